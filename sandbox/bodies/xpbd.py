@@ -1,0 +1,167 @@
+"""Extended position-based dynamics, in small substeps of one iteration each (Macklin et al., 2019).
+
+A spring of stiffness k and damping c is stepped by implicit Euler along its own line. With stretch
+C, stretch gained in this substep D, and inverse masses w, the ends move by w λ toward each other:
+
+    λ = (k h² C + c h D) / (1 + (k h² + c h) (w1 + w2))
+
+So stiffness is in N/m at any substep h, and λ / h² is the tension.
+"""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from sandbox.colliders import protocol
+from sandbox.colliders.protocol import Arc, Obstacles, Probe
+from sandbox.colliders.resolver import earliest
+from sandbox.core.arrays import Array, Flags, Indices, Layout, Row64, Table32, Table64
+from sandbox.core.blocks import TILE, scratch
+from sandbox.core.flight import flight
+from sandbox.core.jit import inline, kernel
+from sandbox.core.vec import ZERO, Vec, dot, length, load, put, store, wide
+from sandbox.forces.force import PULL, RATE
+
+SPRING = np.dtype(
+    [("a", "u4"), ("b", "u4"), ("rest", "f8"), ("per_stretch", "f8"), ("per_gain", "f8")]
+)
+# One cache line for each node, as springs visit them out of order.
+NODE = np.dtype([("position", "f8", 3), ("lightness", "f8"), ("moved", "f8", 3), ("", "f8")])
+Springs = Annotated[Array, Layout(SPRING, 1)]
+Nodes = Annotated[Array, Layout(NODE, 1)]
+
+_MOST_SLIDES = 4
+
+
+class Pace(NamedTuple):
+    substeps: int
+    substep: float  # s
+    radius: float  # m
+
+
+class Workspace(NamedTuple):
+    nodes: Nodes
+    moves: Table32
+    flags: Flags
+    flagged: Indices
+
+
+def workspace(nodes: int) -> Workspace:
+    moves = scratch("moves", (6, TILE), np.float32)
+    return Workspace(scratch("nodes", (nodes,), NODE), moves, *protocol.flag_space())
+
+
+def prepare_springs(
+    ends: Array, rest: Array, stiffness: Array, damping: Array, lightness: Array, substep: float
+) -> Array:
+    """Work out all of λ that does not change. `lightness` is each node's inverse mass."""
+    springs = np.zeros(len(ends), SPRING)
+    elastic, viscous = stiffness * substep**2, damping * substep
+    divisor = 1 + (elastic + viscous) * lightness[ends].sum(axis=1)
+    springs["a"], springs["b"], springs["rest"] = ends[:, 0], ends[:, 1], rest
+    springs["per_stretch"], springs["per_gain"] = elastic / divisor, viscous / divisor
+    return springs
+
+
+@kernel
+def solve(
+    position: Table64,
+    velocity: Table64,
+    lightness: Row64,
+    field: Table64,
+    springs: Springs,
+    obstacles: Obstacles,
+    pace: Pace,
+    work: Workspace,
+) -> None:
+    """One step of `position` and `velocity`, each (3, n)."""
+    h, nodes = pace.substep, work.nodes
+    for i in range(len(nodes)):
+        put(nodes[i].position, load(position, 0, i))
+        put(nodes[i].moved, load(velocity, 0, i) * h)
+        nodes[i].lightness = lightness[i]
+    for substep in range(pace.substeps):
+        _predict(nodes, field, h)
+        _pull_springs(nodes, springs)
+        if len(obstacles):
+            _collide(nodes, obstacles, pace, substep * h, work)
+    for i in range(len(nodes)):
+        store(position, 0, i, wide(nodes[i].position))
+        store(velocity, 0, i, wide(nodes[i].moved) * (1.0 / h))
+
+
+@inline
+def _predict(nodes: Nodes, field: Table64, h: float) -> None:
+    for i in range(len(nodes)):
+        node, ahead = nodes[i], flight(field[RATE, i], h, np.float64)
+        moved = wide(node.moved) * ahead.decay + load(field, PULL, i) * (ahead.reach * h)
+        moved = moved if node.lightness > 0.0 else ZERO
+        put(node.moved, moved)
+        put(node.position, wide(node.position) + moved)
+
+
+@inline
+def _pull_springs(nodes: Nodes, springs: Springs) -> None:
+    for spring in springs:
+        a, b = nodes[spring.a], nodes[spring.b]
+        at_a, at_b, moved_a, moved_b = (
+            wide(a.position),
+            wide(b.position),
+            wide(a.moved),
+            wide(b.moved),
+        )
+        line = at_b - at_a
+        size = length(line)
+        inverse = 1.0 / max(size, 1e-30)
+        gain = dot(moved_b - moved_a, line) * inverse
+        pull = line * (
+            ((size - spring.rest) * spring.per_stretch + gain * spring.per_gain) * inverse
+        )
+        shift_a, shift_b = pull * a.lightness, pull * b.lightness
+        put(a.position, at_a + shift_a)
+        put(a.moved, moved_a + shift_a)
+        put(b.position, at_b - shift_b)
+        put(b.moved, moved_b - shift_b)
+
+
+@inline
+def _collide(nodes: Nodes, obstacles: Obstacles, pace: Pace, clock: float, work: Workspace) -> None:
+    for first in range(0, len(nodes), TILE):
+        size = min(TILE, len(nodes) - first)
+        for k in range(size):
+            moved = wide(nodes[first + k].moved)
+            store(work.moves, 0, k, wide(nodes[first + k].position) - moved)
+            store(work.moves, 3, k, moved)
+            work.flags[k] = 0
+        probe = Probe(work.moves, 0, size, 1.0, ZERO, pace.radius, clock + pace.substep)
+        for obstacle in obstacles:
+            protocol.call_flag(obstacle.flag, obstacle, probe, work.flags, 1)
+        for k in work.flagged[: protocol.list_flagged(work.flags, size, work.flagged)]:
+            node = nodes[first + k]
+            if node.lightness > 0.0:
+                end, moved = _slide(obstacles, wide(node.position), wide(node.moved), pace, clock)
+                put(node.position, end)
+                put(node.moved, moved)
+
+
+@inline
+def _slide(obstacles: Obstacles, end: Vec, moved: Vec, pace: Pace, clock: float) -> tuple[Vec, Vec]:
+    """Bend a node's move along whatever it meets. Returns where it ends, and the move."""
+    start, carried = end - moved, ZERO
+    for _ in range(_MOST_SLIDES):
+        impact, row = earliest(
+            obstacles, Arc(start, moved, ZERO), clock, pace.substep, pace.radius, -1
+        )
+        if row < 0:
+            return start + moved, moved
+        if impact.depth > 0.0:  # It began inside. Lifting it out must not fling it.
+            start += impact.normal * impact.depth
+            continue
+        carried = wide(obstacles[row].velocity) * pace.substep
+        relative = moved - carried
+        inward = dot(relative, impact.normal)
+        pressed = -inward * (1.0 - impact.share)
+        slip = relative - impact.normal * inward
+        slip *= max(1.0 - obstacles[row].friction * pressed / max(length(slip), 1e-300), 0.0)
+        moved = carried + slip + impact.normal * (inward + pressed)
+    return start + carried, carried

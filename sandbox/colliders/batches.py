@@ -1,0 +1,126 @@
+"""The resolver's commonest cases, eight particles at a time.
+
+A journey is a long chain of divisions and unpredictable branches. Nearly all are a free flight, or
+one clean bounce off a flat wall, and those are done here with neither. The rest are left undone.
+"""
+
+import math
+from typing import Annotated, Any
+
+import numpy as np
+
+from sandbox.colliders import protocol
+from sandbox.colliders.protocol import FAR, NEVER, Obstacles, point_on
+from sandbox.colliders.resolver import SETTLING, Ball, Moment, arc_from, rebounded, travel
+from sandbox.core.arrays import Array, Layout
+from sandbox.core.blocks import TILE
+from sandbox.core.flight import flight
+from sandbox.core.jit import by_address, callback, inline
+from sandbox.core.vec import UP, ZERO, Vec, cast, dot, load, store, times, wide
+
+# The rows of a batch. A state is a position, then a velocity.
+BOUNCE = 0  # The state just after the impact.
+BEFORE = 6
+AFTER = 12
+FIELD = 18
+NORMAL = 22
+BEGIN, BOUNCE_CLOCK, UNTIL = 25, 26, 27  # s into the step
+APPROACH = 28  # m/s, or -1 with no impact
+DONE = 29
+# In a record the table's shape is a constant, so the compiler can see that no two rows overlap.
+BATCH = np.dtype([("rows", "f4", (DONE + 1, TILE + 16)), ("flags", "u1", TILE + 16)])
+Batch = Annotated[Any, Layout(BATCH, 0)]
+Batches = Annotated[Array, Layout(BATCH, 1)]
+
+
+@callback
+def hurry(batch: Batch, count: int, obstacles: Obstacles, ball: Ball, step: float) -> None:
+    """Fly a batch within the course's room, if it has one. Other obstacles are not looked at."""
+    real, rows = np.float32, batch.rows
+    axes = (Vec(1.0, 0.0, 0.0), UP, Vec(0.0, 0.0, 1.0))
+    origin, lowest, highest = ZERO, Vec(-FAR, -FAR, -FAR), Vec(FAR, FAR, FAR)
+    restitution = friction = 0.0
+    for room in obstacles:
+        if room.is_room:
+            axes, origin = protocol.axes_of(room, np.float64), wide(room.origin)
+            clear = wide(room.skin) + Vec(1.0, 1.0, 1.0) * ball.radius
+            lowest, highest = wide(room.walls[0]) + clear, wide(room.walls[1]) - clear
+            restitution, friction = min(room.restitution * ball.bounciness, 1.0), room.friction
+    x, y, z = cast(axes[0], real), cast(axes[1], real), cast(axes[2], real)
+    low, high, centre = cast(lowest, real), cast(highest, real), cast(origin, real)
+    bounciness, grip, whole_step = real(restitution), real(friction), real(step)
+
+    for k in range((count + 7) & ~7):
+        now = Moment(load(rows, BEFORE, k), load(rows, BEFORE + 3, k), rows[BEGIN, k])
+        pull, rate, span = load(rows, FIELD, k), rows[FIELD + 3, k], rows[UNTIL, k] - now.clock
+        arc = arc_from(now, pull, rate, span, flight(rate, span, real))
+        start, lead, bend = (
+            times((x, y, z), arc.start - centre),
+            times((x, y, z), arc.lead),
+            times((x, y, z), arc.bend),
+        )
+        share_x, side_x = _exit(start.x, lead.x, bend.x, low.x, high.x)
+        share_y, side_y = _exit(start.y, lead.y, bend.y, low.y, high.y)
+        share_z, side_z = _exit(start.z, lead.z, bend.z, low.z, high.z)
+        first = min(share_x, share_y, share_z)
+        normal = x * side_x if share_x == first else y * side_y if share_y == first else z * side_z
+        hits, share = first <= real(1), min(first, real(1))
+
+        part = flight(rate, share * span, real)
+        position, velocity = point_on(arc, share), now.velocity * part.decay + pull * part.reach
+        approach = -dot(velocity, normal)
+        rebound = approach * bounciness
+        velocity = rebounded(velocity, normal, approach, rebound, grip) if hits else velocity
+        rest = flight(rate, span - share * span, real)
+        end = position + velocity * rest.reach + pull * rest.bend
+
+        gained = max(-dot(pull, normal), real(0)) * whole_step
+        is_clean = (rebound > real(SETTLING) * gained) & (approach > gained)
+        inside = _within(start, low, high) & _within(times((x, y, z), end - centre), low, high)
+        rows[DONE, k] = real(1) if inside & (is_clean | (not hits)) else real(0)
+        store(rows, AFTER, k, end)
+        store(rows, AFTER + 3, k, velocity * rest.decay + pull * rest.reach)
+        store(rows, BOUNCE, k, position)
+        store(rows, BOUNCE + 3, k, velocity)
+        store(rows, NORMAL, k, normal)
+        rows[BOUNCE_CLOCK, k] = now.clock + share * span
+        rows[APPROACH, k] = approach if hits else real(-1)
+
+
+@callback
+def redo(batch: Batch, lane: int, obstacles: Obstacles, ball: Ball, step: float) -> int:
+    """Fly one lane by the resolver. Returns the row of the obstacle that stopped it, or -1."""
+    rows = batch.rows
+    begin, until = np.float64(rows[BEGIN, lane]), np.float64(rows[UNTIL, lane])
+    now = Moment(wide(load(rows, BEFORE, lane)), wide(load(rows, BEFORE + 3, lane)), begin)
+    pull, rate = wide(load(rows, FIELD, lane)), np.float64(rows[FIELD + 3, lane])
+    end, stopped_by, hit = travel(obstacles, ball, now, until, pull, rate, step)
+    for row, clock, moment in ((AFTER, UNTIL, end), (BOUNCE, BOUNCE_CLOCK, hit.after)):
+        store(rows, row, lane, moment.position)
+        store(rows, row + 3, lane, moment.velocity)
+        rows[clock, lane] = moment.clock
+    store(rows, NORMAL, lane, hit.normal)
+    rows[APPROACH, lane] = hit.speed
+    return stopped_by
+
+
+call_hurry, call_redo = by_address(hurry.function), by_address(redo.function)
+
+
+@inline
+def _exit(start: Any, lead: Any, bend: Any, low: Any, high: Any) -> tuple[Any, Any]:
+    """On one axis, the share of the arc at which it leaves, and the sign of that wall's normal."""
+    real = np.float32
+    end = start + lead + bend
+    side = real(-1) if end > high else real(1)
+    gap, lead, bend = high - start if end > high else start - low, lead * side, bend * side
+    root = math.sqrt(max(lead * lead - real(4) * bend * gap, real(0)))
+    above = gap + gap if lead < 0 else lead + root
+    below = root - lead if lead < 0 else -bend - bend
+    return above / below if (end > high) | (end < low) else real(NEVER), side
+
+
+@inline
+def _within(p: Vec, low: Vec, high: Vec) -> bool:
+    above, below = p - low, high - p
+    return min(above.x, above.y, above.z, below.x, below.y, below.z) >= 0

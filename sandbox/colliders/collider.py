@@ -1,0 +1,53 @@
+"""What every kind of collider declares."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from sandbox.core.arrays import Array
+from sandbox.core.declarations import SHARE, Kind, declare, param
+from sandbox.core.motion import Placed
+from sandbox.core.things import Influence
+from sandbox.core.values import Color, Number, Switch
+from sandbox.geometry.mesh import Mesh
+
+
+class Floor(NamedTuple):
+    """A flat face in a collider's own frame, across one of its axes."""
+
+    axis: int
+    facing: float  # 1 or -1
+    offset: float  # m along the axis
+    endless: bool
+
+
+@declare
+class Collider(Kind, Placed, Influence, ABC):
+    """A kind's `kernels` are its two callbacks: `flag`, then `impact`."""
+
+    restitution: Number = param(0.5, "The share of speed kept through a bounce", limits=SHARE)
+    friction: Number = param(0.0, "Coulomb's coefficient", limits=(0, 1000), slider=(0, 2))
+    on_hit: Literal["bounce", "stick", "kill"] = param("bounce", "What emitted particles do")
+    visible: Switch = param(True, "Draw it", advanced=True)
+    color: Color = param("#8a909c", "Of its surface or outline", advanced=True)
+
+    def turn(self) -> Array:
+        """The (3, 3) rotation from its own frame to the world's."""
+        return np.eye(3)
+
+    @abstractmethod
+    def fields(self) -> dict[str, Any]:
+        """Its geometry, as fields of `protocol.OBSTACLE`."""
+
+    @abstractmethod
+    def mesh(self) -> Mesh:
+        """Its surface in its own frame."""
+
+    def outline(self) -> Array | None:
+        """Line segments (n, 2, 3) to draw instead of a surface that would hide the contents."""
+        return None
+
+    def floor(self, pull: Array) -> Floor | None:
+        """The face that particles come to lie on under `pull`, which is in its own frame."""
+        return None

@@ -1,0 +1,83 @@
+"""The colliders that one emitter or body can meet, laid out for kernels."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, cast
+
+import numpy as np
+
+from sandbox.colliders import protocol
+from sandbox.colliders.collider import Collider
+from sandbox.core.arrays import Array
+from sandbox.core.jit import Callback
+
+_RESPONSES = {"bounce": protocol.BOUNCE, "stick": protocol.STICK, "kill": protocol.KILL}
+_SKIN = 1e-6  # Of the largest coordinate: 8 to 16 roundings of a float32.
+
+
+class Course:
+    """`table` has a row for each of `colliders`, placed for the current step."""
+
+    def __init__(self, colliders: Mapping[str, Collider], pull: Iterable[float]) -> None:
+        """`pull` is the steady acceleration, which decides where things come to lie."""
+        # Containers come last: when a particle is crushed, they have the last word.
+        self.colliders = dict(sorted(colliders.items(), key=lambda item: _contains(item[1])))
+        self.table = np.zeros(len(colliders), protocol.OBSTACLE)
+        self._moving: list[tuple[Any, Collider]] = []
+        for row, collider in zip(self.table, self.colliders.values(), strict=True):
+            _describe(row, collider)
+            is_plain = collider.motion is None and collider.on_hit == "bounce"
+            row["is_room"] &= is_plain
+            if is_plain:
+                _find_floor(row, collider, np.array(pull))
+            if collider.motion is not None:
+                self._moving.append((row, collider))
+        self.table["is_room"][np.flatnonzero(self.table["is_room"])[:-1]] = False
+
+    def place(self, start: float, end: float) -> None:
+        """Give moving colliders their straight line from one time to another."""
+        for row, collider in self._moving:
+            (before, after), _ = collider.path((start, end))
+            row["origin"], row["velocity"] = before, (after - before) / (end - start)
+            _fit_skin(row)
+
+
+def _contains(collider: Collider) -> bool:
+    return bool(getattr(collider, "inside", False))
+
+
+def _describe(row: Any, collider: Collider) -> None:
+    turn = collider.turn()
+    flag, impact = (cast(Callback[..., Any], kernel).address for kernel in collider.kernels)
+    common = {
+        "flag": flag,
+        "impact": impact,
+        "origin": collider.position,
+        "axes": turn.T,
+        "turned": not np.array_equal(turn, np.eye(3)),
+        "restitution": collider.restitution,
+        "friction": collider.friction,
+        "response": _RESPONSES[collider.on_hit],
+    }
+    for name, value in (common | collider.fields()).items():
+        row[name] = value
+    _fit_skin(row)
+
+
+def _fit_skin(row: Any) -> None:
+    # For each axis apart, so that a wide floor does not hold particles high above itself.
+    axes = abs(row["axes"])
+    largest = abs(row["origin"]) + row["half"] @ axes
+    row["skin"] = _SKIN * (axes @ np.maximum(largest, min(1.0, row["half"].max())))
+
+
+def _find_floor(row: Any, collider: Collider, pull: Array) -> None:
+    axes = row["axes"]
+    floor = collider.floor(axes @ pull)
+    if floor is None or floor.facing * axes[floor.axis] @ pull >= 0:
+        return
+    others = [axis for axis in range(3) if axis != floor.axis]
+    spans = np.zeros((2, 3)) if floor.endless else axes[others] / row["half"][others, None]
+    row["floor_skin"] = row["skin"][floor.axis]
+    level = floor.offset + floor.facing * row["floor_skin"]
+    centre = row["origin"] + level * axes[floor.axis]
+    row["floor"], row["has_floor"] = [floor.facing * axes[floor.axis], centre, *spans], True

@@ -1,0 +1,63 @@
+"""The resolver's answer for lying on a flat floor, eight particles at a time.
+
+Sooner or later most particles lie on a floor, and each would take a journey in every step.
+"""
+
+import numpy as np
+
+from sandbox.colliders import protocol
+from sandbox.colliders.protocol import Obstacles, Probe
+from sandbox.colliders.support import with_friction
+from sandbox.core.arrays import Flags, Table32
+from sandbox.core.flight import flight
+from sandbox.core.jit import by_address, callback
+from sandbox.core.vec import Vec, cast, dot, load, store, wide
+
+# Bits of a particle's flags.
+NEAR_ROOM, NEAR_OTHER, TIMED = 1, 2, 4
+_LYING, _STILL_NEAR = 8, 16
+
+
+@callback
+def lie_down(
+    obstacles: Obstacles, probe: Probe, pull: Vec, rate: float, flags: Flags, field: Table32
+) -> None:
+    """Write each particle's `field`, with a floor's support and friction where it lies on one.
+
+    Those particles are flagged afresh, for a path along the floor.
+    """
+    real, state, first = np.float32, probe.state, probe.first
+    ahead = flight(real(rate), real(probe.step), real)
+    for k in range(probe.size):
+        store(field, 0, k, cast(pull, real))
+        field[3, k] = rate
+    for floor in obstacles:
+        if not floor.has_floor:
+            continue
+        up = wide(floor.floor[0])
+        weight = -dot(pull, up)
+        sideways = pull + up * weight
+        normal, centre = cast(up, real), cast(wide(floor.floor[1]) + up * probe.radius, real)
+        across, along = cast(floor.floor[2], real), cast(floor.floor[3], real)
+        touching, still = real(0.5 * floor.floor_skin), real(1e-3 * weight * probe.step)
+        slope, grip = cast(sideways, real), real(weight * floor.friction)
+        for k in range(probe.size):
+            offset, velocity = load(state, 0, first + k) - centre, load(state, 3, first + k)
+            on_face = max(abs(dot(offset, across)), abs(dot(offset, along))) < real(1)
+            rising = dot(velocity, normal)
+            lies = on_face & (abs(dot(offset, normal)) < touching) & (abs(rising) < still)
+            net = with_friction(velocity, slope, grip, ahead)
+            store(field, 0, k, net if lies else load(field, 0, k))
+            flags[k] |= _LYING * lies
+        level = Probe(
+            state, first, probe.size, probe.ahead, sideways * ahead.bend, probe.radius, probe.step
+        )
+        for obstacle in obstacles:
+            protocol.call_flag(obstacle.flag, obstacle, level, flags, _STILL_NEAR)
+        for k in range(probe.size):
+            bits = flags[k]
+            afresh = (bits & TIMED) | NEAR_OTHER * (bits & _STILL_NEAR != 0)
+            flags[k] = afresh if bits & _LYING else bits & (_LYING - 1)
+
+
+call_lie_down = by_address(lie_down.function)

@@ -1,0 +1,56 @@
+from typing import Any
+
+import numpy as np
+
+from sandbox.colliders.collider import Collider, Floor
+from sandbox.colliders.protocol import FAR, Arc, Impact, Obstacle, Probe, flag_where
+from sandbox.colliders.sweeping import meet_plane
+from sandbox.core import turns
+from sandbox.core.arrays import Array, Flags
+from sandbox.core.declarations import declare, param
+from sandbox.core.jit import callback, inline
+from sandbox.core.values import Direction, Switch
+from sandbox.core.vec import UP, Vec
+from sandbox.geometry.mesh import Mesh, sheet
+
+_NOMINAL_SIDE = 20.0  # m. It is endless, but its picture and a slope's skin need a size.
+
+
+@inline
+def _may_cross(level: float, a: Vec, b: Vec, margin: Vec) -> bool:
+    return min(a.y, b.y) < level + margin.y
+
+
+@callback
+def flag(obstacle: Obstacle, probe: Probe, flags: Flags, bit: int) -> None:
+    level = np.float32(0.25 * obstacle.skin[1])
+    flag_where(_may_cross, level, obstacle, probe, flags, bit)
+
+
+@callback
+def impact(obstacle: Obstacle, arc: Arc, radius: float) -> Impact:
+    skin = obstacle.skin[1]
+    return meet_plane(arc.start.y - radius - skin, UP, arc, skin)
+
+
+@declare
+class Plane(Collider):
+    """An endless floor or wall. Everything behind it is solid."""
+
+    type = "plane"
+    kernels = (flag, impact)
+    normal: Direction = param((0.0, 1.0, 0.0), "The way it faces", slider=(-1, 1))
+    visible: Switch = param(False, "Draw 20 m of it", advanced=True)
+
+    def turn(self) -> Array:
+        return turns.from_up(self.normal)
+
+    def fields(self) -> dict[str, Any]:
+        walls = [(-FAR, 0, -FAR), (FAR, FAR, FAR)]
+        return {"half": (_NOMINAL_SIDE / 2, 0, _NOMINAL_SIDE / 2), "walls": walls, "is_room": True}
+
+    def mesh(self) -> Mesh:
+        return sheet((_NOMINAL_SIDE, _NOMINAL_SIDE), np.zeros((2, 2)))
+
+    def floor(self, pull: Array) -> Floor:
+        return Floor(axis=1, facing=1.0, offset=0.0, endless=True)

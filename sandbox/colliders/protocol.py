@@ -1,0 +1,158 @@
+"""What kernels know of a collider, and the two questions that they ask it.
+
+`flag` is a cheap vector pass over a tile that marks whoever might touch it. `impact` is the exact
+answer for one particle. Both are called by address, so a kind is compiled only if a scene uses it.
+
+Particles stop a hair short of a surface: its `skin`, a few float32 roundings thick. Within half a
+skin of that they are touching, so rounding can neither push them through nor make them jitter.
+"""
+
+from typing import Annotated, Any, NamedTuple, Protocol
+
+import numpy as np
+
+from sandbox.core.arrays import Array, Flags, Indices, Layout, Table32
+from sandbox.core.blocks import TILE, per_thread
+from sandbox.core.jit import by_address, inline
+from sandbox.core.vec import UP, Vec, cast, length, load, times, wide
+
+BOUNCE, STICK, KILL, VANISH = range(4)  # VANISH kills without counting as a hit.
+
+OBSTACLE = np.dtype(
+    [
+        ("flag", "i8"),  # The addresses of the kind's callbacks.
+        ("impact", "i8"),
+        ("origin", "f8", 3),  # m, at the start of the step
+        ("velocity", "f8", 3),  # m/s, through the step
+        ("axes", "f8", (3, 3)),  # Rows are its own axes.
+        ("skin", "f8", 3),  # m, along each of its axes
+        ("half", "f8", 3),  # m, half its size along each
+        ("stride", "f8"),  # m that can be slid between looks at a concave surface; 0 if convex
+        ("restitution", "f8"),
+        ("friction", "f8"),
+        ("floor", "f8", (4, 3)),  # Where things come to lie: normal, centre and two 1/half-spans.
+        ("floor_skin", "f8"),
+        ("walls", "f8", (2, 3)),  # For a room of flat walls, its lowest and highest corners.
+        ("heights", "i8", 3),  # A height field's address, columns and rows.
+        ("flatness", "f8"),  # The least cosine of its slope.
+        ("response", "i8"),
+        ("inside", "?"),
+        ("turned", "?"),
+        ("has_floor", "?"),
+        ("is_room", "?"),  # It has `walls`, is still, and bounces. A course has at most one.
+    ],
+    align=True,
+)
+
+Obstacle = Annotated[Any, Layout(OBSTACLE, 0)]
+Obstacles = Annotated[Array, Layout(OBSTACLE, 1)]
+
+
+class Probe(NamedTuple):
+    """Particles to flag. Each path lies within position + [0, ahead] velocity + [0, 1] drop."""
+
+    state: Table32  # Position in rows 0 to 2, and velocity in rows 3 to 5.
+    first: int
+    size: int
+    ahead: float  # s
+    drop: Vec  # m
+    radius: float  # m
+    step: float  # s for which the collider moves
+
+
+class Arc(NamedTuple):
+    """The path start + s * lead + s² * bend, for s from 0 to 1."""
+
+    start: Vec
+    lead: Vec
+    bend: Vec
+
+
+class Impact(NamedTuple):
+    share: float  # The arc's s, or above 1 for a miss.
+    normal: Vec
+    depth: float  # How far the arc starts inside the surface; otherwise 0.
+
+
+FAR = 1e30  # m
+NEVER = 2.0
+MISS = Impact(NEVER, UP, 0.0)
+
+
+class _Questions(Protocol):
+    @staticmethod
+    def flag(obstacle: Obstacle, probe: Probe, flags: Flags, bit: int) -> None: ...
+
+    @staticmethod
+    def impact(obstacle: Obstacle, arc: Arc, radius: float) -> Impact: ...
+
+
+call_flag, call_impact = by_address(_Questions.flag), by_address(_Questions.impact)
+
+
+@inline
+def point_on(arc: Arc, share: float) -> Vec:
+    return arc.start + (arc.lead + arc.bend * share) * share
+
+
+@inline
+def axes_of(obstacle: Obstacle, real: Any) -> tuple[Vec, Vec, Vec]:
+    axes = obstacle.axes
+    return cast(axes[0], real), cast(axes[1], real), cast(axes[2], real)
+
+
+@inline
+def near_half(obstacle: Obstacle) -> Vec:
+    """The float32 half size for flagging, with so little skin that it passes over those at rest."""
+    skin = wide(obstacle.skin) * (-0.25 if obstacle.inside else 0.25)
+    return cast(wide(obstacle.half) + skin, np.float32)
+
+
+@inline
+def flag_where(
+    is_near: Any, shape: Any, obstacle: Obstacle, probe: Probe, flags: Flags, bit: int
+) -> None:
+    """Set `bit` for each path whose ends pass `is_near(shape, a, b, margin)` in the collider's frame."""
+    axes, origin = axes_of(obstacle, np.float32), cast(obstacle.origin, np.float32)
+    drop = times(axes_of(obstacle, np.float64), probe.drop)
+    reach = probe.radius + length(wide(obstacle.velocity)) * probe.step
+    margin = cast((abs(drop.x) + reach, abs(drop.y) + reach, abs(drop.z) + reach), np.float32)
+    state, first, mark = probe.state, probe.first, np.uint8(bit)
+    if obstacle.turned:
+        for k in range(probe.size):
+            a = times(axes, load(state, 0, first + k) - origin)
+            b = a + times(axes, load(state, 3, first + k)) * probe.ahead
+            flags[k] |= mark * is_near(shape, a, b, margin)
+    else:
+        for k in range(probe.size):
+            a = load(state, 0, first + k) - origin
+            flags[k] |= mark * is_near(
+                shape, a, a + load(state, 3, first + k) * probe.ahead, margin
+            )
+
+
+@inline
+def list_flagged(flags: Flags, count: int, found: Indices) -> int:
+    """Write the flagged indices to `found`, and count them.
+
+    Flags are few and random, so this looks at eight at a time and never branches on them.
+    """
+    for k in range(count, count + 8):
+        flags[np.uintp(k)] = 0
+    words, total = flags.view(np.uint64), 0
+    spare = groups = len(found) - len(words)  # The tail of `found` lists the words to open.
+    for word in range((count + 7) // 8):
+        found[np.uintp(groups)] = 8 * word
+        groups += words[word] != 0
+    for group in range(spare, groups):
+        first = found[np.uintp(group)]
+        for k in range(8):
+            found[np.uintp(total)] = first + k
+            total += flags[np.uintp(first + k)] != 0
+    return total
+
+
+@per_thread
+def flag_space() -> tuple[Flags, Indices]:
+    """Arrays for `list_flagged` that hold a tile."""
+    return np.zeros(TILE + 8, np.uint8), np.zeros(2 * TILE, np.int64)

@@ -1,0 +1,89 @@
+"""Ways to find when an arc first meets a surface. Each kind of collider picks one.
+
+`distance(obstacle, point)` gives the signed distance to the surface and its outward normal.
+"""
+
+import math
+from typing import Any
+
+from sandbox.colliders.protocol import MISS, NEVER, Arc, Impact, Obstacle, point_on
+from sandbox.core.jit import inline
+from sandbox.core.vec import Vec, dot, length
+
+
+@inline
+def crossing(gap: float, lead: float, bend: float, skin: float) -> float:
+    """The first s at which gap + s * lead + s² * bend sinks through 0, or above 1 if none does."""
+    noise = skin * 1e-4
+    if gap < 0.0 or (gap < 0.5 * skin and lead <= noise):
+        gap = 0.0
+    dips = lead < 0.0 and -lead < 2.0 * bend
+    lowest = gap - lead * lead / (4.0 * bend) if dips else gap + lead + bend
+    if lowest > -noise:
+        return NEVER
+    if gap == 0.0 and lead <= noise:
+        return 0.0
+    root = math.sqrt(max(lead * lead - 4.0 * bend * gap, 0.0))
+    return min(2.0 * gap / (root - lead) if lead < 0.0 else (lead + root) / (-2.0 * bend), 1.0)
+
+
+@inline
+def meet_plane(gap: float, normal: Vec, arc: Arc, skin: float) -> Impact:
+    """The impact with a plane that the arc starts `gap` in front of."""
+    if gap < -0.5 * skin:
+        return Impact(0.0, normal, -gap)
+    return Impact(crossing(gap, dot(normal, arc.lead), dot(normal, arc.bend), skin), normal, 0.0)
+
+
+@inline
+def clearance(
+    distance: Any, obstacle: Obstacle, point: Vec, radius: float
+) -> tuple[float, Vec, float]:
+    """The gap between a particle and the skin, the normal, and the skin's thickness there."""
+    gap, normal = distance(obstacle, point)
+    skins = obstacle.skin
+    skin = abs(normal.x) * skins[0] + abs(normal.y) * skins[1] + abs(normal.z) * skins[2]
+    return gap - radius - skin, normal, skin
+
+
+@inline
+def sweep_convex(distance: Any, obstacle: Obstacle, arc: Arc, radius: float) -> Impact:
+    """A convex solid lies behind its tangent planes, so advancing to one can never pass it."""
+    share, impact = 0.0, MISS
+    for _ in range(32):
+        point, rest = point_on(arc, share), 1.0 - share
+        gap, normal, skin = clearance(distance, obstacle, point, radius)
+        ahead = Arc(point, (arc.lead + arc.bend * (2.0 * share)) * rest, arc.bend * (rest * rest))
+        impact = meet_plane(gap, normal, ahead, skin)
+        if impact.share > 1.0:
+            return MISS
+        if impact.share == 0.0:
+            break
+        share += impact.share * rest
+    return Impact(share, impact.normal, impact.depth)
+
+
+@inline
+def sweep_concave(distance: Any, obstacle: Obstacle, arc: Arc, radius: float) -> Impact:
+    """March in steps too short to miss a feature, then bisect the step that ends inside."""
+    gap, normal, skin = clearance(distance, obstacle, arc.start, radius)
+    at_once = meet_plane(gap, normal, arc, skin)
+    if at_once.share == 0.0:
+        return at_once
+    pace = length(arc.lead) + 2.0 * length(arc.bend) + 1e-30
+    clear, buried = 0.0, NEVER
+    for _ in range(10_000):
+        if buried > 1.0:
+            share = min(clear + max(gap * obstacle.flatness, 0.5 * obstacle.stride) / pace, 1.0)
+        else:
+            share = 0.5 * (clear + buried)
+        gap, normal, skin = clearance(distance, obstacle, point_on(arc, share), radius)
+        if gap < (-0.5 * skin if buried > 1.0 else 0.0):
+            buried = share
+        else:
+            clear = share
+        if clear == 1.0:
+            return MISS
+        if buried <= 1.0 and (buried - clear) * pace < 0.25 * skin:
+            break
+    return Impact(clear, normal, 0.0)

@@ -1,0 +1,106 @@
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from sandbox.colliders.collider import Collider
+from sandbox.colliders.protocol import Arc, Impact, Obstacle, Probe, flag_where
+from sandbox.colliders.sweeping import sweep_concave
+from sandbox.core import noise
+from sandbox.core.arrays import Array, Flags
+from sandbox.core.assets import HeightsFile
+from sandbox.core.declarations import NOT_NEGATIVE, POSITIVE, declare, param
+from sandbox.core.jit import callback, float32_at, inline
+from sandbox.core.values import Integer, Number, Pair
+from sandbox.core.vec import Vec, length, unit, wide
+from sandbox.geometry.mesh import Mesh, sheet
+
+
+@inline
+def _distance(obstacle: Obstacle, p: Vec) -> tuple[float, Vec]:
+    address, columns, rows = obstacle.heights[0], obstacle.heights[1], obstacle.heights[2]
+    half = wide(obstacle.half)
+    per_x, per_z = (columns - 1) / (2.0 * half.x), (rows - 1) / (2.0 * half.z)
+    u = min(max(0.0, (p.x + half.x) * per_x), columns - 1.000001)
+    v = min(max(0.0, (p.z + half.z) * per_z), rows - 1.000001)
+    at = int(v) * columns + int(u)
+    u, v = u - int(u), v - int(v)
+    # Of the cell's two triangles, the one that is drawn under the point.
+    first, last = float32_at(address, at), float32_at(address, at + columns + 1)
+    corner = np.float64(float32_at(address, at + (1 if u > v else columns)))
+    rise_u, rise_v = (corner - first, last - corner) if u > v else (last - corner, corner - first)
+    normal = unit(Vec(-rise_u * per_x, 1.0, -rise_v * per_z))
+    above = (p.y - first - u * rise_u - v * rise_v) * normal.y
+    beside_x, beside_z = abs(p.x) - half.x, abs(p.z) - half.z
+    if above >= max(beside_x, beside_z):
+        return above, normal
+    if beside_x > beside_z:
+        return beside_x, Vec(math.copysign(1.0, p.x), 0.0, 0.0)
+    return beside_z, Vec(0.0, 0.0, math.copysign(1.0, p.z))
+
+
+@inline
+def _may_touch(obstacle: Obstacle, a: Vec, b: Vec, margin: Vec) -> bool:
+    reach = length(margin) + 2.0 * obstacle.skin[1] + 0.5 * length(b - a)
+    if min(a.y, b.y) - reach > obstacle.half[1]:
+        return False
+    return bool(_distance(obstacle, wide((a + b) * 0.5))[0] * obstacle.flatness < reach)
+
+
+@callback
+def flag(obstacle: Obstacle, probe: Probe, flags: Flags, bit: int) -> None:
+    flag_where(_may_touch, obstacle, obstacle, probe, flags, bit)
+
+
+@callback
+def impact(obstacle: Obstacle, arc: Arc, radius: float) -> Impact:
+    return sweep_concave(_distance, obstacle, arc, radius)
+
+
+@declare
+class Terrain(Collider):
+    """Hills from noise or an image, rising from its position. All below them is solid."""
+
+    type = "terrain"
+    kernels = (flag, impact)
+    size: Pair = param((20.0, 20.0), "Along X and Z", unit="m", limits=POSITIVE, slider=(1, 200))
+    height: Number = param(
+        2.0, "From the lowest point to the highest", unit="m", limits=NOT_NEGATIVE, slider=(0, 30)
+    )
+    scale: Number = param(8.0, "The width of a hill", unit="m", limits=(1e-3, 1e9), slider=(1, 100))
+    octaves: Integer = param(4, "Layers of finer detail", limits=(1, 10), slider=(1, 8))
+    seed: Integer = param(0, "Picks other hills", limits=NOT_NEGATIVE, slider=(0, 100))
+    image: HeightsFile | None = param(
+        None, "Heights in place of noise: white is high, and the top is toward -Z", advanced=True
+    )
+    resolution: Integer = param(
+        128, "Samples along each side", limits=(2, 2048), slider=(2, 512), advanced=True
+    )
+
+    @cached_property
+    def heights(self) -> Array:
+        """(rows, columns) float32 in metres. Kernels read it by its address."""
+        if self.image is not None:
+            picture = Image.fromarray(self.image.content)
+            shares = np.asarray(picture.resize((self.resolution,) * 2, Image.Resampling.BILINEAR))
+        else:
+            x, z = (np.linspace(-0.5, 0.5, self.resolution) * s / self.scale for s in self.size)
+            hills = noise.fractal(x[None, :], z[:, None], self.octaves, self.seed)
+            shares = (hills - hills.min()) / max(np.ptp(hills), 1e-30)
+        return np.ascontiguousarray(shares * self.height, np.float32)
+
+    def fields(self) -> dict[str, Any]:
+        cell_x, cell_z = np.divide(self.size, self.resolution - 1)
+        slope_x = abs(np.diff(self.heights, axis=1)).max() / cell_x
+        slope_z = abs(np.diff(self.heights, axis=0)).max() / cell_z
+        return {
+            "half": (self.size[0] / 2, abs(self.heights).max(), self.size[1] / 2),
+            "heights": (self.heights.ctypes.data, self.resolution, self.resolution),
+            "stride": min(cell_x, cell_z) / 2,
+            "flatness": 1 / math.hypot(1, slope_x, slope_z),
+        }
+
+    def mesh(self) -> Mesh:
+        return sheet(self.size, self.heights)

@@ -1,0 +1,1 @@
+"""What every other layer stands on: declarations, kernels, columns, blocks and motion."""

@@ -1,0 +1,94 @@
+"""Files that a scene refers to. They are read as the scene is validated, and kept with it."""
+
+import dataclasses
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Annotated, Any, Generic, TypeVar
+
+import numpy as np
+from PIL import Image, ImageOps
+from pydantic import PlainValidator
+
+from sandbox.core.arrays import Array
+from sandbox.core.values import ValueType
+
+T = TypeVar("T")
+
+_folder: ContextVar[Path | None] = ContextVar("folder", default=None)
+
+
+@dataclasses.dataclass(frozen=True)
+class Asset(Generic[T]):
+    """A file and what it held. A running scene does not mind what happens to the file later."""
+
+    path: Path
+    content: T = dataclasses.field(compare=False, repr=False)
+    modified: int = dataclasses.field(repr=False)
+
+
+@contextmanager
+def relative_to(folder: Path | None) -> Iterator[None]:
+    """Resolve the paths that are validated inside this block against `folder`."""
+    token = _folder.set(folder)
+    try:
+        yield
+    finally:
+        _folder.reset(token)
+
+
+def read_with(read: Callable[[Path], Any]) -> PlainValidator:
+    """A validator from a path to an `Asset`. `read` raises OSError or ValueError for a bad file."""
+
+    def validate(value: Any) -> Asset[Any]:
+        if isinstance(value, Asset):
+            return value
+        if not isinstance(value, str | Path):
+            raise ValueError(f"expected a file's path in quotes, got {value!r}")
+        written = Path(str(value).replace("\\", "/")).expanduser()
+        path = ((_folder.get() or Path.cwd()) / written).resolve()
+        try:
+            return Asset(path, read(path), path.stat().st_mtime_ns)
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise ValueError(f"cannot read {path}: {cause}") from error
+
+    return PlainValidator(validate)
+
+
+def _open_image(path: Path) -> Image.Image:
+    try:
+        with Image.open(path) as image:
+            image.load()
+            return ImageOps.exif_transpose(image)
+    except (Image.UnidentifiedImageError, Image.DecompressionBombError, SyntaxError) as error:
+        raise ValueError("it is not an image, is damaged, or is too large") from error
+
+
+def _brightness(image: Image.Image) -> Array:
+    if image.mode.startswith("I"):  # 16 bits deep, which Pillow would clip to 8.
+        return np.asarray(image, np.float32) / 65535
+    if image.mode == "F":
+        return np.asarray(image)
+    return np.asarray(image.convert("L"), np.float32) / 255
+
+
+def _read_picture(path: Path) -> Array:
+    image = _open_image(path)
+    if image.mode.startswith(("I", "F")):
+        image = Image.fromarray(np.uint8(np.rint(_brightness(image).clip(0, 1) * 255)))
+    return np.asarray(image.convert("RGBA"))
+
+
+def _read_heights(path: Path) -> Array:
+    heights = _brightness(_open_image(path))
+    if not np.isfinite(heights).all():
+        raise ValueError("some of its pixels are not finite")
+    return heights
+
+
+# (rows, columns, 4) bytes of sRGB with straight alpha, top row first.
+PictureFile = Annotated[Asset[Array], read_with(_read_picture), ValueType("file", "an image")]
+# (rows, columns) brightness from 0 to 1, top row first.
+HeightsFile = Annotated[Asset[Array], read_with(_read_heights), ValueType("file", "an image")]

@@ -1,0 +1,50 @@
+"""Fixed steps from wall time."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+LONGEST_FRAME = 0.25  # s. What a frame takes beyond this is let go, not caught up.
+
+
+class Tick(NamedTuple):
+    """One step. Each `end` is bit for bit the next `start`, so no instant is seen twice."""
+
+    index: int
+    start: float  # s
+    end: float  # s
+    length: float  # s
+
+
+@dataclass(frozen=True)
+class Clock:
+    """Time is counted in steps, not summed, so it does not drift."""
+
+    rate: float  # steps a second
+    steps: int = 0
+    banked: float = 0.0  # Wall time not yet stepped, in steps.
+    epoch: tuple[int, float] = (0, 0.0)  # The step and the time at which `rate` took effect.
+
+    @property
+    def time(self) -> float:
+        return self._time_at(self.steps)
+
+    def next_tick(self) -> Tick:
+        return Tick(self.steps, self.time, self._time_at(self.steps + 1), 1 / self.rate)
+
+    def ticked(self) -> "Clock":
+        return Clock(self.rate, self.steps + 1, self.banked, self.epoch)
+
+    def at_rate(self, rate: float) -> "Clock":
+        return (
+            self if rate == self.rate else replace(self, rate=rate, epoch=(self.steps, self.time))
+        )
+
+    def bank(self, seconds: float) -> tuple["Clock", int]:
+        """Take in wall time, and say how many whole steps are now due."""
+        total = self.banked + min(seconds, max(LONGEST_FRAME, 1 / self.rate)) * self.rate
+        due = math.floor(total + 1e-9)
+        return replace(self, banked=max(total - due, 0.0)), due
+
+    def _time_at(self, steps: int) -> float:
+        return self.epoch[1] + (steps - self.epoch[0]) / self.rate

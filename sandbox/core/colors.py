@@ -1,0 +1,33 @@
+"""Colours are written in sRGB, as people know them, and mixed as linear light."""
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import ImageColor
+
+from sandbox.core.arrays import Array
+
+
+@lru_cache(maxsize=1024)
+def srgb(color: str) -> tuple[float, float, float]:
+    """Red, green and blue from 0 to 1, for a hex code or a CSS name. Raises ValueError."""
+    red, green, blue, *alpha = ImageColor.getrgb(color)
+    if alpha:
+        raise ValueError(color)
+    return red / 255, green / 255, blue / 255
+
+
+def to_hex(channels: ArrayLike) -> str:
+    return "#" + bytes(np.rint(np.multiply(channels, 255)).astype(np.uint8)).hex()
+
+
+def to_linear(channels: ArrayLike) -> Array:
+    encoded = np.asarray(channels, np.float64)
+    return np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
+
+
+@lru_cache(maxsize=1024)
+def linear(color: str, intensity: float = 1.0) -> tuple[float, float, float]:
+    red, green, blue = (to_linear(srgb(color)) * intensity).tolist()
+    return red, green, blue

@@ -1,0 +1,1 @@
+"""What is born and dies: emitters after Reeves (1983), and their particles."""

@@ -1,0 +1,160 @@
+"""Giving new particles their starting values, each a pure function of the particle's id."""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from sandbox.colliders.collider import Collider
+from sandbox.core import colors, turns
+from sandbox.core.arrays import Array, Indices, Table32, Table64
+from sandbox.core.blocks import Scheduler
+from sandbox.core.columns import Columns
+from sandbox.core.jit import inline, kernel
+from sandbox.core.random import between, dice_for, in_cone, uniform
+from sandbox.core.values import bounds
+from sandbox.core.vec import UP, Vec, load, store, times, turn_up_to, unit, wide
+from sandbox.emitters import layout
+from sandbox.emitters.emitter import Emitter
+from sandbox.emitters.layout import EventArray, Sites
+from sandbox.emitters.shapes.shape import Litter, dice_of
+
+_EJECTIONS = ("direction", "normal", "outward")
+_SPEED, _LIFETIME, _SIZE, _OPACITY, _COLOR, _HEADING, _, _TUMBLE = range(8, 16)  # Random channels.
+
+
+class _Recipe(NamedTuple):
+    turn: tuple[Vec, Vec, Vec]
+    direction: Vec
+    ejection: int
+    spread_cosine: float
+    tumble_cosine: float
+    inherit_velocity: float
+    speed: tuple[float, float]
+    lifetime: tuple[float, float]
+    size: tuple[float, float]
+    opacity: tuple[float, float]
+    picks_color: bool  # One of the swatches, rather than a mix of the first and the last.
+
+
+class Brood(NamedTuple):
+    """A batch of births, with all that is needed to make them again."""
+
+    nursery: "Nursery"
+    sites: Sites
+    first_id: int
+    size: int
+    time: float  # s: what the sites' delays count from
+
+    def events(self, scheduler: Scheduler) -> Array:
+        """The births as events. They are made again on demand, which spares storing them."""
+        pool = Columns(layout.WIDTHS | {"normal": 3})
+        self.nursery.deliver(self, pool, scheduler)
+        events = layout.blank_events(self.size)
+        for name in ("position", "velocity", "normal"):
+            events[name] = pool[name].T
+        events["delay"], events["color"] = -pool["age"][0], pool["color"][0]
+        events["id"] = pool["id"][0].view(np.uint32)
+        return events
+
+
+class Nursery:
+    """An emitter's starting values, in the form that kernels take."""
+
+    def __init__(self, emitter: Emitter, key: int, colliders: Mapping[str, Collider]) -> None:
+        self.shape = emitter.shape.sampler(colliders)
+        self._emitter, self._key = emitter, key
+        ends = (emitter.color,) if isinstance(emitter.color, str) else emitter.color
+        self._swatches = np.array([colors.srgb(c) for c in emitter.palette or ends]).T.copy()
+        x, y, z = map(Vec.of, turns.from_angles(emitter.shape.rotation))
+        self._recipe = _Recipe(
+            turn=(x, y, z),
+            direction=unit(Vec(*emitter.direction)),
+            ejection=_EJECTIONS.index(emitter.eject),
+            spread_cosine=math.cos(math.radians(emitter.spread)),
+            tumble_cosine=math.cos(math.radians(emitter.tumble)),
+            inherit_velocity=emitter.inherit_velocity,
+            speed=bounds(emitter.speed),
+            lifetime=bounds(emitter.lifetime),
+            size=bounds(emitter.size),
+            opacity=bounds(emitter.opacity),
+            picks_color=bool(emitter.palette),
+        )
+
+    def deliver(self, brood: Brood, pool: Columns, scheduler: Scheduler) -> int:
+        """Add a brood to the pool, and return the column of its first particle."""
+        first, normal_row = pool.extend(brood.size), pool.row("normal")
+        clock = self._emitter.clock_at(brood.time + float(brood.sites.events["delay"][0]))
+
+        def fill(skip: int, size: int) -> None:
+            litter = Litter(first + skip, size, brood.first_id + skip, self._key)
+            self.shape.place(pool.table, litter, clock)
+            launch(pool.table, litter, self._recipe, self._swatches, *brood.sites, skip, normal_row)
+
+        scheduler.map(fill, brood.size)
+        return first
+
+
+@kernel
+def launch(
+    pool: Table32,
+    litter: Litter,
+    recipe: _Recipe,
+    swatches: Table64,
+    sites: EventArray,
+    ends: Indices,
+    skip: int,
+    normal_row: int,
+) -> None:
+    """Finish what the shape began. `skip` births of these sites come before this litter."""
+    at = 0
+    for k in range(litter.size):
+        while ends[at] <= skip + k:
+            at += 1
+        site, dice, i = sites[at], dice_of(litter, k), litter.first + k
+        offset = times(recipe.turn, wide(load(pool, layout.POSITION, i)))
+        normal = times(recipe.turn, wide(load(pool, layout.VELOCITY, i)))
+        heading = recipe.direction
+        if recipe.ejection:
+            heading = normal if recipe.ejection == 1 else unit(offset)
+        if recipe.spread_cosine < 1.0:
+            heading = turn_up_to(heading, in_cone(recipe.spread_cosine, dice, _HEADING))
+
+        up = wide(site.normal)
+        if recipe.tumble_cosine < 1.0:
+            site_dice = dice_for(litter.key, litter.first_id - skip + ends[at] - 1)
+            up = turn_up_to(up, in_cone(recipe.tumble_cosine, site_dice, _TUMBLE))
+        if up != UP:
+            up = unit(up)
+            offset, normal = turn_up_to(up, offset), turn_up_to(up, normal)
+            heading = turn_up_to(up, heading)
+
+        position = wide(site.position) + offset
+        carried = wide(site.velocity) * recipe.inherit_velocity
+        store(pool, layout.POSITION, i, position)
+        store(pool, layout.PREVIOUS, i, position)
+        store(pool, layout.VELOCITY, i, carried + heading * between(recipe.speed, dice, _SPEED))
+        if normal_row >= 0:
+            store(pool, normal_row, i, normal)
+        pool[layout.AGE, i] = 0.0 - site.delay
+        pool[layout.LIFETIME, i] = between(recipe.lifetime, dice, _LIFETIME)
+        pool[layout.ID, i] = np.uint32(litter.first_id + k).view(np.float32)
+        pool[layout.SIZE, i] = between(recipe.size, dice, _SIZE)
+        pool[layout.OPACITY, i] = between(recipe.opacity, dice, _OPACITY)
+        pool[layout.COLOR, i] = _color(
+            swatches, recipe.picks_color, uniform(dice, _COLOR), site.color
+        )
+
+
+@inline
+def _color(swatches: Table64, picks: bool, share: float, tint: int) -> int:
+    if picks:
+        own = load(swatches, 0, int(share * swatches.shape[1]))
+    else:
+        own = (
+            load(swatches, 0, 0) * (1.0 - share) + load(swatches, 0, swatches.shape[1] - 1) * share
+        )
+    red = int(own.x * (tint >> 16) + 0.5)
+    green = int(own.y * (tint >> 8 & 255) + 0.5)
+    return red << 16 | green << 8 | int(own.z * (tint & 255) + 0.5)

@@ -1,0 +1,125 @@
+"""Stepping a whole pool: the forces and colliders of one emitter, run block by block."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from sandbox.colliders import batches, floors, protocol
+from sandbox.colliders.collider import Collider
+from sandbox.colliders.course import Course
+from sandbox.colliders.plane import Plane
+from sandbox.core.arrays import Array, Table32
+from sandbox.core.blocks import BLOCK, Scheduler, scratch
+from sandbox.core.clock import Tick
+from sandbox.core.columns import Columns
+from sandbox.core.jit import kernel
+from sandbox.core.vec import load, store
+from sandbox.emitters import layout, moving
+from sandbox.emitters.drawing import Strand
+from sandbox.emitters.emitter import Emitter
+from sandbox.forces.force import RATE, Force, Matter, Sample
+from sandbox.forces.net_force import NetForce
+
+_KILL_HEIGHT = ""  # No thing can have this name.
+
+
+class Outcome(NamedTuple):
+    dead: Array  # Ascending columns of the pool.
+    deaths: Array
+    hits: tuple[Array, ...]  # By block: they are many, and seldom read.
+
+
+UNEVENTFUL = Outcome(np.zeros(0, np.int64), layout.NO_EVENTS, ())
+
+
+class Mover:
+    def __init__(
+        self,
+        name: str,
+        emitter: Emitter,
+        forces: Iterable[Force],
+        colliders: Mapping[str, Collider],
+    ) -> None:
+        self._emitter = emitter
+        self._matter = Matter(emitter.mass, emitter.radius, emitter.charge)
+        self._forces = NetForce(forces, name, self._matter)
+        self._uniform_field = self._forces.uniform.astype(np.float32)
+        self._rooted = isinstance(emitter.draw, Strand)
+        met = {key: collider for key, collider in colliders.items() if collider.acts_on(name)}
+        if emitter.kill_below is not None:
+            height = max(emitter.kill_below - emitter.radius, -1e9)
+            met[_KILL_HEIGHT] = Plane(position=(0, height, 0), on_hit="kill")
+        self.course = Course({} if self._rooted else met, self._forces.uniform[:RATE, 0])
+        if _KILL_HEIGHT in self.course.colliders:
+            row = list(self.course.colliders).index(_KILL_HEIGHT)
+            self.course.table["response"][row] = protocol.VANISH
+
+    def move(self, pool: Columns, tick: Tick, remember: bool, scheduler: Scheduler) -> Outcome:
+        """Take every particle through one step. The dead are reported, but not yet removed."""
+        self.course.place(tick.start, tick.end)
+        rules = moving.Rules(
+            step=tick.length,
+            radius=self._emitter.radius,
+            bounciness=self._emitter.bounciness,
+            expiry_row=max(pool.row("expiry"), layout.LIFETIME),
+            anchor_row=pool.row("anchor"),
+            normal_row=pool.row("normal"),
+            uniform=self._rooted or not self._forces.varying,
+            rooted=self._rooted,
+            remember=remember or "anchor" in pool.widths,
+            redo=batches.redo.address,
+            hurry=batches.hurry.address,
+            lie_down=floors.lie_down.address,
+        )
+        table, obstacles = pool.table, self.course.table
+
+        def move(first: int, size: int) -> list[Outcome]:
+            *_, dead, deaths, hits = space = moving.workspace()
+            outcomes, end = [], first + size
+            while first < end:
+                field = self._uniform_field
+                if not rules.uniform:
+                    field = self.field(table, first, end - first, tick.start, tick.length)
+                done, died, hit = moving.move_block(
+                    table, first, end - first, field, obstacles, rules, *space
+                )
+                first += done
+                if died or hit:
+                    outcomes.append(
+                        Outcome(
+                            dead[:died].copy(),
+                            layout.copied(deaths, died),
+                            (layout.copied(hits, hit),),
+                        )
+                    )
+            return outcomes
+
+        # With no field to keep in cache, longer blocks mean less time holding the GIL.
+        block = scheduler.long_block(pool.count) if rules.uniform else BLOCK
+        outcomes = [each for part in scheduler.map(move, pool.count, block) for each in part]
+        if len(outcomes) < 2:
+            return outcomes[0] if outcomes else UNEVENTFUL
+        dead, deaths, hits = zip(*outcomes, strict=True)
+        return Outcome(np.concatenate(dead), layout.joined(deaths), sum(hits, ()))
+
+    def field(self, pool: Array, first: int, size: int, time: float, span: float) -> Array:
+        """The (4, size) field on a block, half-way through the `span` seconds from `time`.
+
+        Sampling there makes the step the leapfrog method: second order, and orbits keep their energy.
+        """
+        state = scratch("sample", (7, size), np.float32)
+        look_ahead(pool, first, span / 2, state)
+        sample = Sample(time + span / 2, span, state[:3], state[3:6], state[6], self._matter)
+        return self._forces.field(sample)
+
+
+@kernel
+def look_ahead(pool: Table32, first: int, seconds: float, state: Table32) -> None:
+    ahead = np.float32(seconds)
+    for k in range(state.shape[1]):
+        velocity = load(pool, layout.VELOCITY, first + k)
+        store(state, 0, k, load(pool, layout.POSITION, first + k) + velocity * ahead)  # type: ignore[operator]
+    for k in range(state.shape[1]):
+        store(state, 3, k, load(pool, layout.VELOCITY, first + k))
+        state[6, k] = max(pool[layout.AGE, np.uintp(first + k)] + ahead, np.float32(0))

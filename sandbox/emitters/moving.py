@@ -1,0 +1,275 @@
+"""The step of one block of particles.
+
+Tile by tile, while it is in cache: vector passes flag the few for whom a free flight is wrong
+(newborn, dying, near a collider), those are set aside in a batch, and everyone flies. The batch is
+then flown properly, by `hurry` where that is enough and else by the resolver, and put back.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sandbox.colliders import batches, floors, protocol
+from sandbox.colliders.batches import (
+    AFTER,
+    APPROACH,
+    BEFORE,
+    BEGIN,
+    BOUNCE,
+    BOUNCE_CLOCK,
+    DONE,
+    FIELD,
+    NORMAL,
+    UNTIL,
+    Batch,
+    Batches,
+)
+from sandbox.colliders.floors import NEAR_OTHER, NEAR_ROOM, TIMED
+from sandbox.colliders.protocol import Obstacles, Probe
+from sandbox.colliders.resolver import Ball
+from sandbox.core.arrays import Array, Flags, Indices, Table32
+from sandbox.core.blocks import BLOCK, TILE, per_thread
+from sandbox.core.flight import flight
+from sandbox.core.jit import inline, kernel, prefetch
+from sandbox.core.vec import ZERO, Vec, cast, dot, load, put, store, wide
+from sandbox.emitters import layout
+from sandbox.emitters.layout import AGE, POSITION, PREVIOUS, VELOCITY, Event, EventArray
+from sandbox.forces.force import PULL, RATE
+
+_DIES = 32  # A bit of a lane's flags.
+_CROWD = TILE // 16  # With this many flagged in a tile, it pays to look for those on a floor.
+
+
+class Rules(NamedTuple):
+    step: float  # s
+    radius: float  # m
+    bounciness: float
+    expiry_row: int  # The age at which a particle dies.
+    anchor_row: int  # 1 + the obstacle that it is stuck to, or 0.
+    normal_row: int
+    uniform: bool  # The field has one column for all.
+    rooted: bool  # Particles age, but stay where they are.
+    remember: bool  # Keep the position before the step.
+    # Addresses of callbacks. Compiled apart, they cost a fraction of the time.
+    redo: int
+    hurry: int
+    lie_down: int
+
+
+class Tile(NamedTuple):
+    first: int  # In the pool.
+    offset: int  # In the block.
+    size: int
+
+
+@per_thread
+def workspace() -> tuple[Array, ...]:
+    """The last six arguments of `move_block`."""
+    events = np.empty((2, BLOCK), layout.EVENT)
+    return np.zeros(1, batches.BATCH), *protocol.flag_space(), np.empty(BLOCK, np.int64), *events
+
+
+@kernel
+def move_block(
+    pool: Table32,
+    first: int,
+    count: int,
+    field: Table32,
+    obstacles: Obstacles,
+    rules: Rules,
+    spare: Batches,
+    flags: Flags,
+    flagged: Indices,
+    dead: Indices,
+    deaths: EventArray,
+    hits: EventArray,
+) -> tuple[int, int, int]:
+    """Step up to `count` particles, stopping early if the events fill their arrays.
+
+    Returns how many were stepped, how many died, and how many hit something.
+    """
+    batch, ball, died, hit = spare[0], Ball(rules.radius, rules.bounciness), 0, 0
+    rows = batch.rows[:]
+    pull, rate = wide(load(field, PULL, 0)), np.float64(field[RATE, 0])
+    for offset in range(0, count, TILE):
+        if max(died, hit) + TILE > len(dead):
+            return offset, died, hit
+        tile = Tile(first + offset, offset, min(TILE, count - offset))
+        _age(pool, tile, rules, flags)
+        probe = _probe(pool, tile, field, rules)
+        for obstacle in obstacles:
+            bit = NEAR_ROOM if obstacle.is_room else NEAR_OTHER
+            protocol.call_flag(obstacle.flag, obstacle, probe, flags, bit)
+        if rules.anchor_row >= 0:
+            for k in range(tile.size):
+                flags[k] &= TIMED if pool[rules.anchor_row, np.uintp(tile.first + k)] else 255
+        size = protocol.list_flagged(flags, tile.size, flagged)
+        crowded = rules.uniform and size >= _CROWD and len(obstacles) > 0
+        if crowded:
+            floors.call_lie_down(rules.lie_down, obstacles, probe, pull, rate, flags, rows)
+            size = protocol.list_flagged(flags, tile.size, flagged)
+
+        _set_aside(pool, tile, field, rules, flags, flagged[:size], batch)
+        if rules.uniform and not crowded:
+            _fly_alike(pool, tile, field, 0.0 if rules.rooted else rules.step)
+        else:
+            _fly(pool, tile, rows if crowded else field, 0 if crowded else offset, rules.step)
+        if rules.anchor_row >= 0:
+            _hold(pool, tile, obstacles, rules)
+
+        batches.call_hurry(rules.hurry, batch, size, obstacles, ball, rules.step)
+        _finish_undone(pool, tile, obstacles, rules, flagged[:size], probe, batch)
+        for lane in range(size):
+            i = tile.first + flagged[lane]
+            store(pool, POSITION, i, load(rows, AFTER, lane))
+            store(pool, VELOCITY, i, load(rows, AFTER + 3, lane))
+            if rows[APPROACH, lane] >= 0:
+                _record(hits[hit], pool, i, rows, BOUNCE, BOUNCE_CLOCK, lane)
+                put(hits[hit].normal, load(rows, NORMAL, lane))
+                hits[hit].speed = rows[APPROACH, lane]
+                hit += 1
+            if batch.flags[lane] & _DIES:
+                _record(deaths[died], pool, i, rows, AFTER, UNTIL, lane)
+                put(deaths[died].normal, layout.normal_of(pool, rules.normal_row, i))
+                dead[died] = i
+                died += 1
+    return count, died, hit
+
+
+@inline
+def _age(pool: Table32, tile: Tile, rules: Rules, flags: Flags) -> None:
+    step, expiry = np.float32(rules.step), np.uintp(rules.expiry_row)
+    for k in range(tile.size):
+        i = np.uintp(tile.first + k)
+        age = pool[AGE, i]
+        flags[k] = TIMED * ((age < np.float32(0)) | (age + step >= pool[expiry, i]))
+        pool[AGE, i] = age + step
+    if rules.remember:
+        for k in range(tile.size):
+            store(pool, PREVIOUS, tile.first + k, load(pool, POSITION, tile.first + k))
+
+
+@inline
+def _probe(pool: Table32, tile: Tile, field: Table32, rules: Rules) -> Probe:
+    drop, radius = ZERO, rules.radius
+    if rules.uniform:
+        drop = (
+            wide(load(field, PULL, 0))
+            * flight(np.float64(field[RATE, 0]), rules.step, np.float64).bend
+        )
+    else:
+        most = np.int32(0)  # Positive floats order as their bits do, and integers vectorise.
+        for k in range(tile.size):
+            pull = load(field, PULL, tile.offset + k)
+            most = max(most, np.float32(dot(pull, pull)).view(np.int32))
+        radius += np.int32(most).view(np.float32) ** 0.5 * rules.step**2 / 2
+    return Probe(pool, tile.first, tile.size, rules.step, drop, radius, rules.step)
+
+
+@inline
+def _set_aside(
+    pool: Table32,
+    tile: Tile,
+    field: Table32,
+    rules: Rules,
+    flags: Flags,
+    chosen: Indices,
+    batch: Batch,
+) -> None:
+    step, zero, rows = np.float32(rules.step), np.float32(0), batch.rows
+    for lane in range(len(chosen)):
+        i = np.uintp(tile.first + chosen[lane])
+        column = 0 if rules.uniform else tile.offset + chosen[lane]
+        store(rows, BEFORE, lane, load(pool, POSITION, i))
+        store(rows, BEFORE + 3, lane, load(pool, VELOCITY, i))
+        store(rows, FIELD, lane, load(field, PULL, column))
+        rows[FIELD + 3, lane] = field[RATE, np.uintp(column)]
+        rows[BEGIN, lane] = begin = max(step - pool[AGE, i], zero)
+        overdue = pool[AGE, i] - pool[np.uintp(rules.expiry_row), i]
+        batch.flags[lane] = flags[np.uintp(chosen[lane])] | _DIES * (overdue >= zero)
+        prefetch(pool, layout.ID, i)  # For its event. These rows are cold.
+        prefetch(pool, layout.COLOR, i)
+        rows[UNTIL, lane] = max(step - max(overdue, zero), begin)
+
+
+@inline
+def _fly_alike(pool: Table32, tile: Tile, field: Table32, seconds: float) -> None:
+    decay, reach, bend = flight(field[RATE, 0], np.float32(seconds), np.float32)
+    for axis in range(3):
+        x, v = np.uintp(POSITION + axis), np.uintp(VELOCITY + axis)
+        drop, gain = field[axis, 0] * bend, field[axis, 0] * reach
+        for k in range(tile.size):
+            i = np.uintp(tile.first + k)
+            speed = pool[v, i]
+            pool[x, i] += speed * reach + drop
+            pool[v, i] = _flushed(speed * decay + gain)
+
+
+@inline
+def _fly(pool: Table32, tile: Tile, field: Table32, offset: int, seconds: float) -> None:
+    for k in range(tile.size):
+        i, pull = tile.first + k, load(field, PULL, offset + k)
+        decay, reach, bend = flight(
+            field[RATE, np.uintp(offset + k)], np.float32(seconds), np.float32
+        )
+        velocity = load(pool, VELOCITY, i)
+        store(pool, POSITION, i, load(pool, POSITION, i) + (velocity * reach + pull * bend))
+        x, y, z = velocity * decay + pull * reach
+        store(pool, VELOCITY, i, Vec(_flushed(x), _flushed(y), _flushed(z)))
+
+
+@inline
+def _flushed(speed: float) -> float:
+    """Drag would wear a speed down to a denormal, on which some processors are very slow."""
+    return speed if abs(speed) > np.float32(1e-20) else np.float32(0)  # type: ignore[return-value]
+
+
+@inline
+def _hold(pool: Table32, tile: Tile, obstacles: Obstacles, rules: Rules) -> None:
+    for i in range(tile.first, tile.first + tile.size):
+        anchor = int(pool[rules.anchor_row, i])
+        if anchor > 0:
+            velocity = cast(obstacles[anchor - 1].velocity, np.float32)
+            store(pool, POSITION, i, load(pool, PREVIOUS, i) + velocity * rules.step)
+            store(pool, VELOCITY, i, velocity)
+
+
+@inline
+def _finish_undone(
+    pool: Table32,
+    tile: Tile,
+    obstacles: Obstacles,
+    rules: Rules,
+    chosen: Indices,
+    probe: Probe,
+    batch: Batch,
+) -> None:
+    """Redo in the batch whatever `hurry` could not do."""
+    rows = batch.rows
+    onward = Probe(rows[:], 0, len(chosen), rules.step, probe.drop, probe.radius, rules.step)
+    for obstacle in obstacles:
+        if not obstacle.is_room:
+            protocol.call_flag(obstacle.flag, obstacle, onward, batch.flags[:], NEAR_OTHER)
+    for lane in range(len(chosen)):
+        i = tile.first + chosen[lane]
+        if rules.rooted or (rules.anchor_row >= 0 and pool[rules.anchor_row, i] > 0):
+            store(rows, AFTER, lane, load(pool, POSITION, i))
+            store(rows, AFTER + 3, lane, load(pool, VELOCITY, i))
+            rows[APPROACH, lane] = -1
+        elif batch.flags[lane] & NEAR_OTHER or not rows[DONE, lane]:
+            row = batches.call_redo(
+                rules.redo, batch, lane, obstacles, Ball(rules.radius, rules.bounciness), rules.step
+            )
+            if row >= 0 and obstacles[row].response == protocol.STICK:
+                pool[rules.anchor_row, i] = row + 1
+            elif row >= 0:
+                batch.flags[lane] |= _DIES
+
+
+@inline
+def _record(
+    event: Event, pool: Table32, i: int, rows: Table32, state: int, clock: int, lane: int
+) -> None:
+    layout.record(
+        event, pool, i, load(rows, state, lane), load(rows, state + 3, lane), rows[clock, lane]
+    )

@@ -1,0 +1,42 @@
+"""All of a world's particle systems, stepped parents first."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from graphlib import TopologicalSorter
+
+from sandbox.core.blocks import Scheduler
+from sandbox.core.clock import Tick
+from sandbox.emitters.emitter import Emitter
+from sandbox.emitters.layout import Sites
+from sandbox.emitters.system import ParticleSystem, Surroundings
+
+
+class Population:
+    def __init__(self, scheduler: Scheduler) -> None:
+        self.systems: dict[str, ParticleSystem] = {}
+        self._scheduler = scheduler
+        self._parents_first: list[str] = []
+
+    def configure(self, emitters: Mapping[str, Emitter], around: Surroundings) -> None:
+        self.systems = {
+            name: self.systems.get(name) or ParticleSystem(self._scheduler) for name in emitters
+        }
+        family = TopologicalSorter[str]({name: () for name in emitters})
+        for name, emitter in emitters.items():
+            self.systems[name].configure(name, emitter, around)
+            for child in emitter.children:
+                family.add(child.emitter, name)
+        self._parents_first = list(family.static_order())
+
+    def step(self, tick: Tick, remember: bool) -> None:
+        """In this order a child is born, and flies the rest of the step, in its parent's step."""
+        inherited: defaultdict[str, list[Sites]] = defaultdict(list)
+        for name in self._parents_first:
+            for child, sites in self.systems[name].step(tick, inherited[name], remember):
+                inherited[child].append(sites)
+
+    def burst(self, name: str, count: int, time: float) -> None:
+        waiting = [(name, self.systems[name].sites_now(count, time))]
+        while waiting:
+            name, sites = waiting.pop(0)
+            waiting += self.systems[name].give_birth(sites, time)

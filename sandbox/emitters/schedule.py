@@ -1,0 +1,131 @@
+"""How many particles an emitter makes, and when."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from sandbox.core.arrays import Array
+from sandbox.core.declarations import NOT_NEGATIVE, declare, param
+from sandbox.core.random import chance
+from sandbox.core.values import Curve, Integer, IntegerRange, Number, bounds
+
+_INTERVALS = (1e-3, 1e9)
+_HAIR = 1e-9  # Keeps rounding from moving a birth across the end of a step.
+
+
+@declare
+class Burst:
+    """Many particles at one instant."""
+
+    count: IntegerRange = param(100, "How many", limits=NOT_NEGATIVE, slider=(1, 5000))
+    time: Number = param(
+        0.0, "After the emitter's start", unit="s", limits=NOT_NEGATIVE, slider=(0, 20)
+    )
+    interval: Number | None = param(
+        None, "Between repeats; absent means once", unit="s", limits=_INTERVALS, slider=(0.1, 10)
+    )
+    times: Integer | None = param(
+        None, "How many times in all; absent means no end", limits=NOT_NEGATIVE, slider=(1, 20)
+    )
+
+    def fired_before(self, clock: float) -> int:
+        if self.interval is None:
+            return int(clock - _HAIR > self.time)
+        fired = max(0, math.ceil((clock - _HAIR - self.time) / self.interval))
+        return fired if self.times is None else min(fired, self.times)
+
+
+@declare
+class Schedule:
+    """How many"""
+
+    rate: Number = param(
+        0.0, "The mean", unit="1/s", limits=NOT_NEGATIVE, slider=(0, 100_000), logarithmic=True
+    )
+    bursts: tuple[Burst, ...] = param((), "Many at once")
+    rate_variation: Number = param(
+        0.0,
+        "The rate is drawn from the mean ± this",
+        unit="1/s",
+        limits=NOT_NEGATIVE,
+        slider=(0, 10_000),
+        logarithmic=True,
+        advanced=True,
+    )
+    variation_interval: Number = param(
+        1 / 24, "Between draws", unit="s", limits=_INTERVALS, slider=(0.01, 5), advanced=True
+    )
+    rate_over_time: Curve | None = param(
+        None, "Keys of [seconds, factor] on the mean", limits=NOT_NEGATIVE, advanced=True
+    )
+    rate_per_metre: Number = param(
+        0.0, "More as it moves", unit="1/m", limits=NOT_NEGATIVE, slider=(0, 500), advanced=True
+    )
+    rate_per_screen: Number = param(
+        0.0,
+        "More as it looms: the rate at which its shape fills the scene camera's view",
+        unit="1/s",
+        limits=NOT_NEGATIVE,
+        slider=(0, 1e6),
+        logarithmic=True,
+        advanced=True,
+    )
+    start: Number = param(
+        0.0, "When it begins", unit="s", limits=NOT_NEGATIVE, slider=(0, 20), advanced=True
+    )
+    duration: Number | None = param(
+        None, "Absent means no end", unit="s", limits=NOT_NEGATIVE, slider=(0, 20), advanced=True
+    )
+    prewarm: Number = param(
+        0.0, "Begin this much earlier", unit="s", limits=(0, 600), slider=(0, 20), advanced=True
+    )
+    max_particles: Integer = param(
+        1_000_000,
+        "Births beyond this many alive are dropped",
+        limits=(0, 2e8),
+        slider=(1, 1e7),
+        logarithmic=True,
+        advanced=True,
+    )
+
+    @cached_property
+    def emits(self) -> bool:
+        """Whether it makes particles of its own, and is not just another's child."""
+        rates = self.rate, self.rate_variation, self.rate_per_metre, self.rate_per_screen
+        return any(rates) or bool(self.bursts)
+
+    def clock_at(self, time: float) -> float:
+        """The emitter's own time, which is 0 as it begins."""
+        return time - self.start + self.prewarm
+
+    def rate_at(self, clock: float, speed: float, screen_share: float, key: int) -> float:
+        """Reeves' rule, mean + random × variation, with a mean that follows time, path and size."""
+        mean = self.rate + self.rate_per_metre * speed + self.rate_per_screen * screen_share
+        if self.rate_over_time is not None:
+            mean *= float(np.interp(clock, *self._factors))
+        if self.rate_variation:
+            draw = chance(key, "rate", math.floor(clock / self.variation_interval))
+            mean += self.rate_variation * (2 * draw - 1)
+        return max(mean, 0.0)
+
+    def bursts_between(self, begin: float, end: float, key: int) -> list[tuple[float, int]]:
+        """The clock and the count of each burst from `begin` until just before `end`."""
+        fired = []
+        for number, burst in enumerate(self.bursts):
+            for repeat in range(burst.fired_before(begin), burst.fired_before(end)):
+                low, high = bounds(burst.count)
+                count = int(low + (high - low + 1) * chance(key, "burst", number, repeat))
+                fired.append((burst.time + repeat * (burst.interval or 0.0), count))
+        return fired
+
+    @cached_property
+    def _factors(self) -> Array:
+        return np.array(self.rate_over_time).T
+
+
+def steady_births(rate: float, seconds: float, wait: float) -> tuple[int, float]:
+    """How many a `rate` yields, and the new `wait`: the share of a birth still to accumulate."""
+    amount = rate * seconds
+    count = max(0, math.ceil(amount - wait - _HAIR))
+    return count, wait + count - amount

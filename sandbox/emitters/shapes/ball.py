@@ -1,0 +1,47 @@
+"""A sphere and its upper half."""
+
+from typing import ClassVar
+
+from sandbox.core.arrays import Table32
+from sandbox.core.declarations import NOT_NEGATIVE, declare, param
+from sandbox.core.jit import kernel
+from sandbox.core.random import in_cone, uniform
+from sandbox.core.values import Number, Switch
+from sandbox.emitters.shapes.shape import SURFACE_HELP, Litter, SimpleShape, dice_of, settle
+
+
+@kernel
+def place_in_ball(
+    pool: Table32, litter: Litter, radius: float, lowest: float, surface: bool
+) -> None:
+    for k in range(litter.size):
+        dice = dice_of(litter, k)
+        normal = in_cone(lowest, dice, 0)
+        # The largest of three uniform numbers is distributed as a cube root, and is cheaper.
+        share = 1.0 if surface else max(uniform(dice, 2), uniform(dice, 3), uniform(dice, 4))
+        settle(pool, litter, k, normal * (radius * share), normal)
+
+
+@declare
+class Sphere(SimpleShape):
+    """A ball."""
+
+    type = "sphere"
+    kernels = (place_in_ball,)
+    lowest: ClassVar[float] = -1.0
+    radius: Number = param(1.0, "Of the ball", unit="m", limits=NOT_NEGATIVE, slider=(0, 10))
+    surface: Switch = param(False, SURFACE_HELP)
+
+    def place(self, pool: Table32, litter: Litter, clock: float) -> None:
+        place_in_ball(pool, litter, self.radius, self.lowest, self.surface)
+
+    def reach(self, clock: float) -> float:
+        return self.radius
+
+
+@declare
+class Hemisphere(Sphere):
+    """The upper half of a ball. Its surface is the dome."""
+
+    type = "hemisphere"
+    lowest = 0.0

@@ -1,0 +1,70 @@
+"""What a shape does: it gives each new particle an offset from the centre, and a normal."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from sandbox.colliders.collider import Collider
+from sandbox.core import turns
+from sandbox.core.arrays import Table32
+from sandbox.core.declarations import Kind, declare, param
+from sandbox.core.jit import inline
+from sandbox.core.random import dice_for
+from sandbox.core.values import Vector
+from sandbox.core.vec import Vec, store
+from sandbox.emitters.layout import POSITION, VELOCITY
+
+SURFACE_HELP = "Only on the surface, not through the volume"
+
+
+class Litter(NamedTuple):
+    """Consecutive new particles in a pool."""
+
+    first: int  # The column of the first.
+    size: int
+    first_id: int
+    key: int
+
+
+class Sampler(Protocol):
+    """`clock` is the emitter's own time, in seconds."""
+
+    @abstractmethod
+    def place(self, pool: Table32, litter: Litter, clock: float) -> None:
+        """`settle` each of the litter."""
+
+    @abstractmethod
+    def reach(self, clock: float) -> float:
+        """The radius in metres of a sphere around the shape."""
+
+
+@declare
+class Shape(Kind, ABC):
+    rotation: Vector = param(
+        (0.0, 0.0, 0.0), turns.HELP, unit="°", slider=(-180, 180), advanced=True
+    )
+
+    @abstractmethod
+    def sampler(self, colliders: Mapping[str, Collider]) -> Sampler: ...
+
+
+class SimpleShape(Shape, Sampler):
+    """A shape with nothing to prepare, which is its own sampler."""
+
+    def sampler(self, colliders: Mapping[str, Collider]) -> Sampler:
+        return self
+
+
+@inline
+def dice_of(litter: Litter, k: int) -> np.uint64:
+    """Shapes use channels 0 to 7 of these dice."""
+    return dice_for(litter.key, litter.first_id + k)
+
+
+@inline
+def settle(pool: Table32, litter: Litter, k: int, offset: Vec, normal: Vec) -> None:
+    """Leave the answer in the position and velocity rows, for the launch to finish."""
+    store(pool, POSITION, litter.first + k, offset)
+    store(pool, VELOCITY, litter.first + k, normal)

@@ -1,0 +1,74 @@
+"""The surface of a mesh, from a file or from a collider."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from sandbox.colliders.collider import Collider
+from sandbox.core.arrays import Row64, Table32, Table64
+from sandbox.core.declarations import POSITIVE, REQUIRED, declare, param
+from sandbox.core.jit import kernel
+from sandbox.core.random import uniform
+from sandbox.core.values import Name, Number
+from sandbox.core.vec import cross, load, unit
+from sandbox.emitters.shapes.shape import Litter, Sampler, Shape, dice_of, settle
+from sandbox.geometry.mesh import Mesh
+from sandbox.geometry.obj import MeshFile
+
+
+@kernel
+def place_on_triangles(pool: Table32, litter: Litter, corners: Table64, areas: Row64) -> None:
+    """`corners` is (9, m), and `areas` is the running total of the triangles' areas."""
+    for k in range(litter.size):
+        dice = dice_of(litter, k)
+        target, low, high = uniform(dice, 0) * areas[-1], 0, len(areas) - 1
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (middle + 1, high) if areas[middle] <= target else (low, middle)
+        a = load(corners, 0, low)
+        ab, ac = load(corners, 3, low) - a, load(corners, 6, low) - a
+        u, v = uniform(dice, 1), uniform(dice, 2)
+        if u + v > 1.0:
+            u, v = 1.0 - u, 1.0 - v
+        settle(pool, litter, k, a + ab * u + ac * v, unit(cross(ab, ac)))
+
+
+class _Triangles:
+    def __init__(self, mesh: Mesh) -> None:
+        self._corners = np.ascontiguousarray(mesh.vertices[mesh.triangles].reshape(-1, 9).T)
+        self._areas = np.linalg.norm(mesh.area_vectors(), axis=1).cumsum()
+        self._reach = float(np.linalg.norm(mesh.vertices, axis=1).max())
+
+    def place(self, pool: Table32, litter: Litter, clock: float) -> None:
+        place_on_triangles(pool, litter, self._corners, self._areas)
+
+    def reach(self, clock: float) -> float:
+        return self._reach
+
+
+@declare
+class MeshSurface(Shape):
+    """The faces of an OBJ file, evenly by area."""
+
+    type = "mesh"
+    kernels = (place_on_triangles,)
+    file: MeshFile = param(REQUIRED, "An OBJ file")
+    scale: Number = param(1.0, "Metres to the file's unit", limits=POSITIVE, slider=(0.01, 10))
+
+    def sampler(self, colliders: Mapping[str, Collider]) -> Sampler:
+        vertices, triangles = self.file.content
+        return _Triangles(Mesh(vertices * self.scale, triangles))
+
+
+@declare
+class ColliderSurface(Shape):
+    """The surface of a collider, such as terrain. The emitter's position is an offset from it."""
+
+    type = "collider"
+    kernels = (place_on_triangles,)
+    name: Name = param(REQUIRED, "Which collider", refers_to=("colliders",))
+
+    def sampler(self, colliders: Mapping[str, Collider]) -> Sampler:
+        collider = colliders[self.name]
+        vertices, triangles = collider.mesh()
+        return _Triangles(Mesh(vertices @ collider.turn().T + collider.position, triangles))

@@ -1,0 +1,28 @@
+"""Forces, a file for each kind. They act on emitted particles and on bodies alike."""
+
+from sandbox.core.declarations import Kinds
+from sandbox.forces.attractor import Attractor
+from sandbox.forces.blast import Blast
+from sandbox.forces.buoyancy import Buoyancy
+from sandbox.forces.drag import Drag
+from sandbox.forces.gravity import Gravity
+from sandbox.forces.gusts import Gusts
+from sandbox.forces.quadratic_drag import QuadraticDrag
+from sandbox.forces.stokes import Stokes
+from sandbox.forces.turbulence import Turbulence
+from sandbox.forces.vortex import Vortex
+from sandbox.forces.wall import Wall
+
+FORCES = Kinds(
+    Gravity,
+    Drag,
+    Attractor,
+    Vortex,
+    Turbulence,
+    Gusts,
+    Buoyancy,
+    QuadraticDrag,
+    Stokes,
+    Wall,
+    Blast,
+)

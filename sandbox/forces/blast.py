@@ -1,0 +1,49 @@
+from sandbox.core.arrays import Table
+from sandbox.core.declarations import NOT_NEGATIVE, POSITIVE, declare, param
+from sandbox.core.jit import kernel
+from sandbox.core.motion import Placed
+from sandbox.core.values import Number
+from sandbox.core.vec import Vec, cast, length, load
+from sandbox.forces.force import Force, Sample, add_pull
+
+
+@kernel
+def push_out(field: Table, position: Table, centre: Vec, peak: float, radius: float) -> None:
+    real = field.dtype.type
+    middle = cast(centre, real)
+    for i in range(field.shape[1]):
+        away = load(position, 0, i) - middle
+        distance = max(length(away), real(1e-12))
+        share = max(real(1) - distance / real(radius), real(0))
+        add_pull(field, i, away * (real(peak) * share / distance))
+
+
+@declare
+class Blast(Placed, Force):
+    """A brief push away from a point, fading evenly to nothing at its radius."""
+
+    type = "blast"
+    kernels = (push_out,)
+    strength: Number = param(10.0, "Speed gained at the centre", unit="m/s", slider=(-50, 50))
+    radius: Number = param(5.0, "How far it reaches", unit="m", limits=POSITIVE, slider=(0.1, 50))
+    time: Number = param(0.0, "When it goes off", unit="s", limits=NOT_NEGATIVE, slider=(0, 20))
+    duration: Number = param(0.05, "Of the push", unit="s", limits=(1e-6, 1e9), slider=(0.01, 1))
+    interval: Number | None = param(
+        None, "Between repeats; absent means once", unit="s", limits=(1e-3, 1e9), slider=(0.2, 20)
+    )
+
+    def add_to(self, field: Table, sample: Sample) -> None:
+        # The mean over the step, so that even a blast shorter than a step gives its whole impulse.
+        half = max(sample.span, 1e-9) / 2
+        share = self._delivered(sample.time + half) - self._delivered(sample.time - half)
+        if share:
+            peak = self.strength * share / (2 * half)
+            push_out(field, sample.position, self.centre(sample.time), peak, self.radius)
+
+    def _delivered(self, time: float) -> float:
+        """How many whole blasts have been given by `time`."""
+        since = max(time - self.time, 0.0)
+        if self.interval is None:
+            return min(since / self.duration, 1.0)
+        whole, since = divmod(since, self.interval)
+        return whole + min(since / min(self.duration, self.interval), 1.0)

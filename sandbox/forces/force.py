@@ -1,0 +1,69 @@
+"""What a force is: a pure function of state and time that adds to a field.
+
+A field is a (4, n) table. Rows 0 to 2 are a pull in m/s², row 3 is a linear drag rate in 1/s, and
+each particle obeys dv/dt = pull - rate * v. Keeping drag apart is what lets the step stay stable
+however strong it is.
+"""
+
+from abc import ABC, abstractmethod
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sandbox.core.arrays import Array, Row, Table
+from sandbox.core.declarations import Kind, declare, param
+from sandbox.core.jit import inline
+from sandbox.core.things import Influence
+from sandbox.core.vec import Vec, load, store
+from sandbox.forces.region import REGIONS, Region
+
+PULL, RATE = 0, 3
+FASTEST_RATE = 1e12  # 1/s. Any more is just as instant, and could overflow.
+
+
+class Matter(NamedTuple):
+    """What particles are made of: one value for all, or an (n,) array."""
+
+    mass: float | Array  # kg
+    radius: float  # m
+    charge: float  # C
+
+
+class Sample(NamedTuple):
+    """The particles that a force is asked about. Arrays are all float32 or all float64."""
+
+    time: float  # s
+    span: float  # s: the length of the step that `time` is the middle of
+    position: Table  # (3, n), m
+    velocity: Table  # (3, n), m/s
+    age: Row  # (n,), s
+    matter: Matter
+
+
+@declare
+class Force(Kind, Influence, ABC):
+    region: Annotated[Region, REGIONS] | None = param(
+        None, "Where it acts; absent means everywhere", advanced=True
+    )
+
+    @property
+    def uniform(self) -> bool:
+        """Whether it ignores position, velocity, age and time. Then it costs nothing to apply."""
+        return False
+
+    @abstractmethod
+    def add_to(self, field: Table, sample: Sample) -> None:
+        """Add this force on the sampled particles to `field`, (4, n)."""
+
+
+def add_drag(field: Table, rate: ArrayLike, flow: ArrayLike) -> None:
+    """Add dv/dt = rate * (flow - v), for one rate or (n,), and one flow or (3, n)."""
+    limited = np.minimum(rate, FASTEST_RATE).astype(field.dtype)
+    field[RATE] += limited
+    field[:RATE] += limited * np.asarray(flow, field.dtype).reshape(3, -1)
+
+
+@inline
+def add_pull(field: Table, i: int, pull: Vec) -> None:
+    store(field, PULL, i, load(field, PULL, i) + pull)

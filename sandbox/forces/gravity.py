@@ -1,0 +1,18 @@
+import numpy as np
+
+from sandbox.core.arrays import Table
+from sandbox.core.declarations import declare, param
+from sandbox.core.values import Vector
+from sandbox.forces.force import RATE, Force, Sample
+
+
+@declare
+class Gravity(Force):
+    """The same acceleration for everything."""
+
+    type = "gravity"
+    uniform = True
+    acceleration: Vector = param((0.0, -9.81, 0.0), "Free fall", unit="m/s²", slider=(-30, 30))
+
+    def add_to(self, field: Table, sample: Sample) -> None:
+        field[:RATE] += np.array(self.acceleration, field.dtype)[:, None]

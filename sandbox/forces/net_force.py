@@ -1,0 +1,40 @@
+"""The sum of the forces on one emitter or body."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from sandbox.core.arrays import Table
+from sandbox.core.blocks import scratch
+from sandbox.forces.force import Force, Matter, Sample
+
+
+class NetForce:
+    """Uniform forces are summed once, here. Only the others are evaluated for each particle."""
+
+    def __init__(self, forces: Iterable[Force], name: str, matter: Matter) -> None:
+        self.varying: list[Force] = []
+        self.uniform = np.zeros((4, np.size(matter.mass)))
+        nowhere = np.zeros_like(self.uniform[:3])
+        for force in forces:
+            if not force.acts_on(name):
+                continue
+            if force.uniform and force.region is None:
+                force.add_to(self.uniform, Sample(0.0, 0.0, nowhere, nowhere, nowhere[0], matter))
+            else:
+                self.varying.append(force)
+
+    def field(self, sample: Sample) -> Table:
+        """The (4, n) field on the sample. It is overwritten by this thread's next call."""
+        shape, real = (4, len(sample.age)), sample.position.dtype
+        field = scratch("field", shape, real)
+        field[:] = self.uniform.astype(real)
+        for force in self.varying:
+            if force.region is None:
+                force.add_to(field, sample)
+            else:
+                part = scratch("confined field", shape, real)
+                part[:] = 0
+                force.add_to(part, sample)
+                force.region.confine(field, part, sample.position, sample.time)
+        return field

@@ -1,0 +1,35 @@
+from sandbox.core.arrays import Table
+from sandbox.core.declarations import NOT_NEGATIVE, POSITIVE, declare, param
+from sandbox.core.jit import kernel
+from sandbox.core.motion import Placed
+from sandbox.core.values import Direction, Number
+from sandbox.core.vec import Vec, cast, dot, load, unit
+from sandbox.forces.force import Force, Sample, add_pull
+
+
+@kernel
+def repel(
+    field: Table, position: Table, point: Vec, normal: Vec, strength: float, reach: float
+) -> None:
+    real = field.dtype.type
+    origin, out = cast(point, real), cast(normal, real)
+    for i in range(field.shape[1]):
+        depth = real(1) - dot(load(position, 0, i) - origin, out) / real(reach)
+        add_pull(field, i, out * (real(strength) * min(max(depth, real(0)), real(1))))
+
+
+@declare
+class Wall(Placed, Force):
+    """A soft plane. Its push rises evenly from nothing at `reach` to `strength` at the plane."""
+
+    type = "wall"
+    kernels = (repel,)
+    normal: Direction = param((0.0, 1.0, 0.0), "The way it pushes", slider=(-1, 1))
+    strength: Number = param(
+        50.0, "At the plane and behind it", unit="m/s²", limits=NOT_NEGATIVE, slider=(0, 300)
+    )
+    reach: Number = param(1.0, "How far it is felt", unit="m", limits=POSITIVE, slider=(0.05, 10))
+
+    def add_to(self, field: Table, sample: Sample) -> None:
+        point, normal = self.centre(sample.time), unit(Vec(*self.normal))
+        repel(field, sample.position, point, normal, self.strength, self.reach)

@@ -1,0 +1,1 @@
+"""Meshes: simple solids, and reading OBJ files."""

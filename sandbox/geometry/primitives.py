@@ -1,0 +1,47 @@
+"""Surfaces and outlines of simple solids, centred on the origin.
+
+An outline is an array of line segments, (n, 2, 3).
+"""
+
+import itertools
+
+import numpy as np
+
+from sandbox.core.arrays import Array
+from sandbox.geometry.mesh import Mesh, grid_triangles
+
+_AROUND = 96
+
+
+def box(size: tuple[float, float, float]) -> Mesh:
+    """Each face has vertices of its own, so that edges are shaded sharp."""
+    top = np.array([[-1, 1, -1], [1, 1, -1], [-1, 1, 1], [1, 1, 1]]) / 2
+    faces = [np.roll(face, axis, 1) for face in (top, top * [1, -1, -1]) for axis in range(3)]
+    triangles = [grid_triangles(2, 2) + 4 * face for face in range(6)]
+    return Mesh(np.concatenate(faces) * size, np.concatenate(triangles))
+
+
+def box_outline(size: tuple[float, float, float]) -> Array:
+    corners = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
+    edges = [pair for pair in itertools.combinations(corners, 2) if sum(pair[0] != pair[1]) == 1]
+    return np.array(edges) * size
+
+
+def capsule(radius: float, length: float) -> Mesh:
+    """Two half spheres whose centres are `length` apart along Y. At length 0, a sphere."""
+    quarter = np.linspace(0, np.pi / 2, _AROUND // 4 + 1)
+    polar = np.concatenate([quarter, quarter + np.pi / 2])[:, None]
+    heights = radius * np.cos(polar) + np.repeat([length / 2, -length / 2], len(quarter))[:, None]
+    azimuth = -np.linspace(0, 2 * np.pi, _AROUND, endpoint=False)
+    ring = radius * np.sin(polar)
+    vertices = np.broadcast_arrays(ring * np.cos(azimuth), heights, ring * np.sin(azimuth))
+    # One more column closes the seam, by reusing the first.
+    row, column = np.divmod(grid_triangles(_AROUND + 1, len(polar)), _AROUND + 1)
+    return Mesh(np.stack(vertices, axis=-1).reshape(-1, 3), row * _AROUND + column % _AROUND)
+
+
+def sphere_outline(radius: float) -> Array:
+    angle = np.linspace(0, 2 * np.pi, _AROUND + 1)
+    circle = radius * np.stack([np.cos(angle), np.sin(angle), 0 * angle], axis=1)
+    segments = np.stack([circle[:-1], circle[1:]], axis=1)
+    return np.concatenate([np.roll(segments, axis, 2) for axis in range(3)])

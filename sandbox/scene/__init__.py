@@ -1,0 +1,1 @@
+"""The document: a validated, immutable scene, and how it is loaded, saved and changed."""

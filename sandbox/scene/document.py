@@ -1,0 +1,90 @@
+"""The scene itself."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple, TypeVar
+
+from pydantic import AfterValidator
+
+from sandbox.bodies import BODIES
+from sandbox.bodies.body import Body
+from sandbox.colliders import COLLIDERS
+from sandbox.colliders.collider import Collider
+from sandbox.core.declarations import declare, param
+from sandbox.core.values import Integer, Text
+from sandbox.emitters.emitter import Emitter
+from sandbox.forces import FORCES
+from sandbox.forces.force import Force
+from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky, Sun
+
+T = TypeVar("T")
+
+FORMAT = 1
+SECTIONS = ("forces", "colliders", "emitters", "bodies")
+
+
+class FrozenMap(Mapping[str, T]):
+    """A dict that cannot be changed, but unlike `MappingProxyType` can be pickled and hashed."""
+
+    def __init__(self, items: Mapping[str, T] | None = None) -> None:
+        self._items = dict(items or {})
+
+    def __getitem__(self, name: str) -> T:
+        return self._items[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._items)
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._items.items()))
+
+    def __repr__(self) -> str:
+        return repr(self._items)
+
+
+class Origin(NamedTuple):
+    """The text that a scene came from, so that saving can keep its comments and order."""
+
+    text: str
+    folder: Path | None
+
+
+Things = Annotated[Mapping[str, T], AfterValidator(FrozenMap)]
+
+
+@declare
+class Scene:
+    """Everything that decides a run. Scenes are equal if their values are."""
+
+    format: Integer = param(
+        FORMAT, "The version of the file format", limits=(1, FORMAT), advanced=True
+    )
+    title: Text = param("", "Shown in the window")
+    description: Text = param("", "One line about it")
+    seed: Integer = param(0, "Picks the random numbers", limits=(-(2**63), 2**63), slider=(0, 1000))
+    simulation: Simulation = param(Simulation(), "How time is stepped")
+    camera: Camera = param(Camera(), "Where the view starts")
+    render: Render = param(Render(), "How light becomes a picture")
+    sky: Sky | None = param(None, "A gradient behind everything")
+    sun: Sun | None = param(None, "A distant light that casts shadows")
+    fog: Fog | None = param(None, "Hides what is far away")
+    ground: Ground | None = param(None, "An endless plane to look at")
+    forces: Things[Annotated[Force, FORCES]] = param(FrozenMap(), "Forces by name")
+    colliders: Things[Annotated[Collider, COLLIDERS]] = param(FrozenMap(), "Colliders by name")
+    emitters: Things[Emitter] = param(FrozenMap(), "Emitters by name")
+    bodies: Things[Annotated[Body, BODIES]] = param(FrozenMap(), "Bodies by name")
+    _origin: Any = dataclasses.field(default=None, init=False, compare=False, repr=False)
+
+
+def origin_of(scene: Scene) -> Origin:
+    return scene._origin or Origin("", None)
+
+
+def with_origin(scene: Scene, origin: Origin) -> Scene:
+    """Note where a newly built scene came from."""
+    object.__setattr__(scene, "_origin", origin)
+    return scene

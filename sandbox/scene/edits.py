@@ -1,0 +1,191 @@
+"""Changes to a scene. Each gives a new scene, or raises `SceneError` and changes nothing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sandbox.core.declarations import Form, Kinds, ListOf, Named, params
+from sandbox.core.errors import Problem, SceneError, suggest
+from sandbox.scene import paths, tree, validation
+from sandbox.scene.document import SECTIONS, Scene, origin_of
+from sandbox.scene.paths import Keys
+
+_ABSENT = object()
+
+
+@dataclass(frozen=True)
+class Set:
+    """Give a value to a key of something that exists. None makes an optional key absent."""
+
+    path: str
+    value: Any
+
+    def applied_to(self, scene: Scene) -> Scene:
+        keys = paths.parse(self.path)
+        if len(keys) == 2 and keys[0] in SECTIONS:
+            _thing(scene, self.path)
+        return _rebuilt(scene, _put(scene, tree.ROOT, keys, self.value))
+
+
+@dataclass(frozen=True)
+class Add:
+    """Add a thing, such as `forces.swirl`."""
+
+    path: str
+    value: Any
+
+    def applied_to(self, scene: Scene) -> Scene:
+        section, name = _section_and_name(self.path)
+        if name in getattr(scene, section):
+            raise _refusal((section, name), "there is one already")
+        return _rebuilt(scene, _put(scene, tree.ROOT, (section, name), self.value))
+
+
+@dataclass(frozen=True)
+class Remove:
+    """Remove a thing, an item of a list, or a key, which then has its default.
+
+    A removed emitter or body also leaves all `targets` and `children`.
+    """
+
+    path: str
+
+    def applied_to(self, scene: Scene) -> Scene:
+        keys = paths.parse(self.path)
+        data: Any = scene
+        if len(keys) == 2 and keys[0] in SECTIONS:
+            section, name = _thing(scene, self.path)
+            for node in reversed(_uses(scene, section, name)):
+                if isinstance(node.value, tuple):
+                    data = _put(data, tree.ROOT, node.keys, [n for n in node.value if n != name])
+                elif isinstance(node.keys[-2], int):
+                    data = _put(data, tree.ROOT, node.keys[:-1], _ABSENT)
+                else:
+                    raise _refusal(keys, f"{paths.text(node.keys)} needs it")
+        return _rebuilt(scene, _put(data, tree.ROOT, keys, _ABSENT))
+
+
+@dataclass(frozen=True)
+class Rename:
+    """Rename a thing, and every use of its name."""
+
+    path: str
+    name: str
+
+    def applied_to(self, scene: Scene) -> Scene:
+        section, old = _thing(scene, self.path)
+        if not isinstance(self.name, str):
+            raise _refusal((section, old), f"expected a name, got {self.name!r}")
+        if self.name != old and self.name in getattr(scene, section):
+            raise _refusal((section, self.name), "there is one already")
+
+        def renamed(name: str) -> str:
+            return self.name if name == old else name
+
+        data = tree.opened(scene)
+        for node in _uses(scene, section, old):
+            value = list(map(renamed, node.value)) if isinstance(node.value, tuple) else self.name
+            data = _put(data, tree.ROOT, node.keys, value)
+        data[section] = {renamed(name): thing for name, thing in data[section].items()}
+        return _rebuilt(scene, data)
+
+
+Edit = Set | Add | Remove | Rename
+
+
+def with_values(scene: Scene, values: list[tuple[str, Any]]) -> Scene:
+    """Set several values and validate once, so that they need only make sense together."""
+    data = tree.opened(scene)
+    for path, value in values:
+        data = _put(data, tree.ROOT, paths.parse(path), value)
+    return _rebuilt(scene, data)
+
+
+def _rebuilt(scene: Scene, data: dict[str, Any]) -> Scene:
+    return validation.build(data, origin_of(scene))
+
+
+def _refusal(keys: Keys, message: str) -> SceneError:
+    return SceneError(Problem(paths.text(keys), message))
+
+
+def _section_and_name(path: str) -> tuple[str, str]:
+    keys = paths.parse(path)
+    if len(keys) != 2 or not isinstance(keys[1], str):
+        raise _refusal(keys, "expected a section and a name, such as forces.swirl")
+    if keys[0] not in SECTIONS:
+        raise _refusal(keys[:1], f"unknown section: {suggest(keys[0], SECTIONS)}")
+    return str(keys[0]), keys[1]
+
+
+def _thing(scene: Scene, path: str) -> tuple[str, str]:
+    section, name = _section_and_name(path)
+    if name not in getattr(scene, section):
+        raise _no_such_thing((section, name), getattr(scene, section))
+    return section, name
+
+
+def _no_such_thing(keys: Keys, things: Mapping[str, Any]) -> SceneError:
+    return _refusal(keys, f"there is no such thing: {suggest(keys[-1], things)}")
+
+
+def _uses(scene: Scene, section: str, name: str) -> list[tree.Node]:
+    uses = validation.references(scene)
+    return [node for node, used, sections in uses if used == name and section in sections]
+
+
+def _put(node: Any, form: Form, keys: Keys, value: Any, at: int = 0) -> Any:
+    """A copy of `node` with `value` at `keys[at:]`. Only the tables on the way are opened."""
+    if at == len(keys):
+        return value if value is _ABSENT else tree.respelled(form, value)
+    key, here = keys[at], keys[: at + 1]
+    copy = (
+        {}
+        if node is None
+        else {"type": node}
+        if isinstance(node, str) and isinstance(form, Kinds)
+        else tree.opened(node)
+    )
+    if isinstance(key, int):
+        if not isinstance(copy, list) or key >= len(copy):
+            size = f"it has {len(copy)} items" if isinstance(copy, list) else "it is not a list"
+            raise _refusal(here, f"there is no such item: {size}")
+        inner, current = form.item if isinstance(form, ListOf) else form, copy[key]
+    elif isinstance(form, Named) and isinstance(copy, dict):
+        if key not in copy and at + 1 < len(keys):
+            raise _no_such_thing(here, copy)
+        inner, current = form.item, copy.get(key)
+    elif isinstance(form, Kinds) and key == "type" and at + 1 == len(keys):
+        return _of_another_type(node, copy, form, value)
+    elif declaration := tree.declaration_of(form, copy):
+        key = tree.spelling(key, params(declaration))
+        if key not in params(declaration):
+            raise _refusal(here, validation.unknown_key(key, declaration))
+        about = params(declaration)[str(key)]
+        inner, current = about.form, copy.get(key, about.default)
+    else:
+        cause = (
+            f"set its type first, one of {', '.join(form)}"
+            if isinstance(form, Kinds)
+            else "it has no keys"
+        )
+        raise _refusal(here[:-1], cause)
+    copy[key] = _put(current, inner, keys, value, at + 1)
+    if copy[key] is _ABSENT:
+        del copy[key]
+    return copy
+
+
+def _of_another_type(node: Any, table: dict[str, Any], kinds: Kinds, name: Any) -> dict[str, Any]:
+    """Keep the keys that were set and that mean the same to the new kind."""
+    old, new = tree.declaration_of(kinds, node), tree.declaration_of(kinds, name)
+    kept = {
+        key: table[key]
+        for key, about in (params(new) if old and new else {}).items()
+        if old
+        and key in table
+        and (was := params(old).get(key))
+        and (was.form, was.unit) == (about.form, about.unit)
+        and table[key] != was.default
+    }
+    return kept if name is _ABSENT else {"type": name, **kept}

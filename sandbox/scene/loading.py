@@ -1,0 +1,79 @@
+"""Reading scenes from files and text."""
+
+import os
+import re
+import tomllib
+from pathlib import Path
+
+from sandbox.core.errors import Problem, SceneError, suggest
+from sandbox.core.files import bundled_folder, read_text
+from sandbox.scene import paths, tree, validation
+from sandbox.scene.document import Origin, Scene
+from sandbox.scene.lines import LineIndex
+
+BUNDLED_FOLDER = bundled_folder("assets") / "scenes"
+
+
+def bundled() -> list[str]:
+    """The names of the scenes that come with the sandbox."""
+    return sorted(path.stem for path in BUNDLED_FOLDER.glob("*.toml"))
+
+
+def load(source: str | os.PathLike[str]) -> Scene:
+    """Read a scene by its bundled name or its path. Raises `SceneError`."""
+    is_bundled = isinstance(source, str) and source.lower() in bundled()
+    path = (
+        BUNDLED_FOLDER / f"{str(source).lower()}.toml" if is_bundled else Path(source).expanduser()
+    )
+    try:
+        text = read_text(path)
+    except FileNotFoundError:
+        raise SceneError(Problem("", _not_found(path), str(source))) from None
+    except OSError as error:
+        raise SceneError(Problem("", f"cannot be read: {error.strerror}", str(source))) from error
+    return _parse(text, path)
+
+
+def loads(text: str) -> Scene:
+    """Read a scene from TOML text. Files that it names are relative to the current folder."""
+    return _parse(text.removeprefix("\ufeff").replace("\r\n", "\n"), None)
+
+
+def _not_found(path: Path) -> str:
+    if path.suffix or len(path.parts) > 1:
+        nearby = suggest(path.name, sorted(file.name for file in path.parent.glob("*.toml")))
+        return f"no such file: {nearby}" if nearby.endswith("?") else "no such file"
+    if path.with_suffix(".toml").is_file():
+        return f"no such file or bundled scene: did you mean {path}.toml?"
+    return f"no such file or bundled scene: {suggest(path, bundled())}"
+
+
+def _parse(text: str, path: Path | None) -> Scene:
+    file = None if path is None else str(path)
+    try:
+        data = tree.respelled(tree.ROOT, tomllib.loads(text))
+    except (ValueError, RecursionError) as error:
+        raise SceneError(_syntax_problem(error, text)._replace(file=file)) from None
+    try:
+        return validation.build(data, Origin(text, path and path.absolute().parent))
+    except SceneError as error:
+        index = LineIndex(text)
+        placed = [
+            problem._replace(file=file, line=index.line_of(paths.parse(problem.path)))
+            for problem in error.problems
+        ]
+        raise SceneError(*sorted(placed, key=lambda problem: problem.line or 0)) from None
+
+
+def _syntax_problem(error: Exception, text: str) -> Problem:
+    if isinstance(error, RecursionError):
+        return Problem("", "not valid TOML: it is nested too deeply")
+    cause, _, place = str(error).partition(" (at ")
+    lines = text.rstrip("\n").split("\n")
+    number = (
+        min(int(found[1]), len(lines)) if (found := re.match(r"line (\d+)", place)) else len(lines)
+    )
+    written = "".join(filter(str.isprintable, lines[number - 1].strip()[:60]))
+    return Problem(
+        "", f"not valid TOML: {cause[0].lower()}{cause[1:]}, in `{written}`", line=number
+    )

@@ -1,0 +1,125 @@
+"""The tables that a scene has at most one of."""
+
+import math
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from sandbox.core.declarations import NOT_NEGATIVE, SHARE, declare, param
+from sandbox.core.values import Color, Direction, Number, Vector
+from sandbox.core.vec import UP, Vec, cross, dot, length, unit
+
+
+@declare
+class Simulation:
+    step_rate: Number = param(
+        120.0,
+        "Fixed steps a second",
+        unit="1/s",
+        limits=(1, 1e6),
+        slider=(10, 1000),
+        logarithmic=True,
+    )
+
+
+@declare
+class Camera:
+    """Where the view starts. Turning the view in the window does not change it."""
+
+    position: Vector = param((0.0, 3.0, 12.0), "The eye", unit="m", slider=(-50, 50))
+    target: Vector = param((0.0, 2.0, 0.0), "What it looks at", unit="m", slider=(-50, 50))
+    fov: Number = param(45.0, "From top to bottom", unit="°", limits=(1, 170), slider=(10, 100))
+
+    @model_validator(mode="after")
+    def _looks_somewhere(self) -> Self:
+        if math.dist(self.position, self.target) < 1e-9:
+            raise ValueError("its position and its target must differ")
+        return self
+
+    def screen_share(self, centre: Vec, radius: float) -> float:
+        """How much of a 16:9 picture a sphere covers, from 0 to 1."""
+        forward = unit(Vec(*self.target) - Vec(*self.position))
+        right = unit(cross(forward, UP if abs(forward.y) < 0.9999 else Vec(0.0, 0.0, -1.0)))
+        offset = centre - Vec(*self.position)
+        if length(offset) <= radius:
+            return 1.0
+        depth = dot(offset, forward)
+        if depth <= 0 or radius == 0:
+            return 0.0
+        half_height = depth * math.tan(math.radians(self.fov / 2))
+        share = math.pi / 4
+        for axis, half in ((right, half_height * 16 / 9), (cross(right, forward), half_height)):
+            middle = dot(offset, axis)
+            share *= max(min(middle + radius, half) - max(middle - radius, -half), 0) / (2 * half)
+        return share
+
+
+@declare
+class Ground:
+    """An endless level plane to look at. Only a collider stops particles."""
+
+    height: Number = param(0.0, "Its level", unit="m", slider=(-10, 10))
+    color: Color = param("#4a4d55", "Of the ground")
+    grid: Number = param(
+        1.0, "Between lines; 0 has none", unit="m", limits=NOT_NEGATIVE, slider=(0, 10)
+    )
+    mottle: Number = param(0.0, "How patchy it is, like earth or turf", limits=SHARE)
+
+
+@declare
+class Sky:
+    """A gradient behind everything, which also lights the scene."""
+
+    zenith: Color = param("#3d6fb8", "Straight up")
+    horizon: Color = param("#bcd2e8", "Far away")
+    stars: Number = param(0.0, "Their brightness", limits=(0, 100), slider=(0, 2))
+    ambient: Number = param(
+        1.0, "A factor on the light that it gives", limits=(0, 1e3), slider=(0, 5)
+    )
+
+
+@declare
+class Sun:
+    """A distant light that casts shadows."""
+
+    direction: Direction = param((0.5, 0.8, 0.4), "Toward the sun", slider=(-1, 1))
+    color: Color = param("#fff4e0", "Of its light")
+    intensity: Number = param(
+        1.5, "1 shows a white surface as white", limits=(0, 1e4), slider=(0, 10)
+    )
+
+
+@declare
+class Fog:
+    distance: Number = param(
+        100.0,
+        "At which 63% is hidden",
+        unit="m",
+        limits=(1e-3, 1e9),
+        slider=(5, 2000),
+        logarithmic=True,
+    )
+    color: Color | None = param(None, "Absent means that of the horizon")
+
+
+@declare
+class Render:
+    background: Color = param("#000000", "Where there is no sky")
+    exposure: Number = param(
+        1.0, "A factor on all light", limits=(0, 1e4), slider=(0.1, 8), logarithmic=True
+    )
+    bloom: Number = param(0.0, "The glow around bright things", limits=SHARE)
+    tone_map: Literal["none", "filmic"] = param(
+        "none", "Filmic rolls bright light off toward white"
+    )
+    quality: Literal["auto", "low", "high"] = param(
+        "auto", "Auto gives up resolution and bloom to hold the window's frame rate"
+    )
+    poster: Number = param(
+        0.0,
+        "The moment that a still shows by default",
+        unit="s",
+        limits=(0, 3600),
+        slider=(0, 30),
+        advanced=True,
+    )

@@ -1,0 +1,222 @@
+"""A running scene."""
+
+import copy
+import math
+import numbers
+from collections.abc import Mapping
+from dataclasses import dataclass
+from time import perf_counter
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from sandbox.bodies.nodes import Nodes
+from sandbox.bodies.spring_system import BodyState, SpringSystem
+from sandbox.core.blocks import Scheduler
+from sandbox.core.clock import Clock
+from sandbox.core.errors import SandboxError, suggest
+from sandbox.emitters.particles import Particles
+from sandbox.emitters.population import Population
+from sandbox.emitters.system import ParticleSystem, Surroundings, SystemState
+from sandbox.scene import paths
+from sandbox.scene.document import Scene
+from sandbox.scene.edits import Add, Edit, Remove, Rename, Set
+
+
+@dataclass(frozen=True)
+class Burst:
+    """An action: it changes the state, but not the scene."""
+
+    emitter: str
+    count: int
+
+
+class Entry(NamedTuple):
+    step: int  # How many steps had been taken.
+    change: Edit | Burst
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Snapshot:
+    """A world at one moment, with its scene and its log. Only `World.restore` reads it."""
+
+    scene: Scene
+    clock: Clock
+    log: tuple[Entry, ...]
+    interpolating: bool
+    emitters: Mapping[str, SystemState]
+    bodies: Mapping[str, BodyState]
+
+
+class World:
+    """Runs a scene. On one machine, the same scene and log give the same bits."""
+
+    def __init__(self, scene: Scene, threads: int | None = None) -> None:
+        """`threads` is how many to step with. None means one for each core."""
+        if not isinstance(scene, Scene):
+            raise SandboxError(f"expected a scene, such as load('fountain'), got {scene!r}")
+        self._scheduler = Scheduler(threads)
+        self._population = Population(self._scheduler)
+        self._bodies: dict[str, SpringSystem] = {}
+        self._log: list[Entry] = []
+        self._interpolating = False
+        rate = scene.simulation.step_rate
+        lead = max((e.prewarm - e.start for e in scene.emitters.values() if e.enabled), default=0)
+        self._clock = Clock(rate, steps=-math.ceil(max(lead, 0) * rate))
+        self._adopt(scene)
+        self.step(-self._clock.steps)
+
+    @property
+    def scene(self) -> Scene:
+        """The scene with every edit so far."""
+        return self._scene
+
+    @property
+    def time(self) -> float:
+        """Simulated seconds."""
+        return self._clock.time
+
+    @property
+    def steps(self) -> int:
+        return self._clock.steps
+
+    @property
+    def emitters(self) -> Mapping[str, Particles]:
+        return MappingProxyType(
+            {name: Particles(s) for name, s in self._population.systems.items()}
+        )
+
+    @property
+    def bodies(self) -> Mapping[str, Nodes]:
+        return MappingProxyType({name: Nodes(body) for name, body in self._bodies.items()})
+
+    @property
+    def log(self) -> tuple[Entry, ...]:
+        """Each edit and action with its step. Given to `apply` at those steps, they repeat the run."""
+        return tuple(self._log)
+
+    def step(self, count: int = 1) -> None:
+        """Take whole fixed steps."""
+        for _ in range(_whole_number("step", count)):
+            self._step(remember=False)
+
+    def advance(self, seconds: float, budget: float = math.inf) -> int:
+        """Take the steps that are due after `seconds` of wall time, and return how many.
+
+        At most a quarter of a second is caught up. Steps that are still due after `budget`
+        seconds of work are let go as well, so a heavy scene slows down rather than piles up.
+        """
+        if not isinstance(seconds, numbers.Real) or not seconds >= 0:
+            raise SandboxError(f"advance: expected seconds from 0 up, got {seconds!r}")
+        self._clock, due = self._clock.bank(float(seconds))
+        deadline = perf_counter() + budget
+        for taken in range(1, due + 1):
+            last = taken == due or perf_counter() > deadline
+            self._step(remember=last)
+            if last:
+                return taken
+        return 0
+
+    def _step(self, remember: bool) -> None:
+        """`remember` keeps positions from before the step, for a picture between the two."""
+        tick = self._clock.next_tick()
+        self._population.step(tick, remember)
+        if tick.index >= 0:  # Only emitters are prewarmed.
+            for body in self._bodies.values():
+                body.step(tick)
+        self._clock, self._interpolating = self._clock.ticked(), remember
+
+    def set(self, path: str, value: Any) -> None:
+        """Change one value, such as `emitters.spray.rate`, to what TOML would give."""
+        self.apply(Set(path, value))
+
+    def add(self, path: str, value: Mapping[str, Any]) -> None:
+        """Add a thing, such as `forces.swirl`, from a table."""
+        self.apply(Add(path, value))
+
+    def remove(self, path: str) -> None:
+        self.apply(Remove(path))
+
+    def rename(self, path: str, name: str) -> None:
+        self.apply(Rename(path, name))
+
+    def burst(self, emitter: str, count: int) -> None:
+        """Give birth to particles now."""
+        self.apply(Burst(emitter, count))
+
+    def apply(self, change: Edit | Burst) -> None:
+        """The one door: every change to a world comes through here, and is logged."""
+        if isinstance(change, Burst):
+            if change.emitter not in self._scene.emitters:
+                advice = suggest(change.emitter, self._scene.emitters)
+                raise SandboxError(f'burst: there is no emitter "{change.emitter}": {advice}')
+            count = _whole_number("burst", change.count)
+            self._population.burst(change.emitter, count, self.time)
+        else:
+            scene = change.applied_to(self._scene)
+            if isinstance(change, Rename):
+                self._carry_over(change)
+            self._adopt(scene)
+        self._log.append(Entry(self.steps, copy.deepcopy(change)))
+
+    def snapshot(self) -> Snapshot:
+        emitters = {name: s.state.copy() for name, s in self._population.systems.items()}
+        bodies = {name: body.state for name, body in self._bodies.items()}
+        return Snapshot(self._scene, self._clock, self.log, self._interpolating, emitters, bodies)
+
+    def restore(self, mark: Snapshot) -> None:
+        """Go back, or forward, to a snapshot. It can be restored any number of times."""
+        if not isinstance(mark, Snapshot):
+            raise SandboxError(f"restore: expected what snapshot() returned, got {mark!r}")
+        for name, state in mark.emitters.items():
+            system = self._population.systems.setdefault(name, ParticleSystem(self._scheduler))
+            system.state = state.copy()
+        for name, body_state in mark.bodies.items():
+            self._bodies.setdefault(name, SpringSystem()).state = body_state
+        self._clock, self._log, self._interpolating = mark.clock, list(mark.log), mark.interpolating
+        self._adopt(mark.scene)
+
+    def _adopt(self, scene: Scene) -> None:
+        self._scene, self._clock = scene, self._clock.at_rate(scene.simulation.step_rate)
+        forces = tuple(scene.forces.values())
+        around = Surroundings(scene.seed, forces, scene.colliders, scene.camera.screen_share)
+        self._population.configure(scene.emitters, around)
+        self._bodies = {name: self._bodies.get(name) or SpringSystem() for name in scene.bodies}
+        for name, body in scene.bodies.items():
+            self._bodies[name].configure(name, body, forces, scene.colliders, 1 / self._clock.rate)
+
+    def _carry_over(self, rename: Rename) -> None:
+        section, old = paths.parse(rename.path)
+        running: dict[Any, Any] = {"emitters": self._population.systems, "bodies": self._bodies}
+        if section in running:
+            running[section][rename.name] = running[section].pop(old)
+
+
+class Instant(NamedTuple):
+    """What a picture of a world shows: a moment between its last two steps."""
+
+    scene: Scene
+    clock: Clock
+    lag: float  # s before the world's time
+    systems: Mapping[str, ParticleSystem]
+    bodies: Mapping[str, SpringSystem]
+
+    @property
+    def time(self) -> float:
+        return self.clock.time - self.lag
+
+
+def instant_of(world: World) -> Instant:
+    """After `advance`, the picture trails the wall clock by one step. After `step`, it is current."""
+    clock = world._clock
+    lag = (1 - clock.banked) / clock.rate if world._interpolating else 0.0
+    return Instant(world.scene, clock, lag, world._population.systems, world._bodies)
+
+
+def _whole_number(action: str, count: Any) -> int:
+    if (
+        isinstance(count, bool)
+        or not isinstance(count, numbers.Integral)
+        or not 0 <= int(count) < 2**62
+    ):
+        raise SandboxError(f"{action}: expected a whole number from 0 up, got {count!r}")
+    return int(count)

@@ -1,0 +1,37 @@
+"""Run every benchmark, or those named, and print a Markdown table."""
+
+import os
+import platform
+import sys
+
+from tests.benchmarks import stepping
+
+BENCHMARKS = {
+    each.__name__: each
+    for each in (stepping.million, stepping.floor, stepping.births, stepping.ten_million)
+}
+
+
+def verdict(result):
+    if result.at_least is not None:
+        return f"at least {result.at_least:g}" + ", MISSED" * (result.figure < result.at_least)
+    if result.at_most is not None:
+        return f"at most {result.at_most:g}" + ", MISSED" * (result.figure > result.at_most)
+    return ""
+
+
+def main(names):
+    if unknown := set(names) - set(BENCHMARKS):
+        sys.exit(f"unknown: {', '.join(unknown)}. Choose from {', '.join(BENCHMARKS)}")
+    print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
+    print("| Work | Measured | Result | Target |\n|---|---|---|---|")
+    for name in names or BENCHMARKS:
+        for result in BENCHMARKS[name]():
+            figure = f"{result.figure:.3g}{result.unit}"
+            print(
+                f"| {result.work} | {result.measured} | {figure} | {verdict(result)} |", flush=True
+            )
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
