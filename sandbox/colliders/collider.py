@@ -31,6 +31,7 @@ class Collider(Kind, Placed, Influence, ABC):
     on_hit: Literal["bounce", "stick", "kill"] = param("bounce", "What emitted particles do")
     visible: Switch = param(True, "Draw it", advanced=True)
     color: Color = param("#8a909c", "Of its surface or outline", advanced=True)
+    mottle: Number = param(0.0, "How patchy it is, like rock or turf", limits=SHARE, advanced=True)
 
     def turn(self) -> Array:
         """The (3, 3) rotation from its own frame to the world's."""

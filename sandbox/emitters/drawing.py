@@ -29,7 +29,11 @@ class Picture(Drawing):
     file: PictureFile = param(REQUIRED, "PNG, JPEG or any other that Pillow reads")
     frames: IntegerPair = param((1, 1), "Columns and rows", limits=(1, 64), slider=(1, 16))
     fps: Number | None = param(
-        None, "Absent plays it once over life", unit="1/s", limits=(0, 1000), slider=(0, 60)
+        None,
+        "Absent plays it once over life; 0 picks a frame at random",
+        unit="1/s",
+        limits=(0, 1000),
+        slider=(0, 60),
     )
 
 

@@ -21,7 +21,7 @@ class Population:
         self.systems = {
             name: self.systems.get(name) or ParticleSystem(self._scheduler) for name in emitters
         }
-        family = TopologicalSorter[str]({name: () for name in emitters})
+        family = TopologicalSorter[str](dict.fromkeys(emitters, ()))
         for name, emitter in emitters.items():
             self.systems[name].configure(name, emitter, around)
             for child in emitter.children:

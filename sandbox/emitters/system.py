@@ -186,7 +186,12 @@ def trail_interval(ribbon: Ribbon, step: float) -> int:
 def _row_holding(was: Collider, anchors: tuple[Collider, ...]) -> int:
     """The anchor number of a collider after an edit, or 0 if it lets go of what stuck to it."""
     for number, now in enumerate(anchors, start=1):
-        looks = {"color": now.color, "visible": now.visible, "targets": now.targets}
+        looks = {
+            "color": now.color,
+            "mottle": now.mottle,
+            "visible": now.visible,
+            "targets": now.targets,
+        }
         if now == replace(was, restitution=now.restitution, friction=now.friction, **looks):  # type: ignore[arg-type]
             return number
     return 0

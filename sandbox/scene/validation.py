@@ -44,7 +44,8 @@ def build(data: dict[str, Any], origin: Origin) -> Scene:
 
 
 def unknown_key(key: object, declaration: type) -> str:
-    return f"unknown key: {suggest(key, sorted(params(declaration)))}"
+    advice = suggest(key, sorted(params(declaration)))
+    return advice if advice.endswith("?") else f"unknown key: {advice}"
 
 
 def references(data: Any) -> Iterator[tuple[tree.Node, str, tuple[str, ...]]]:

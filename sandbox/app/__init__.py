@@ -1,0 +1,1 @@
+"""The window, its input, and the frame loop. Only this layer uses pygame."""

@@ -1,0 +1,102 @@
+"""Compiling kernels in other processes, so that the window never freezes.
+
+Run as a module, this is one such process: it compiles each kernel that is named on its input.
+"""
+
+import os
+import subprocess
+import sys
+import threading
+from collections import deque
+from contextlib import suppress
+from pathlib import Path
+
+from sandbox.app.needs import kernels_for
+from sandbox.core import kernel_cache
+from sandbox.core.jit import KERNELS
+from sandbox.scene.document import Scene
+
+_MOST_WORKERS = 4
+
+
+class Compiler:
+    """All cores work on what the first scene needs. One then goes on, gently, with the rest."""
+
+    def __init__(self, first: Scene) -> None:
+        urgent = [kernel.name for kernel in kernels_for(first) if not kernel.ready]
+        later = [
+            name for name, kernel in KERNELS.items() if name not in urgent and not kernel.ready
+        ]
+        self._urgent, self._later = deque(urgent), deque(later)
+        self._pending = {*urgent, *later}
+        self._lock = threading.Lock()
+        count = min(os.cpu_count() or 1, _MOST_WORKERS, len(urgent)) or min(len(later), 1)
+        self._workers = [_start_worker() for _ in range(count)]
+        for number, worker in enumerate(self._workers):
+            threading.Thread(target=self._feed, args=(worker, number == 0), daemon=True).start()
+
+    def progress(self, scene: Scene) -> float:
+        """The share of the scene's kernels that are ready. Those that are not go to the front."""
+        if not self._pending:
+            return 1.0
+        needed = [kernel.name for kernel in kernels_for(scene)]
+        with self._lock:
+            for name in needed:
+                if name in self._later:
+                    self._later.remove(name)
+                    self._urgent.append(name)
+            return 1 - len(self._pending.intersection(needed)) / max(len(needed), 1)
+
+    def close(self) -> None:
+        for worker in self._workers:
+            worker.kill()
+            worker.wait()
+
+    def _feed(self, worker: "subprocess.Popen[str]", stays: bool) -> None:
+        assert worker.stdin
+        assert worker.stdout
+        while job := self._next_job(stays):
+            # If a worker dies, its kernels are compiled here when they are used: late, but right.
+            with suppress(OSError):
+                print(*job, file=worker.stdin, flush=True)
+                worker.stdout.readline()
+            with self._lock:
+                self._pending.discard(job[0])
+        with suppress(OSError):
+            worker.stdin.close()
+
+    def _next_job(self, stays: bool) -> tuple[str, str] | None:
+        with self._lock:
+            if self._urgent:
+                return self._urgent.popleft(), "urgently"
+            return (self._later.popleft(), "gently") if stays and self._later else None
+
+
+def _start_worker() -> "subprocess.Popen[str]":
+    paths = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
+    settings = {
+        kernel_cache.FOLDER_VARIABLE: str(kernel_cache.root()),
+        "PYTHONPATH": os.pathsep.join(paths),
+    }
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | settings,
+        text=True,
+    )
+
+
+def _serve() -> None:
+    for line in sys.stdin:
+        name, manner = line.split()
+        if manner == "gently" and hasattr(os, "nice"):
+            os.nice(max(0, 5 - os.nice(0)))
+        KERNELS[name].load()
+        print("done", flush=True)
+    kernel_cache.prune({kernel.folder for kernel in KERNELS.values()})
+
+
+if __name__ == "__main__":
+    _serve()

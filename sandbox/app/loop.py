@@ -1,0 +1,57 @@
+"""The frame loop."""
+
+from time import perf_counter
+
+import pygame
+
+from sandbox.app import events
+from sandbox.app.window import Window
+from sandbox.editor.overlay import Overlay
+from sandbox.editor.player import Player
+from sandbox.render.context import is_software
+from sandbox.render.quality import Governor
+from sandbox.render.renderer import Renderer
+
+_STEP_BUDGET = 1 / 30  # s of stepping in one frame, after which the overlay gets its turn.
+_WAITING_FPS = 10  # While the first kernels compile, the cores have better things to do.
+
+
+class Loop:
+    def __init__(self, window: Window, player: Player) -> None:
+        self.window, self.player = window, player
+        self.overlay = Overlay(window.context, player)
+        self.renderer = Renderer(window.context)
+        self.governor = Governor(is_software(window.context))
+        self._last_frame = perf_counter()
+        events.share_clipboard()
+
+    def run(self) -> None:
+        while self.frame():
+            self.window.rest(None if self.player.world else _WAITING_FPS)
+
+    def frame(self) -> bool:
+        """Take input, step, and draw. Returns False once the window is closed."""
+        window, player, began = self.window, self.player, perf_counter()
+        elapsed, self._last_frame = began - self._last_frame, began
+        for event in pygame.event.get():
+            if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
+                return False
+            events.forward(event, window.zoom)
+        screen = window.screen()
+        self.overlay.lay_out(window.points, screen.viewport[2:], elapsed)
+        player.update(elapsed, _STEP_BUDGET)
+
+        drawing = perf_counter()
+        if player.world is None:
+            screen.use()
+            screen.clear(0.03, 0.035, 0.05, 1.0)
+        else:
+            quality = self.governor.quality(player.world.scene.render.quality)
+            self.renderer.draw(player.world, player.view, screen, quality)
+            window.name(f"{player.title} - Particle Sandbox")
+        self.overlay.draw(screen)
+        drawn = perf_counter()
+        window.show()
+        self.governor.observe(perf_counter() - drawing)
+        player.meter.note_frame(elapsed, drawn - drawing)
+        return True

@@ -1,0 +1,118 @@
+"""The window and its OpenGL context."""
+
+import os
+import sys
+from contextlib import suppress
+
+import moderngl
+import pygame
+
+from sandbox.app import sdl
+from sandbox.core.errors import MachineError
+from sandbox.render.context import LINUX_LIBRARIES, no_opengl
+
+_SIZE, _LEAST_SIZE = (1280, 720), (480, 320)
+_NO_DISPLAY = (
+    "There is no display to open a window on. "
+    "To get a picture without one: particle-sandbox render fireworks -o fireworks.png"
+)
+_WRONG_PYGAME = (
+    "This needs pygame-ce, but plain pygame is installed over it. To mend that: "
+    "pip uninstall -y pygame && pip install --force-reinstall pygame-ce"
+)
+
+
+class Window:
+    def __init__(self) -> None:
+        _start_video()
+        for attribute, value in (
+            (pygame.GL_CONTEXT_MAJOR_VERSION, 3),
+            (pygame.GL_CONTEXT_MINOR_VERSION, 3),
+            (pygame.GL_CONTEXT_PROFILE_MASK, pygame.GL_CONTEXT_PROFILE_CORE),
+            (pygame.GL_CONTEXT_FLAGS, pygame.GL_CONTEXT_FORWARD_COMPATIBLE_FLAG),
+            (pygame.GL_DEPTH_SIZE, 0),
+        ):
+            pygame.display.gl_set_attribute(attribute, value)
+        self.zoom = _zoom()
+        desktop = pygame.display.get_desktop_sizes()[0]
+        size = [
+            min(round(side * self.zoom), room) for side, room in zip(_SIZE, desktop, strict=True)
+        ]
+        try:
+            self._window = pygame.Window(
+                "Particle Sandbox", size, opengl=True, resizable=True, allow_high_dpi=True
+            )
+            self.context = _adopt_context()
+        except Exception as error:  # glcontext raises nothing more specific.
+            pygame.quit()
+            raise no_opengl(error) from error
+        self._window.minimum_size = _LEAST_SIZE
+        self._clock = pygame.time.Clock()
+        # Even with vsync there is a cap: a hidden window is often not held back.
+        self._most_fps = 360 if sdl.ask_for_vsync() else 60
+
+    @property
+    def points(self) -> tuple[float, float]:
+        """The size in the overlay's units."""
+        width, height = self._window.size
+        return max(width, 1) / self.zoom, max(height, 1) / self.zoom
+
+    def screen(self) -> moderngl.Framebuffer:
+        """The window's framebuffer, with a viewport that fits it now."""
+        screen = self.context.screen
+        screen.viewport = screen.scissor = (0, 0, *sdl.drawable_size(self._window))
+        return screen
+
+    def name(self, title: str) -> None:
+        if title != self._window.title:
+            self._window.title = title
+
+    def show(self) -> None:
+        self._window.flip()
+
+    def rest(self, fps: int | None = None) -> None:
+        self._clock.tick(fps or self._most_fps)
+
+    def close(self) -> None:
+        self._window.destroy()
+        pygame.quit()
+
+
+def _start_video() -> None:
+    if not getattr(pygame, "IS_CE", False):
+        raise MachineError(_WRONG_PYGAME)
+    # Windows then measures in points and draws in pixels, as macOS and Wayland do.
+    os.environ.setdefault("SDL_WINDOWS_DPI_AWARENESS", "permonitorv2")
+    os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")
+    os.environ.setdefault("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1")
+    is_chosen = "SDL_VIDEODRIVER" in os.environ
+    if sys.platform == "linux" and not (
+        is_chosen or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
+    ):
+        raise MachineError(_NO_DISPLAY)
+    try:
+        pygame.display.init()
+    except pygame.error as error:
+        raise MachineError(_NO_DISPLAY) from error
+    # SDL falls back to these unasked, and then nobody sees the window.
+    if pygame.display.get_driver() in ("offscreen", "dummy") and not is_chosen:
+        raise MachineError(_NO_DISPLAY)
+
+
+def _zoom() -> float:
+    """X11 has no points, so on a dense screen the overlay must enlarge itself."""
+    if pygame.display.get_driver() != "x11":
+        return 1.0
+    for variable in ("GDK_SCALE", "QT_SCALE_FACTOR"):
+        with suppress(KeyError, ValueError):
+            return min(max(1.0, float(os.environ[variable])), 4.0)
+    return 2.0 if sdl.dots_per_inch() >= 168 else 1.0
+
+
+def _adopt_context() -> moderngl.Context:
+    try:
+        return moderngl.create_context(require=330)
+    except Exception:
+        if not LINUX_LIBRARIES:
+            raise
+        return moderngl.create_context(require=330, libx11="libX11.so.6", **LINUX_LIBRARIES)  # type: ignore[arg-type]

@@ -1,0 +1,48 @@
+"""The command line, a file for each command. Bad input exits with 2, and any other failure with 1."""
+
+import os
+import sys
+from typing import NoReturn
+
+import typer
+
+from sandbox.cli import check, listing, play, render
+from sandbox.core.errors import MachineError, SandboxError
+
+_COMMANDS = {
+    "play": play.play,
+    "list": listing.list_scenes,
+    "check": check.check,
+    "render": render.render,
+}
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    app = typer.Typer(
+        help="A real-time 3D particle sandbox. With no command, it plays SCENE in a window.",
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name, command in _COMMANDS.items():
+        app.command(name)(command)
+    if not arguments or arguments[0] not in (*_COMMANDS, "-h", "--help"):
+        arguments = ["play", *arguments]
+    try:
+        app(arguments, prog_name="particle-sandbox")
+    except SandboxError as error:
+        _fail(str(error), 2)
+    except MachineError as error:
+        _fail(str(error), 1)
+    except MemoryError:
+        _fail("There is not enough memory for this scene. Lower max_particles or a resolution.", 1)
+    except Exception as error:
+        if os.environ.get("PARTICLE_SANDBOX_TRACEBACK"):
+            raise
+        _fail(f"Failed with {error!r}. Set PARTICLE_SANDBOX_TRACEBACK=1 to see where.", 1)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    print(message, file=sys.stderr)
+    sys.exit(status)

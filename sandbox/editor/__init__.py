@@ -1,0 +1,1 @@
+"""The overlay: playing a world, and tuning it with Dear ImGui."""

@@ -1,0 +1,1 @@
+"""Drawing a world with OpenGL 3.3. Nothing here changes the world."""

@@ -1,0 +1,131 @@
+"""The uniform block that every pass shares: the camera, the lights and the fog."""
+
+import math
+from typing import Any, NamedTuple
+
+import moderngl
+import numpy as np
+from pyglm import glm
+
+from sandbox.core import colors
+from sandbox.core.arrays import Array
+from sandbox.core.vec import UP, Vec, unit
+from sandbox.render.camera import View
+from sandbox.render.gpu import FRAME_BINDING, Owner
+from sandbox.render.lights import MOST_LIGHTS, brightest_lights
+from sandbox.render.quality import Quality
+from sandbox.scene.document import Scene
+from sandbox.world import Instant
+
+_PAIRS = (
+    ("eye", "near_plane"),
+    ("right", "focal"),
+    ("up", "spare"),
+    ("forward", "ground_height"),
+    ("sun_direction", "shadow_texel"),
+    ("sun_light", "has_lighting"),
+    ("sky_light", "fog_density"),
+)
+FRAME = np.dtype(
+    [
+        ("view_projection", "f4", (4, 4)),
+        ("shadow_projection", "f4", (4, 4)),
+        *(field for vector, number in _PAIRS for field in ((vector, "f4", 3), (number, "f4"))),
+        ("bounce_light", "f4", 3),
+        ("light_count", "i4"),
+        ("fog_color", "f4", 3),
+        ("gap", "f4"),
+        ("viewport", "f4", 2),
+        ("second_gap", "f4", 2),
+        ("light_places", "f4", (MOST_LIGHTS, 4)),
+        ("light_colors", "f4", (MOST_LIGHTS, 4)),
+    ]
+)
+
+
+class Shot(NamedTuple):
+    """All that decides one picture."""
+
+    instant: Instant
+    view: View
+    size: tuple[int, int]  # Pixels, at the resolution that is drawn.
+    quality: Quality
+    transparent: bool
+
+
+class FrameBlock(Owner):
+    def __init__(self, context: moderngl.Context) -> None:
+        super().__init__(context)
+        self._buffer = self.own(context.buffer(reserve=FRAME.itemsize, dynamic=True))
+
+    def write(self, shot: Shot, shadow_bounds: Array | None) -> None:
+        """`shadow_bounds` is the low and high corner, (2, 3), of all that casts shadows."""
+        scene, block = shot.instant.scene, np.zeros((), FRAME)
+        values = _camera(shot) | _daylight(scene) | {"ground_height": -1e30}
+        if scene.ground and not shot.transparent:
+            values["ground_height"] = scene.ground.height
+        if scene.fog and not shot.transparent:
+            horizon = scene.sky.horizon if scene.sky else scene.render.background
+            values["fog_color"] = colors.linear(scene.fog.color or horizon)
+            values["fog_density"] = 1 / scene.fog.distance
+        if shadow_bounds is not None:
+            values |= _shadow(sun_direction(scene), shadow_bounds, shot.quality.shadow_size)
+        for name, value in values.items():
+            block[name] = value
+        places, light = brightest_lights(shot.instant)
+        block["light_count"] = count = len(places)
+        block["light_places"][:count], block["light_colors"][:count, :3] = places, light
+        self._buffer.write(block.tobytes())
+        self._buffer.bind_to_uniform_block(FRAME_BINDING)
+
+
+def sun_direction(scene: Scene) -> Vec:
+    return unit(Vec(*scene.sun.direction)) if scene.sun else UP
+
+
+def _camera(shot: Shot) -> dict[str, Any]:
+    view, (width, height) = shot.view, shot.size
+    right, up, forward = map(tuple, view.axes())
+    return {
+        "view_projection": view.view_projection(width / height).to_list(),
+        "eye": tuple(view.eye),
+        "right": right,
+        "up": up,
+        "forward": forward,
+        "near_plane": view.near,
+        "focal": height / 2 / math.tan(view.fov / 2),
+        "viewport": shot.size,
+    }
+
+
+def _daylight(scene: Scene) -> dict[str, Any]:
+    sun = Vec(*colors.linear(scene.sun.color, scene.sun.intensity)) if scene.sun else Vec(0, 0, 0)
+    sky = sun * 0.1  # With no sky to fill them, shadows would be black.
+    if scene.sky:
+        above, around = (
+            Vec(*colors.linear(scene.sky.zenith)),
+            Vec(*colors.linear(scene.sky.horizon)),
+        )
+        sky = (above + around) * (scene.sky.ambient / 2)
+    direction = sun_direction(scene)
+    floor = colors.linear(scene.ground.color) if scene.ground else (0.15, 0.15, 0.15)
+    has_lighting = scene.sun or scene.sky or any(e.light for e in scene.emitters.values())
+    return {
+        "sun_direction": direction,
+        "sun_light": sun,
+        "sky_light": sky,
+        "bounce_light": np.multiply(floor, sky + sun * max(direction.y, 0.0)) + sky * 0.15,
+        "has_lighting": bool(has_lighting),
+    }
+
+
+def _shadow(toward_sun: Vec, bounds: Array, size: int) -> dict[str, Any]:
+    # The frame grows in jumps and moves by whole texels, or shadows' edges would crawl.
+    needed = max(float(np.linalg.norm(bounds[1] - bounds[0])) * 0.52, 1e-6)
+    radius = 1.25 ** math.ceil(math.log(needed, 1.25))
+    texel = 2 * radius / size
+    upward = glm.vec3(0, 0, 1) if abs(toward_sun.y) > 0.99 else glm.vec3(0, 1, 0)
+    turn = glm.lookAt(glm.vec3(*toward_sun), glm.vec3(0), upward)
+    x, y, z = glm.round(turn * glm.vec3(*bounds.mean(axis=0)) / texel) * texel
+    box = glm.ortho(x - radius, x + radius, y - radius, y + radius, -z - radius, -z + radius)
+    return {"shadow_projection": (box * turn).to_list(), "shadow_texel": texel}

@@ -1,0 +1,86 @@
+"""Programs, and ownership of OpenGL objects, which leak unless they are released."""
+
+import re
+from functools import cache
+from typing import Any, Protocol, TypeVar
+
+import moderngl
+
+from sandbox.core.files import bundled_folder
+
+# Each sampler has one texture unit in all programs.
+UNITS = {
+    name: unit
+    for unit, name in enumerate(
+        (
+            "source",
+            "bloom_map",
+            "records",
+            "styles",
+            "images",
+            "solid_depth",
+            "shadow_map",
+            "noise_map",
+        )
+    )
+}
+FRAME_BINDING = 0
+PREMULTIPLIED = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
+
+
+class Releasable(Protocol):
+    def release(self) -> None: ...
+
+
+R = TypeVar("R", bound=Releasable)
+
+
+class Owner:
+    """Releases all that it owns."""
+
+    def __init__(self, context: moderngl.Context) -> None:
+        self.context = context
+        self._owned: list[Releasable] = []
+
+    def own(self, thing: R) -> R:
+        self._owned.append(thing)
+        return thing
+
+    def discard(self, thing: Releasable | None) -> None:
+        if thing is not None:
+            self._owned = [other for other in self._owned if other is not thing]
+            thing.release()
+
+    def release(self) -> None:
+        while self._owned:
+            self._owned.pop().release()
+
+    def program(self, vertex: str, fragment: str, *defines: str) -> moderngl.Program:
+        head = "#version 330 core\n" + "".join(f"#define {name}\n" for name in defines)
+        program = self.own(self.context.program(head + _source(vertex), head + _source(fragment)))
+        assign(program, **UNITS)
+        if isinstance(block := program.get("Frame", None), moderngl.UniformBlock):
+            block.binding = FRAME_BINDING
+        return program
+
+    def bufferless(self, program: moderngl.Program) -> moderngl.VertexArray:
+        """For a vertex shader that works from `gl_VertexID` alone."""
+        return self.own(self.context.vertex_array(program, []))
+
+    def screen_pass(self, fragment: str, *defines: str) -> moderngl.VertexArray:
+        triangle = self.bufferless(self.program("screen.vert", fragment, *defines))
+        triangle.vertices = 3
+        return triangle
+
+
+def assign(program: moderngl.Program, **values: Any) -> None:
+    """Set uniforms, passing over those that the driver optimised away."""
+    for name, value in values.items():
+        if isinstance(uniform := program.get(name, None), moderngl.Uniform):
+            uniform.value = value
+
+
+@cache
+def _source(name: str) -> str:
+    text = (bundled_folder("shaders") / name).read_text(encoding="utf-8")
+    return re.sub(r'#include "(.+)"', lambda include: _source(include[1]), text)

@@ -1,0 +1,58 @@
+"""How much work goes into a picture. None of this touches the simulation."""
+
+import statistics
+from typing import NamedTuple
+
+
+class Quality(NamedTuple):
+    scale: float  # Of the resolution.
+    samples: int  # For the edges of solids; 0 is none.
+    bloom_skip: int  # Fine levels of bloom that are left out.
+    shadow_size: int
+    strand_segments: int
+
+
+LADDER = (
+    Quality(1.0, 4, 0, 2048, 4),
+    Quality(1.0, 0, 0, 2048, 3),
+    Quality(0.8, 0, 1, 1024, 3),
+    Quality(0.65, 0, 1, 1024, 2),
+    Quality(0.5, 0, 1, 1024, 2),
+)
+HIGH, LOW = LADDER[0], LADDER[-1]
+
+
+def fixed(setting: str) -> Quality:
+    """The quality where there is no frame rate to hold."""
+    return LOW if setting == "low" else HIGH
+
+
+class Governor:
+    """Walks down the ladder while frames are slow, and now and then tries a step back up."""
+
+    _WINDOW = 8  # frames
+
+    def __init__(self, is_software: bool) -> None:
+        # A processor that draws will not reach 60 frames a second at any quality worth seeing.
+        self._slow = 1 / 20 if is_software else 1 / 45
+        self._rung = len(LADDER) - 2 if is_software else 0
+        self._recent: list[float] = []
+        self._calm, self._patience, self._on_trial = 0.0, 2.0, False
+
+    def quality(self, setting: str) -> Quality:
+        return LADDER[self._rung] if setting == "auto" else fixed(setting)
+
+    def observe(self, seconds: float) -> None:
+        """Take note of how long a frame took to draw and show."""
+        self._recent.append(seconds)
+        if len(self._recent) < self._WINDOW:
+            return
+        typical, spent = statistics.median(self._recent), sum(self._recent)
+        self._recent.clear()
+        failed, self._on_trial = self._on_trial, False
+        self._calm = self._calm + spent if typical < 0.8 * self._slow else 0.0
+        if typical > self._slow:
+            self._rung = min(self._rung + 1, len(LADDER) - 1)
+            self._patience *= 2 if failed else 1
+        elif self._rung and self._calm > self._patience:
+            self._rung, self._calm, self._on_trial = self._rung - 1, 0.0, True

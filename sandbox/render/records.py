@@ -1,0 +1,91 @@
+"""Particles as the GPU takes them: one row of floats each, at the instant that is shown."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sandbox.core.arrays import Array, Indices, Table32
+from sandbox.core.blocks import scratch
+from sandbox.core.jit import kernel
+from sandbox.core.vec import Vec, cast, dot, load, put
+from sandbox.emitters import layout
+from sandbox.emitters.system import ParticleSystem
+
+# Three texels, as `particle.glsl` reads them. Ribbons and strands append more.
+POSITION, SIZE, VELOCITY, AGE, LIFE, OPACITY, COLOR, STYLE = 0, 3, 4, 7, 8, 9, 10, 11
+WIDTH = 12
+SUNLIT = 0xFF000000  # The top byte of COLOR is how much sun reaches the particle.
+
+
+def gather(
+    systems: Sequence[tuple[int, ParticleSystem]], lag: float, step: float, width: int = WIDTH
+) -> Array:
+    """Records, (n, width), of systems and their styles. The next call reuses the memory."""
+    records = scratch("records", (sum(s.state.pool.count for _, s in systems), width), np.float32)
+    at = 0
+    for style, system in systems:
+        _pack_system(system, records[at:], style, lag, step)
+        at += system.state.pool.count
+    return records
+
+
+def _pack_system(
+    system: ParticleSystem, records: Array, style: int, lag: float, step: float
+) -> None:
+    pool = system.state.pool
+    system.scheduler.map(
+        lambda first, size: pack(
+            pool.table, first, records[first : first + size], style, lag, step
+        ),
+        pool.count,
+    )
+
+
+@kernel
+def pack(pool: Table32, first: int, records: Table32, style: int, lag: float, step: float) -> None:
+    for k in range(len(records)):
+        i, record = np.uintp(first + k), records[k]
+        age, position = pool[layout.AGE, i], load(pool, layout.POSITION, i)
+        if lag > 0.0 and age > 0:
+            # One born in the last step has flown for only part of it.
+            position += (load(pool, layout.PREVIOUS, i) - position) * min(lag / min(age, step), 1.0)
+        age = age - lag if age > 0 else 0.0  # One from a `burst` since that step is shown at once.
+        put(record, position)
+        put(record[VELOCITY:], load(pool, layout.VELOCITY, i))
+        record[SIZE], record[OPACITY] = pool[layout.SIZE, i], pool[layout.OPACITY, i]
+        record[AGE], record[LIFE] = age, age / pool[layout.LIFETIME, i]
+        seed = np.uint32((layout.id_of(pool, i) + style) * 0x9E3779B1)
+        seed = np.uint32((seed ^ seed >> 15) * 0x85EBCA6B) >> 16
+        record[COLOR] = np.uint32(int(pool[layout.COLOR, i]) | SUNLIT).view(np.float32)
+        record[STYLE] = np.uint32(style << 16 | int(seed)).view(np.float32)
+
+
+def far_to_near(records: Array, forward: Vec) -> Array:
+    """The records sorted for blending. The order in which they came has no part in it."""
+    keys = scratch("depth keys", (len(records),), np.int64)
+    key_by_depth(records, forward, keys)
+    keys.sort()  # Several times as fast as argsort: the index rides in the low bits.
+    order, depth = keys & 0xFFFFFFFF, keys >> 32
+    level = depth[1:] == depth[:-1]
+    if level.any():
+        tied = np.flatnonzero(np.append(level, False) | np.append(False, level))
+        rivals = records[order[tied]]
+        bits = rivals.view(np.uint32)
+        looks = (
+            bits[:, STYLE] >> 16,
+            rivals[:, OPACITY],
+            bits[:, COLOR],
+            -rivals[:, SIZE],
+            -rivals[:, AGE],
+        )
+        order[tied] = order[tied][np.lexsort((*looks, depth[tied]))]
+    result = scratch("sorted records", records.shape, np.float32)
+    return np.take(records, order, axis=0, out=result, mode="clip")
+
+
+@kernel
+def key_by_depth(records: Table32, forward: Vec, keys: Indices) -> None:
+    back = cast(forward, np.float32) * -1.0
+    for k in range(len(records)):
+        bits = np.float32(dot(cast(records[k], np.float32), back)).view(np.int32)
+        keys[k] = (int(bits) if bits >= 0 else -(bits & 0x7FFFFFFF)) << 32 | k

@@ -1,0 +1,99 @@
+"""The order of a picture."""
+
+import moderngl
+
+from sandbox.core import colors
+from sandbox.render import textures
+from sandbox.render.backdrop import Backdrop
+from sandbox.render.camera import View
+from sandbox.render.film import Film
+from sandbox.render.frame import FrameBlock, Shot
+from sandbox.render.gpu import PREMULTIPLIED, UNITS, Owner
+from sandbox.render.particles import ParticleDrawers
+from sandbox.render.quality import Quality
+from sandbox.render.solids import Solids
+from sandbox.render.targets import Targets
+from sandbox.world import World, instant_of
+
+
+class Renderer(Owner):
+    def __init__(self, context: moderngl.Context) -> None:
+        super().__init__(context)
+        self._frame, self._backdrop = self.own(FrameBlock(context)), self.own(Backdrop(context))
+        self._solids, self._film = self.own(Solids(context)), self.own(Film(context))
+        self._particles = self.own(ParticleDrawers(context))
+        self._targets: Targets | None = None
+        noise = textures.tiling_noise()
+        self._noise = self.own(context.texture((len(noise),) * 2, 1, noise))
+        self._noise.build_mipmaps()
+
+    def draw(
+        self,
+        world: World,
+        view: View,
+        output: moderngl.Framebuffer,
+        quality: Quality,
+        transparent: bool = False,
+    ) -> None:
+        """Fill the viewport of `output`. A `transparent` picture has no sky, ground or fog."""
+        width, height = (max(round(side * quality.scale), 1) for side in output.viewport[2:])
+        shot = Shot(instant_of(world), view, (width, height), quality, transparent)
+        targets = self._targets_for(shot)
+        self._solids.prepare(shot.instant)
+        self._particles.prepare(shot)
+        casters = self._solids.bounds() if world.scene.sun else None
+        self._frame.write(shot, casters)
+        self._noise.use(UNITS["noise_map"])
+        self.context.blend_func = PREMULTIPLIED
+
+        if casters is not None:
+            self._draw_shadows(targets)
+        targets.shadow_map.use(UNITS["shadow_map"])
+        self._draw_solids(shot, targets, has_shadows=casters is not None)
+        self._draw_translucents(shot, targets)
+        self._film.develop(targets, world.scene.render, output)
+
+    def _draw_shadows(self, targets: Targets) -> None:
+        targets.shadow.use()
+        targets.shadow.clear()
+        self.context.enable_only(moderngl.DEPTH_TEST)
+        self._solids.draw_surfaces(casting=True)
+
+    def _draw_solids(self, shot: Shot, targets: Targets, has_shadows: bool) -> None:
+        scene = shot.instant.scene
+        # Only solids have edges to multisample, and an empty pass costs as much as a full one.
+        has_edges = scene.ground or self._solids.has_surfaces or self._particles.has_strands(shot)
+        target = targets.solids if has_edges else targets.scene
+        target.use()
+        if shot.transparent:
+            target.clear()
+        else:
+            target.clear(*colors.linear(scene.render.background), 1.0)
+            self._backdrop.draw(scene, has_shadows)
+        self.context.enable_only(moderngl.DEPTH_TEST)
+        self._solids.draw_surfaces(casting=False)
+        self._particles.draw_strands(shot)
+        if target is not targets.scene:
+            self.context.copy_framebuffer(targets.scene, target)
+
+    def _draw_translucents(self, shot: Shot, targets: Targets) -> None:
+        targets.scene.use()
+        self.context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
+        self._particles.draw_balls(shot)
+        targets.scene.depth_mask = False
+        self._solids.draw_outlines()
+        if sprites := self._particles.rich_sprites(shot):
+            targets.without_depth.use()
+            targets.depth.use(UNITS["solid_depth"])
+            self._particles.draw_rich_sprites(shot, sprites)
+            targets.scene.use()
+        self._particles.draw_ribbons(shot)
+        self._particles.draw_plain_sprites(shot)
+        targets.scene.depth_mask = True
+
+    def _targets_for(self, shot: Shot) -> Targets:
+        targets = self._targets
+        if targets is None or (targets.size, targets.quality) != (shot.size, shot.quality):
+            self.discard(targets)
+            targets = self._targets = self.own(Targets(self.context, shot.size, shot.quality))
+        return targets

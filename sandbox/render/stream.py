@@ -1,0 +1,66 @@
+"""Sending particle records to the GPU and drawing them, instanced.
+
+An instance is not one quad but a texture row of up to a thousand. A GPU fills its vector lanes
+from one instance at a time, so instances of four vertices would leave most of them idle.
+"""
+
+import moderngl
+import numpy as np
+
+from sandbox.core.arrays import Array
+from sandbox.render.gpu import UNITS, Owner, assign
+
+_ROW_TEXELS = 3072
+_MOST_ROWS = 1024
+
+
+class Stream(Owner):
+    def __init__(self, context: moderngl.Context) -> None:
+        super().__init__(context)
+        self._texture = self._new_texture(32)
+        self._next_row = 0
+        self._strips: dict[tuple[int, int, int], moderngl.VertexArray] = {}
+
+    def draw(self, program: moderngl.Program, records: Array, corners: int) -> None:
+        """Draw a triangle strip of `corners` vertices for each of `records`, (n, 4 × texels)."""
+        texels = records.shape[1] // 4
+        per_row = _ROW_TEXELS // texels
+        strips = self._strips_for(program, corners, per_row)
+        for first in range(0, len(records), per_row * _MOST_ROWS):
+            part = records[first : first + per_row * _MOST_ROWS]
+            rows, rest = divmod(len(part), per_row)
+            top = self._reserve(rows + bool(rest))
+            pieces = [
+                (top, rows, per_row, part[: rows * per_row]),
+                (top + rows, 1, rest, part[rows * per_row :]),
+            ]
+            pieces = [piece for piece in pieces if len(piece[3])]
+            for row, height, count, data in pieces:
+                self._texture.write(data, viewport=(0, row, count * texels, height))
+            self._texture.use(UNITS["records"])
+            for row, height, count, _ in pieces:
+                assign(program, first_row=row)
+                strips.render(vertices=3 * (corners - 2) * count, instances=height)
+
+    def _reserve(self, rows: int) -> int:
+        """Rows are used in rotation, so that a write seldom waits for an earlier draw."""
+        if rows > self._texture.height:
+            self.discard(self._texture)
+            self._texture = self._new_texture(min(2 * rows, _MOST_ROWS))
+        top = self._next_row if self._next_row + rows <= self._texture.height else 0
+        self._next_row = top + rows
+        return top
+
+    def _new_texture(self, rows: int) -> moderngl.Texture:
+        return self.own(self.context.texture((_ROW_TEXELS, rows), 4, dtype="u4"))
+
+    def _strips_for(
+        self, program: moderngl.Program, corners: int, count: int
+    ) -> moderngl.VertexArray:
+        key = program.glo, corners, count
+        if key not in self._strips:
+            strip = np.arange(corners - 2)[:, None] + np.arange(3)
+            indices = (np.arange(count)[:, None, None] * corners + strip).astype(np.uint32)
+            buffer = self.own(self.context.buffer(indices))
+            self._strips[key] = self.own(self.context.vertex_array(program, [], buffer))
+        return self._strips[key]

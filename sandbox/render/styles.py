@@ -1,0 +1,144 @@
+"""Emitters' looks as textures, which vertex shaders read by a particle's style and age.
+
+A style is three rows: colour and opacity over life; colour by speed and size over life; settings.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import moderngl
+import numpy as np
+
+from sandbox.core import colors
+from sandbox.core.arrays import Array
+from sandbox.core.values import bounds
+from sandbox.emitters.drawing import Ball, Drawing, Picture, Ribbon, Sprite, Strand, Streak
+from sandbox.emitters.emitter import Emitter
+from sandbox.render import textures
+from sandbox.render.gpu import UNITS, Owner
+
+SAMPLES = 256
+_SHAPES = {"soft": 0, "disc": 1, "square": 2}
+_IMAGE, _RELIEF = 3, 4
+_OVER_LIFE, _AT_RANDOM = -1.0, 0.0  # In place of frames a second.
+
+
+class Styles(Owner):
+    """Styles are numbered in the order of their names, so the order in a file does not matter."""
+
+    def __init__(self, context: moderngl.Context) -> None:
+        super().__init__(context)
+        self.numbers: dict[str, int] = {}
+        self.shade = np.zeros((1, SAMPLES), np.float32)  # How much sun each style stops, over life.
+        self._emitters: Mapping[str, Emitter] | None = None
+        self._layers: list[textures.Source] | None = None
+        self._table: moderngl.Texture | None = None
+        self._images: moderngl.TextureArray | None = None
+
+    def use(self, emitters: Mapping[str, Emitter]) -> None:
+        if emitters is not self._emitters:
+            self._emitters = emitters
+            self.numbers = {name: number for number, name in enumerate(sorted(emitters))}
+            self._upload([emitters[name] for name in self.numbers] or [Emitter()])
+        for texture, sampler in ((self._table, "styles"), (self._images, "images")):
+            assert texture is not None
+            texture.use(UNITS[sampler])
+
+    def _upload(self, emitters: list[Emitter]) -> None:
+        layers = list(dict.fromkeys(filter(None, (_image_of(e.draw) for e in emitters))))
+        if layers != self._layers:
+            self._layers, pixels = layers, textures.stacked(layers)
+            self.discard(self._images)
+            size = (pixels.shape[2], pixels.shape[1], len(pixels))
+            self._images = self.own(self.context.texture_array(size, 4, pixels, dtype="f2"))
+            self._images.build_mipmaps(max_level=6)
+            self._images.filter = moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR
+        rows = np.concatenate([_rows(emitter, layers) for emitter in emitters]).astype(np.float32)
+        self.discard(self._table)
+        self._table = self.own(self.context.texture((SAMPLES, len(rows)), 4, rows, dtype="f4"))
+        lit = np.array([[emitter.lit] for emitter in emitters])
+        self.shade = np.ascontiguousarray(rows[0::3, :, 3] * rows[1::3, :, 3] ** 2 * lit)
+
+
+@lru_cache(maxsize=256)
+def _sampled(keys: Sequence[tuple[float, Any]] | None, end: float, channels: int) -> Array:
+    """A curve or a gradient at even places from 0 to `end`, (SAMPLES, channels)."""
+    if keys is None:
+        return np.ones((SAMPLES, channels))
+    places, where = [place for place, _ in keys], np.linspace(0, end, SAMPLES)
+    if channels == 1:
+        return np.interp(where, places, [value for _, value in keys])[:, None]
+    swatches = np.array([colors.srgb(color) for _, color in keys])
+    return colors.to_linear(np.column_stack([np.interp(where, places, c) for c in swatches.T]))
+
+
+def curves_of(emitter: Emitter) -> tuple[Array, Array]:
+    """Factors over life on linear colour and opacity, (SAMPLES, 4), and on size, (SAMPLES,)."""
+    color, opacity = (
+        _sampled(emitter.color_over_life, 1, 3),
+        _sampled(emitter.opacity_over_life, 1, 1),
+    )
+    return np.hstack([color, opacity]), _sampled(emitter.size_over_life, 1, 1)[:, 0]
+
+
+def is_plain(emitter: Emitter) -> bool:
+    """Whether the cheaper sprite program can draw it."""
+    is_soft = isinstance(emitter.draw, Streak) or emitter.draw == _SOFT
+    return is_soft and emitter.blend == "add" and not emitter.lit
+
+
+_SOFT = Sprite()
+
+
+def _image_of(drawing: Drawing) -> textures.Source | None:
+    if isinstance(drawing, Sprite) and drawing.shape not in _SHAPES:
+        return drawing.shape
+    return drawing.file if isinstance(drawing, Picture) else None
+
+
+def _rows(emitter: Emitter, layers: list[textures.Source]) -> Array:
+    rows = np.zeros((3, SAMPLES, 4))
+    top_speed = max(emitter.color_by_speed[-1][0], 1e-9) if emitter.color_by_speed else 1.0
+    rows[0], rows[1, :, 3] = curves_of(emitter)
+    rows[0, :, :3] *= emitter.intensity
+    rows[1, :, :3] = _sampled(emitter.color_by_speed, top_speed, 3)
+    image = _image_of(emitter.draw)
+    shape, amount, frames = _drawing_settings(emitter.draw)
+    rows[2, :4] = [
+        list(map(math.radians, bounds(emitter.angle) + bounds(emitter.spin))),
+        (emitter.twinkle, emitter.twinkle_rate, emitter.twinkle_after, 1 / top_speed),
+        (
+            shape,
+            layers.index(image) if image else 0,
+            amount,
+            (emitter.blend == "add") + 2 * emitter.lit,
+        ),
+        frames,
+    ]
+    return rows
+
+
+def _drawing_settings(drawing: Drawing) -> tuple[int, float, tuple[float, float, float, float]]:
+    """The shape, the drawing's one number, and its frames: columns, rows, rate and aspect."""
+    single = (1, 1, _AT_RANDOM, 1.0)
+    match drawing:
+        case Sprite(shape="puff"):
+            return _RELIEF, 0.0, (*textures.PUFF_FRAMES, _AT_RANDOM, 1.0)
+        case Sprite(shape="flame"):
+            return _IMAGE, 0.0, (*textures.FLAME_FRAMES, _OVER_LIFE, 1.0)
+        case Sprite(shape=shape):
+            return _SHAPES.get(shape, _IMAGE), 0.0, single
+        case Picture(file=file, frames=(columns, rows), fps=fps):
+            height, width, _ = file.content.shape
+            rate = _OVER_LIFE if fps is None else fps
+            return _IMAGE, 0.0, (columns, rows, rate, width * rows / (height * columns))
+        case (
+            Streak(exposure=amount)
+            | Ribbon(seconds=amount)
+            | Strand(seconds=amount)
+            | Ball(shine=amount)
+        ):
+            return 0, amount, single
+    raise AssertionError(drawing)

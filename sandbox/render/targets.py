@@ -1,0 +1,45 @@
+"""The framebuffers of one size and quality."""
+
+import moderngl
+
+from sandbox.render.gpu import Owner
+from sandbox.render.quality import Quality
+
+_SMALLEST_BLOOM = 6  # pixels
+
+
+class Targets(Owner):
+    def __init__(self, context: moderngl.Context, size: tuple[int, int], quality: Quality) -> None:
+        super().__init__(context)
+        self.size, self.quality = size, quality
+        self.light, self.depth = self._texture(size, "f2"), self.own(context.depth_texture(size))
+        self.depth.compare_func = ""
+        self.scene = self.own(context.framebuffer([self.light], self.depth))
+        # Sprites that read the depth must not have it attached.
+        self.without_depth = self.own(context.framebuffer([self.light]))
+        self.solids = self.scene
+        if samples := min(quality.samples, context.max_samples):
+            light = self.own(context.renderbuffer(size, samples=samples, dtype="f2"))
+            depth = self.own(context.depth_renderbuffer(size, samples=samples))
+            self.solids = self.own(context.framebuffer([light], depth))
+
+        self.shadow_map = self.own(context.depth_texture((quality.shadow_size,) * 2))
+        self.shadow_map.repeat_x = self.shadow_map.repeat_y = False
+        self.shadow = self.own(context.framebuffer(depth_attachment=self.shadow_map))
+
+        self.bloom = [self._flat((max(size[0] // 2, 1), max(size[1] // 2, 1)), "f2")]
+        while min(self.bloom[-1][0].size) >= 2 * _SMALLEST_BLOOM:
+            width, height = self.bloom[-1][0].size
+            self.bloom.append(self._flat((width // 2, height // 2), "f2"))
+        self.developed = self._flat(size, "f1")
+
+    def _texture(self, size: tuple[int, int], dtype: str) -> moderngl.Texture:
+        texture = self.own(self.context.texture(size, 4, dtype=dtype))
+        texture.repeat_x = texture.repeat_y = False
+        return texture
+
+    def _flat(
+        self, size: tuple[int, int], dtype: str
+    ) -> tuple[moderngl.Texture, moderngl.Framebuffer]:
+        texture = self._texture(size, dtype)
+        return texture, self.own(self.context.framebuffer([texture]))

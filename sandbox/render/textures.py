@@ -1,0 +1,127 @@
+"""Sprite textures: generated ones, and users' images made ready to filter.
+
+Each is (side, side, 4), top row first, in linear light with premultiplied alpha. A puff holds the
+X and Y of its normal in place of a colour.
+"""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+from PIL import Image
+
+from sandbox.core import colors, noise
+from sandbox.core.arrays import Array
+from sandbox.core.assets import Asset
+
+Source = str | Asset[Array]
+
+PUFF_FRAMES = (2, 2)
+FLAME_FRAMES = (8, 4)
+_SIDE, _LARGEST_SIDE = 256, 2048
+
+
+def stacked(sources: list[Source]) -> Array:
+    """The layers of a texture array, as float16 at the size that the largest needs."""
+    layers = [
+        _GENERATORS[s]() if isinstance(s, str) else _premultiplied(s.content) for s in sources
+    ]
+    if not layers:
+        return np.zeros((1, 1, 1, 4), np.float16)
+    longest = max(max(layer.shape[:2]) for layer in layers)
+    side = min(max(1 << (longest - 1).bit_length(), _SIDE), _LARGEST_SIDE)
+    return np.stack([_resized(layer, side) for layer in layers]).astype(np.float16, order="C")
+
+
+def _premultiplied(picture: Array) -> Array:
+    alpha = picture[..., 3:] / np.float32(255)
+    light = colors.to_linear(np.arange(256) / 255).astype(np.float32)[picture[..., :3]]
+    return np.concatenate([light * alpha, alpha], axis=-1)
+
+
+def _resized(layer: Array, side: int) -> Array:
+    # Enlarging by repeating pixels keeps pixel art crisp, and one frame out of the next.
+    way = Image.Resampling.NEAREST if max(layer.shape[:2]) < _SIDE else Image.Resampling.BILINEAR
+    channels = (Image.fromarray(layer[..., k].astype(np.float32)) for k in range(4))
+    return np.stack([np.asarray(channel.resize((side, side), way)) for channel in channels], -1)
+
+
+def _square(columns: int, rows: int) -> tuple[Array, Array]:
+    """X to the right and Y upward, from -1 to 1."""
+    return np.linspace(-1, 1, columns)[None, :], np.linspace(1, -1, rows)[:, None]
+
+
+def _smooth(low: float, high: float, value: Array) -> Array:
+    t = ((value - low) / (high - low)).clip(0, 1)
+    return t * t * (3 - 2 * t)
+
+
+def _white(alpha: Array) -> Array:
+    return np.repeat(alpha[..., None], 4, axis=-1)
+
+
+def _sheet(frames: list[Array], columns: int) -> Array:
+    return np.vstack([np.hstack(frames[k : k + columns]) for k in range(0, len(frames), columns)])
+
+
+@cache
+def _ring() -> Array:
+    radius = np.hypot(*_square(_SIDE, _SIDE))
+    return _white(_smooth(0.55, 0.9, radius) ** 3 * _smooth(0.98, 0.9, radius))
+
+
+@cache
+def _star() -> Array:
+    x, y = map(abs, _square(_SIDE, _SIDE))
+    radius = np.hypot(x, y)
+    rays = np.exp(-28 * np.minimum(x, y)) * (1 - radius).clip(0) ** 1.5
+    return _white((rays + np.exp(-30 * radius**2)).clip(0, 1) * _smooth(1, 0.8, radius))
+
+
+@cache
+def _puff() -> Array:
+    x, y = _square(_SIDE // PUFF_FRAMES[0], _SIDE // PUFF_FRAMES[1])
+    radius, frames = np.hypot(x, y), []
+    for seed in range(PUFF_FRAMES[0] * PUFF_FRAMES[1]):
+        lumps = noise.fractal(1.3 * x + 5.2, 1.3 * y + 7.7, 4, seed, roughness=0.55)
+        thickness = 1 - radius**2 * 1.35 + 0.62 * lumps
+        alpha = _smooth(-0.05, 1.15, thickness) * _smooth(1, 0.65, radius)
+        down, across = np.gradient(thickness, 2 / x.size)
+        scale = 1 / np.sqrt(across**2 + down**2 + 4)
+        frames.append(np.stack([-across * scale, down * scale, alpha, alpha], axis=-1))
+    return _sheet(frames, PUFF_FRAMES[0])
+
+
+@cache
+def _flame() -> Array:
+    """A tongue that rises through its own turbulence, and is eaten away as it goes."""
+    x, y = _square(2 * _SIDE // FLAME_FRAMES[0], _SIDE // FLAME_FRAMES[1])
+    height, frames = (y + 1) / 2, []
+    for life in np.linspace(0, 1, FLAME_FRAMES[0] * FLAME_FRAMES[1]):
+        sway = noise.fractal(1.2 * x + 3.1, 1.1 * y - 1.6 * life, 2, 1)
+        bent = x + 0.55 * height * sway
+        eaten = noise.fractal(2.6 * bent + 9.3, 1.2 * y - 2.2 * life, 3, 2)
+        width = 0.72 * np.sqrt(height) * (1 - height) * 2 + 1e-3
+        heat = 1 - (bent / width) ** 2 + (0.4 + 0.7 * height) * eaten - 0.55 * life
+        frame = _smooth(0.0, 0.35, heat) * (0.45 + 0.55 * _smooth(0.3, 1.2, heat))
+        frames.append(
+            _white(frame * _smooth(0, 0.35, height) * _smooth(1, 0.85, np.maximum(abs(x), y)))
+        )
+    return _sheet(frames, FLAME_FRAMES[0])
+
+
+_GENERATORS: dict[str, Callable[[], Array]] = {
+    "ring": _ring,
+    "star": _star,
+    "puff": _puff,
+    "flame": _flame,
+}
+
+
+def tiling_noise(side: int = 128) -> Array:
+    """(side, side) bytes around 128, with detail at every scale, that repeat without a seam."""
+    frequency = np.hypot(np.fft.fftfreq(side)[:, None], np.fft.rfftfreq(side)) * side
+    spectrum = np.fft.rfft2(np.random.default_rng(0).normal(size=(side, side)))
+    pattern = np.fft.irfft2(spectrum * (frequency > 2) / np.maximum(frequency, 1) ** 1.2)
+    pixels: Array = (128 + 32 * pattern / pattern.std()).clip(0, 255).astype(np.uint8)
+    return pixels

@@ -1,0 +1,23 @@
+#include "frame.glsl"
+#include "lighting.glsl"
+#include "mottle.glsl"
+
+uniform vec3 albedo;
+uniform float grid, mottle;
+in vec4 place;
+out vec4 color;
+
+// Lines a pixel wide, which fade before they would crowd into moiré.
+float grid_lines(vec2 cells) {
+    vec2 per_pixel = fwidth(cells);
+    vec2 cover = clamp(1.0 - abs(fract(cells - 0.5) - 0.5) / per_pixel, 0.0, 1.0);
+    return max(cover.x, cover.y) * (1.0 - smoothstep(0.03, 0.3, max(per_pixel.x, per_pixel.y)));
+}
+
+void main() {
+    vec3 point = place.xyz / max(place.w, 1e-7);
+    vec3 surface = albedo * mottling(point.xz, mottle);
+    if (grid > 0.0) surface *= 1.0 + 0.7 * grid_lines(point.xz / grid);
+    vec3 light = has_lighting > 0.0 ? light_on(point, vec3(0.0, 1.0, 0.0), 0.0) : vec3(1.0);
+    color = vec4(fogged(surface * light, point), 1.0);
+}

@@ -1,0 +1,13 @@
+// An endless plane: a fan from under the eye to four points at infinity.
+#include "frame.glsl"
+
+out vec4 place;
+
+void main() {
+    const vec2 FAR[4] = vec2[](vec2(1, 0), vec2(0, -1), vec2(-1, 0), vec2(0, 1));
+    vec2 far = FAR[gl_VertexID & 3];
+    place = gl_VertexID == 0 ? vec4(eye.x, ground_height, eye.z, 1.0) : vec4(far.x, 0.0, far.y, 0.0);
+    gl_Position = view_projection * place;
+    // A little further than it is, to lose against whatever lies on it.
+    gl_Position.z = gl_Position.w * 0.999999 - 1.996 * near_plane * place.w;
+}

@@ -1,0 +1,44 @@
+uniform sampler2DShadow shadow_map;
+
+vec3 ambient(vec3 normal) { return mix(bounce_light, sky_light, 0.5 + 0.5 * normal.y); }
+
+// Lambert's law, wrapped around the terminator as light is in cloth, leaves and smoke.
+float facing(vec3 normal, vec3 to_light, float wrap) {
+    return max(dot(normal, to_light) + wrap, 0.0) / (1.0 + wrap);
+}
+
+vec3 glow(vec3 point, vec3 normal, float wrap) {
+    vec3 total = vec3(0.0);
+    for (int i = 0; i < light_count; i++) {
+        vec3 toward = light_places[i].xyz - point;
+        float nearness = inversesqrt(dot(toward, toward) + light_places[i].w);
+        total += light_colors[i].rgb * nearness * nearness * facing(normal, toward * nearness, wrap);
+    }
+    return total;
+}
+
+float sunshine(vec3 point, vec3 normal) {
+#ifdef SHADOWS
+    vec3 at = (shadow_projection * vec4(point + normal * 3.0 * shadow_texel, 1.0)).xyz * 0.5 + 0.5;
+    if (shadow_texel == 0.0 || max(abs(at.x - 0.5), abs(at.y - 0.5)) > 0.5) return 1.0;
+    at.z = min(at.z, 0.9999) - 0.002;
+    vec3 a = vec3(1.3, 0.45, 0.0) / float(textureSize(shadow_map, 0).x), b = vec3(-a.y, a.x, 0.0);
+    return 0.25 * (textureLod(shadow_map, at + a, 0.0) + textureLod(shadow_map, at - a, 0.0)
+                 + textureLod(shadow_map, at + b, 0.0) + textureLod(shadow_map, at - b, 0.0));
+#else
+    return 1.0;
+#endif
+}
+
+// A scene with no lights still shows the shape of a solid, as if lit from the eye.
+vec3 headlight(vec3 point, vec3 normal) {
+    return vec3(0.25 + 0.75 * abs(dot(normal, normalize(eye - point))));
+}
+
+vec3 light_on(vec3 point, vec3 normal, float wrap) {
+    if (has_lighting == 0.0) return headlight(point, normal);
+    vec3 sun = sun_light * facing(normal, sun_direction, wrap) * sunshine(point, normal);
+    return ambient(normal) + sun + glow(point, normal, wrap);
+}
+
+vec3 fogged(vec3 color, vec3 point) { return mix(fog_color, color, clarity(point)); }

@@ -1,0 +1,2 @@
+// For passes that write depth alone.
+void main() {}

@@ -1,0 +1,65 @@
+// Reading a particle and its emitter's style. Mirrors render/records.py and render/styles.py.
+// An instance is one row of `records`, and holds many particles.
+uniform usampler2D records;
+uniform sampler2D styles;
+uniform int first_row;
+
+struct Particle {
+    vec3 position, velocity, color;
+    float size, age, life, opacity;  // `life` is the share of it that has passed
+    float sunlight, seed;
+    int style;
+};
+
+vec4 record_texel(int texel) {
+    return uintBitsToFloat(texelFetch(records, ivec2(texel, first_row + gl_InstanceID), 0));
+}
+
+vec3 to_linear(vec3 srgb) {
+    return mix(srgb / 12.92, pow((srgb + 0.055) / 1.055, vec3(2.4)), step(0.04045, srgb));
+}
+
+Particle read_particle(int texel) {
+    vec4 a = record_texel(texel), b = record_texel(texel + 1);
+    uvec4 c = texelFetch(records, ivec2(texel + 2, first_row + gl_InstanceID), 0);
+    vec4 bytes = vec4(ivec4(c.zzzz >> uvec4(16, 8, 0, 24) & 255u)) / 255.0;
+    return Particle(
+        a.xyz, b.xyz, to_linear(bytes.rgb), a.w, b.w, uintBitsToFloat(c.x), uintBitsToFloat(c.y),
+        bytes.a, float(int(c.w & 65535u)) / 65536.0, int(c.w >> 16));
+}
+
+// Another random number in [0, 1) from a particle's seed.
+float chance(Particle p, float odd) { return fract(p.seed * odd); }
+
+const int TURNING = 0, TWINKLE = 1, DRAWING = 2, FRAMES = 3;
+vec4 setting(Particle p, int which) { return texelFetch(styles, ivec2(which, 3 * p.style + 2), 0); }
+
+vec4 curve(Particle p, int row, float share) {
+    vec2 size = vec2(textureSize(styles, 0));
+    vec2 texel = vec2(clamp(share, 0.0, 1.0) * (size.x - 1.0), 3 * p.style + row);
+    return textureLod(styles, (texel + 0.5) / size, 0.0);
+}
+
+// Its linear colour and opacity, and its radius in metres, at a share of its life.
+vec4 look(Particle p, float life, out float radius) {
+    vec4 twinkle = setting(p, TWINKLE);  // depth, rate, start, 1 / the top speed of the gradient
+    radius = p.age < 0.0 ? 0.0 : 0.5 * p.size * curve(p, 1, life).a;
+    vec4 tint = curve(p, 0, life) * vec4(p.color, p.opacity);
+    tint.rgb *= curve(p, 1, length(p.velocity) * twinkle.w).rgb;
+    float turns = p.age * twinkle.y * (0.6 + 0.8 * chance(p, 1021.0)) + p.seed;
+    float dark = smoothstep(0.15, 0.6, abs(2.0 * fract(turns) - 1.0));
+    tint.a *= 1.0 - twinkle.x * dark * clamp((p.life - twinkle.z) * 8.0 + float(twinkle.z == 0.0), 0.0, 1.0);
+    return vec4(tint.rgb, min(tint.a, 1.0));
+}
+
+// Anything drawn finer than this would shimmer. Smaller things are drawn this large, and fainter.
+const float LEAST_PIXELS = 1.5;
+
+// Premultiplied and fogged. Additive light has no alpha, so both kinds share one blend function.
+vec4 blended(vec4 tint, vec3 point, bool adds) {
+    float clear = clarity(point);
+    return adds ? vec4(tint.rgb * clear * tint.a, 0.0)
+                : vec4(mix(fog_color, tint.rgb, clear), 1.0) * tint.a;
+}
+
+vec2 quad_corner() { return 2.0 * vec2(gl_VertexID & 1, gl_VertexID >> 1 & 1) - 1.0; }

@@ -1,0 +1,32 @@
+// A strip from a particle back through its trail: two vertices for each point.
+#include "frame.glsl"
+#include "particle.glsl"
+
+uniform int points;
+uniform float newest, interval;  // Seconds back to the first point, and between points.
+out float across;
+out vec4 tint;
+
+void main() {
+    int number = gl_VertexID / (2 * points + 2), at = gl_VertexID / 2 - number * (points + 1);
+    int texel = number * (3 + points);
+    Particle p = read_particle(texel);
+    vec4 drawing = setting(p, DRAWING);
+    vec3 point = at == 0 ? p.position : record_texel(texel + 2 + at).xyz;
+    vec3 before = at <= 1 ? p.position : record_texel(texel + 1 + at).xyz;
+    vec3 after = record_texel(texel + 2 + min(at + 1, points)).xyz;
+    float left = at == 0 ? 1.0 : max(1.0 - (newest + interval * float(at - 1)) / drawing.z, 0.0);
+
+    float radius;
+    vec4 color = look(p, p.life, radius), clip = project(point);
+    float pixels = radius * mix(0.3, 1.0, left) * focal / max(clip.w, near_plane);
+    float drawn = max(pixels, LEAST_PIXELS);
+    vec4 change = view_projection * vec4(before - after, 0.0);
+    vec2 along = (change.xy * clip.w - clip.xy * change.w) * viewport;
+    along *= inversesqrt(dot(along, along) + 1e-20);
+
+    across = quad_corner().x;
+    color.a *= left * left * pixels / drawn;
+    tint = blended(color, point, mod(drawing.w, 2.0) == 1.0);
+    gl_Position = moved_by_pixels(clip, vec2(-along.y, along.x) * across * drawn);
+}

@@ -1,0 +1,44 @@
+in vec2 spot;
+in float above_ground;
+flat in float half_length;
+flat in vec4 tint;
+out vec4 color;
+
+float soft_spot() {
+    vec2 beside = vec2(max(abs(spot.x) - half_length, 0.0), spot.y);
+    float core = max(1.0 - dot(beside, beside), 0.0);
+    float behind = clamp((half_length - spot.x) / (2.0 * half_length + 1.0), 0.0, 1.0);
+    return core * core * (1.0 - behind * min(half_length, 1.0));
+}
+
+#ifndef RICH
+void main() { color = tint * soft_spot() * clamp(above_ground, 0.0, 1.0); }
+#else
+#include "frame.glsl"
+
+const float SOFT = 0.0, DISC = 1.0, SQUARE = 2.0, IMAGE = 3.0, RELIEF = 4.0;
+
+uniform sampler2DArray images;
+uniform sampler2D solid_depth;
+flat in vec4 form, cell, sun;
+flat in vec3 sunlit;
+
+void main() {
+    vec4 texel = texture(images, vec3(cell.xy + clamp(spot, -1.0, 1.0) * cell.zw, form.y));
+    float reach = form.x == DISC ? length(spot) : max(abs(spot.x), abs(spot.y));
+    float edge = clamp((1.0 - reach) * form.z + 0.5, 0.0, 1.0);
+    vec4 shape = form.x == SOFT ? vec4(soft_spot())
+               : edge * (form.x == IMAGE ? texel : form.x == RELIEF ? texel.aaaa : vec4(1.0));
+
+    vec2 slope = form.x == RELIEF ? texel.xy : 0.7 * clamp(spot, -1.0, 1.0);
+    vec3 normal = vec3(slope, sqrt(max(1.0 - dot(slope, slope), 0.0)));
+    // Never quite dark, as thin stuff lets the sun through.
+    float shade = 0.6 + 0.5 * dot(normal, sun.xyz * vec3(1.0, 1.0, 0.5));
+
+    float solid = ahead_of(texelFetch(solid_depth, ivec2(gl_FragCoord.xy), 0).r);
+    bool is_hard = form.x == DISC || form.x == SQUARE;
+    float fade = clamp((solid - sun.w) * form.w + 1.0, 0.0, 1.0);
+    fade = is_hard ? step(1e-6, fade) : fade * clamp(above_ground, 0.0, 1.0);
+    color = (tint + vec4(sunlit * shade, 0.0)) * shape * fade;
+}
+#endif

@@ -1,0 +1,69 @@
+import os
+import sys
+
+import pytest
+
+from sandbox.core.errors import MachineError
+from sandbox.core.jit import Kernel
+from tests import desktop
+
+Kernel.checks_types = True
+
+# llvmpipe offers OpenGL 4.5 whatever is asked for. Hold it to what macOS has.
+_NEWER = (
+    "compute_shader",
+    "multi_draw_indirect",
+    "shading_language_420pack",
+    "shader_storage_buffer_object",
+)
+os.environ |= {
+    "MESA_GL_VERSION_OVERRIDE": "4.1FC",
+    "MESA_GLSL_VERSION_OVERRIDE": "410",
+    "MESA_EXTENSION_OVERRIDE": " ".join(f"-GL_ARB_{name}" for name in _NEWER),
+}
+
+
+def unavailable(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(params=[30, 60, 240], ids="{}Hz".format)
+def step_rate(request):
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def shared_context():
+    from sandbox.render.context import headless_context
+
+    try:
+        return headless_context()
+    except MachineError as error:
+        return unavailable(str(error))
+
+
+@pytest.fixture
+def context(shared_context):
+    yield shared_context
+    assert shared_context.error == "GL_NO_ERROR"
+
+
+@pytest.fixture(scope="session")
+def _studio(shared_context):
+    from sandbox.export.stills import Studio
+
+    return Studio(shared_context, (320, 180))
+
+
+@pytest.fixture
+def shoot(context, _studio):
+    """Takes a 320 by 180 picture of a world, as whole numbers that can be subtracted."""
+    return lambda world, **options: _studio.shoot(world, **options).astype(int)
+
+
+@pytest.fixture(scope="session")
+def display():
+    if sys.platform != "linux" or not desktop.is_available():
+        unavailable("window tests need Linux with Xvfb and xdotool")
+    with desktop.virtual_display() as name:
+        yield name

@@ -1,0 +1,55 @@
+"""Small worlds for tests, written as Python tables."""
+
+import numpy as np
+import tomlkit
+
+import sandbox
+
+G = 9.81
+GRAVITY = {"gravity": {"type": "gravity"}}
+
+
+def scene_of(step_rate=120, **tables):
+    return sandbox.loads(tomlkit.dumps({"simulation": {"step_rate": step_rate}, **tables}))
+
+
+def world_of(step_rate=120, threads=None, **tables):
+    return sandbox.World(scene_of(step_rate, **tables), threads)
+
+
+def spray(step_rate=120, count=0, forces=(), colliders=(), **emitter):
+    """A world with one emitter of long-lived particles, and those particles."""
+    emitters = {"spray": {"lifetime": 1e6, **emitter}}
+    world = world_of(step_rate, emitters=emitters, forces=dict(forces), colliders=dict(colliders))
+    world.burst("spray", count)
+    return world, world.emitters["spray"]
+
+
+def thrown(step_rate, position, velocity, count=1, **rest):
+    speed = float(np.linalg.norm(velocity))
+    direction = list(velocity) if speed else [0, 1, 0]
+    return spray(
+        step_rate, count, position=list(position), direction=direction, speed=speed, **rest
+    )
+
+
+def run(world, seconds):
+    world.step(round(seconds * world.scene.simulation.step_rate))
+
+
+def steps(world, seconds):
+    """Step, yielding after each."""
+    for _ in range(round(seconds * world.scene.simulation.step_rate)):
+        world.step()
+        yield world.time
+
+
+def bits(world):
+    """All of a world's state that scripts can see, to compare exactly."""
+    state = {"time": world.time}
+    for name, p in world.emitters.items():
+        columns = (p.position, p.velocity, p.age, p.lifetime, p.id, p.color, *p.hits, *p.deaths)
+        state[name] = [column.tobytes() for column in columns], p.born, p.dropped
+    for name, body in world.bodies.items():
+        state[name] = body.position.tobytes(), body.velocity.tobytes()
+    return state
