@@ -91,7 +91,7 @@ class World:
 
     @property
     def log(self) -> tuple[Entry, ...]:
-        """Each edit and action with its step. Given to `apply` at those steps, they repeat the run."""
+        """Each edit and action, with its step. Applied at those steps, they repeat the run."""
         return tuple(self._log)
 
     def step(self, count: int = 1) -> None:
@@ -120,7 +120,7 @@ class World:
         """`remember` keeps positions from before the step, for a picture between the two."""
         tick = self._clock.next_tick()
         self._population.step(tick, remember)
-        if tick.index >= 0:  # Only emitters are prewarmed.
+        if tick.number >= 0:  # Only emitters are prewarmed.
             for body in self._bodies.values():
                 body.step(tick)
         self._clock, self._interpolating = self._clock.ticked(), remember
@@ -206,7 +206,7 @@ class Instant(NamedTuple):
 
 
 def instant_of(world: World) -> Instant:
-    """After `advance`, the picture trails the wall clock by one step. After `step`, it is current."""
+    """After `advance` the picture trails the wall clock by a step. After `step` it is current."""
     clock = world._clock
     lag = (1 - clock.banked) / clock.rate if world._interpolating else 0.0
     return Instant(world.scene, clock, lag, world._population.systems, world._bodies)

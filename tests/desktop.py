@@ -33,7 +33,7 @@ def virtual_display(size="1280x720"):
 
 def environment(display, **more):
     inherited = {k: v for k, v in os.environ.items() if k not in ("WAYLAND_DISPLAY", "PYTHONPATH")}
-    return inherited | {"DISPLAY": display} | more
+    return inherited | {"DISPLAY": display, "PYGAME_HIDE_SUPPORT_PROMPT": "1"} | more
 
 
 def xdotool(display, *words):

@@ -27,7 +27,10 @@ class Loop:
 
     def run(self) -> None:
         while self.frame():
-            self.window.rest(None if self.player.world else _WAITING_FPS)
+            self.rest()
+
+    def rest(self) -> None:
+        self.window.rest(None if self.player.world else _WAITING_FPS)
 
     def frame(self) -> bool:
         """Take input, step, and draw. Returns False once the window is closed."""

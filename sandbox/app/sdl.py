@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pygame
 
+_IGNORE_ERROR = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)(lambda *_: 0)
+
 
 def drawable_size(window: pygame.Window) -> tuple[int, int]:
     """In pixels. On a dense screen that is more than `window.size`, which is in points."""
@@ -29,6 +31,12 @@ def dots_per_inch() -> float:
     if sdl := _library():
         sdl.SDL_GetDisplayDPI(0, None, ctypes.byref(across), None)
     return across.value
+
+
+def survive_x11_errors() -> None:
+    """With no OpenGL driver, Xlib would end the process before SDL could report it."""
+    with suppress(OSError):
+        ctypes.CDLL("libX11.so.6").XSetErrorHandler(_IGNORE_ERROR)
 
 
 @cache

@@ -12,6 +12,7 @@ from sandbox.core.errors import MachineError
 from sandbox.render.context import LINUX_LIBRARIES, no_opengl
 
 _SIZE, _LEAST_SIZE = (1280, 720), (480, 320)
+_DISPLAYS = {"x11": "DISPLAY", "wayland": "WAYLAND_DISPLAY"}
 _NO_DISPLAY = (
     "There is no display to open a window on. "
     "To get a picture without one: particle-sandbox render fireworks -o fireworks.png"
@@ -85,18 +86,17 @@ def _start_video() -> None:
     os.environ.setdefault("SDL_WINDOWS_DPI_AWARENESS", "permonitorv2")
     os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")
     os.environ.setdefault("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1")
-    is_chosen = "SDL_VIDEODRIVER" in os.environ
-    if sys.platform == "linux" and not (
-        is_chosen or {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys()
-    ):
-        raise MachineError(_NO_DISPLAY)
+    if sys.platform == "linux" and "SDL_VIDEODRIVER" not in os.environ:
+        # Left to choose, SDL falls back to a window that nobody can see.
+        drivers = [driver for driver, name in _DISPLAYS.items() if os.environ.get(name)]
+        if not drivers:
+            raise MachineError(_NO_DISPLAY)
+        os.environ["SDL_VIDEODRIVER"] = ",".join(drivers)
+        sdl.survive_x11_errors()
     try:
         pygame.display.init()
     except pygame.error as error:
         raise MachineError(_NO_DISPLAY) from error
-    # SDL falls back to these unasked, and then nobody sees the window.
-    if pygame.display.get_driver() in ("offscreen", "dummy") and not is_chosen:
-        raise MachineError(_NO_DISPLAY)
 
 
 def _zoom() -> float:

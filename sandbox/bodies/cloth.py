@@ -89,7 +89,10 @@ class Cloth(Body):
         if isinstance(self.pins, tuple):
             return np.array(self.pins, int)
         corners = node[[0, 0, -1, -1], [0, -1, 0, -1]]
-        return {"corners": corners, "top-corners": corners[:2], "top-edge": node[0]}[self.pins]
+        nodes: Array = {"corners": corners, "top-corners": corners[:2], "top-edge": node[0]}[
+            self.pins
+        ]
+        return nodes
 
 
 def _pairs(node: Array, down: int, across: int) -> Array:

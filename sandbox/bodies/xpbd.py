@@ -15,7 +15,7 @@ import numpy as np
 from sandbox.colliders import protocol
 from sandbox.colliders.protocol import Arc, Obstacles, Probe
 from sandbox.colliders.resolver import earliest
-from sandbox.core.arrays import Array, Flags, Indices, Layout, Row64, Table32, Table64
+from sandbox.core.arrays import Array, Flags, Indices, Layout, Row64, Table32, Table64, unsigned
 from sandbox.core.blocks import TILE, scratch
 from sandbox.core.flight import flight
 from sandbox.core.jit import inline, kernel
@@ -25,8 +25,16 @@ from sandbox.forces.force import PULL, RATE
 SPRING = np.dtype(
     [("a", "u4"), ("b", "u4"), ("rest", "f8"), ("per_stretch", "f8"), ("per_gain", "f8")]
 )
-# One cache line for each node, as springs visit them out of order.
-NODE = np.dtype([("position", "f8", 3), ("lightness", "f8"), ("moved", "f8", 3), ("", "f8")])
+# Records, not rows, as springs visit nodes out of order. `drop` is a substep's move from its pull.
+NODE = np.dtype(
+    [
+        ("position", "f8", 3),
+        ("lightness", "f8"),
+        ("previous", "f8", 3),
+        ("decay", "f8"),
+        ("drop", "f8", 3),
+    ]
+)
 Springs = Annotated[Array, Layout(SPRING, 1)]
 Nodes = Annotated[Array, Layout(NODE, 1)]
 
@@ -77,51 +85,40 @@ def solve(
     """One step of `position` and `velocity`, each (3, n)."""
     h, nodes = pace.substep, work.nodes
     for i in range(len(nodes)):
-        put(nodes[i].position, load(position, 0, i))
-        put(nodes[i].moved, load(velocity, 0, i) * h)
-        nodes[i].lightness = lightness[i]
+        node, ahead, free = nodes[i], flight(field[RATE, i], h, np.float64), lightness[i] > 0.0
+        put(node.position, load(position, 0, i))
+        put(node.previous, load(position, 0, i) - load(velocity, 0, i) * h)
+        put(node.drop, load(field, PULL, i) * (ahead.reach * h * free))
+        node.lightness, node.decay = lightness[i], ahead.decay * free
     for substep in range(pace.substeps):
-        _predict(nodes, field, h)
+        _predict(nodes)
         _pull_springs(nodes, springs)
         if len(obstacles):
             _collide(nodes, obstacles, pace, substep * h, work)
     for i in range(len(nodes)):
         store(position, 0, i, wide(nodes[i].position))
-        store(velocity, 0, i, wide(nodes[i].moved) * (1.0 / h))
+        store(velocity, 0, i, (wide(nodes[i].position) - wide(nodes[i].previous)) * (1.0 / h))
 
 
 @inline
-def _predict(nodes: Nodes, field: Table64, h: float) -> None:
-    for i in range(len(nodes)):
-        node, ahead = nodes[i], flight(field[RATE, i], h, np.float64)
-        moved = wide(node.moved) * ahead.decay + load(field, PULL, i) * (ahead.reach * h)
-        moved = moved if node.lightness > 0.0 else ZERO
-        put(node.moved, moved)
-        put(node.position, wide(node.position) + moved)
+def _predict(nodes: Nodes) -> None:
+    for node in nodes:
+        position = wide(node.position)
+        moved = (position - wide(node.previous)) * node.decay + wide(node.drop)
+        put(node.previous, position)
+        put(node.position, position + moved)
 
 
 @inline
 def _pull_springs(nodes: Nodes, springs: Springs) -> None:
     for spring in springs:
         a, b = nodes[spring.a], nodes[spring.b]
-        at_a, at_b, moved_a, moved_b = (
-            wide(a.position),
-            wide(b.position),
-            wide(a.moved),
-            wide(b.moved),
-        )
-        line = at_b - at_a
-        size = length(line)
-        inverse = 1.0 / max(size, 1e-30)
-        gain = dot(moved_b - moved_a, line) * inverse
-        pull = line * (
-            ((size - spring.rest) * spring.per_stretch + gain * spring.per_gain) * inverse
-        )
-        shift_a, shift_b = pull * a.lightness, pull * b.lightness
-        put(a.position, at_a + shift_a)
-        put(a.moved, moved_a + shift_a)
-        put(b.position, at_b - shift_b)
-        put(b.moved, moved_b - shift_b)
+        at_a, at_b = wide(a.position), wide(b.position)
+        size, before = length(at_b - at_a), length(wide(b.previous) - wide(a.previous))
+        strength = (size - spring.rest) * spring.per_stretch + (size - before) * spring.per_gain
+        pull = (at_b - at_a) * (strength / max(size, 1e-30))
+        put(a.position, at_a + pull * a.lightness)
+        put(b.position, at_b - pull * b.lightness)
 
 
 @inline
@@ -129,9 +126,9 @@ def _collide(nodes: Nodes, obstacles: Obstacles, pace: Pace, clock: float, work:
     for first in range(0, len(nodes), TILE):
         size = min(TILE, len(nodes) - first)
         for k in range(size):
-            moved = wide(nodes[first + k].moved)
-            store(work.moves, 0, k, wide(nodes[first + k].position) - moved)
-            store(work.moves, 3, k, moved)
+            node = nodes[unsigned(first + k)]
+            store(work.moves, 0, k, wide(node.previous))
+            store(work.moves, 3, k, wide(node.position) - wide(node.previous))
             work.flags[k] = 0
         probe = Probe(work.moves, 0, size, 1.0, ZERO, pace.radius, clock + pace.substep)
         for obstacle in obstacles:
@@ -139,21 +136,24 @@ def _collide(nodes: Nodes, obstacles: Obstacles, pace: Pace, clock: float, work:
         for k in work.flagged[: protocol.list_flagged(work.flags, size, work.flagged)]:
             node = nodes[first + k]
             if node.lightness > 0.0:
-                end, moved = _slide(obstacles, wide(node.position), wide(node.moved), pace, clock)
-                put(node.position, end)
-                put(node.moved, moved)
+                start, moved = wide(node.previous), wide(node.position) - wide(node.previous)
+                start, moved = _slide(obstacles, start, moved, pace, clock)
+                put(node.previous, start)
+                put(node.position, start + moved)
 
 
 @inline
-def _slide(obstacles: Obstacles, end: Vec, moved: Vec, pace: Pace, clock: float) -> tuple[Vec, Vec]:
-    """Bend a node's move along whatever it meets. Returns where it ends, and the move."""
-    start, carried = end - moved, ZERO
+def _slide(
+    obstacles: Obstacles, start: Vec, moved: Vec, pace: Pace, clock: float
+) -> tuple[Vec, Vec]:
+    """Bend a node's move along whatever it meets. Returns its start, and the move."""
+    carried = ZERO
     for _ in range(_MOST_SLIDES):
         impact, row = earliest(
             obstacles, Arc(start, moved, ZERO), clock, pace.substep, pace.radius, -1
         )
         if row < 0:
-            return start + moved, moved
+            return start, moved
         if impact.depth > 0.0:  # It began inside. Lifting it out must not fling it.
             start += impact.normal * impact.depth
             continue
@@ -164,4 +164,4 @@ def _slide(obstacles: Obstacles, end: Vec, moved: Vec, pace: Pace, clock: float)
         slip = relative - impact.normal * inward
         slip *= max(1.0 - obstacles[row].friction * pressed / max(length(slip), 1e-300), 0.0)
         moved = carried + slip + impact.normal * (inward + pressed)
-    return start + carried, carried
+    return start, carried

@@ -1,7 +1,8 @@
-"""The command line, a file for each command. Bad input exits with 2, and any other failure with 1."""
+"""The command line, a file for each command. Bad input exits with 2, other failures with 1."""
 
 import os
 import sys
+from collections.abc import Callable
 from typing import NoReturn
 
 import typer
@@ -9,7 +10,7 @@ import typer
 from sandbox.cli import check, listing, play, render
 from sandbox.core.errors import MachineError, SandboxError
 
-_COMMANDS = {
+_COMMANDS: dict[str, Callable[..., None]] = {
     "play": play.play,
     "list": listing.list_scenes,
     "check": check.check,

@@ -12,7 +12,7 @@ import numpy as np
 from sandbox.colliders import protocol
 from sandbox.colliders.protocol import FAR, NEVER, Obstacles, point_on
 from sandbox.colliders.resolver import SETTLING, Ball, Moment, arc_from, rebounded, travel
-from sandbox.core.arrays import Array, Layout
+from sandbox.core.arrays import Array, Layout, single
 from sandbox.core.blocks import TILE
 from sandbox.core.flight import flight
 from sandbox.core.jit import by_address, callback, inline
@@ -36,7 +36,7 @@ Batches = Annotated[Array, Layout(BATCH, 1)]
 @callback
 def hurry(batch: Batch, count: int, obstacles: Obstacles, ball: Ball, step: float) -> None:
     """Fly a batch within the course's room, if it has one. Other obstacles are not looked at."""
-    real, rows = np.float32, batch.rows
+    rows = batch.rows
     axes = (Vec(1.0, 0.0, 0.0), UP, Vec(0.0, 0.0, 1.0))
     origin, lowest, highest = ZERO, Vec(-FAR, -FAR, -FAR), Vec(FAR, FAR, FAR)
     restitution = friction = 0.0
@@ -46,14 +46,14 @@ def hurry(batch: Batch, count: int, obstacles: Obstacles, ball: Ball, step: floa
             clear = wide(room.skin) + Vec(1.0, 1.0, 1.0) * ball.radius
             lowest, highest = wide(room.walls[0]) + clear, wide(room.walls[1]) - clear
             restitution, friction = min(room.restitution * ball.bounciness, 1.0), room.friction
-    x, y, z = cast(axes[0], real), cast(axes[1], real), cast(axes[2], real)
-    low, high, centre = cast(lowest, real), cast(highest, real), cast(origin, real)
-    bounciness, grip, whole_step = real(restitution), real(friction), real(step)
+    x, y, z = cast(axes[0], single), cast(axes[1], single), cast(axes[2], single)
+    low, high, centre = cast(lowest, single), cast(highest, single), cast(origin, single)
+    bounciness, grip, whole_step = single(restitution), single(friction), single(step)
 
     for k in range((count + 7) & ~7):
         now = Moment(load(rows, BEFORE, k), load(rows, BEFORE + 3, k), rows[BEGIN, k])
         pull, rate, span = load(rows, FIELD, k), rows[FIELD + 3, k], rows[UNTIL, k] - now.clock
-        arc = arc_from(now, pull, rate, span, flight(rate, span, real))
+        arc = arc_from(now, pull, rate, span, flight(rate, span, single))
         start, lead, bend = (
             times((x, y, z), arc.start - centre),
             times((x, y, z), arc.lead),
@@ -64,27 +64,27 @@ def hurry(batch: Batch, count: int, obstacles: Obstacles, ball: Ball, step: floa
         share_z, side_z = _exit(start.z, lead.z, bend.z, low.z, high.z)
         first = min(share_x, share_y, share_z)
         normal = x * side_x if share_x == first else y * side_y if share_y == first else z * side_z
-        hits, share = first <= real(1), min(first, real(1))
+        hits, share = first <= single(1), min(first, single(1))
 
-        part = flight(rate, share * span, real)
+        part = flight(rate, share * span, single)
         position, velocity = point_on(arc, share), now.velocity * part.decay + pull * part.reach
         approach = -dot(velocity, normal)
         rebound = approach * bounciness
         velocity = rebounded(velocity, normal, approach, rebound, grip) if hits else velocity
-        rest = flight(rate, span - share * span, real)
+        rest = flight(rate, span - share * span, single)
         end = position + velocity * rest.reach + pull * rest.bend
 
-        gained = max(-dot(pull, normal), real(0)) * whole_step
-        is_clean = (rebound > real(SETTLING) * gained) & (approach > gained)
+        gained = max(-dot(pull, normal), single(0)) * whole_step
+        is_clean = (rebound > single(SETTLING) * gained) & (approach > gained)
         inside = _within(start, low, high) & _within(times((x, y, z), end - centre), low, high)
-        rows[DONE, k] = real(1) if inside & (is_clean | (not hits)) else real(0)
+        rows[DONE, k] = single(1) if inside & (is_clean | (not hits)) else single(0)
         store(rows, AFTER, k, end)
         store(rows, AFTER + 3, k, velocity * rest.decay + pull * rest.reach)
         store(rows, BOUNCE, k, position)
         store(rows, BOUNCE + 3, k, velocity)
         store(rows, NORMAL, k, normal)
         rows[BOUNCE_CLOCK, k] = now.clock + share * span
-        rows[APPROACH, k] = approach if hits else real(-1)
+        rows[APPROACH, k] = approach if hits else single(-1)
 
 
 @callback
@@ -110,14 +110,13 @@ call_hurry, call_redo = by_address(hurry.function), by_address(redo.function)
 @inline
 def _exit(start: Any, lead: Any, bend: Any, low: Any, high: Any) -> tuple[Any, Any]:
     """On one axis, the share of the arc at which it leaves, and the sign of that wall's normal."""
-    real = np.float32
     end = start + lead + bend
-    side = real(-1) if end > high else real(1)
+    side = single(-1) if end > high else single(1)
     gap, lead, bend = high - start if end > high else start - low, lead * side, bend * side
-    root = math.sqrt(max(lead * lead - real(4) * bend * gap, real(0)))
+    root = math.sqrt(max(lead * lead - single(4) * bend * gap, single(0)))
     above = gap + gap if lead < 0 else lead + root
     below = root - lead if lead < 0 else -bend - bend
-    return above / below if (end > high) | (end < low) else real(NEVER), side
+    return above / below if (end > high) | (end < low) else single(NEVER), side
 
 
 @inline

@@ -3,12 +3,10 @@
 Sooner or later most particles lie on a floor, and each would take a journey in every step.
 """
 
-import numpy as np
-
 from sandbox.colliders import protocol
 from sandbox.colliders.protocol import Obstacles, Probe
 from sandbox.colliders.support import with_friction
-from sandbox.core.arrays import Flags, Table32
+from sandbox.core.arrays import Flags, Table32, single
 from sandbox.core.flight import flight
 from sandbox.core.jit import by_address, callback
 from sandbox.core.vec import Vec, cast, dot, load, store, wide
@@ -26,10 +24,10 @@ def lie_down(
 
     Those particles are flagged afresh, for a path along the floor.
     """
-    real, state, first = np.float32, probe.state, probe.first
-    ahead = flight(real(rate), real(probe.step), real)
+    state, first = probe.state, probe.first
+    ahead = flight(single(rate), single(probe.step), single)
     for k in range(probe.size):
-        store(field, 0, k, cast(pull, real))
+        store(field, 0, k, cast(pull, single))
         field[3, k] = rate
     for floor in obstacles:
         if not floor.has_floor:
@@ -37,13 +35,13 @@ def lie_down(
         up = wide(floor.floor[0])
         weight = -dot(pull, up)
         sideways = pull + up * weight
-        normal, centre = cast(up, real), cast(wide(floor.floor[1]) + up * probe.radius, real)
-        across, along = cast(floor.floor[2], real), cast(floor.floor[3], real)
-        touching, still = real(0.5 * floor.floor_skin), real(1e-3 * weight * probe.step)
-        slope, grip = cast(sideways, real), real(weight * floor.friction)
+        normal, centre = cast(up, single), cast(wide(floor.floor[1]) + up * probe.radius, single)
+        across, along = cast(floor.floor[2], single), cast(floor.floor[3], single)
+        touching, still = single(0.5 * floor.floor_skin), single(1e-3 * weight * probe.step)
+        slope, grip = cast(sideways, single), single(weight * floor.friction)
         for k in range(probe.size):
             offset, velocity = load(state, 0, first + k) - centre, load(state, 3, first + k)
-            on_face = max(abs(dot(offset, across)), abs(dot(offset, along))) < real(1)
+            on_face = max(abs(dot(offset, across)), abs(dot(offset, along))) < single(1)
             rising = dot(velocity, normal)
             lies = on_face & (abs(dot(offset, normal)) < touching) & (abs(rising) < still)
             net = with_friction(velocity, slope, grip, ahead)

@@ -11,7 +11,7 @@ from typing import Annotated, Any, NamedTuple, Protocol
 
 import numpy as np
 
-from sandbox.core.arrays import Array, Flags, Indices, Layout, Table32
+from sandbox.core.arrays import Array, Flags, Indices, Layout, Table32, unsigned
 from sandbox.core.blocks import TILE, per_thread
 from sandbox.core.jit import by_address, inline
 from sandbox.core.vec import UP, Vec, cast, length, load, times, wide
@@ -112,7 +112,7 @@ def near_half(obstacle: Obstacle) -> Vec:
 def flag_where(
     is_near: Any, shape: Any, obstacle: Obstacle, probe: Probe, flags: Flags, bit: int
 ) -> None:
-    """Set `bit` for each path whose ends pass `is_near(shape, a, b, margin)` in the collider's frame."""
+    """Set `bit` where the ends, in the collider's frame, pass `is_near(shape, a, b, margin)`."""
     axes, origin = axes_of(obstacle, np.float32), cast(obstacle.origin, np.float32)
     drop = times(axes_of(obstacle, np.float64), probe.drop)
     reach = probe.radius + length(wide(obstacle.velocity)) * probe.step
@@ -138,17 +138,17 @@ def list_flagged(flags: Flags, count: int, found: Indices) -> int:
     Flags are few and random, so this looks at eight at a time and never branches on them.
     """
     for k in range(count, count + 8):
-        flags[np.uintp(k)] = 0
+        flags[unsigned(k)] = 0
     words, total = flags.view(np.uint64), 0
     spare = groups = len(found) - len(words)  # The tail of `found` lists the words to open.
     for word in range((count + 7) // 8):
-        found[np.uintp(groups)] = 8 * word
+        found[unsigned(groups)] = 8 * word
         groups += words[word] != 0
     for group in range(spare, groups):
-        first = found[np.uintp(group)]
+        first = found[unsigned(group)]
         for k in range(8):
-            found[np.uintp(total)] = first + k
-            total += flags[np.uintp(first + k)] != 0
+            found[unsigned(total)] = first + k
+            total += flags[unsigned(first + k)] != 0
     return total
 
 

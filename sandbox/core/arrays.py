@@ -18,6 +18,12 @@ class Layout(NamedTuple):
 
 Array = NDArray[Any]
 
+# Casts inside kernels. To the type checker, what they return is any plain number.
+single: Any = np.float32
+unsigned: Any = (
+    np.uintp
+)  # As an index it needs no test for being negative, which would defeat SIMD.
+
 Row = Annotated[Array, Layout(None, 1)]
 Table = Annotated[Array, Layout(None, 2)]
 Row32 = Annotated[Array, Layout(np.float32, 1)]

@@ -10,7 +10,7 @@ LONGEST_FRAME = 0.25  # s. What a frame takes beyond this is let go, not caught 
 class Tick(NamedTuple):
     """One step. Each `end` is bit for bit the next `start`, so no instant is seen twice."""
 
-    index: int
+    number: int
     start: float  # s
     end: float  # s
     length: float  # s

@@ -1,10 +1,11 @@
 """A growable table of particles: the one place where columns are grown, compacted and saved."""
 
 from collections.abc import Mapping
+from itertools import accumulate
 
 import numpy as np
 
-from sandbox.core.arrays import Array, Indices, Table32
+from sandbox.core.arrays import Array, Indices, Table32, unsigned
 from sandbox.core.jit import kernel
 
 ABSENT = -1
@@ -65,7 +66,7 @@ class Columns:
         start = -memory.ctypes.data // memory.itemsize % _LINE
         self.table = memory[start : start + size].reshape(-1, stride)
         self.widths = dict(widths)
-        self._rows = dict(zip(widths, np.cumsum([0, *widths.values()]).tolist(), strict=False))
+        self._rows = dict(zip(widths, accumulate(widths.values(), initial=0), strict=False))
 
 
 @kernel
@@ -75,4 +76,4 @@ def fill_holes(table: Table32, holes: Indices, count: int) -> None:
         last = count
         for k in range(len(holes) - 1, -1, -1):
             last -= 1
-            table[row, np.uintp(holes[k])] = table[row, np.uintp(last)]
+            table[row, unsigned(holes[k])] = table[row, unsigned(last)]

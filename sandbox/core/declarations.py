@@ -137,17 +137,22 @@ def declare(cls: type[T]) -> type[T]:
             hints[name] = Annotated[hint, pydantic.AfterValidator(check)]
     cls.__annotations__ = hints
     config = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
-    return pydantic.dataclasses.dataclass(cls, frozen=True, kw_only=True, config=config)
+    made = pydantic.dataclasses.dataclass(cls, frozen=True, kw_only=True, config=config)
+    return typing.cast(type[T], made)
 
 
-def validate(declaration: type[T], keys: Any) -> T:
+def validate(declaration: Any, keys: Any) -> Any:
     """Build a declaration from a table. Raises `pydantic.ValidationError`."""
-    return typing.cast(T, _adapter(declaration).validate_python(keys))
+    return _adapter(declaration).validate_python(keys)
+
+
+def params(declaration: type) -> Mapping[str, Param]:
+    """A declaration's keys: its own first, then those that it inherits."""
+    return _params(declaration)
 
 
 @functools.cache
-def params(declaration: type) -> Mapping[str, Param]:
-    """A declaration's keys: its own first, then those that it inherits."""
+def _params(declaration: type) -> Mapping[str, Param]:
     fields = {f.name: f for f in dataclasses.fields(declaration) if Param in f.metadata}
     names = [name for cls in declaration.__mro__ for name in inspect.get_annotations(cls)]
     return {name: _describe(fields[name]) for name in names if name in fields}

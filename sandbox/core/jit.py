@@ -133,7 +133,7 @@ def float32_at(_: Any, address: Any, index: Any) -> Any:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def prefetch(_: Any, table: Any, row: Any, column: Any) -> Any:
-    """Inside a kernel, start to bring `table[row, column]` into the cache. It may be out of range."""
+    """Inside a kernel, start to bring `table[row, column]` into the cache."""
 
     def fetch(context: Any, builder: Any, _: Any, values: Any) -> Any:
         array = context.make_array(table)(context, builder, values[0])

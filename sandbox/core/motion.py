@@ -53,7 +53,10 @@ class Orbit(Motion):
     @cached_property
     def _spokes(self) -> Array:
         axis = unit(Vec.of(self.axis))
-        return self.radius * np.array([turn_up_to(axis, v) for v in (Vec(1, 0, 0), Vec(0, 0, -1))])
+        spokes: Array = self.radius * np.array(
+            [turn_up_to(axis, v) for v in (Vec(1, 0, 0), Vec(0, 0, -1))]
+        )
+        return spokes
 
 
 @declare

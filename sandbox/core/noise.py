@@ -25,10 +25,13 @@ def _octave(x: Array, y: Array, angles: Array) -> Array:
         at = (row + down) % len(angles), (column + right) % len(angles)
         du, dv = u - right, v - down
         ramp: Array = slope_x[at] * du + slope_y[at] * dv
-        return ramp * _fade(1 - abs(du)) * _fade(1 - abs(dv))
+        weighted: Array = ramp * _fade(1 - abs(du)) * _fade(1 - abs(dv))
+        return weighted
 
-    return corner(0, 0) + corner(1, 0) + corner(0, 1) + corner(1, 1)
+    total: Array = corner(0, 0) + corner(1, 0) + corner(0, 1) + corner(1, 1)
+    return total
 
 
 def _fade(t: Array) -> Array:
-    return t * t * t * (t * (t * 6 - 15) + 10)
+    faded: Array = t * t * t * (t * (t * 6 - 15) + 10)
+    return faded

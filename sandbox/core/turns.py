@@ -16,7 +16,8 @@ def from_angles(degrees: tuple[float, float, float]) -> Array:
     about_x = np.array([[1, 0, 0], [0, cx, -sx], [0, sx, cx]])
     about_y = np.array([[cy, 0, sy], [0, 1, 0], [-sy, 0, cy]])
     about_z = np.array([[cz, -sz, 0], [sz, cz, 0], [0, 0, 1]])
-    return about_z @ about_y @ about_x
+    turn: Array = about_z @ about_y @ about_x
+    return turn
 
 
 def from_up(direction: tuple[float, float, float]) -> Array:

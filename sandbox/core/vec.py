@@ -14,7 +14,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
-from sandbox.core.arrays import Array
+from sandbox.core.arrays import Array, unsigned
 from sandbox.core.jit import inline
 
 
@@ -127,11 +127,11 @@ def put(three: Array, a: Vec) -> None:
 @inline
 def load(table: Array, row: int, column: int) -> Vec:
     """The vector in rows `row` to `row + 2` of a column."""
-    i = np.uintp(column)  # Unsigned, or the test for a negative index would defeat SIMD.
+    i = unsigned(column)
     return Vec(table[row, i], table[row + 1, i], table[row + 2, i])
 
 
 @inline
 def store(table: Array, row: int, column: int, a: Vec) -> None:
-    i = np.uintp(column)
+    i = unsigned(column)
     table[row, i], table[row + 1, i], table[row + 2, i] = a

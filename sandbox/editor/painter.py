@@ -5,7 +5,7 @@ import ctypes
 import moderngl
 from imgui_bundle import imgui
 
-from sandbox.render.gpu import UNITS, Owner, assign
+from sandbox.render.gpu import PREMULTIPLIED, UNITS, Owner, assign
 
 
 class Painter(Owner):
@@ -26,12 +26,7 @@ class Painter(Owner):
             self._serve(atlas)
         target.use()
         self.context.enable_only(moderngl.BLEND)
-        self.context.blend_func = (
-            moderngl.SRC_ALPHA,
-            moderngl.ONE_MINUS_SRC_ALPHA,
-            moderngl.ZERO,
-            moderngl.ONE,
-        )
+        self.context.blend_func = PREMULTIPLIED
         assign(self._triangles.program, display_size=tuple(data.display_size))
         (across, down), height = data.framebuffer_scale, target.viewport[3]
         for commands in data.cmd_lists:

@@ -68,8 +68,8 @@ def joined(parts: Iterable[Array]) -> Array:
 
 
 @inline
-def id_of(pool: Table32, i: int) -> np.uint32:
-    return np.float32(pool[ID, i]).view(np.uint32)
+def id_of(pool: Table32, i: int) -> int:
+    return int(np.float32(pool[ID, i]).view(np.uint32))
 
 
 @inline

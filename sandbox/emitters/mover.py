@@ -9,7 +9,7 @@ from sandbox.colliders import batches, floors, protocol
 from sandbox.colliders.collider import Collider
 from sandbox.colliders.course import Course
 from sandbox.colliders.plane import Plane
-from sandbox.core.arrays import Array, Table32
+from sandbox.core.arrays import Array, Table32, single, unsigned
 from sandbox.core.blocks import BLOCK, Scheduler, scratch
 from sandbox.core.clock import Tick
 from sandbox.core.columns import Columns
@@ -106,7 +106,7 @@ class Mover:
     def field(self, pool: Array, first: int, size: int, time: float, span: float) -> Array:
         """The (4, size) field on a block, half-way through the `span` seconds from `time`.
 
-        Sampling there makes the step the leapfrog method: second order, and orbits keep their energy.
+        Sampling there makes the step the leapfrog method: second order, with stable orbits.
         """
         state = scratch("sample", (7, size), np.float32)
         look_ahead(pool, first, span / 2, state)
@@ -116,10 +116,10 @@ class Mover:
 
 @kernel
 def look_ahead(pool: Table32, first: int, seconds: float, state: Table32) -> None:
-    ahead = np.float32(seconds)
+    ahead = single(seconds)
     for k in range(state.shape[1]):
         velocity = load(pool, layout.VELOCITY, first + k)
-        store(state, 0, k, load(pool, layout.POSITION, first + k) + velocity * ahead)  # type: ignore[operator]
+        store(state, 0, k, load(pool, layout.POSITION, first + k) + velocity * ahead)
     for k in range(state.shape[1]):
         store(state, 3, k, load(pool, layout.VELOCITY, first + k))
-        state[6, k] = max(pool[layout.AGE, np.uintp(first + k)] + ahead, np.float32(0))
+        state[6, k] = max(pool[layout.AGE, unsigned(first + k)] + ahead, single(0))

@@ -27,7 +27,7 @@ from sandbox.colliders.batches import (
 from sandbox.colliders.floors import NEAR_OTHER, NEAR_ROOM, TIMED
 from sandbox.colliders.protocol import Obstacles, Probe
 from sandbox.colliders.resolver import Ball
-from sandbox.core.arrays import Array, Flags, Indices, Table32
+from sandbox.core.arrays import Array, Flags, Indices, Table32, single, unsigned
 from sandbox.core.blocks import BLOCK, TILE, per_thread
 from sandbox.core.flight import flight
 from sandbox.core.jit import inline, kernel, prefetch
@@ -102,7 +102,7 @@ def move_block(
             protocol.call_flag(obstacle.flag, obstacle, probe, flags, bit)
         if rules.anchor_row >= 0:
             for k in range(tile.size):
-                flags[k] &= TIMED if pool[rules.anchor_row, np.uintp(tile.first + k)] else 255
+                flags[k] &= TIMED if pool[rules.anchor_row, unsigned(tile.first + k)] else 255
         size = protocol.list_flagged(flags, tile.size, flagged)
         crowded = rules.uniform and size >= _CROWD and len(obstacles) > 0
         if crowded:
@@ -138,11 +138,11 @@ def move_block(
 
 @inline
 def _age(pool: Table32, tile: Tile, rules: Rules, flags: Flags) -> None:
-    step, expiry = np.float32(rules.step), np.uintp(rules.expiry_row)
+    step, expiry = single(rules.step), unsigned(rules.expiry_row)
     for k in range(tile.size):
-        i = np.uintp(tile.first + k)
+        i = unsigned(tile.first + k)
         age = pool[AGE, i]
-        flags[k] = TIMED * ((age < np.float32(0)) | (age + step >= pool[expiry, i]))
+        flags[k] = TIMED * ((age < single(0)) | (age + step >= pool[expiry, i]))
         pool[AGE, i] = age + step
     if rules.remember:
         for k in range(tile.size):
@@ -161,8 +161,8 @@ def _probe(pool: Table32, tile: Tile, field: Table32, rules: Rules) -> Probe:
         most = np.int32(0)  # Positive floats order as their bits do, and integers vectorise.
         for k in range(tile.size):
             pull = load(field, PULL, tile.offset + k)
-            most = max(most, np.float32(dot(pull, pull)).view(np.int32))
-        radius += np.int32(most).view(np.float32) ** 0.5 * rules.step**2 / 2
+            most = max(most, single(dot(pull, pull)).view(np.int32))
+        radius += np.int32(most).view(single) ** 0.5 * rules.step**2 / 2
     return Probe(pool, tile.first, tile.size, rules.step, drop, radius, rules.step)
 
 
@@ -176,17 +176,17 @@ def _set_aside(
     chosen: Indices,
     batch: Batch,
 ) -> None:
-    step, zero, rows = np.float32(rules.step), np.float32(0), batch.rows
+    step, zero, rows = single(rules.step), single(0), batch.rows
     for lane in range(len(chosen)):
-        i = np.uintp(tile.first + chosen[lane])
+        i = unsigned(tile.first + chosen[lane])
         column = 0 if rules.uniform else tile.offset + chosen[lane]
         store(rows, BEFORE, lane, load(pool, POSITION, i))
         store(rows, BEFORE + 3, lane, load(pool, VELOCITY, i))
         store(rows, FIELD, lane, load(field, PULL, column))
-        rows[FIELD + 3, lane] = field[RATE, np.uintp(column)]
+        rows[FIELD + 3, lane] = field[RATE, unsigned(column)]
         rows[BEGIN, lane] = begin = max(step - pool[AGE, i], zero)
-        overdue = pool[AGE, i] - pool[np.uintp(rules.expiry_row), i]
-        batch.flags[lane] = flags[np.uintp(chosen[lane])] | _DIES * (overdue >= zero)
+        overdue = pool[AGE, i] - pool[unsigned(rules.expiry_row), i]
+        batch.flags[lane] = flags[unsigned(chosen[lane])] | _DIES * (overdue >= zero)
         prefetch(pool, layout.ID, i)  # For its event. These rows are cold.
         prefetch(pool, layout.COLOR, i)
         rows[UNTIL, lane] = max(step - max(overdue, zero), begin)
@@ -194,12 +194,12 @@ def _set_aside(
 
 @inline
 def _fly_alike(pool: Table32, tile: Tile, field: Table32, seconds: float) -> None:
-    decay, reach, bend = flight(field[RATE, 0], np.float32(seconds), np.float32)
+    decay, reach, bend = flight(field[RATE, 0], single(seconds), np.float32)
     for axis in range(3):
-        x, v = np.uintp(POSITION + axis), np.uintp(VELOCITY + axis)
+        x, v = unsigned(POSITION + axis), unsigned(VELOCITY + axis)
         drop, gain = field[axis, 0] * bend, field[axis, 0] * reach
         for k in range(tile.size):
-            i = np.uintp(tile.first + k)
+            i = unsigned(tile.first + k)
             speed = pool[v, i]
             pool[x, i] += speed * reach + drop
             pool[v, i] = _flushed(speed * decay + gain)
@@ -209,9 +209,7 @@ def _fly_alike(pool: Table32, tile: Tile, field: Table32, seconds: float) -> Non
 def _fly(pool: Table32, tile: Tile, field: Table32, offset: int, seconds: float) -> None:
     for k in range(tile.size):
         i, pull = tile.first + k, load(field, PULL, offset + k)
-        decay, reach, bend = flight(
-            field[RATE, np.uintp(offset + k)], np.float32(seconds), np.float32
-        )
+        decay, reach, bend = flight(field[RATE, unsigned(offset + k)], single(seconds), np.float32)
         velocity = load(pool, VELOCITY, i)
         store(pool, POSITION, i, load(pool, POSITION, i) + (velocity * reach + pull * bend))
         x, y, z = velocity * decay + pull * reach
@@ -221,7 +219,7 @@ def _fly(pool: Table32, tile: Tile, field: Table32, offset: int, seconds: float)
 @inline
 def _flushed(speed: float) -> float:
     """Drag would wear a speed down to a denormal, on which some processors are very slow."""
-    return speed if abs(speed) > np.float32(1e-20) else np.float32(0)  # type: ignore[return-value]
+    return speed if abs(speed) > single(1e-20) else single(0)
 
 
 @inline

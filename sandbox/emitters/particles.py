@@ -80,7 +80,8 @@ class Particles:
     @property
     def color(self) -> Array:
         """(n, 3), sRGB from 0 to 1, at birth."""
-        return (self._column("color").T.astype(int) >> [16, 8, 0] & 255) / 255
+        channels: Array = (self._column("color").T.astype(int) >> [16, 8, 0] & 255) / 255
+        return channels
 
     @property
     def births(self) -> Events:

@@ -83,9 +83,9 @@ class ParticleSystem:
             pool, tick, remember or "path" in self._triggers, self.scheduler
         )
         dead, deaths, hits = state.outcome
-        offspring += self._children("death", deaths, tick.index)
+        offspring += self._children("death", deaths, tick.number)
         if "collision" in self._triggers:
-            offspring += self._children("collision", layout.joined(hits), tick.index)
+            offspring += self._children("collision", layout.joined(hits), tick.number)
         if "path" in self._triggers:
             offspring += self._children_on_paths(tick)
         if len(dead):
@@ -134,10 +134,10 @@ class ParticleSystem:
             if child.on == "path" and child.rate:
                 pace = Pace(self.key ^ 1, child.rate, tick.length, pool.row("normal"))
                 events = events_along_paths(pool.table, pool.count, dead, deaths, pace)
-                yield from self._children("path", events, tick.index, only=number)
+                yield from self._children("path", events, tick.number, only=number)
 
     def _extend_trails(self, ribbon: Ribbon, tick: Tick) -> None:
-        sample, late = divmod(tick.index, trail_interval(ribbon, tick.length))
+        sample, late = divmod(tick.number, trail_interval(ribbon, tick.length))
         if not late:
             row = 3 * (sample % ribbon.points)
             self.state.pool["trail"][row : row + 3] = self.state.pool["position"]

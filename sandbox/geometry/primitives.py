@@ -24,7 +24,8 @@ def box(size: tuple[float, float, float]) -> Mesh:
 def box_outline(size: tuple[float, float, float]) -> Array:
     corners = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
     edges = [pair for pair in itertools.combinations(corners, 2) if sum(pair[0] != pair[1]) == 1]
-    return np.array(edges) * size
+    segments: Array = np.array(edges) * size
+    return segments
 
 
 def capsule(radius: float, length: float) -> Mesh:

@@ -126,6 +126,6 @@ def _shadow(toward_sun: Vec, bounds: Array, size: int) -> dict[str, Any]:
     texel = 2 * radius / size
     upward = glm.vec3(0, 0, 1) if abs(toward_sun.y) > 0.99 else glm.vec3(0, 1, 0)
     turn = glm.lookAt(glm.vec3(*toward_sun), glm.vec3(0), upward)
-    x, y, z = glm.round(turn * glm.vec3(*bounds.mean(axis=0)) / texel) * texel
+    x, y, z = np.round(np.array(turn * glm.vec3(*bounds.mean(axis=0))) / texel) * texel
     box = glm.ortho(x - radius, x + radius, y - radius, y + radius, -z - radius, -z + radius)
     return {"shadow_projection": (box * turn).to_list(), "shadow_texel": texel}

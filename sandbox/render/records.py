@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sandbox.core.arrays import Array, Indices, Table32
+from sandbox.core.arrays import Array, Indices, Table32, unsigned
 from sandbox.core.blocks import scratch
 from sandbox.core.jit import kernel
 from sandbox.core.vec import Vec, cast, dot, load, put
@@ -44,7 +44,7 @@ def _pack_system(
 @kernel
 def pack(pool: Table32, first: int, records: Table32, style: int, lag: float, step: float) -> None:
     for k in range(len(records)):
-        i, record = np.uintp(first + k), records[k]
+        i, record = unsigned(first + k), records[k]
         age, position = pool[layout.AGE, i], load(pool, layout.POSITION, i)
         if lag > 0.0 and age > 0:
             # One born in the last step has flown for only part of it.
@@ -78,7 +78,7 @@ def far_to_near(records: Array, forward: Vec) -> Array:
             -rivals[:, SIZE],
             -rivals[:, AGE],
         )
-        order[tied] = order[tied][np.lexsort((*looks, depth[tied]))]
+        order[tied] = order[tied][np.lexsort((*rivals[:, :SIZE].T, *looks, depth[tied]))]
     result = scratch("sorted records", records.shape, np.float32)
     return np.take(records, order, axis=0, out=result, mode="clip")
 

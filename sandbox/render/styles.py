@@ -69,7 +69,8 @@ def _sampled(keys: Sequence[tuple[float, Any]] | None, end: float, channels: int
         return np.ones((SAMPLES, channels))
     places, where = [place for place, _ in keys], np.linspace(0, end, SAMPLES)
     if channels == 1:
-        return np.interp(where, places, [value for _, value in keys])[:, None]
+        factors: Array = np.interp(where, places, [value for _, value in keys])[:, None]
+        return factors
     swatches = np.array([colors.srgb(color) for _, color in keys])
     return colors.to_linear(np.column_stack([np.interp(where, places, c) for c in swatches.T]))
 

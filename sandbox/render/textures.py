@@ -53,7 +53,8 @@ def _square(columns: int, rows: int) -> tuple[Array, Array]:
 
 def _smooth(low: float, high: float, value: Array) -> Array:
     t = ((value - low) / (high - low)).clip(0, 1)
-    return t * t * (3 - 2 * t)
+    smooth: Array = t * t * (3 - 2 * t)
+    return smooth
 
 
 def _white(alpha: Array) -> Array:

@@ -82,6 +82,10 @@ class LineIndex:
                 self._assignment(keys, token)
 
 
+def comments(text: str) -> list[str]:
+    return [match[0] for match in _TOKEN.finditer(text) if match[0].startswith("#")]
+
+
 def _tokens(text: str) -> Iterator[_Token]:
     line = 1
     # A space between a date and a time would split one value in two.

@@ -12,22 +12,38 @@ from sandbox.core.errors import SandboxError
 from sandbox.core.files import replacing
 from sandbox.scene import tree
 from sandbox.scene.document import Scene, origin_of
+from sandbox.scene.lines import comments
 from sandbox.scene.loading import BUNDLED_FOLDER
 
 
 def save(scene: Scene, path: str | os.PathLike[str]) -> None:
     """Write a scene as TOML. If that fails, an existing file is left as it was."""
-    import tomlkit
-
     target = Path(path).expanduser()
     folder = target.resolve().parent
     if folder == BUNDLED_FOLDER.resolve():
         raise SandboxError(f"{target}: bundled scenes are never overwritten; save it elsewhere")
-    text = origin_of(scene).text or f"format = {scene.format}\n"
+    blank = f"format = {scene.format}\n"
+    original = origin_of(scene).text or blank
+    try:
+        text = _patched(original, scene, folder)
+        # tomlkit can garble a mix of dotted keys and headers. If it did, more is left to patch.
+        is_faithful = _patched(text, scene, folder) == text
+    except (ValueError, KeyError):
+        is_faithful = False
+    if not is_faithful:
+        text = "".join(f"{comment}\n" for comment in comments(original)) + _patched(
+            blank, scene, folder
+        )
+    with replacing(target) as draft:
+        draft.write_text(text, encoding="utf-8", newline="\n")
+
+
+def _patched(text: str, scene: Scene, folder: Path) -> str:
+    import tomlkit
+
     document = tomlkit.parse(text)
     _patch(document, tomllib.loads(text), tree.root(scene), folder)
-    with replacing(target) as draft:
-        draft.write_text(tomlkit.dumps(document), encoding="utf-8", newline="\n")
+    return tomlkit.dumps(document)
 
 
 def _patch(

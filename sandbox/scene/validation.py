@@ -37,7 +37,7 @@ def build(data: dict[str, Any], origin: Origin) -> Scene:
     faults += _faults_between_things(data)
     if faults:
         # A value that fits no branch of a union fails once for each.
-        first = {keys: message for keys, message in reversed(faults)}
+        first = dict(reversed(faults))
         order = dict.fromkeys(keys for keys, _ in faults)
         raise SceneError(*(Problem(paths.text(keys), first[keys]) for keys in order))
     return with_origin(scene, origin)
@@ -126,5 +126,7 @@ def _faults_between_things(data: Mapping[str, Any]) -> Iterator[Fault]:
     try:
         family.prepare()
     except CycleError as error:
-        loop = error.args[1]
+        members = error.args[1][1:]
+        first = members.index(min(members, key=names["emitters"].index))
+        loop = members[first:] + members[: first + 1]
         yield Fault(("emitters", loop[0], "children"), f"children form a loop: {' -> '.join(loop)}")

@@ -4,12 +4,20 @@ import os
 import platform
 import sys
 
-from tests.benchmarks import stepping
+from tests.benchmarks import drawing, effects, stepping, window
 
-BENCHMARKS = {
-    each.__name__: each
-    for each in (stepping.million, stepping.floor, stepping.births, stepping.ten_million)
-}
+_ALL = (
+    stepping.million,
+    stepping.floor,
+    stepping.births,
+    stepping.ten_million,
+    effects.turbulence,
+    effects.genesis,
+    drawing.sprites,
+    window.launch,
+    window.fireworks,
+)
+BENCHMARKS = {each.__name__: each for each in _ALL}
 
 
 def verdict(result):

@@ -97,5 +97,6 @@ def test_no_end_of_any_slider_blows_it_up(seed):
     world, sheet = cloth(
         30, pins="top-corners", **{key: declared[key].slider[random.integers(2)] for key in keys}
     )
-    run(world, 3)
-    assert abs(sheet.velocity).max() < 3 * G + 1
+    for _ in steps(world, 3):
+        # In J/kg. It began at rest at height 0, so it has nothing but what falling gives it.
+        assert ((sheet.velocity**2).sum(axis=1) / 2 + G * sheet.position[:, 1]).mean() < 0.5

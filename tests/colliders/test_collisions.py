@@ -211,15 +211,23 @@ def test_terrain_from_an_image_is_a_ramp(step_rate, tmp_path):
 
 
 def test_what_is_emitted_from_hills_rolls_on_them_and_gains_nothing(step_rate):
-    hills = {"hills": {"type": "terrain", "size": [40, 40], "height": 4, "friction": 0.1}}
+    hills = {
+        "hills": {
+            "type": "terrain",
+            "size": [40, 40],
+            "height": 4,
+            "friction": 0.1,
+            "resolution": 512,
+        }
+    }
     shape = {"type": "collider", "name": "hills"}
     world, balls = spray(step_rate, 200, GRAVITY, hills, shape=shape, speed=[0, 8], spread=90)
     terrain = world.scene.colliders["hills"]
-    height = RegularGridInterpolator([np.linspace(-20, 20, 128)] * 2, terrain.heights.T)
+    height = RegularGridInterpolator([np.linspace(-20, 20, 512)] * 2, terrain.heights.T)
     before = energy(balls)
     for _ in steps(world, 3):
         above = balls.position[abs(balls.position[:, ::2]).max(axis=1) < 19.99]
-        assert (above[:, 1] > height(above[:, ::2]) - 0.03).all()
+        assert (above[:, 1] > height(above[:, ::2]) - 0.005).all()
     assert (energy(balls) < before + 0.01).all()
 
 

@@ -20,10 +20,30 @@ def test_scenes_save_and_load_equal(tmp_path, name):
 @pytest.mark.parametrize(
     "text",
     [
-        "# Mine\n[emitters.a]\nrate = 5 # brisk\ncolour = 'red'\n[emitters.b]\n[[emitters.b.bursts]]\n[forces.f]\ntype = 'Drag'",
-        "# Mine\nemitters.a.rate = 5 # brisk\nemitters.b = {}\nforces.f = 'drag'\nemitters.a.shape.type = 'disc'",
-        "# Mine\nemitters = { a = { rate = 5 }, b = {} } # brisk\nforces = { f = { type = 'drag' } }",
-        "# Mine\n[emitters.a]\nrate = 5 # brisk\n[forces.f]\ntype = 'drag'\n[emitters.b]\n[emitters.a.shape]\ntype = 'disc'",
+        """# Mine
+        [emitters.a]
+        rate = 5 # brisk
+        colour = 'red'
+        [emitters.b]
+        [[emitters.b.bursts]]
+        [forces.f]
+        type = 'Drag'""",
+        """# Mine
+        emitters.a.rate = 5 # brisk
+        emitters.b = {}
+        forces.f = 'drag'
+        emitters.a.shape.type = 'disc'""",
+        """# Mine
+        emitters = { a = { rate = 5 }, b = {} } # brisk
+        forces = { f = { type = 'drag' } }""",
+        """# Mine
+        [emitters.a]
+        rate = 5 # brisk
+        [forces.f]
+        type = 'drag'
+        [emitters.b]
+        [emitters.a.shape]
+        type = 'disc'""",
     ],
     ids=["tables", "dotted", "inline", "out of order"],
 )

@@ -1,0 +1,103 @@
+"""The real program on a virtual screen. Run as a module, this is that program, with a stopwatch."""
+
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import pairwise
+
+from tests import desktop
+from tests.benchmarks.timing import Result
+
+
+def _play(seconds, **variables):
+    command = [sys.executable, "-m", __name__, str(seconds)]
+    with desktop.virtual_display() as display:
+        began, environment = time.time(), desktop.environment(display, **variables)
+        report = json.loads(subprocess.check_output(command, env=environment))
+    return report | {"window": report["window"] - began, "playing": report["playing"] - began}
+
+
+def _compile_everything():
+    import sandbox.app.needs  # noqa: F401
+    from sandbox.core.jit import KERNELS
+
+    for kernel in KERNELS.values():
+        kernel.load()
+
+
+def launch():
+    with tempfile.TemporaryDirectory() as empty:
+        first = _play(0, PARTICLE_SANDBOX_CACHE=empty, MESA_SHADER_CACHE_DIR=empty)
+    yield Result("Very first launch", "to a window with progress", first["window"], " s", at_most=2)
+    yield Result("Very first launch", "to fireworks", first["playing"], " s", at_most=15)
+    _compile_everything()
+    later = statistics.median(_play(0)["playing"] for _ in range(5))
+    yield Result("Later launches", "to the first frame", later, " s", at_most=2.5)
+
+
+def fireworks():
+    _compile_everything()
+    report = _play(20)
+    work = "`fireworks` in a 1280×720 window"
+    yield Result(
+        work,
+        f"at `auto`; slowest tenth {report['slow_fps']:.0f} fps",
+        report["fps"],
+        " fps",
+        at_least=15,
+    )
+    yield Result(work, "a 60 Hz frame outside OpenGL", report["outside"], " ms", at_most=4)
+
+
+def _stopwatch(seconds):
+    from sandbox.app.launch import launched
+    from sandbox.scene.loading import load
+
+    report = {}
+    with launched(load("fireworks"), "fireworks") as loop:
+        while loop.player.world is None:
+            loop.frame()
+            report.setdefault("window", time.time())
+            loop.rest()
+        report["playing"] = time.time()
+        if seconds:
+            report |= _frame_rate(loop, seconds) | {"outside": _outside_opengl(loop)}
+    print(json.dumps(report))
+
+
+def _frame_rate(loop, seconds):
+    ends = [time.perf_counter()]
+    while ends[-1] - ends[0] < seconds:
+        loop.frame()
+        ends.append(time.perf_counter())
+    frames = sorted(b - a for a, b in pairwise(ends))
+    return {
+        "fps": len(frames) / (ends[-1] - ends[0]),
+        "slow_fps": 1 / frames[len(frames) * 9 // 10],
+    }
+
+
+def _outside_opengl(loop):
+    """Mean ms of frames that are 1/60 s apart, with the calls that make the driver work removed."""
+    import moderngl
+
+    for owner, name in (
+        (moderngl.VertexArray, "render"),
+        (moderngl.Framebuffer, "clear"),
+        (moderngl.Context, "copy_framebuffer"),
+        (type(loop.window), "show"),
+    ):
+        setattr(owner, name, lambda *_, **__: None)
+    update = loop.player.update
+    loop.player.update = lambda _, budget: update(1 / 60, budget)
+    began = time.perf_counter()
+    for _ in range(900):
+        loop.frame()
+    return (time.perf_counter() - began) / 900 * 1000
+
+
+if __name__ == "__main__":
+    _stopwatch(float(sys.argv[1]))

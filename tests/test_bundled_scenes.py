@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+
+import sandbox
+from sandbox.app.needs import kernels_for
+from sandbox.core.jit import KERNELS, Kernel
+from tests.worlds import run
+
+
+@pytest.fixture
+def used_kernels(monkeypatch):
+    used, compiled = set(), Kernel._compiled
+
+    def spy(kernel):
+        used.add(kernel)
+        return compiled.__get__(kernel)
+
+    monkeypatch.setattr(Kernel, "_compiled", property(spy))
+    return used
+
+
+@pytest.mark.parametrize("name", sandbox.bundled())
+def test_it_runs_and_shows_something_that_moves(name, shoot, used_kernels):
+    world = sandbox.World(sandbox.load(name))
+    run(world, world.scene.render.poster)
+    first = shoot(world)
+    run(world, 0.3)
+    assert (abs(shoot(world) - first).max(axis=2) > 8).mean() > 0.003
+    assert first[..., :3].std() > 8
+    assert all(
+        np.isfinite(each.position).all()
+        for each in (*world.emitters.values(), *world.bodies.values())
+    )
+    assert not any(particles.dropped for particles in world.emitters.values())
+    assert world.scene.title
+    assert world.scene.description
+    # Or the window would freeze to compile what it did not know to wait for.
+    assert {kernel.name for kernel in used_kernels} <= {
+        kernel.name for kernel in kernels_for(world.scene)
+    }
+
+
+def test_genesis_is_as_large_as_in_the_film():
+    world = sandbox.World(sandbox.load("genesis"))
+    run(world, world.scene.render.poster)
+    assert world.emitters["system"].born == pytest.approx(400, rel=0.1)
+    assert len(world.emitters["fire"]) > 750_000
+
+
+def test_the_meadow_has_its_blades():
+    assert len(sandbox.World(sandbox.load("grass")).emitters["blade"]) == 100_000
+
+
+def test_no_value_compiles_anything():
+    world = sandbox.World(sandbox.load("fountain"))
+    world.step()
+    loaded = [name for name, kernel in KERNELS.items() if "_compiled" in vars(kernel)]
+    for path, value in (
+        ("emitters.spray.speed", 3),
+        ("emitters.spray.radius", 1),
+        ("colliders.room.rotation", [1, 2, 3]),
+    ):
+        world.set(path, value)
+        world.step()
+    assert loaded == [name for name, kernel in KERNELS.items() if "_compiled" in vars(kernel)]
