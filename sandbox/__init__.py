@@ -18,5 +18,16 @@ __all__ = [
     "load",
     "loads",
     "param",
+    "play",
     "save",
 ]
+
+
+def play(scene: Scene) -> None:
+    """Open a scene in the window, and return when that is closed."""
+    if not isinstance(scene, Scene):
+        raise SandboxError(f"expected a scene, such as load('fountain'), got {scene!r}")
+    from sandbox.app.launch import launched
+
+    with launched(scene, scene.title or "untitled") as loop:
+        loop.run()

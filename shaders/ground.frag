@@ -16,7 +16,7 @@ float grid_lines(vec2 cells) {
 
 void main() {
     vec3 point = place.xyz / max(place.w, 1e-7);
-    vec3 surface = albedo * mottling(point.xz, mottle);
+    vec3 surface = albedo * mottled(patches(point.xz), mottle);
     if (grid > 0.0) surface *= 1.0 + 0.7 * grid_lines(point.xz / grid);
     vec3 light = has_lighting > 0.0 ? light_on(point, vec3(0.0, 1.0, 0.0), 0.0) : vec3(1.0);
     color = vec4(fogged(surface * light, point), 1.0);

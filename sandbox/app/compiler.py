@@ -20,7 +20,7 @@ _MOST_WORKERS = 4
 
 
 class Compiler:
-    """All cores work on what the first scene needs. One then goes on, gently, with the rest."""
+    """All cores work on what the first scene needs. One then goes on with the rest."""
 
     def __init__(self, first: Scene) -> None:
         urgent = [kernel.name for kernel in kernels_for(first) if not kernel.ready]
@@ -45,7 +45,10 @@ class Compiler:
                 if name in self._later:
                     self._later.remove(name)
                     self._urgent.append(name)
-            return 1 - len(self._pending.intersection(needed)) / max(len(needed), 1)
+            done = [name for name in needed if name not in self._pending]
+        for name in done:
+            KERNELS[name].load()  # Now, rather than all at once when the last is done.
+        return len(done) / len(needed) if needed else 1.0
 
     def close(self) -> None:
         for worker in self._workers:
@@ -55,21 +58,21 @@ class Compiler:
     def _feed(self, worker: "subprocess.Popen[str]", stays: bool) -> None:
         assert worker.stdin
         assert worker.stdout
-        while job := self._next_job(stays):
+        while name := self._next_kernel(stays):
             # If a worker dies, its kernels are compiled here when they are used: late, but right.
             with suppress(OSError):
-                print(*job, file=worker.stdin, flush=True)
+                print(name, file=worker.stdin, flush=True)
                 worker.stdout.readline()
             with self._lock:
-                self._pending.discard(job[0])
+                self._pending.discard(name)
         with suppress(OSError):
             worker.stdin.close()
 
-    def _next_job(self, stays: bool) -> tuple[str, str] | None:
+    def _next_kernel(self, stays: bool) -> str | None:
         with self._lock:
             if self._urgent:
-                return self._urgent.popleft(), "urgently"
-            return (self._later.popleft(), "gently") if stays and self._later else None
+                return self._urgent.popleft()
+            return self._later.popleft() if stays and self._later else None
 
 
 def _start_worker() -> "subprocess.Popen[str]":
@@ -78,22 +81,23 @@ def _start_worker() -> "subprocess.Popen[str]":
         kernel_cache.FOLDER_VARIABLE: str(kernel_cache.root()),
         "PYTHONPATH": os.pathsep.join(paths),
     }
-    return subprocess.Popen(
+    worker = subprocess.Popen(
         [sys.executable, "-P", "-m", __name__],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         env=os.environ | settings,
         text=True,
+        creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
     )
+    with suppress(AttributeError, OSError):  # The window comes first.
+        os.setpriority(os.PRIO_PROCESS, worker.pid, 8)
+    return worker
 
 
 def _serve() -> None:
-    for line in sys.stdin:
-        name, manner = line.split()
-        if manner == "gently" and hasattr(os, "nice"):
-            os.nice(max(0, 5 - os.nice(0)))
-        KERNELS[name].load()
+    for name in sys.stdin:
+        KERNELS[name.strip()].load()
         print("done", flush=True)
     kernel_cache.prune({kernel.folder for kernel in KERNELS.values()})
 

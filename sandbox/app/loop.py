@@ -1,5 +1,6 @@
 """The frame loop."""
 
+from functools import cached_property
 from time import perf_counter
 
 import pygame
@@ -13,23 +14,29 @@ from sandbox.render.quality import Governor
 from sandbox.render.renderer import Renderer
 
 _STEP_BUDGET = 1 / 30  # s of stepping in one frame, after which the overlay gets its turn.
-_WAITING_FPS = 10  # While the first kernels compile, the cores have better things to do.
+_WAITING_FPS = 5  # While the first kernels compile, the cores have better things to do.
 
 
 class Loop:
     def __init__(self, window: Window, player: Player) -> None:
         self.window, self.player = window, player
         self.overlay = Overlay(window.context, player)
-        self.renderer = Renderer(window.context)
         self.governor = Governor(is_software(window.context))
         self._last_frame = perf_counter()
         events.share_clipboard()
+
+    @cached_property
+    def renderer(self) -> Renderer:
+        """Made late, so that compiling its shaders does not hold up the first progress bar."""
+        return Renderer(self.window.context)
 
     def run(self) -> None:
         while self.frame():
             self.rest()
 
     def rest(self) -> None:
+        if self.player.world is None:
+            _ = self.renderer
         self.window.rest(None if self.player.world else _WAITING_FPS)
 
     def frame(self) -> bool:

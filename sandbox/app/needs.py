@@ -15,10 +15,8 @@ from sandbox.scene.document import Scene
 # The slowest to compile come first, so that workers finish together.
 _FOR_EMITTERS: tuple[Kernel[..., Any], ...] = (
     moving.move_block,
-    batches.redo,
     batches.hurry,
     birth.launch,
-    floors.lie_down,
     records.pack,
     records.key_by_depth,
     mover.look_ahead,
@@ -32,6 +30,8 @@ def kernels_for(scene: Scene) -> list[Kernel[..., Any]]:
         needed += (children.choose, children.mark_paths) if emitter.children else ()
         needed += (self_shadow.cast_shade,) if emitter.lit and scene.sun else ()
         needed += Plane.kernels if emitter.kill_below is not None else ()
+        if scene.colliders or emitter.kill_below is not None:
+            needed[1:1] = batches.redo, floors.lie_down
     for node in tree.walk(tree.root(scene)):
         needed += node.value.kernels if isinstance(node.value, Kind) else ()
     return list(dict.fromkeys(needed))

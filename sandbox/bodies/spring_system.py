@@ -84,5 +84,5 @@ class SpringSystem:
             built.stiffness,
             built.damping,
             self._lightness,
-            self._pace.substep,
+            self._pace,
         )

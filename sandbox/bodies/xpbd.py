@@ -1,11 +1,12 @@
 """Extended position-based dynamics, in small substeps of one iteration each (Macklin et al., 2019).
 
-A spring of stiffness k and damping c is stepped by implicit Euler along its own line. With stretch
-C, stretch gained in this substep D, and inverse masses w, the ends move by w λ toward each other:
+A spring of stiffness k is stepped by implicit Euler along its own line. With stretch C and inverse
+masses w, each end moves by w λ toward the other:
 
-    λ = (k h² C + c h D) / (1 + (k h² + c h) (w1 + w2))
+    λ = k h² C / (1 + k h² (w1 + w2))
 
-So stiffness is in N/m at any substep h, and λ / h² is the tension.
+So stiffness is in N/m at any substep h. Damping is applied apart, to velocities, once a step. It
+can then only remove energy; as a second constraint it fights the first, and can add some.
 """
 
 from typing import Annotated, NamedTuple
@@ -23,7 +24,7 @@ from sandbox.core.vec import ZERO, Vec, dot, length, load, put, store, wide
 from sandbox.forces.force import PULL, RATE
 
 SPRING = np.dtype(
-    [("a", "u4"), ("b", "u4"), ("rest", "f8"), ("per_stretch", "f8"), ("per_gain", "f8")]
+    [("a", "u4"), ("b", "u4"), ("rest", "f8"), ("per_stretch", "f8"), ("per_speed", "f8")]
 )
 # Records, not rows, as springs visit nodes out of order. `drop` is a substep's move from its pull.
 NODE = np.dtype(
@@ -60,14 +61,14 @@ def workspace(nodes: int) -> Workspace:
 
 
 def prepare_springs(
-    ends: Array, rest: Array, stiffness: Array, damping: Array, lightness: Array, substep: float
+    ends: Array, rest: Array, stiffness: Array, damping: Array, lightness: Array, pace: Pace
 ) -> Array:
     """Work out all of λ that does not change. `lightness` is each node's inverse mass."""
-    springs = np.zeros(len(ends), SPRING)
-    elastic, viscous = stiffness * substep**2, damping * substep
-    divisor = 1 + (elastic + viscous) * lightness[ends].sum(axis=1)
+    springs, both = np.zeros(len(ends), SPRING), np.maximum(lightness[ends].sum(axis=1), 1e-300)
+    elastic = stiffness * pace.substep**2
     springs["a"], springs["b"], springs["rest"] = ends[:, 0], ends[:, 1], rest
-    springs["per_stretch"], springs["per_gain"] = elastic / divisor, viscous / divisor
+    springs["per_stretch"] = elastic / (1 + elastic * both)
+    springs["per_speed"] = -np.expm1(-damping * both * pace.substep * pace.substeps) / both
     return springs
 
 
@@ -90,6 +91,7 @@ def solve(
         put(node.previous, load(position, 0, i) - load(velocity, 0, i) * h)
         put(node.drop, load(field, PULL, i) * (ahead.reach * h * free))
         node.lightness, node.decay = lightness[i], ahead.decay * free
+    _damp(nodes, springs)
     for substep in range(pace.substeps):
         _predict(nodes)
         _pull_springs(nodes, springs)
@@ -114,11 +116,27 @@ def _pull_springs(nodes: Nodes, springs: Springs) -> None:
     for spring in springs:
         a, b = nodes[spring.a], nodes[spring.b]
         at_a, at_b = wide(a.position), wide(b.position)
-        size, before = length(at_b - at_a), length(wide(b.previous) - wide(a.previous))
-        strength = (size - spring.rest) * spring.per_stretch + (size - before) * spring.per_gain
-        pull = (at_b - at_a) * (strength / max(size, 1e-30))
+        pull = (at_b - at_a) * (
+            spring.per_stretch * (1.0 - spring.rest / (length(at_b - at_a) + 1e-30))
+        )
         put(a.position, at_a + pull * a.lightness)
         put(b.position, at_b - pull * b.lightness)
+
+
+@inline
+def _damp(nodes: Nodes, springs: Springs) -> None:
+    """A node's velocity is its position less its previous one, so it is that which changes."""
+    for spring in springs:
+        a, b = nodes[spring.a], nodes[spring.b]
+        line, before_a, before_b = (
+            wide(b.position) - wide(a.position),
+            wide(a.previous),
+            wide(b.previous),
+        )
+        parting = dot(line - (before_b - before_a), line) / (dot(line, line) + 1e-60)
+        impulse = line * (parting * spring.per_speed)
+        put(a.previous, before_a - impulse * a.lightness)
+        put(b.previous, before_b + impulse * b.lightness)
 
 
 @inline

@@ -45,7 +45,8 @@ def lie_down(
             rising = dot(velocity, normal)
             lies = on_face & (abs(dot(offset, normal)) < touching) & (abs(rising) < still)
             net = with_friction(velocity, slope, grip, ahead)
-            store(field, 0, k, net if lies else load(field, 0, k))
+            # Not a choice, which would become a masked store: those are slow on AMD processors.
+            store(field, 0, k, net * lies + load(field, 0, k) * (not lies))
             flags[k] |= _LYING * lies
         level = Probe(
             state, first, probe.size, probe.ahead, sideways * ahead.bend, probe.radius, probe.step

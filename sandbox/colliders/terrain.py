@@ -71,6 +71,13 @@ class Terrain(Collider):
     )
     scale: Number = param(8.0, "The width of a hill", unit="m", limits=(1e-3, 1e9), slider=(1, 100))
     octaves: Integer = param(4, "Layers of finer detail", limits=(1, 10), slider=(1, 8))
+    rim: Number = param(
+        0.0,
+        "It sinks to its base over this much of its edge",
+        unit="m",
+        limits=NOT_NEGATIVE,
+        slider=(0, 20),
+    )
     seed: Integer = param(0, "Picks other hills", limits=NOT_NEGATIVE, slider=(0, 100))
     image: HeightsFile | None = param(
         None, "Heights in place of noise: white is high, and the top is toward -Z", advanced=True
@@ -82,13 +89,18 @@ class Terrain(Collider):
     @cached_property
     def heights(self) -> Array:
         """(rows, columns) float32 in metres. Kernels read it by its address."""
+        x, z = (np.linspace(-0.5, 0.5, self.resolution) * side for side in self.size)
         if self.image is not None:
             picture = Image.fromarray(self.image.content)
             shares = np.asarray(picture.resize((self.resolution,) * 2, Image.Resampling.BILINEAR))
         else:
-            x, z = (np.linspace(-0.5, 0.5, self.resolution) * s / self.scale for s in self.size)
-            hills = noise.fractal(x[None, :], z[:, None], self.octaves, self.seed)
+            hills = noise.fractal(
+                x[None, :] / self.scale, z[:, None] / self.scale, self.octaves, self.seed
+            )
             shares = (hills - hills.min()) / max(np.ptp(hills), 1e-30)
+        if self.rim:
+            inward = np.minimum((x[-1] - abs(x))[None, :], (z[-1] - abs(z))[:, None])
+            shares = shares * np.sin(np.minimum(inward / self.rim, 1) * np.pi / 2)
         return np.ascontiguousarray(shares * self.height, np.float32)
 
     def fields(self) -> dict[str, Any]:

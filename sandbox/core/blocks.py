@@ -15,10 +15,10 @@ from sandbox.core.errors import SandboxError
 
 T = TypeVar("T")
 
-# A tile's working set fits the second-level cache. Neither size is a power of two, which would
-# map every row of a table to the same cache sets.
-TILE = 3856
-BLOCK = 7 * TILE
+# A tile about fills the first-level cache, in whole turns of the widest vector loop. Neither size
+# is a power of two, which would map every row of a table to the same cache sets.
+TILE = 1152
+BLOCK = 23 * TILE
 
 
 class Scheduler:
@@ -32,7 +32,9 @@ class Scheduler:
 
     def long_block(self, count: int) -> int:
         """Whole tiles, one share for each thread. For work whose result depends on tiles alone."""
-        return max(BLOCK, min(math.ceil(count / self.threads / TILE), 256) * TILE)
+        # The caller takes the first share, and does about a block while the others wake.
+        share = (count + 2 * BLOCK) / self.threads
+        return max(BLOCK, min(math.ceil(share / TILE), 1024) * TILE)
 
     def map(self, work: Callable[[int, int], T], count: int, block: int = BLOCK) -> list[T]:
         """Call `work(first, size)` for each block of `count` items. Results are in block order."""

@@ -72,7 +72,9 @@ class Kernel(Generic[P, R]):
 
     def _compile(self) -> Any:
         both = dict.fromkeys(_signature(self.function, real) for real in (np.float32, np.float64))
-        compiled = numba.njit(list(both), nogil=True, cache=True, **_OPTIONS)(self.function)
+        compiled = numba.njit(
+            list(both), nogil=True, cache=True, no_cfunc_wrapper=True, **_OPTIONS
+        )(self.function)
         if self.checks_types or len(both) > 1:
             return compiled
         return compiled.get_overload(compiled.signatures[0])
@@ -100,7 +102,7 @@ def callback(function: Callable[P, R]) -> Callback[P, R]:
 
 def inline(function: F) -> F:
     """Let kernels call `function`, for any types. It stays an ordinary Python function too."""
-    register_jitable(forceinline=True, **_OPTIONS)(function)
+    register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
     return function
 
 

@@ -46,11 +46,15 @@ def _compile_operator(symbol: Callable[..., Any], instruction: str, right: type)
 
     def result(a: Any, b: Any) -> Any:
         is_vec = isinstance(a, types.NamedUniTuple) and a.instance_class is Vec
-        return a if is_vec and (isinstance(b, right) if right is types.Number else a == b) else None
+        return (
+            a
+            if is_vec and (isinstance(b, right) if right is not types.NamedUniTuple else a == b)
+            else None
+        )
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vec, other = signature.args
-        if right is types.Number:
+        if right is not types.NamedUniTuple:
             seconds = [context.cast(builder, values[1], other, vec.dtype)] * 3
         else:
             seconds = cgutils.unpack_tuple(builder, values[1])
@@ -68,6 +72,7 @@ for _symbol in (operator.sub, operator.isub):
     _compile_operator(_symbol, "fsub", types.NamedUniTuple)
 for _symbol in (operator.mul, operator.imul):
     _compile_operator(_symbol, "fmul", types.Number)
+    _compile_operator(_symbol, "fmul", types.Boolean)
 
 
 @inline

@@ -45,6 +45,14 @@ def cloth(scene: Scene, view: View) -> Add:
     return _add(scene, "bodies", "cloth", table)
 
 
+def missing_floor(scene: Scene) -> Add | None:
+    """Something for a cloth to land on, where there is a ground that stops nothing."""
+    if scene.ground is None or scene.colliders:
+        return None
+    table = {"type": "plane", "position": [0, scene.ground.height, 0], "friction": 0.6}
+    return _add(scene, "colliders", "floor", table)
+
+
 def force(scene: Scene, view: View, kind: str) -> Add:
     return _add(scene, "forces", kind, _placed(FORCES[kind], kind, view))
 

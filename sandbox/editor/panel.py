@@ -83,6 +83,8 @@ class Panel:
         self._add_menu("Collider", size, COLLIDERS, additions.collider, scene)
         imgui.same_line()
         if imgui.button(f"{theme.ADD} Cloth", size):
+            if floor := additions.missing_floor(scene):
+                self._add(floor)
             self._add(additions.cloth(scene, view))
 
     def _add_menu(

@@ -68,9 +68,9 @@ class Mover:
             uniform=self._rooted or not self._forces.varying,
             rooted=self._rooted,
             remember=remember or "anchor" in pool.widths,
-            redo=batches.redo.address,
+            redo=batches.redo.address if self.course.colliders else 0,
             hurry=batches.hurry.address,
-            lie_down=floors.lie_down.address,
+            lie_down=floors.lie_down.address if self.course.colliders else 0,
         )
         table, obstacles = pool.table, self.course.table
 
@@ -108,9 +108,10 @@ class Mover:
 
         Sampling there makes the step the leapfrog method: second order, with stable orbits.
         """
-        state = scratch("sample", (7, size), np.float32)
+        state = scratch("sample", (4, size), np.float32)
         look_ahead(pool, first, span / 2, state)
-        sample = Sample(time + span / 2, span, state[:3], state[3:6], state[6], self._matter)
+        velocity = pool[layout.VELOCITY : layout.VELOCITY + 3, first : first + size]
+        sample = Sample(time + span / 2, span, state[:3], velocity, state[3], self._matter)
         return self._forces.field(sample)
 
 
@@ -120,6 +121,4 @@ def look_ahead(pool: Table32, first: int, seconds: float, state: Table32) -> Non
     for k in range(state.shape[1]):
         velocity = load(pool, layout.VELOCITY, first + k)
         store(state, 0, k, load(pool, layout.POSITION, first + k) + velocity * ahead)
-    for k in range(state.shape[1]):
-        store(state, 3, k, load(pool, layout.VELOCITY, first + k))
-        state[6, k] = max(pool[layout.AGE, unsigned(first + k)] + ahead, single(0))
+        state[3, k] = max(pool[layout.AGE, unsigned(first + k)] + ahead, single(0))

@@ -254,7 +254,7 @@ def _finish_undone(
             store(rows, AFTER, lane, load(pool, POSITION, i))
             store(rows, AFTER + 3, lane, load(pool, VELOCITY, i))
             rows[APPROACH, lane] = -1
-        elif batch.flags[lane] & NEAR_OTHER or not rows[DONE, lane]:
+        elif len(obstacles) and (batch.flags[lane] & NEAR_OTHER or not rows[DONE, lane]):
             row = batches.call_redo(
                 rules.redo, batch, lane, obstacles, Ball(rules.radius, rules.bounciness), rules.step
             )

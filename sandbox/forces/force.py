@@ -36,7 +36,7 @@ class Sample(NamedTuple):
     time: float  # s
     span: float  # s: the length of the step that `time` is the middle of
     position: Table  # (3, n), m
-    velocity: Table  # (3, n), m/s
+    velocity: Array  # (3, n), m/s. Seldom read, so it may be a strided view.
     age: Row  # (n,), s
     matter: Matter
 

@@ -37,4 +37,5 @@ class QuadraticDrag(Force):
 
     def add_to(self, field: Table, sample: Sample) -> None:
         per_metre = np.minimum(self.rate + self.coefficient / sample.matter.mass, FASTEST_RATE)
-        resist(field, sample.velocity, Vec(*self.wind), np.full_like(sample.age, per_metre))
+        velocity = np.ascontiguousarray(sample.velocity)
+        resist(field, velocity, Vec(*self.wind), np.full_like(sample.age, per_metre))

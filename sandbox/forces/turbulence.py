@@ -6,35 +6,53 @@ look-ups, so it runs at the full width of the processor.
 """
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from sandbox.core.arrays import Array, Table
-from sandbox.core.blocks import TILE
 from sandbox.core.declarations import NOT_NEGATIVE, SHARE, declare, param
-from sandbox.core.jit import kernel
+from sandbox.core.jit import inline, kernel
 from sandbox.core.values import Integer, Number, Vector
-from sandbox.core.vec import dot, load
-from sandbox.forces.force import Force, Sample, add_pull
+from sandbox.core.vec import Vec, load, store
+from sandbox.forces.force import PULL, Force, Sample
 from sandbox.forces.waves import wave
 
 WAVES_PER_OCTAVE = 8
 NUMBER, AMPLITUDE, PHASE, FREQUENCY = 0, 3, 6, 7
+_RUN = 768  # Particles that stay in the first-level cache while all the waves pass over them.
+_Wave = tuple[Vec, Vec, float]
 
 
 @kernel
 def stir(field: Table, position: Table, waves: Table) -> None:
     real = field.dtype.type
     count = field.shape[1]
-    for first in range(0, count, TILE):
-        for w in range(0, waves.shape[1], 2):  # Two at a time halves the traffic to `field`.
-            number, amplitude = load(waves, NUMBER, w), load(waves, AMPLITUDE, w)
-            number2, amplitude2 = load(waves, NUMBER, w + 1), load(waves, AMPLITUDE, w + 1)
-            phase, phase2 = waves[PHASE, w], waves[PHASE, w + 1]
-            for i in range(first, min(first + TILE, count)):
-                p = load(position, 0, i)
-                one = amplitude * wave(dot(number, p) + phase, real)
-                add_pull(field, i, one + amplitude2 * wave(dot(number2, p) + phase2, real))
+    for first in range(0, count, _RUN):
+        for w in range(0, waves.shape[1], 4):  # Four at a time, to save traffic to `field`.
+            a, b, c, d = (
+                _read(waves, w),
+                _read(waves, w + 1),
+                _read(waves, w + 2),
+                _read(waves, w + 3),
+            )
+            for k in range(min(_RUN, count - first)):
+                p, pull = load(position, 0, first + k), load(field, PULL, first + k)
+                pull = _plus(
+                    _plus(_plus(_plus(pull, a, p, real), b, p, real), c, p, real), d, p, real
+                )
+                store(field, PULL, first + k, pull)
+
+
+@inline
+def _read(waves: Table, w: int) -> _Wave:
+    return load(waves, NUMBER, w), load(waves, AMPLITUDE, w), waves[PHASE, w]
+
+
+@inline
+def _plus(pull: Vec, one: _Wave, p: Vec, real: Any) -> Vec:
+    number, amplitude, phase = one
+    return pull + amplitude * wave(phase + number.x * p.x + number.y * p.y + number.z * p.z, real)
 
 
 @declare

@@ -10,7 +10,7 @@ from sandbox.core.jit import inline
 @inline
 def wave(turns: float, real: Any) -> float:
     """sin(2π turns) within 2%, with two continuous derivatives: the fifth Bernoulli polynomial."""
-    t = turns - np.floor(turns + real(0.5))
+    t = turns - np.rint(turns)
     square = t * t
-    value: float = t * (real(1) - real(4) * square) * (real(6.0) - real(72 / 7) * square)
+    value: float = t * (real(6) + square * (real(-240 / 7) + square * real(288 / 7)))
     return value

@@ -9,9 +9,10 @@ from sandbox.emitters.drawing import Ball, Drawing, Picture, Ribbon, Sprite, Str
 from sandbox.emitters.system import ParticleSystem, trail_interval
 from sandbox.render import records, self_shadow
 from sandbox.render.frame import Shot, sun_direction
-from sandbox.render.gpu import Owner, assign
+from sandbox.render.gpu import UNITS, Owner, assign
 from sandbox.render.stream import Stream
 from sandbox.render.styles import Styles, is_plain
+from sandbox.render.targets import Targets
 
 Styled = tuple[int, ParticleSystem]
 
@@ -44,24 +45,27 @@ class ParticleDrawers(Owner):
         if balls := self._drawn_as(shot, Ball):
             self._stream.draw(self._ball, _sorted(shot, self._gather(shot, balls)), 4)
 
-    def rich_sprites(self, shot: Shot) -> list[Styled]:
-        return [
-            s for s in self._drawn_as(shot, Sprite, Picture, Streak) if not is_plain(s[1].emitter)
-        ]
-
-    def draw_rich_sprites(self, shot: Shot, sprites: list[Styled]) -> None:
-        """All that cover, sorted together, and then those that add light."""
+    def draw_sprites(self, shot: Shot, targets: Targets, blend: str, near_solids: bool) -> None:
+        """All that blend one way. Those that cover are sorted together."""
         scene = shot.instant.scene
-        for blend in ("alpha", "add"):
-            if batch := [styled for styled in sprites if styled[1].emitter.blend == blend]:
-                rows = self._gather(shot, batch)
-                if scene.sun and any(system.emitter.lit for _, system in batch):
-                    self_shadow.shade(rows, self._styles.shade, sun_direction(scene))
-                self._stream.draw(self._rich, _sorted(shot, rows) if blend == "alpha" else rows, 4)
-
-    def draw_plain_sprites(self, shot: Shot) -> None:
-        if batch := [s for s in self._drawn_as(shot, Sprite, Streak) if is_plain(s[1].emitter)]:
-            self._stream.draw(self._plain, self._gather(shot, batch), 4)
+        sprites = [
+            s for s in self._drawn_as(shot, Sprite, Picture, Streak) if s[1].emitter.blend == blend
+        ]
+        plain = [styled for styled in sprites if is_plain(styled[1].emitter)]
+        if blend == "alpha" and (near_solids or len(plain) < len(sprites)):
+            plain = []
+        rich = [styled for styled in sprites if styled not in plain]
+        for batch, program in ((rich, self._rich), (plain, self._plain)):
+            if not batch:
+                continue
+            rows = self._gather(shot, batch)
+            if scene.sun and any(system.emitter.lit for _, system in batch):
+                self_shadow.shade(rows, self._styles.shade, sun_direction(scene))
+            if batch is rich:
+                targets.depth.use(UNITS["solid_depth"])
+            (targets.without_depth if batch is rich else targets.scene).use()
+            self._stream.draw(program, _sorted(shot, rows) if blend == "alpha" else rows, 4)
+        targets.scene.use()
 
     def draw_ribbons(self, shot: Shot) -> None:
         clock = shot.instant.clock

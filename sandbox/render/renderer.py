@@ -82,13 +82,10 @@ class Renderer(Owner):
         self._particles.draw_balls(shot)
         targets.scene.depth_mask = False
         self._solids.draw_outlines()
-        if sprites := self._particles.rich_sprites(shot):
-            targets.without_depth.use()
-            targets.depth.use(UNITS["solid_depth"])
-            self._particles.draw_rich_sprites(shot, sprites)
-            targets.scene.use()
+        near_solids = self._solids.has_surfaces
+        self._particles.draw_sprites(shot, targets, "alpha", near_solids)
         self._particles.draw_ribbons(shot)
-        self._particles.draw_plain_sprites(shot)
+        self._particles.draw_sprites(shot, targets, "add", near_solids)
         targets.scene.depth_mask = True
 
     def _targets_for(self, shot: Shot) -> Targets:

@@ -14,8 +14,8 @@ from sandbox.core.jit import inline, kernel
 from sandbox.core.vec import ZERO, Vec, dot, times, wide
 from sandbox.render.records import COLOR, LIFE, OPACITY, SIZE, STYLE
 
-_CELLS = 40
-_COVER = 0.22  # Of the square around it, for a puff at full opacity.
+_CELLS = 64
+_COVER = 0.4  # Of the square around it, for a puff at full opacity.
 
 
 def shade(records: Array, shade_over_life: Array, toward_sun: Vec) -> None:
@@ -34,7 +34,7 @@ def cast_shade(records: Table32, table: Table32, axes: tuple[Vec, Vec, Vec], gri
     centre = moment * (1.0 / total)
     spread = math.sqrt(max(square / total - dot(centre, centre), 0.0))
     # Cells that span the cloud, but are no finer than its particles.
-    cell = max(4.5 * spread / _CELLS, 1.2 * math.sqrt(area / total), 1e-9)
+    cell = max(4.5 * spread / _CELLS, 0.8 * math.sqrt(area / total), 1e-9)
     middle = Vec(1.0, 1.0, 1.0) * (_CELLS / 2)
 
     grid[:] = 0
@@ -48,7 +48,7 @@ def cast_shade(records: Table32, table: Table32, axes: tuple[Vec, Vec, Vec], gri
     for k in range(len(records)):
         place = times(axes, wide(records[k]) - centre) * (1.0 / cell) + middle
         # Light that is scattered is not lost, so this falls more slowly than Beer's law.
-        sunlight = 1.0 / (1.0 + _visit(grid, place + Vec(0.0, 1.0, 0.0), 0.0))
+        sunlight = 1.0 / (1.0 + _visit(grid, place + Vec(0.0, 0.8, 0.0), 0.0))
         color = np.float32(records[k, COLOR]).view(np.uint32) & 0xFFFFFF
         records[k, COLOR] = np.uint32(color | int(255 * sunlight) << 24).view(np.float32)
 

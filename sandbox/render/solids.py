@@ -21,21 +21,25 @@ class _Programs(Owner):
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
         self.lit = self.program("surface.vert", "surface.frag", "SHADOWS")
+        self.cloth = self.program("surface.vert", "surface.frag", "SHADOWS", "CLOTH")
         self.casting = self.program("surface.vert", "nothing.frag", "CASTING")
         self.outline = self.program("outline.vert", "outline.frag")
 
 
 class _Surface(Owner):
-    def __init__(self, programs: _Programs, mesh: Mesh, pattern: Array) -> None:
+    def __init__(self, programs: _Programs, mesh: Mesh, pattern: Array | None = None) -> None:
+        """A cloth has a `pattern`: each vertex's place on its checks, (n, 2)."""
         super().__init__(programs.context)
         context = self.context
         self.uniforms: dict[str, Any] = {"offset": (0.0, 0.0, 0.0)}
         self._triangles = mesh.triangles
         self._shape = self.own(context.buffer(reserve=24 * len(mesh.vertices), dynamic=True))
         indices = self.own(context.buffer(mesh.triangles.astype(np.uint32, order="C")))
-        flat = self.own(context.buffer(pattern.astype(np.float32, order="C")))
-        content = [(self._shape, "3f 3f", "position", "normal"), (flat, "2f", "pattern")]
-        self.lit = self.own(context.vertex_array(programs.lit, content, indices))
+        program, content = programs.lit, [(self._shape, "3f 3f", "position", "normal")]
+        if pattern is not None:
+            flat = self.own(context.buffer(pattern.astype(np.float32, order="C")))
+            program, content = programs.cloth, [*content, (flat, "2f", "pattern")]  # type: ignore[list-item]
+        self.lit = self.own(context.vertex_array(program, content, indices))
         self.casting = self.own(
             context.vertex_array(programs.casting, [(self._shape, "3f 12x", "position")], indices)
         )
@@ -81,7 +85,6 @@ class Solids(Owner):
                     offset=collider.centre(instant.time),
                     albedo=colors.linear(collider.color),
                     mottle=collider.mottle,
-                    is_cloth=False,
                 )
         for system in instant.bodies.values():
             if system.body.enabled:
@@ -92,9 +95,7 @@ class Solids(Owner):
                         + (state.previous - state.position) * (instant.lag * instant.clock.rate)
                     ).T
                 )
-                cloth.uniforms.update(
-                    albedo=colors.linear(system.body.color), mottle=0.0, is_cloth=True
-                )
+                cloth.uniforms.update(albedo=colors.linear(system.body.color))
         for _, model in stale.values():
             self.discard(model)
 
@@ -130,8 +131,7 @@ class Solids(Owner):
         if (outline := collider.outline()) is not None:
             return _Outline(self._programs, outline @ collider.turn().T)
         vertices, triangles = collider.mesh()
-        pattern = vertices[:, ::2] + vertices[:, 1:2] * [0.6, -0.8]
-        return _Surface(self._programs, Mesh(vertices @ collider.turn().T, triangles), pattern)
+        return _Surface(self._programs, Mesh(vertices @ collider.turn().T, triangles))
 
     def _cloth_model(self, structure: Structure) -> _Surface:
         checks = structure.pattern * _CHECKS_ACROSS / np.ptp(structure.pattern, axis=0).max()

@@ -87,7 +87,7 @@ def curves_of(emitter: Emitter) -> tuple[Array, Array]:
 def is_plain(emitter: Emitter) -> bool:
     """Whether the cheaper sprite program can draw it."""
     is_soft = isinstance(emitter.draw, Streak) or emitter.draw == _SOFT
-    return is_soft and emitter.blend == "add" and not emitter.lit
+    return is_soft and not emitter.lit
 
 
 _SOFT = Sprite()

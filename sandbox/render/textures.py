@@ -87,7 +87,9 @@ def _puff() -> Array:
         lumps = noise.fractal(1.3 * x + 5.2, 1.3 * y + 7.7, 4, seed, roughness=0.55)
         thickness = 1 - radius**2 * 1.35 + 0.62 * lumps
         alpha = _smooth(-0.05, 1.15, thickness) * _smooth(1, 0.65, radius)
-        down, across = np.gradient(thickness, 2 / x.size)
+        # Fine detail in the normals would read as sandpaper.
+        relief = 1 - radius**2 + 0.55 * noise.fractal(1.3 * x + 5.2, 1.3 * y + 7.7, 2, seed, 0.3)
+        down, across = np.gradient(relief, 2 / x.size)
         scale = 1 / np.sqrt(across**2 + down**2 + 4)
         frames.append(np.stack([-across * scale, down * scale, alpha, alpha], axis=-1))
     return _sheet(frames, PUFF_FRAMES[0])

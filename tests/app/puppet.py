@@ -39,12 +39,13 @@ def frame(loop, original=Loop.frame):
 
 def show(window, original=Window.show):
     if "loop" in state and select.select([sys.stdin], [], [], 0)[0]:
+        assert window.context.error == "GL_NO_ERROR"
         screen = window.screen()
         width, height = screen.viewport[2:]
         pixels = np.frombuffer(screen.read(viewport=screen.viewport), np.uint8)
+        _ = window.context.error  # ModernGL names the wrong buffer to read a window, harmlessly.
         state["screen"] = pixels.reshape(height, width, 3)[::-1]
         answer = eval(sys.stdin.readline(), state)
-        assert window.context.error == "GL_NO_ERROR"
         print(json.dumps(answer, default=lambda value: value.tolist()), flush=True)
     original(window)
 

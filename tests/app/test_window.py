@@ -135,8 +135,10 @@ def test_the_transport_typing_and_resizing(display):
         app.click(*app.place("pause"))
         app.wait_for("world.time > 0.1")
 
-        app.do("search", "--name", "Particle Sandbox", "windowsize", 801, 503)
-        assert app.ask("screen.shape") == [503, 801, 3]
+        app.do(
+            "search", "--onlyvisible", "--name", "Particle Sandbox", "windowsize", "%1", 801, 503
+        )
+        app.wait_for("screen.shape == (503, 801, 3)", patience=10)
         assert app.ask("screen[5, -5].sum() > 0")
 
 

@@ -43,10 +43,11 @@ def test_showing_every_widget_changes_nothing(context, monkeypatch, name):
     player = player_of(name)
     overlay = Overlay(context, player)
     for foldable in (imgui.collapsing_header, imgui.tree_node_ex):
-        unfolded = lambda *arguments, shown=foldable: (
-            imgui.set_next_item_open(True),
-            shown(*arguments),
-        )[1]
+
+        def unfolded(*arguments, shown=foldable):
+            imgui.set_next_item_open(True)
+            return shown(*arguments)
+
         monkeypatch.setattr(imgui, foldable.__name__, unfolded)
     for _ in range(2):
         overlay.lay_out((1280, 720), (1280, 720), 0.01)

@@ -1,0 +1,99 @@
+"""The scene reference, written from the declarations."""
+
+import inspect
+import json
+from pathlib import Path
+
+from sandbox.bodies import BODIES
+from sandbox.colliders import COLLIDERS
+from sandbox.core.declarations import LARGEST, REQUIRED, Kind, Kinds, ListOf, Named, Table, params
+from sandbox.core.motion import MOTIONS
+from sandbox.emitters.children import Child
+from sandbox.emitters.drawing import DRAWINGS
+from sandbox.emitters.emitter import Emitter
+from sandbox.emitters.schedule import Burst
+from sandbox.emitters.shapes import SHAPES
+from sandbox.forces import FORCES
+from sandbox.forces.flows import FLOWS
+from sandbox.forces.region import REGIONS
+from sandbox.scene.document import Scene
+
+PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
+INTRODUCTION = """# Scene reference
+
+Every key of a scene file. [Scenes](scenes.md) explains how they fit together. Numbers are limited
+to ±1e9 unless a row says otherwise. `tests/run gallery` writes this page from the declarations.
+"""
+TABLES = {"Emitters": Emitter, "Bursts": Burst, "Children": Child}
+KINDS = {
+    "Shapes": SHAPES,
+    "Ways to draw": DRAWINGS,
+    "Forces": FORCES,
+    "Regions": REGIONS,
+    "Flows": FLOWS,
+    "Colliders": COLLIDERS,
+    "Bodies": BODIES,
+    "Motions": MOTIONS,
+}
+
+
+def page():
+    parts = [INTRODUCTION, "## The scene\n", table(params(Scene))]
+    for key, about in params(Scene).items():
+        if isinstance(about.form, Table):
+            parts += section(f"## {key}", about.form.declaration, params(about.form.declaration))
+    for title, declaration in TABLES.items():
+        parts += section(f"## {title}", declaration, params(declaration))
+    for title, kinds in KINDS.items():
+        first, *others = map(params, kinds.values())
+        shared = {
+            k: about
+            for k, about in first.items()
+            if others and all(o.get(k) == about for o in others)
+        }
+        parts += [
+            f"## {title}\n",
+            *(["Every kind takes these.\n", table(shared)] if shared else []),
+        ]
+        for name, kind in kinds.items():
+            own = {key: about for key, about in params(kind).items() if key not in shared}
+            parts += section(f'### `type = "{name}"`', kind, own)
+    return "\n".join(parts)
+
+
+def section(heading, declaration, keys):
+    summary = inspect.cleandoc(vars(declaration).get("__doc__") or "")
+    is_written = summary and not summary.startswith(f"{declaration.__name__}(")
+    return [f"{heading}\n", *[f"{summary}\n"] * bool(is_written), *[table(keys)] * bool(keys)]
+
+
+def table(keys):
+    rows = [
+        f"| `{key}` | {value(about)} | {default(about.default)} | {about.unit} | {about.help} |"
+        for key, about in keys.items()
+    ]
+    return "\n".join(
+        ["| Key | Value | Default | Unit | Meaning |", "|---|---|---|---|---|", *rows, ""]
+    )
+
+
+def value(about):
+    form = about.form.item if isinstance(about.form, ListOf | Named) else about.form
+    if isinstance(form, Table | Kinds):
+        known = (
+            title for title, each in (TABLES | KINDS).items() if form is each or form == Table(each)
+        )
+        title = next(known, None) or form.declaration.__name__.lower()
+        return f"[{title.lower()}](#{title.lower().replace(' ', '-')})"
+    low, high = about.limits
+    limits = f", {low:g} to {high:g}" if (low, high) != (-LARGEST, LARGEST) else ""
+    return (form.expects if form.choices else form.name) + limits
+
+
+def default(value):
+    if value is REQUIRED or value is None:
+        return "absent" if value is None else "required"
+    if isinstance(value, Kind):
+        return f"`{value.type}`"
+    is_plain = isinstance(value, tuple | str | int | float)
+    return f"`{json.dumps(value)}`" if is_plain else ""
