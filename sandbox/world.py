@@ -1,10 +1,9 @@
 """A running scene."""
 
-import copy
 import math
 import numbers
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import perf_counter
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -17,7 +16,7 @@ from sandbox.core.errors import SandboxError, suggest
 from sandbox.emitters.particles import Particles
 from sandbox.emitters.population import Population
 from sandbox.emitters.system import ParticleSystem, Surroundings, SystemState
-from sandbox.scene import paths
+from sandbox.scene import paths, tree
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Add, Edit, Remove, Rename, Set
 
@@ -124,6 +123,10 @@ class World:
             for body in self._bodies.values():
                 body.step(tick)
         self._clock, self._interpolating = self._clock.ticked(), remember
+        for net in self._net_forces:
+            if failure := net.failure:
+                net.failure = None
+                raise failure
 
     def set(self, path: str, value: Any) -> None:
         """Change one value, such as `emitters.spray.rate`, to what TOML would give."""
@@ -145,6 +148,8 @@ class World:
 
     def apply(self, change: Edit | Burst) -> None:
         """The one door: every change to a world comes through here, and is logged."""
+        if isinstance(change, Set | Add):  # The caller may go on to change its list or table.
+            change = replace(change, value=tree.plain(change.value))
         if isinstance(change, Burst):
             if change.emitter not in self._scene.emitters:
                 advice = suggest(change.emitter, self._scene.emitters)
@@ -156,7 +161,7 @@ class World:
             if isinstance(change, Rename):
                 self._carry_over(change)
             self._adopt(scene)
-        self._log.append(Entry(self.steps, copy.deepcopy(change)))
+        self._log.append(Entry(self.steps, change))
 
     def snapshot(self) -> Snapshot:
         emitters = {name: s.state.copy() for name, s in self._population.systems.items()}
@@ -183,6 +188,10 @@ class World:
         self._bodies = {name: self._bodies.get(name) or SpringSystem() for name in scene.bodies}
         for name, body in scene.bodies.items():
             self._bodies[name].configure(name, body, forces, scene.colliders, 1 / self._clock.rate)
+        movers = (system.mover for system in self._population.systems.values())
+        self._net_forces = [each.forces for each in movers] + [
+            b.forces for b in self._bodies.values()
+        ]
 
     def _carry_over(self, rename: Rename) -> None:
         section, old = paths.parse(rename.path)

@@ -1,5 +1,6 @@
 // A strip from a particle back through its trail: two vertices for each point.
 #include "frame.glsl"
+#include "lighting.glsl"
 #include "particle.glsl"
 
 uniform int points;
@@ -27,6 +28,7 @@ void main() {
 
     across = quad_corner().x;
     color.a *= left * left * pixels / drawn;
+    if (drawing.w >= 2.0 && has_lighting > 0.0) color.rgb *= sky_light + 0.6 * sun_light + glow(point, -forward, 3.0);
     tint = blended(color, point, mod(drawing.w, 2.0) == 1.0);
     gl_Position = moved_by_pixels(clip, vec2(-along.y, along.x) * across * drawn);
 }

@@ -1,4 +1,5 @@
 // A particle's whole flight as a blade. Looks over life run from its root to its tip.
+// It is solid, so opacity thins it.
 #include "frame.glsl"
 #include "lighting.glsl"
 #include "particle.glsl"
@@ -22,7 +23,7 @@ void main() {
     vec4 color = look(p, share, radius);
     vec3 to_eye = normalize(eye - point), sideways = normalize(cross(tangent, to_eye) + 1e-9);
     float least = 0.4 * project(point).w / focal * sign(radius);
-    point += sideways * quad_corner().x * max(radius, least) * (1.0 - share * share);
+    point += sideways * quad_corner().x * max(radius, least) * color.a * (1.0 - share * share);
     gl_Position = project(point);
 
     // Each blade faces its own way, and turns its face to the sky as it bends over.

@@ -21,7 +21,7 @@ class Loop:
     def __init__(self, window: Window, player: Player) -> None:
         self.window, self.player = window, player
         self.overlay = Overlay(window.context, player)
-        self.governor = Governor(is_software(window.context))
+        self.governor = Governor(is_software(window.context), window.refresh_rate)
         self._last_frame = perf_counter()
         events.share_clipboard()
 

@@ -48,6 +48,7 @@ class Window:
             pygame.quit()
             raise no_opengl(error) from error
         self._window.minimum_size = _LEAST_SIZE
+        self.refresh_rate = pygame.display.get_current_refresh_rate() or 60
         self._clock = pygame.time.Clock()
         # Even with vsync there is a cap: a hidden window is often not held back.
         self._most_fps = 360 if sdl.ask_for_vsync() else 60

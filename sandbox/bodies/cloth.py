@@ -1,4 +1,4 @@
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import numpy as np
 from pydantic import Strict, ValidationInfo, field_validator
@@ -11,9 +11,10 @@ from sandbox.core.things import MASSES
 from sandbox.core.values import IntegerPair, Number, Pair, ValueType, Vector
 from sandbox.geometry.mesh import sheet
 
-_PIN_RULES = ("corners", "top-corners", "top-edge")
+_PinRule = Literal["corners", "top-corners", "top-edge"]
+_PIN_RULES = get_args(_PinRule)
 Pins = Annotated[
-    tuple[Annotated[int, Strict()], ...] | Literal["corners", "top-corners", "top-edge"],
+    tuple[Annotated[int, Strict()], ...] | _PinRule,
     ValueType("pins", f"a list of node numbers, or one of {', '.join(_PIN_RULES)}", _PIN_RULES),
 ]
 _STIFFNESS = {"unit": "N/m", "limits": NOT_NEGATIVE, "slider": (0, 1e5), "logarithmic": True}

@@ -28,9 +28,9 @@ class BodyState:
 
 
 class SpringSystem:
-    def __init__(self, state: BodyState | None = None) -> None:
+    def __init__(self) -> None:
         nothing = np.zeros((3, 0))
-        self.state = state or BodyState(nothing, nothing, nothing, nothing)
+        self.state = BodyState(nothing, nothing, nothing, nothing)
         self._settings: tuple[Body, float] | None = None
 
     def configure(
@@ -48,7 +48,7 @@ class SpringSystem:
         if not np.array_equal(built, self.state.built):
             self.state = BodyState(built, built, np.zeros_like(built), built)
         self._matter = Matter(self.structure.mass, body.radius, 0.0)
-        self._forces = NetForce(forces, name, self._matter)
+        self.forces = NetForce(forces, name, self._matter)
         self._course = Course({key: c for key, c in colliders.items() if c.acts_on(name)}, ZERO)
 
     def step(self, tick: Tick) -> None:
@@ -63,7 +63,7 @@ class SpringSystem:
                 position,
                 velocity,
                 self._lightness,
-                self._forces.field(sample),
+                self.forces.field(sample),
                 self._springs,
                 self._course.table,
                 self._pace,

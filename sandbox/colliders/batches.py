@@ -19,12 +19,12 @@ from sandbox.core.jit import by_address, callback, inline
 from sandbox.core.vec import UP, ZERO, Vec, cast, dot, load, store, times, wide
 
 # The rows of a batch. A state is a position, then a velocity.
-BOUNCE = 0  # The state just after the impact.
+IMPACT = 0  # The state just after the impact.
 BEFORE = 6
 AFTER = 12
 FIELD = 18
 NORMAL = 22
-BEGIN, BOUNCE_CLOCK, UNTIL = 25, 26, 27  # s into the step
+BEGIN, IMPACT_CLOCK, UNTIL = 25, 26, 27  # s into the step
 APPROACH = 28  # m/s, or -1 with no impact
 DONE = 29
 # In a record the table's shape is a constant, so the compiler can see that no two rows overlap.
@@ -80,10 +80,10 @@ def hurry(batch: Batch, count: int, obstacles: Obstacles, ball: Ball, step: floa
         rows[DONE, k] = single(1) if inside & (is_clean | (not hits)) else single(0)
         store(rows, AFTER, k, end)
         store(rows, AFTER + 3, k, velocity * rest.decay + pull * rest.reach)
-        store(rows, BOUNCE, k, position)
-        store(rows, BOUNCE + 3, k, velocity)
+        store(rows, IMPACT, k, position)
+        store(rows, IMPACT + 3, k, velocity)
         store(rows, NORMAL, k, normal)
-        rows[BOUNCE_CLOCK, k] = now.clock + share * span
+        rows[IMPACT_CLOCK, k] = now.clock + share * span
         rows[APPROACH, k] = approach if hits else single(-1)
 
 
@@ -95,7 +95,7 @@ def redo(batch: Batch, lane: int, obstacles: Obstacles, ball: Ball, step: float)
     now = Moment(wide(load(rows, BEFORE, lane)), wide(load(rows, BEFORE + 3, lane)), begin)
     pull, rate = wide(load(rows, FIELD, lane)), np.float64(rows[FIELD + 3, lane])
     end, stopped_by, hit = travel(obstacles, ball, now, until, pull, rate, step)
-    for row, clock, moment in ((AFTER, UNTIL, end), (BOUNCE, BOUNCE_CLOCK, hit.after)):
+    for row, clock, moment in ((AFTER, UNTIL, end), (IMPACT, IMPACT_CLOCK, hit.after)):
         store(rows, row, lane, moment.position)
         store(rows, row + 3, lane, moment.velocity)
         rows[clock, lane] = moment.clock

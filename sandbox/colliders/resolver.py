@@ -153,7 +153,9 @@ def travel(
         last = Surface(row, normal, wide(obstacle.velocity), obstacle.friction)
         relative = now.velocity - last.velocity
         approach = max(-dot(relative, normal), 0.0)
-        if obstacle.response >= protocol.KILL:
+        # One that is born on a deadly surface is within its skin, and may yet fly clear.
+        is_leaving = approach == 0.0 and 0.0 < impact.depth < 2.0 * length(wide(obstacle.skin))
+        if obstacle.response >= protocol.KILL and not is_leaving:
             counts = obstacle.response == protocol.KILL
             return Journey(now, row, Hit(now, normal, approach) if counts else hardest)
         position = now.position + normal * impact.depth

@@ -12,11 +12,12 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from pydantic import PlainValidator
 
 from sandbox.core.arrays import Array
+from sandbox.core.files import as_typed
 from sandbox.core.values import ValueType
 
 T = TypeVar("T")
 
-_folder: ContextVar[Path | None] = ContextVar("folder", default=None)
+_folders: ContextVar[tuple[Path, ...]] = ContextVar("folders", default=(Path(),))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -29,13 +30,13 @@ class Asset(Generic[T]):
 
 
 @contextmanager
-def relative_to(folder: Path | None) -> Iterator[None]:
-    """Resolve the paths that are validated inside this block against `folder`."""
-    token = _folder.set(folder)
+def relative_to(*folders: Path) -> Iterator[None]:
+    """Resolve the paths that are validated inside this block in the first folder that has them."""
+    token = _folders.set(folders)
     try:
         yield
     finally:
-        _folder.reset(token)
+        _folders.reset(token)
 
 
 def read_with(read: Callable[[Path], Any]) -> PlainValidator:
@@ -46,9 +47,10 @@ def read_with(read: Callable[[Path], Any]) -> PlainValidator:
             return value
         if not isinstance(value, str | Path):
             raise ValueError(f"expected a file's path in quotes, got {value!r}")
-        written = Path(str(value).replace("\\", "/")).expanduser()
-        path = ((_folder.get() or Path.cwd()) / written).resolve()
+        path = as_typed(str(value).replace("\\", "/"))
         try:
+            places = [(folder / path).resolve() for folder in _folders.get()]
+            path = next(filter(Path.exists, places), places[-1])
             return Asset(path, read(path), path.stat().st_mtime_ns)
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or error

@@ -13,7 +13,7 @@ from sandbox.core.arrays import Array
 def srgb(color: str) -> tuple[float, float, float]:
     """Red, green and blue from 0 to 1, for a hex code or a CSS name. Raises ValueError."""
     red, green, blue, *alpha = ImageColor.getrgb(color)
-    if alpha:
+    if alpha or max(red, green, blue) > 255:
         raise ValueError(color)
     return red / 255, green / 255, blue / 255
 
@@ -25,6 +25,15 @@ def to_hex(channels: ArrayLike) -> str:
 def to_linear(channels: ArrayLike) -> Array:
     encoded = np.asarray(channels, np.float64)
     return np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
+
+
+BYTE_TO_LINEAR = to_linear(np.arange(256) / 255).astype(np.float32)
+
+
+def unpacked(packed: Array) -> Array:
+    """Bytes of red, green and blue, (n, 3), from numbers 0xRRGGBB, (n,)."""
+    channels: Array = packed.astype(int)[:, None] >> [16, 8, 0] & 255
+    return channels
 
 
 @lru_cache(maxsize=1024)

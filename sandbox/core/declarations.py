@@ -59,6 +59,7 @@ class Kinds(Mapping[str, type]):
 
     def __init__(self, *kinds: type[Kind]) -> None:
         self._kinds = {kind.type: kind for kind in kinds}
+        self._ever = kinds  # Scenes may still hold a kind that has since been replaced.
 
     def __getitem__(self, name: str) -> type[Kind]:
         return self._kinds[name.lower()]
@@ -74,12 +75,13 @@ class Kinds(Mapping[str, type]):
 
     def add(self, kind: type[Kind]) -> None:
         self._kinds[kind.type] = kind
+        self._ever += (kind,)
 
     def __get_pydantic_core_schema__(self, *_: Any) -> core_schema.CoreSchema:
         return core_schema.no_info_plain_validator_function(self._validate)
 
     def _validate(self, value: Any) -> Any:
-        if isinstance(value, tuple(self.values())):
+        if isinstance(value, self._ever):
             return value
         keys = {"type": value} if isinstance(value, str) else value
         if not isinstance(keys, Mapping) or "type" not in keys:

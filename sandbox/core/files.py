@@ -18,6 +18,11 @@ def bundled_folder(name: str) -> Path:
     return inside if inside.is_dir() else _PACKAGE.parent / name
 
 
+def as_typed(path: str | os.PathLike[str]) -> Path:
+    """A path with `~` expanded. A name that only starts with one, such as `~draft.png`, stays."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own raises for those)
+
+
 def read_text(path: Path) -> str:
     """A file's text with plain line ends, from UTF-8, UTF-16 or Windows-1252. Raises OSError."""
     data = path.read_bytes()

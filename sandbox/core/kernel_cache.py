@@ -21,7 +21,7 @@ import platformdirs
 
 FOLDER_VARIABLE = "PARTICLE_SANDBOX_CACHE"
 _PACKAGE_PARENT = Path(__file__).parents[2]
-_IMPORT = re.compile(r"^from (sandbox[\w.]*) import (\w*)", re.MULTILINE)
+_IMPORT = re.compile(r"^from (sandbox[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 _KEEP_SECONDS = 30 * 24 * 3600
 
 
@@ -59,14 +59,20 @@ def prune(in_use: set[Path]) -> None:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _sources(module: str, found: set[Path]) -> set[Path]:
+@cache
+def _files(module: str) -> list[Path]:
     stem = _PACKAGE_PARENT.joinpath(*module.split("."))
-    for file in (stem.with_suffix(".py"), stem / "__init__.py"):
-        if file not in found and file.is_file():
+    return [file for file in (stem.with_suffix(".py"), stem / "__init__.py") if file.is_file()]
+
+
+def _sources(module: str, found: set[Path]) -> set[Path]:
+    for file in _files(module):
+        if file not in found:
             found.add(file)
-            for imported, name in _IMPORT.findall(_text(file)):
+            for imported, names in _IMPORT.findall(_text(file)):
                 _sources(imported, found)
-                _sources(f"{imported}.{name}", found)
+                for name in re.findall(r"\b[a-z_]+\b", names):  # Any of them may be a module.
+                    _sources(f"{imported}.{name}", found)
     return found
 
 

@@ -85,11 +85,14 @@ class Nursery:
     def deliver(self, brood: Brood, pool: Columns, scheduler: Scheduler) -> int:
         """Add a brood to the pool, and return the column of its first particle."""
         first, normal_row = pool.extend(brood.size), pool.row("normal")
-        clock = self._emitter.clock_at(brood.time + float(brood.sites.events["delay"][0]))
+        delays = brood.sites.events["delay"]
+        spacing = float(delays[-1] - delays[0]) / max(int(brood.sites.ends[-1]) - 1, 1)
 
         def fill(skip: int, size: int) -> None:
-            litter = Litter(first + skip, size, brood.first_id + skip, self._key)
-            self.shape.place(pool.table, litter, clock)
+            time = brood.time + float(delays[0]) + skip * spacing
+            when = time, self._emitter.clock_at(time), spacing
+            litter = Litter(first + skip, size, brood.first_id + skip, self._key, *when)
+            self.shape.place(pool.table, litter)
             launch(pool.table, litter, self._recipe, self._swatches, *brood.sites, skip, normal_row)
 
         scheduler.map(fill, brood.size)

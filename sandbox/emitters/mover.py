@@ -43,14 +43,14 @@ class Mover:
     ) -> None:
         self._emitter = emitter
         self._matter = Matter(emitter.mass, emitter.radius, emitter.charge)
-        self._forces = NetForce(forces, name, self._matter)
-        self._uniform_field = self._forces.uniform.astype(np.float32)
+        self.forces = NetForce(forces, name, self._matter)
+        self._uniform_field = self.forces.uniform.astype(np.float32)
         self._rooted = isinstance(emitter.draw, Strand)
         met = {key: collider for key, collider in colliders.items() if collider.acts_on(name)}
         if emitter.kill_below is not None:
             height = max(emitter.kill_below - emitter.radius, -1e9)
             met[_KILL_HEIGHT] = Plane(position=(0, height, 0), on_hit="kill")
-        self.course = Course({} if self._rooted else met, self._forces.uniform[:RATE, 0])
+        self.course = Course({} if self._rooted else met, self.forces.uniform[:RATE, 0])
         if _KILL_HEIGHT in self.course.colliders:
             row = list(self.course.colliders).index(_KILL_HEIGHT)
             self.course.table["response"][row] = protocol.VANISH
@@ -65,7 +65,7 @@ class Mover:
             expiry_row=max(pool.row("expiry"), layout.LIFETIME),
             anchor_row=pool.row("anchor"),
             normal_row=pool.row("normal"),
-            uniform=self._rooted or not self._forces.varying,
+            uniform=self._rooted or not self.forces.varying,
             rooted=self._rooted,
             remember=remember or "anchor" in pool.widths,
             redo=batches.redo.address if self.course.colliders else 0,
@@ -112,7 +112,7 @@ class Mover:
         look_ahead(pool, first, span / 2, state)
         velocity = pool[layout.VELOCITY : layout.VELOCITY + 3, first : first + size]
         sample = Sample(time + span / 2, span, state[:3], velocity, state[3], self._matter)
-        return self._forces.field(sample)
+        return self.forces.field(sample)
 
 
 @kernel

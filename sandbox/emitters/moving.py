@@ -15,10 +15,10 @@ from sandbox.colliders.batches import (
     APPROACH,
     BEFORE,
     BEGIN,
-    BOUNCE,
-    BOUNCE_CLOCK,
     DONE,
     FIELD,
+    IMPACT,
+    IMPACT_CLOCK,
     NORMAL,
     UNTIL,
     Batch,
@@ -124,7 +124,7 @@ def move_block(
             store(pool, POSITION, i, load(rows, AFTER, lane))
             store(pool, VELOCITY, i, load(rows, AFTER + 3, lane))
             if rows[APPROACH, lane] >= 0:
-                _record(hits[hit], pool, i, rows, BOUNCE, BOUNCE_CLOCK, lane)
+                _record(hits[hit], pool, i, rows, IMPACT, IMPACT_CLOCK, lane)
                 put(hits[hit].normal, load(rows, NORMAL, lane))
                 hits[hit].speed = rows[APPROACH, lane]
                 hit += 1

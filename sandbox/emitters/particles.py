@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sandbox.core import colors
 from sandbox.core.arrays import Array
 from sandbox.emitters import layout
 from sandbox.emitters.system import ParticleSystem
@@ -80,8 +81,7 @@ class Particles:
     @property
     def color(self) -> Array:
         """(n, 3), sRGB from 0 to 1, at birth."""
-        channels: Array = (self._column("color").T.astype(int) >> [16, 8, 0] & 255) / 255
-        return channels
+        return colors.unpacked(self._column("color")[0]) / 255
 
     @property
     def births(self) -> Events:

@@ -23,8 +23,8 @@ class Source:
         self._emitter, self._key = emitter, key
         self._shape, self._screen_share = shape, screen_share
 
-    def sites_in(self, tick: Tick, wait: float, room: int) -> tuple[list[Sites], float]:
-        """The step's births, and the new `wait` of `steady_births`. Only `room` can be born."""
+    def sites_in(self, tick: Tick, wait: float) -> tuple[list[Sites], float]:
+        """The step's births, and the new `wait` of `steady_births`."""
         emitter = self._emitter
         clock = emitter.clock_at(tick.start)
         begin, end = max(clock, 0.0), emitter.clock_at(tick.end)
@@ -39,7 +39,7 @@ class Source:
         rate = self._rate((begin + end) / 2, tick.start + (begin + end) / 2 - clock)
         count, next_wait = steady_births(rate, end - begin, wait)
         if count:
-            numbers = np.arange(max(min(count, room), 1))
+            numbers = np.arange(max(min(count, emitter.max_particles), 1))
             ends = numbers + 1
             ends[-1] = count  # Those without room share a site, only to be counted as dropped.
             found.append(self.sites(tick.start, begin - clock + (wait + numbers) / rate, ends))

@@ -54,8 +54,8 @@ class SystemState:
 
 
 class ParticleSystem:
-    def __init__(self, scheduler: Scheduler, state: SystemState | None = None) -> None:
-        self.scheduler, self.state = scheduler, state or SystemState()
+    def __init__(self, scheduler: Scheduler) -> None:
+        self.scheduler, self.state = scheduler, SystemState()
 
     def configure(self, name: str, emitter: Emitter, around: Surroundings) -> None:
         """Take on new settings. The live particles stay."""
@@ -71,10 +71,11 @@ class ParticleSystem:
         state, emitter, pool = self.state, self.emitter, self.state.pool
         state.since, state.broods, state.outcome = tick.start, (), UNEVENTFUL
         if emitter.enabled and emitter.emits:
-            room = emitter.max_particles - pool.count
-            own, state.wait = self._source.sites_in(tick, state.wait, room)
+            own, state.wait = self._source.sites_in(tick, state.wait)
             inherited = inherited + own
-        offspring = [each for sites in inherited for each in self.give_birth(sites, tick.start)]
+        offspring = [
+            each for sites in inherited for each in self.give_birth(sites, tick.start, tick.length)
+        ]
         if not pool.count:
             return offspring
         if isinstance(emitter.draw, Ribbon):
@@ -95,10 +96,15 @@ class ParticleSystem:
     def sites_now(self, count: int, time: float) -> Sites:
         return self._source.sites(time, [0.0], [count])
 
-    def give_birth(self, sites: Sites, time: float) -> Offspring:
+    def give_birth(self, sites: Sites, time: float, step: float = 0.0) -> Offspring:
+        """Those that will die of age within `step` seconds have already given up their room."""
         state, emitter, pool = self.state, self.emitter, self.state.pool
         wanted = int(sites.ends[-1]) if emitter.enabled else 0
-        size = max(min(wanted, emitter.max_particles - pool.count), 0)
+        room = emitter.max_particles - pool.count
+        if wanted > room and step:
+            expiry = pool["expiry" if emitter.min_opacity else "lifetime"]
+            room += int(np.count_nonzero(pool["age"] + np.float32(step) >= expiry))
+        size = max(min(wanted, room), 0)
         state.dropped += wanted - size
         if not size:
             return []

@@ -3,7 +3,7 @@
 import dataclasses
 import inspect
 from collections.abc import Callable
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -71,8 +71,18 @@ def _field(kind: str, setting: inspect.Parameter) -> Any:
     return field
 
 
+def _by_name(name: str, keys: dict[str, Any]) -> Force:
+    if name not in FORCES:
+        raise SandboxError(f"the force {name} is not registered in this process")
+    return cast(Force, FORCES[name](**keys))
+
+
 class _CustomForce(Force):
     function: ClassVar[Callable[..., Any]]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Its class was made on the fly, so another process finds it by name.
+        return _by_name, (self.type, {key: getattr(self, key) for key in params(type(self))})
 
     def add_to(self, field: Table, sample: Sample) -> None:
         arrays = map(frozen, (sample.position.T, sample.velocity.T, sample.age))

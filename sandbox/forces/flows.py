@@ -74,7 +74,7 @@ def _read_samples(path: Path) -> Array:
     with path.open("rb") as file:
         try:
             samples = np.lib.format.read_array(file, allow_pickle=False)
-        except (ValueError, MemoryError) as error:
+        except Exception as error:  # A damaged header can fail anywhere in Python's parser.
             raise ValueError("it is not a whole .npy file of numbers") from error
     if samples.ndim != 4 or samples.shape[3] != 3 or not samples.size:
         raise ValueError(f"expected an array of shape (nx, ny, nz, 3), got {samples.shape}")

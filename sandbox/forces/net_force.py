@@ -6,6 +6,7 @@ import numpy as np
 
 from sandbox.core.arrays import Table
 from sandbox.core.blocks import scratch
+from sandbox.core.errors import SandboxError
 from sandbox.forces.force import Force, Matter, Sample
 
 
@@ -14,6 +15,8 @@ class NetForce:
 
     def __init__(self, forces: Iterable[Force], name: str, matter: Matter) -> None:
         self.varying: list[Force] = []
+        # A user's force may fail. The step goes on without it, so the world is left whole.
+        self.failure: SandboxError | None = None
         self.uniform = np.zeros((4, np.size(matter.mass)))
         nowhere = np.zeros_like(self.uniform[:3])
         for force in forces:
@@ -30,11 +33,18 @@ class NetForce:
         field = scratch("field", shape, real)
         field[:] = self.uniform.astype(real)
         for force in self.varying:
-            if force.region is None:
-                force.add_to(field, sample)
-            else:
-                part = scratch("confined field", shape, real)
-                part[:] = 0
-                force.add_to(part, sample)
-                force.region.confine(field, part, sample.position, sample.time)
+            try:
+                _add(force, field, sample)
+            except SandboxError as error:
+                self.failure = error
         return field
+
+
+def _add(force: Force, field: Table, sample: Sample) -> None:
+    if force.region is None:
+        force.add_to(field, sample)
+    else:
+        part = scratch("confined field", field.shape, field.dtype)
+        part[:] = 0
+        force.add_to(part, sample)
+        force.region.confine(field, part, sample.position, sample.time)

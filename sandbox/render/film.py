@@ -21,6 +21,9 @@ class Film(Owner):
 
     def develop(self, targets: Targets, settings: Render, output: moderngl.Framebuffer) -> None:
         """Fill the viewport of `output`."""
+        targets.light.use(
+            UNITS["bloom_map"]
+        )  # Some drivers mind an empty unit, even at zero weight.
         levels = self._spread(targets) if settings.bloom else 1
         self.context.enable_only(moderngl.NOTHING)
         filmic = settings.tone_map == "filmic"

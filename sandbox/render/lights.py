@@ -8,7 +8,6 @@ from sandbox.render.styles import SAMPLES, curves_of
 from sandbox.world import Instant
 
 MOST_LIGHTS = 8
-_LINEAR = colors.to_linear(np.arange(256) / 255)
 
 
 def brightest_lights(instant: Instant) -> tuple[Array, Array]:
@@ -23,10 +22,7 @@ def brightest_lights(instant: Instant) -> tuple[Array, Array]:
         tint, size = curves_of(emitter)
         power = emitter.light * pool["opacity"][0] * tint[at, 3] * (age >= 0)
         best = np.argsort(-power, kind="stable")[:MOST_LIGHTS]
-        color = (
-            _LINEAR[pool["color"][0, best, None].astype(int) >> [16, 8, 0] & 255]
-            * tint[at[best], :3]
-        )
+        color = colors.BYTE_TO_LINEAR[colors.unpacked(pool["color"][0, best])] * tint[at[best], :3]
         position = pool["position"][:, best] - instant.lag * pool["velocity"][:, best]
         radius = np.maximum(pool["size"][0, best] * size[at[best]] / 2, 0.05)
         found.append(np.column_stack([position.T, radius**2, color, power[best]]))

@@ -1,15 +1,21 @@
 """The drawers of particles, one for each way to draw."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import moderngl
 import numpy as np
 
 from sandbox.core.arrays import Array
+from sandbox.core.values import bounds
 from sandbox.core.vec import Vec
 from sandbox.emitters.drawing import Ball, Drawing, Picture, Ribbon, Sprite, Strand, Streak
+from sandbox.emitters.emitter import Emitter
 from sandbox.emitters.system import ParticleSystem, trail_interval
 from sandbox.render import records, self_shadow
 from sandbox.render.frame import Shot, sun_direction
 from sandbox.render.gpu import UNITS, Owner, assign
+from sandbox.render.layers import Layer, draw_interleaved
 from sandbox.render.stream import Stream
 from sandbox.render.styles import Styles, is_plain
 from sandbox.render.targets import Targets
@@ -27,80 +33,105 @@ class ParticleDrawers(Owner):
         self._ball = self.program("ball.vert", "ball.frag", "SHADOWS")
         self._strand = self.program("strand.vert", "strand.frag", "SHADOWS")
 
-    def prepare(self, shot: Shot) -> None:
+    def prepare(self, shot: Shot, targets: Targets) -> None:
+        self._shot, self._targets = shot, targets
         self._styles.use(shot.instant.scene.emitters)
+        systems = ((n, shot.instant.systems[name]) for name, n in self._styles.numbers.items())
+        self._living = [styled for styled in systems if styled[1].state.pool.count]
 
-    def has_strands(self, shot: Shot) -> bool:
-        return bool(self._drawn_as(shot, Strand))
+    @property
+    def has_strands(self) -> bool:
+        return bool(self._drawn_as(Strand))
 
-    def draw_strands(self, shot: Shot) -> None:
-        segments = shot.quality.strand_segments
+    def draw_strands(self) -> None:
+        segments = self._shot.quality.strand_segments
         assign(self._strand, segments=segments)
-        for styled in self._drawn_as(shot, Strand):
-            rows = self._gather(shot, [styled], extra_texels=1)
-            _append_fields(styled[1], rows, shot.instant.time)
+        for styled in self._drawn_as(Strand):
+            rows = self._gather([styled], extra_texels=1)
+            _append_fields(styled[1], rows, self._shot.instant.time)
             self._stream.draw(self._strand, rows, 2 * segments + 1)
 
-    def draw_balls(self, shot: Shot) -> None:
-        if balls := self._drawn_as(shot, Ball):
-            self._stream.draw(self._ball, _sorted(shot, self._gather(shot, balls)), 4)
+    def draw_opaque_balls(self) -> None:
+        if balls := [styled for styled in self._drawn_as(Ball) if _is_opaque(styled[1].emitter)]:
+            # Sorted all the same, for their antialiased edges.
+            self._stream.draw(self._ball, self._sorted(self._gather(balls), "balls"), 4)
 
-    def draw_sprites(self, shot: Shot, targets: Targets, blend: str, near_solids: bool) -> None:
-        """All that blend one way. Those that cover are sorted together."""
-        scene = shot.instant.scene
-        sprites = [
-            s for s in self._drawn_as(shot, Sprite, Picture, Streak) if s[1].emitter.blend == blend
+    def draw_translucents(self, near_solids: bool) -> None:
+        """All that cover, far to near, and then all that add light."""
+        covering = [
+            layer._replace(records=self._sorted(layer.records, str(number)))
+            for number, layer in enumerate(self._layers("alpha", near_solids))
         ]
+        draw_interleaved(covering, self._forward)
+        for layer in self._layers("add", near_solids):
+            layer.draw(layer.records)
+
+    def _layers(self, blend: str, near_solids: bool) -> Iterator[Layer]:
+        """Each layer's records are overwritten by the next."""
+        yield from self._sprite_layers(
+            self._drawn_as(Sprite, Picture, Streak, blend=blend), blend, near_solids
+        )
+        for styled in self._drawn_as(Ribbon, blend=blend):
+            yield self._ribbon_layer(styled)
+        if balls := [s for s in self._drawn_as(Ball, blend=blend) if not _is_opaque(s[1].emitter)]:
+            yield self._layer(self._ball, self._gather(balls), 4)
+
+    def _sprite_layers(
+        self, sprites: list[Styled], blend: str, near_solids: bool
+    ) -> Iterator[Layer]:
         plain = [styled for styled in sprites if is_plain(styled[1].emitter)]
         if blend == "alpha" and (near_solids or len(plain) < len(sprites)):
-            plain = []
-        rich = [styled for styled in sprites if styled not in plain]
-        for batch, program in ((rich, self._rich), (plain, self._plain)):
-            if not batch:
-                continue
-            rows = self._gather(shot, batch)
-            if scene.sun and any(system.emitter.lit for _, system in batch):
+            plain = []  # One layer sorts exactly, and the rich program softens edges on solids.
+        if rich := [styled for styled in sprites if styled not in plain]:
+            rows, scene = self._gather(rich), self._shot.instant.scene
+            if scene.sun and any(system.emitter.lit for _, system in rich):
                 self_shadow.shade(rows, self._styles.shade, sun_direction(scene))
-            if batch is rich:
-                targets.depth.use(UNITS["solid_depth"])
-            (targets.without_depth if batch is rich else targets.scene).use()
-            self._stream.draw(program, _sorted(shot, rows) if blend == "alpha" else rows, 4)
-        targets.scene.use()
+            self._targets.depth.use(UNITS["solid_depth"])
+            yield self._layer(self._rich, rows, 4)
+        if plain:
+            yield self._layer(self._plain, self._gather(plain), 4)
 
-    def draw_ribbons(self, shot: Shot) -> None:
-        clock = shot.instant.clock
-        for style, system in self._drawn_as(shot, Ribbon):
-            ribbon, pool = system.emitter.draw, system.state.pool
-            assert isinstance(ribbon, Ribbon)
-            interval = trail_interval(ribbon, 1 / clock.rate)
-            latest, steps_since = divmod(clock.steps - 1, interval)
-            rows = self._gather(shot, [(style, system)], extra_texels=ribbon.points)
-            trail = pool["trail"].reshape(ribbon.points, 3, -1)[
-                (latest - np.arange(ribbon.points)) % ribbon.points
-            ]
-            rows.reshape(len(rows), -1, 4)[:, 3:, :3] = trail.transpose(2, 0, 1)
-            newest = (steps_since + 1) / clock.rate - shot.instant.lag
-            assign(
-                self._ribbon, points=ribbon.points, newest=newest, interval=interval / clock.rate
-            )
-            rows = _sorted(shot, rows) if system.emitter.blend == "alpha" else rows
-            self._stream.draw(self._ribbon, rows, 2 * ribbon.points + 2)
+    def _ribbon_layer(self, styled: Styled) -> Layer:
+        ribbon, pool, instant = styled[1].emitter.draw, styled[1].state.pool, self._shot.instant
+        assert isinstance(ribbon, Ribbon)
+        points, step = ribbon.points, 1 / instant.clock.rate
+        interval = trail_interval(ribbon, step)
+        latest, steps_since = divmod(instant.clock.steps - 1, interval)
+        newest_first = pool["trail"].reshape(points, 3, -1)[(latest - np.arange(points)) % points]
+        rows = self._gather([styled], extra_texels=points)
+        rows.reshape(len(rows), -1, 4)[:, 3:, :3] = newest_first.transpose(2, 0, 1)
+        timing = {"newest": (steps_since + 1) * step - instant.lag, "interval": interval * step}
+        return self._layer(self._ribbon, rows, 2 * points + 2, points=points, **timing)
 
-    def _drawn_as(self, shot: Shot, *ways: type[Drawing]) -> list[Styled]:
-        systems = (
-            (number, shot.instant.systems[name]) for name, number in self._styles.numbers.items()
-        )
-        return [(n, s) for n, s in systems if s.state.pool.count and type(s.emitter.draw) in ways]
+    def _layer(
+        self, program: moderngl.Program, rows: Array, corners: int, **uniforms: Any
+    ) -> Layer:
+        def draw(part: Array) -> None:
+            (self._targets.without_depth if program is self._rich else self._targets.scene).use()
+            assign(program, **uniforms)
+            self._stream.draw(program, part, corners)
 
-    def _gather(self, shot: Shot, systems: list[Styled], extra_texels: int = 0) -> Array:
-        instant = shot.instant
-        return records.gather(
-            systems, instant.lag, 1 / instant.clock.rate, records.WIDTH + 4 * extra_texels
-        )
+        return Layer(rows, draw)
+
+    def _drawn_as(self, *ways: type[Drawing], blend: str | None = None) -> list[Styled]:
+        drawn = (styled for styled in self._living if type(styled[1].emitter.draw) in ways)
+        return [styled for styled in drawn if blend in (None, styled[1].emitter.blend)]
+
+    def _gather(self, systems: list[Styled], extra_texels: int = 0) -> Array:
+        instant, width = self._shot.instant, records.WIDTH + 4 * extra_texels
+        return records.gather(systems, instant.lag, 1 / instant.clock.rate, width)
+
+    def _sorted(self, rows: Array, purpose: str) -> Array:
+        return records.far_to_near(rows, self._forward, purpose)
+
+    @property
+    def _forward(self) -> Vec:
+        return Vec.of(self._shot.view.axes()[2])
 
 
-def _sorted(shot: Shot, rows: Array) -> Array:
-    return records.far_to_near(rows, Vec.of(shot.view.axes()[2]))
+def _is_opaque(emitter: Emitter) -> bool:
+    fades = emitter.opacity_over_life or emitter.twinkle or bounds(emitter.opacity)[0] < 1
+    return emitter.blend == "alpha" and not fades
 
 
 def _append_fields(system: ParticleSystem, rows: Array, time: float) -> None:
@@ -108,8 +139,7 @@ def _append_fields(system: ParticleSystem, rows: Array, time: float) -> None:
     pool = system.state.pool
 
     def append(first: int, size: int) -> None:
-        rows[first : first + size, records.WIDTH :] = system.mover.field(
-            pool.table, first, size, time, 0.0
-        ).T
+        field = system.mover.field(pool.table, first, size, time, 0.0)
+        rows[first : first + size, records.WIDTH :] = field.T
 
     system.scheduler.map(append, pool.count)

@@ -32,9 +32,10 @@ class Governor:
 
     _WINDOW = 8  # frames
 
-    def __init__(self, is_software: bool) -> None:
+    def __init__(self, is_software: bool, refresh_rate: float = 60) -> None:
         # A processor that draws will not reach 60 frames a second at any quality worth seeing.
         self._slow = 1 / 20 if is_software else 1 / 45
+        self._slow = max(self._slow, 1.35 / refresh_rate)  # Waiting for the screen is not slowness.
         self._rung = len(LADDER) - 2 if is_software else 0
         self._recent: list[float] = []
         self._calm, self._patience, self._on_trial = 0.0, 2.0, False

@@ -60,8 +60,11 @@ def pack(pool: Table32, first: int, records: Table32, style: int, lag: float, st
         record[STYLE] = np.uint32(style << 16 | int(seed)).view(np.float32)
 
 
-def far_to_near(records: Array, forward: Vec) -> Array:
-    """The records sorted for blending. The order in which they came has no part in it."""
+def far_to_near(records: Array, forward: Vec, purpose: str) -> Array:
+    """The records sorted for blending. The order in which they came has no part in it.
+
+    The next call with the same `purpose` reuses the memory.
+    """
     keys = scratch("depth keys", (len(records),), np.int64)
     key_by_depth(records, forward, keys)
     keys.sort()  # Several times as fast as argsort: the index rides in the low bits.
@@ -79,7 +82,7 @@ def far_to_near(records: Array, forward: Vec) -> Array:
             -rivals[:, AGE],
         )
         order[tied] = order[tied][np.lexsort((*rivals[:, :SIZE].T, *looks, depth[tied]))]
-    result = scratch("sorted records", records.shape, np.float32)
+    result = scratch(f"sorted {purpose}", records.shape, np.float32)
     return np.take(records, order, axis=0, out=result, mode="clip")
 
 

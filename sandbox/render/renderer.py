@@ -40,7 +40,7 @@ class Renderer(Owner):
         shot = Shot(instant_of(world), view, (width, height), quality, transparent)
         targets = self._targets_for(shot)
         self._solids.prepare(shot.instant)
-        self._particles.prepare(shot)
+        self._particles.prepare(shot, targets)
         casters = self._solids.bounds() if world.scene.sun else None
         self._frame.write(shot, casters)
         self._noise.use(UNITS["noise_map"])
@@ -50,7 +50,7 @@ class Renderer(Owner):
             self._draw_shadows(targets)
         targets.shadow_map.use(UNITS["shadow_map"])
         self._draw_solids(shot, targets, has_shadows=casters is not None)
-        self._draw_translucents(shot, targets)
+        self._draw_translucents(targets)
         self._film.develop(targets, world.scene.render, output)
 
     def _draw_shadows(self, targets: Targets) -> None:
@@ -62,7 +62,7 @@ class Renderer(Owner):
     def _draw_solids(self, shot: Shot, targets: Targets, has_shadows: bool) -> None:
         scene = shot.instant.scene
         # Only solids have edges to multisample, and an empty pass costs as much as a full one.
-        has_edges = scene.ground or self._solids.has_surfaces or self._particles.has_strands(shot)
+        has_edges = scene.ground or self._solids.has_surfaces or self._particles.has_strands
         target = targets.solids if has_edges else targets.scene
         target.use()
         if shot.transparent:
@@ -72,20 +72,17 @@ class Renderer(Owner):
             self._backdrop.draw(scene, has_shadows)
         self.context.enable_only(moderngl.DEPTH_TEST)
         self._solids.draw_surfaces(casting=False)
-        self._particles.draw_strands(shot)
+        self._particles.draw_strands()
         if target is not targets.scene:
             self.context.copy_framebuffer(targets.scene, target)
 
-    def _draw_translucents(self, shot: Shot, targets: Targets) -> None:
+    def _draw_translucents(self, targets: Targets) -> None:
         targets.scene.use()
         self.context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
-        self._particles.draw_balls(shot)
+        self._particles.draw_opaque_balls()
         targets.scene.depth_mask = False
         self._solids.draw_outlines()
-        near_solids = self._solids.has_surfaces
-        self._particles.draw_sprites(shot, targets, "alpha", near_solids)
-        self._particles.draw_ribbons(shot)
-        self._particles.draw_sprites(shot, targets, "add", near_solids)
+        self._particles.draw_translucents(near_solids=self._solids.has_surfaces)
         targets.scene.depth_mask = True
 
     def _targets_for(self, shot: Shot) -> Targets:

@@ -35,7 +35,7 @@ def stacked(sources: list[Source]) -> Array:
 
 def _premultiplied(picture: Array) -> Array:
     alpha = picture[..., 3:] / np.float32(255)
-    light = colors.to_linear(np.arange(256) / 255).astype(np.float32)[picture[..., :3]]
+    light = colors.BYTE_TO_LINEAR[picture[..., :3]]
     return np.concatenate([light * alpha, alpha], axis=-1)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from sandbox.core.declarations import Form, Kinds, ListOf, Named, params
@@ -102,7 +103,7 @@ def with_values(scene: Scene, values: list[tuple[str, Any]]) -> Scene:
 
 
 def _rebuilt(scene: Scene, data: dict[str, Any]) -> Scene:
-    return validation.build(data, origin_of(scene))
+    return validation.build(data, origin_of(scene), Path())
 
 
 def _refusal(keys: Keys, message: str) -> SceneError:
@@ -137,7 +138,7 @@ def _uses(scene: Scene, section: str, name: str) -> list[tree.Node]:
 def _put(node: Any, form: Form, keys: Keys, value: Any, at: int = 0) -> Any:
     """A copy of `node` with `value` at `keys[at:]`. Only the tables on the way are opened."""
     if at == len(keys):
-        return value if value is _ABSENT else tree.respelled(form, value)
+        return value if value is _ABSENT else tree.respelled(form, tree.plain(value))
     key, here = keys[at], keys[: at + 1]
     copy = (
         {}

@@ -6,7 +6,7 @@ import tomllib
 from pathlib import Path
 
 from sandbox.core.errors import Problem, SceneError, suggest
-from sandbox.core.files import bundled_folder, read_text
+from sandbox.core.files import as_typed, bundled_folder, read_text
 from sandbox.scene import paths, tree, validation
 from sandbox.scene.document import Origin, Scene
 from sandbox.scene.lines import LineIndex
@@ -22,9 +22,7 @@ def bundled() -> list[str]:
 def load(source: str | os.PathLike[str]) -> Scene:
     """Read a scene by its bundled name or its path. Raises `SceneError`."""
     is_bundled = isinstance(source, str) and source.lower() in bundled()
-    path = (
-        BUNDLED_FOLDER / f"{str(source).lower()}.toml" if is_bundled else Path(source).expanduser()
-    )
+    path = BUNDLED_FOLDER / f"{str(source).lower()}.toml" if is_bundled else as_typed(source)
     try:
         text = read_text(path)
     except FileNotFoundError:

@@ -9,7 +9,7 @@ from typing import Any
 from sandbox.core.assets import Asset
 from sandbox.core.declarations import Form, Kind, Named, params
 from sandbox.core.errors import SandboxError
-from sandbox.core.files import replacing
+from sandbox.core.files import as_typed, replacing
 from sandbox.scene import tree
 from sandbox.scene.document import Scene, origin_of
 from sandbox.scene.lines import comments
@@ -18,7 +18,7 @@ from sandbox.scene.loading import BUNDLED_FOLDER
 
 def save(scene: Scene, path: str | os.PathLike[str]) -> None:
     """Write a scene as TOML. If that fails, an existing file is left as it was."""
-    target = Path(path).expanduser()
+    target = as_typed(path)
     folder = target.resolve().parent
     if folder == BUNDLED_FOLDER.resolve():
         raise SandboxError(f"{target}: bundled scenes are never overwritten; save it elsewhere")

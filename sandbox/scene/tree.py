@@ -80,10 +80,17 @@ def descend(node: Node, keys: Keys) -> Node:
     return node
 
 
+def plain(value: Any) -> Any:
+    """A deep copy in lists and dicts, with any NumPy values as Python's own."""
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
 def respelled(form: Form, value: Any) -> Any:
-    """Raw data with `colour` read as `color`, and any NumPy values as plain ones."""
-    if hasattr(value, "tolist"):
-        return value.tolist()
+    """Raw data with `colour` read as `color`."""
     if isinstance(value, list | tuple):
         return [respelled(form.item if isinstance(form, ListOf) else form, item) for item in value]
     if not isinstance(value, Mapping):

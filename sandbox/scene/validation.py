@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import pydantic
@@ -22,15 +23,18 @@ class Fault(NamedTuple):
     message: str
 
 
-def build(data: dict[str, Any], origin: Origin) -> Scene:
-    """Raises a `SceneError` with every problem. Parts that are already validated are kept."""
+def build(data: dict[str, Any], origin: Origin, *also_in: Path) -> Scene:
+    """Raises a `SceneError` with every problem. Parts that are already validated are kept.
+
+    Files are looked for beside the scene, and then `also_in` other folders.
+    """
     version = data.get("format")
     if type(version) is int and version > FORMAT:
         newer = f"this scene is in format {version}, and this version reads up to {FORMAT}: upgrade"
         raise SceneError(Problem("format", newer))
     faults: list[Fault] = []
     try:
-        with assets.relative_to(origin.folder):
+        with assets.relative_to(origin.folder or Path(), *also_in):
             scene = validate(Scene, data)
     except pydantic.ValidationError as error:
         faults += (_explain(detail, data) for detail in error.errors())

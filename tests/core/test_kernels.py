@@ -48,9 +48,10 @@ def test_blocks_come_back_in_order_and_errors_come_back_too():
 def test_the_cache_notices_a_change_to_a_helper(tmp_path, monkeypatch):
     package = tmp_path / "sandbox"
     package.mkdir()
-    (package / "a.py").write_text("from sandbox import b\n")
+    (package / "a.py").write_text("from sandbox import other, b\n")
     (package / "b.py").write_text("from sandbox.c import (\n    helper,\n)\n")
     monkeypatch.setattr(kernel_cache, "_PACKAGE_PARENT", tmp_path)
+    monkeypatch.setattr(kernel_cache, "_files", kernel_cache._files.__wrapped__)
     folders = set()
     for helper in ("helper = 1", "helper = 2"):
         (package / "c.py").write_text(helper)

@@ -135,3 +135,35 @@ def test_death_when_too_faint_spares_a_fade_in(step_rate):
     )
     next(time for time in steps(world, 2) if not len(particles))
     assert particles.deaths.time == pytest.approx([1.8], abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "doom", [{"kill_below": 0}, {"colliders": {"lava": {"type": "plane", "on_hit": "kill"}}}]
+)
+def test_born_on_a_deadly_level_it_lives_until_it_comes_back(step_rate, doom):
+    world, particles = spray(step_rate, forces=GRAVITY, rate=100, speed=G / 2, **doom)
+    run(world, 2)
+    assert len(particles) == pytest.approx(100, abs=1)
+
+
+def test_shapes_that_move_leave_no_clumps(step_rate):
+    world, ring = spray(
+        step_rate, rate=600, speed=0, shape={"type": "ring", "radius": 0, "growth": 30}
+    )
+    run(world, 1)
+    np.testing.assert_allclose(radii(ring.position), ring.id / 20, atol=1e-4)
+    ball = {
+        "type": "sphere",
+        "radius": 1e-4,
+        "targets": [],
+        "motion": {"type": "linear", "velocity": [30, 0, 0]},
+    }
+    world, trail = spray(
+        step_rate,
+        colliders={"ball": ball},
+        rate=600,
+        speed=0,
+        shape={"type": "collider", "name": "ball"},
+    )
+    run(world, 1)
+    np.testing.assert_allclose(trail.position[:, 0], trail.id / 20, atol=1e-3)

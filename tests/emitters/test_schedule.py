@@ -132,3 +132,10 @@ def test_a_disabled_emitter_makes_nothing_but_its_particles_fly_on():
     run(world, 1)
     assert len(particles) == 100
     assert particles.position[:, 1].max() == pytest.approx(2, abs=1e-4)
+
+
+@pytest.mark.parametrize("schedule", [{"rate": 100}, {"bursts": [{"count": 100, "interval": 1}]}])
+def test_the_dying_make_room_in_the_same_step(step_rate, schedule):
+    world, particles = spray(step_rate, max_particles=101, lifetime=1, **schedule)
+    assert max(len(particles) for _ in steps(world, 5)) <= 101
+    assert (particles.born, particles.dropped) == (500, 0)

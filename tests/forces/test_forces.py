@@ -1,4 +1,5 @@
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -232,6 +233,21 @@ def test_a_users_broken_force_is_named(answer, cause):
     def broken(particles):
         return answer(particles)
 
-    world, _ = spray(count=5, forces={"b": {"type": "broken"}})
-    with pytest.raises(sandbox.SandboxError, match=f"broken.*{cause}"):
-        world.step()
+    world, balls = spray(10, 5, {"b": {"type": "broken"}}, rate=100)
+    for _ in range(2):
+        with pytest.raises(sandbox.SandboxError, match=f"broken.*{cause}"):
+            world.step()
+    assert (world.time, len(balls), balls.age.max()) == pytest.approx((0.2, 25, 0.2))
+
+
+@pytest.mark.usefixtures("_own_registry")
+def test_a_users_force_can_be_pickled_and_registered_again():
+    def lift(particles, strength=1.0):
+        return [0, strength, 0]
+
+    sandbox.force(lift)
+    world, _ = spray(forces={"f": {"type": "lift", "strength": 3}})
+    assert pickle.loads(pickle.dumps(world.scene)) == world.scene
+    sandbox.force(lift)
+    world.set("seed", 1)
+    assert world.scene.forces["f"].strength == 3

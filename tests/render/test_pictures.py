@@ -94,6 +94,16 @@ def test_the_nearer_wins_across_emitters(shoot, z, winner):
     assert at(shoot(world), 0, 0)[:3].tolist() == winner
 
 
+@pytest.mark.parametrize("way", ["sphere", "ribbon"])
+@pytest.mark.parametrize(("z", "red"), [(3, 0.5), (-3, 1)])
+def test_other_ways_to_draw_are_sorted_among_sprites(shoot, way, z, red):
+    veil = {"position": [0, -0.9, z], "speed": 1, "color": "black", "opacity": 0.5}
+    drawing = {"type": way, **({"seconds": 100, "points": 64} if way == "ribbon" else {})}
+    world = stage(a={"color": "red", "draw": DISC}, veil=veil | {"draw": drawing})
+    run(world, 1)
+    assert at(linear(shoot(world)), 0, 0)[0] == pytest.approx(red, abs=0.05)
+
+
 def test_a_first_frame_has_its_curves_values(shoot, step_rate):
     curves = {
         "opacity_over_life": [[0, 0], [1, 1]],

@@ -20,3 +20,10 @@ def test_a_fixed_setting_is_kept():
     governor = Governor(is_software=False)
     assert play(governor, 1, 100)[-1] == LOW
     assert governor.quality("high") == HIGH
+
+
+def test_waiting_for_a_slow_screen_costs_no_quality():
+    governor = Governor(is_software=False, refresh_rate=30)
+    for _ in range(100):
+        governor.observe(1 / 30)
+    assert governor.quality("auto") == HIGH

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PIL import Image
 
 import sandbox
 from sandbox.scene import paths
@@ -76,3 +77,13 @@ def test_a_collider_that_is_emitted_from_cannot_be_removed(scene):
 def test_any_name_survives_a_path(name):
     keys = ("emitters", name, "bursts", 2, "count")
     assert paths.parse(paths.text(keys)) == keys
+
+
+def test_a_path_in_an_edit_may_be_in_the_current_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Image.new("RGB", (2, 2)).save("~dot.png")
+    edit = Set("emitters.spray.draw", {"type": "image", "file": "~dot.png"})
+    assert (
+        edit.applied_to(sandbox.load("fountain")).emitters["spray"].draw.file.path
+        == tmp_path / "~dot.png"
+    )

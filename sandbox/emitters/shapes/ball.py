@@ -32,7 +32,7 @@ class Sphere(SimpleShape):
     radius: Number = param(1.0, "Of the ball", unit="m", limits=NOT_NEGATIVE, slider=(0, 10))
     surface: Switch = param(False, SURFACE_HELP)
 
-    def place(self, pool: Table32, litter: Litter, clock: float) -> None:
+    def place(self, pool: Table32, litter: Litter) -> None:
         place_in_ball(pool, litter, self.radius, self.lowest, self.surface)
 
     def reach(self, clock: float) -> float:

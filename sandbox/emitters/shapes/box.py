@@ -36,7 +36,7 @@ class Point(SimpleShape):
     type = "point"
     kernels = (place_in_box,)
 
-    def place(self, pool: Table32, litter: Litter, clock: float) -> None:
+    def place(self, pool: Table32, litter: Litter) -> None:
         place_in_box(pool, litter, ZERO, False)
 
     def reach(self, clock: float) -> float:
@@ -51,7 +51,7 @@ class Line(SimpleShape):
     kernels = (place_in_box,)
     length: Number = param(1.0, "End to end", unit="m", limits=NOT_NEGATIVE, slider=(0, 20))
 
-    def place(self, pool: Table32, litter: Litter, clock: float) -> None:
+    def place(self, pool: Table32, litter: Litter) -> None:
         place_in_box(pool, litter, Vec(self.length, 0.0, 0.0), False)
 
     def reach(self, clock: float) -> float:
@@ -69,7 +69,7 @@ class Box(SimpleShape):
     )
     surface: Switch = param(False, SURFACE_HELP)
 
-    def place(self, pool: Table32, litter: Litter, clock: float) -> None:
+    def place(self, pool: Table32, litter: Litter) -> None:
         place_in_box(pool, litter, Vec(*self.size), self.surface)
 
     def reach(self, clock: float) -> float:

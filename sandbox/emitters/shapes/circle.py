@@ -4,19 +4,25 @@ import math
 
 from sandbox.core.arrays import Table32
 from sandbox.core.declarations import NOT_NEGATIVE, POSITIVE, declare, param
-from sandbox.core.jit import kernel
+from sandbox.core.jit import inline, kernel
 from sandbox.core.random import on_circle, uniform
 from sandbox.core.values import Integer, Number, Switch
 from sandbox.core.vec import UP, Vec
 from sandbox.emitters.shapes.shape import Litter, SimpleShape, dice_of, settle
 
 
+@inline
+def _outer(band: Vec, clock: float) -> float:
+    """A band is its middle radius, its width, and the growth of its radius."""
+    return max(band.x + band.z * max(clock, 0.0), 0.0) + band.y / 2
+
+
 @kernel
-def place_in_band(
-    pool: Table32, litter: Litter, inner: float, outer: float, spokes: int, globe: float
-) -> None:
+def place_in_band(pool: Table32, litter: Litter, band: Vec, spokes: int, globe: float) -> None:
     for k in range(litter.size):
         dice = dice_of(litter, k)
+        outer = _outer(band, litter.clock + k * litter.spacing)
+        inner = max(outer - band.y, 0.0)
         radius = math.sqrt(inner**2 + (outer**2 - inner**2) * uniform(dice, 0))
         out = on_circle(dice, 1)
         if spokes:
@@ -38,8 +44,9 @@ class Disc(SimpleShape):
     radius: Number = param(1.0, "Of the disc", unit="m", limits=NOT_NEGATIVE, slider=(0, 10))
     surface: Switch = param(False, "Only on the rim")
 
-    def place(self, pool: Table32, litter: Litter, clock: float) -> None:
-        place_in_band(pool, litter, self.radius * self.surface, self.radius, 0, 0.0)
+    def place(self, pool: Table32, litter: Litter) -> None:
+        width = 0.0 if self.surface else self.radius
+        place_in_band(pool, litter, Vec(self.radius - width / 2, width, 0.0), 0, 0.0)
 
     def reach(self, clock: float) -> float:
         return self.radius
@@ -70,13 +77,9 @@ class Ring(SimpleShape):
         advanced=True,
     )
 
-    def place(self, pool: Table32, litter: Litter, clock: float) -> None:
-        outer = self._outer(clock)
-        inner = max(outer - self.width, 0.0)
-        place_in_band(pool, litter, inner, outer, self.spokes or 0, self.globe or 0.0)
+    def place(self, pool: Table32, litter: Litter) -> None:
+        band = Vec(self.radius, self.width, self.growth)
+        place_in_band(pool, litter, band, self.spokes or 0, self.globe or 0.0)
 
     def reach(self, clock: float) -> float:
-        return self.globe or self._outer(clock)
-
-    def _outer(self, clock: float) -> float:
-        return max(self.radius + self.growth * max(clock, 0.0), 0.0) + self.width / 2
+        return self.globe or _outer(Vec(self.radius, self.width, self.growth), clock)

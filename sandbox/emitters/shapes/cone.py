@@ -34,7 +34,7 @@ class Cone(SimpleShape):
     height: Number = param(1.0, "From tip to mouth", unit="m", limits=NOT_NEGATIVE, slider=(0, 20))
     surface: Switch = param(False, SURFACE_HELP)
 
-    def place(self, pool: Table32, litter: Litter, clock: float) -> None:
+    def place(self, pool: Table32, litter: Litter) -> None:
         place_in_cone(pool, litter, self.radius, self.height, self.surface)
 
     def reach(self, clock: float) -> float:

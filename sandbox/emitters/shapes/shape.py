@@ -26,18 +26,20 @@ class Litter(NamedTuple):
     size: int
     first_id: int
     key: int
+    # When the first is born, in the world's time and the emitter's own, and the time to the next.
+    time: float
+    clock: float
+    spacing: float
 
 
 class Sampler(Protocol):
-    """`clock` is the emitter's own time, in seconds."""
-
     @abstractmethod
-    def place(self, pool: Table32, litter: Litter, clock: float) -> None:
+    def place(self, pool: Table32, litter: Litter) -> None:
         """`settle` each of the litter."""
 
     @abstractmethod
     def reach(self, clock: float) -> float:
-        """The radius in metres of a sphere around the shape."""
+        """The radius in metres of a sphere around the shape, at the emitter's own time."""
 
 
 @declare

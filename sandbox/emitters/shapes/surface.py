@@ -8,16 +8,19 @@ from sandbox.colliders.collider import Collider
 from sandbox.core.arrays import Row64, Table32, Table64
 from sandbox.core.declarations import POSITIVE, REQUIRED, declare, param
 from sandbox.core.jit import kernel
+from sandbox.core.motion import Placed
 from sandbox.core.random import uniform
 from sandbox.core.values import Name, Number
-from sandbox.core.vec import cross, load, unit
+from sandbox.core.vec import Vec, cross, load, unit
 from sandbox.emitters.shapes.shape import Litter, Sampler, Shape, dice_of, settle
 from sandbox.geometry.mesh import Mesh
 from sandbox.geometry.obj import MeshFile
 
 
 @kernel
-def place_on_triangles(pool: Table32, litter: Litter, corners: Table64, areas: Row64) -> None:
+def place_on_triangles(
+    pool: Table32, litter: Litter, corners: Table64, areas: Row64, offset: Vec, velocity: Vec
+) -> None:
     """`corners` is (9, m), and `areas` is the running total of the triangles' areas."""
     for k in range(litter.size):
         dice = dice_of(litter, k)
@@ -30,17 +33,20 @@ def place_on_triangles(pool: Table32, litter: Litter, corners: Table64, areas: R
         u, v = uniform(dice, 1), uniform(dice, 2)
         if u + v > 1.0:
             u, v = 1.0 - u, 1.0 - v
+        a += offset + velocity * (k * litter.spacing)
         settle(pool, litter, k, a + ab * u + ac * v, unit(cross(ab, ac)))
 
 
 class _Triangles:
-    def __init__(self, mesh: Mesh) -> None:
+    def __init__(self, mesh: Mesh, carrier: Placed) -> None:
+        self._carrier = carrier
         self._corners = np.ascontiguousarray(mesh.vertices[mesh.triangles].reshape(-1, 9).T)
         self._areas = np.linalg.norm(mesh.area_vectors(), axis=1).cumsum()
         self._reach = float(np.linalg.norm(mesh.vertices, axis=1).max())
 
-    def place(self, pool: Table32, litter: Litter, clock: float) -> None:
-        place_on_triangles(pool, litter, self._corners, self._areas)
+    def place(self, pool: Table32, litter: Litter) -> None:
+        offset, velocity = map(Vec.of, self._carrier.path(litter.time))
+        place_on_triangles(pool, litter, self._corners, self._areas, offset, velocity)
 
     def reach(self, clock: float) -> float:
         return self._reach
@@ -57,7 +63,7 @@ class MeshSurface(Shape):
 
     def sampler(self, colliders: Mapping[str, Collider]) -> Sampler:
         vertices, triangles = self.file.content
-        return _Triangles(Mesh(vertices * self.scale, triangles))
+        return _Triangles(Mesh(vertices * self.scale, triangles), Placed())
 
 
 @declare
@@ -71,4 +77,4 @@ class ColliderSurface(Shape):
     def sampler(self, colliders: Mapping[str, Collider]) -> Sampler:
         collider = colliders[self.name]
         vertices, triangles = collider.mesh()
-        return _Triangles(Mesh(vertices @ collider.turn().T + collider.position, triangles))
+        return _Triangles(Mesh(vertices @ collider.turn().T, triangles), collider)

@@ -1,0 +1,40 @@
+"""Blending several sorted sets of particles that are drawn by different programs."""
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from sandbox.core.arrays import Array
+from sandbox.core.vec import Vec
+
+_MOST_SLICES = 24
+
+
+class Layer(NamedTuple):
+    records: Array
+    draw: Callable[[Array], None]
+
+
+def draw_interleaved(layers: list[Layer], forward: Vec) -> None:
+    """Draw layers, each sorted far to near, in turns by depth.
+
+    The order is exact while they take few turns. Past that it is exact between slices of depth.
+    """
+    if len(layers) < 2:
+        for layer in layers:
+            layer.draw(layer.records)
+        return
+    depths = [layer.records[:, :3] @ np.array(forward, np.float32) for layer in layers]
+    owners = np.repeat(np.arange(len(layers)), list(map(len, depths)))
+    owners = owners[np.argsort(-np.concatenate(depths), kind="stable")]
+    turns = np.flatnonzero(np.diff(owners)) + 1
+    cuts = turns[:: -(-len(turns) // _MOST_SLICES)]
+    done = np.zeros(len(layers), int)
+    for begin, end in pairwise([0, *cuts, len(owners)]):
+        counts = np.bincount(owners[begin:end], minlength=len(layers))
+        for layer, first, count in zip(layers, done, counts, strict=True):
+            if count:
+                layer.draw(layer.records[first : first + count])
+        done += counts
