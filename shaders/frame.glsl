@@ -6,7 +6,7 @@ layout(std140) uniform Frame {
     mat4 shadow_projection;
     vec3 eye;            float near_plane;
     vec3 right;          float focal;          // pixels for one metre, one metre away
-    vec3 up;             float spare;
+    vec3 up;             float lens_shift;     // of the picture's centre, in half widths
     vec3 forward;        float ground_height;
     vec3 sun_direction;  float shadow_texel;   // m; 0 when nothing casts a shadow
     vec3 sun_light;      float has_lighting;

@@ -35,6 +35,7 @@ void main() {
     vec3 surface = mix(albedo, 0.55 * albedo + 0.3, weave(material) * weave(material) * 0.8);
     float through = 0.3 * max(-dot(normal, sun_direction), 0.0) * sunshine(point, -normal);
     vec3 light = light_on(point, normal, 0.15) + sun_light * through;
+    light = max(light, 0.3 * headlight(point, normal));  // One dropped into the night must be seen.
 #else
     float rise = solid_patches(point - offset, normal);
     vec3 surface = albedo * mottled(rise, 0.7 * mottle);

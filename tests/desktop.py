@@ -7,6 +7,10 @@ import time
 from contextlib import contextmanager
 
 
+# `search --name` cannot read the encoding in which SDL sets a title.
+THE_WINDOW = ("search", "--onlyvisible", "--class", ".")
+
+
 def is_available():
     return all(map(shutil.which, ("Xvfb", "xdotool")))
 
@@ -42,9 +46,9 @@ def xdotool(display, *words):
 
 
 def wait_for_window(display, title, process, patience=120):
-    """Block until a window whose title matches is on the screen."""
+    """Block until a window with this title is on the screen."""
     deadline = time.monotonic() + patience
-    while not xdotool(display, "search", "--onlyvisible", "--name", title):
+    while xdotool(display, *THE_WINDOW, "getwindowname").strip() != title:
         assert process.poll() is None, "the program ended"
         assert time.monotonic() < deadline, f"no window called {title}"
         time.sleep(0.1)

@@ -21,8 +21,9 @@ from sandbox.scene.document import Scene
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 INTRODUCTION = """# Scene reference
 
-Every key of a scene file. [Scenes](scenes.md) explains how they fit together. Numbers are limited
-to ±1e9 unless a row says otherwise. `tests/run gallery` writes this page from the declarations.
+Every key of a scene file. [Scenes](scenes.md) explains how they fit together. Numbers other than
+the seed stop at ±1e9 unless a row says otherwise. `tests/run gallery` writes this page from the
+declarations.
 """
 TABLES = {"Emitters": Emitter, "Bursts": Burst, "Children": Child}
 KINDS = {
@@ -86,8 +87,9 @@ def value(about):
         title = next(known, None) or form.declaration.__name__.lower()
         return f"[{title.lower()}](#{title.lower().replace(' ', '-')})"
     low, high = about.limits
-    limits = f", {low:g} to {high:g}" if (low, high) != (-LARGEST, LARGEST) else ""
-    return (form.expects if form.choices else form.name) + limits
+    if form.choices or (low <= -LARGEST and high >= LARGEST):
+        return form.expects if form.choices else form.name
+    return f"{form.name}, from {low:g}" + f" to {high:g}" * (low < high != LARGEST)
 
 
 def default(value):
@@ -95,5 +97,6 @@ def default(value):
         return "absent" if value is None else "required"
     if isinstance(value, Kind):
         return f"`{value.type}`"
+    value = float(f"{value:.4g}") if isinstance(value, float) else value
     is_plain = isinstance(value, tuple | str | int | float)
     return f"`{json.dumps(value)}`" if is_plain else ""

@@ -52,7 +52,7 @@ def test_it_plays_and_renders(source, scene, display, tmp_path):
 
     with subprocess.Popen([program, scene], **place) as playing:
         try:
-            desktop.wait_for_window(display, f"^{scene} - Particle Sandbox", playing)
+            desktop.wait_for_window(display, f"{scene.title()} - Particle Sandbox", playing)
         finally:
             playing.terminate()
     assert playing.returncode == 0

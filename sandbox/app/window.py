@@ -15,7 +15,7 @@ _SIZE, _LEAST_SIZE = (1280, 720), (480, 320)
 _DISPLAYS = {"x11": "DISPLAY", "wayland": "WAYLAND_DISPLAY"}
 _NO_DISPLAY = (
     "There is no display to open a window on. "
-    "To get a picture without one: particle-sandbox render fireworks -o fireworks.png"
+    "For a picture without one, add these arguments: render fireworks -o fireworks.png"
 )
 _WRONG_PYGAME = (
     "This needs pygame-ce, but plain pygame is installed over it. To mend that: "
@@ -48,7 +48,7 @@ class Window:
             pygame.quit()
             raise no_opengl(error) from error
         self._window.minimum_size = _LEAST_SIZE
-        self.refresh_rate = pygame.display.get_current_refresh_rate() or 60
+        self.refresh_rate = pygame.display.get_desktop_refresh_rates()[0] or 60
         self._clock = pygame.time.Clock()
         # Even with vsync there is a cap: a hidden window is often not held back.
         self._most_fps = 360 if sdl.ask_for_vsync() else 60

@@ -8,7 +8,7 @@ from typing import NoReturn
 import typer
 
 from sandbox.cli import check, listing, play, render
-from sandbox.core.errors import MachineError, SandboxError
+from sandbox.core.errors import MachineError, SandboxError, suggest
 
 _COMMANDS: dict[str, Callable[..., None]] = {
     "play": play.play,
@@ -28,10 +28,8 @@ def main(arguments: list[str] | None = None) -> None:
     )
     for name, command in _COMMANDS.items():
         app.command(name)(command)
-    if not arguments or arguments[0] not in (*_COMMANDS, "-h", "--help"):
-        arguments = ["play", *arguments]
     try:
-        app(arguments, prog_name="particle-sandbox")
+        app(_with_command(arguments), prog_name="particle-sandbox")
     except SandboxError as error:
         _fail(str(error), 2)
     except MachineError as error:
@@ -42,6 +40,15 @@ def main(arguments: list[str] | None = None) -> None:
         if os.environ.get("PARTICLE_SANDBOX_TRACEBACK"):
             raise
         _fail(f"Failed with {error!r}. Set PARTICLE_SANDBOX_TRACEBACK=1 to see where.", 1)
+
+
+def _with_command(arguments: list[str]) -> list[str]:
+    first = arguments[0] if arguments else ""
+    if first in (*_COMMANDS, "-h", "--help"):
+        return arguments
+    if first.isalpha() and len(arguments) > 1 and not arguments[1].startswith("-"):
+        raise SandboxError(f"{first}: no such command: {suggest(first, _COMMANDS)}")
+    return ["play", *arguments]
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -1,5 +1,6 @@
 import math
 import re
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -45,3 +46,5 @@ def render(
     world = World(loaded)
     world.step(round(start * loaded.simulation.step_rate))
     save_png(studio.shoot(world, transparent), output)
+    if world.emitters and not world.bodies and not any(map(len, world.emitters.values())):
+        print(f"No particle is alive at {world.time:g} s. Try another --start.", file=sys.stderr)

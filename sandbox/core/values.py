@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Annotated, Any, TypeVar
 
+from PIL import ImageColor
 from pydantic import AfterValidator, BeforeValidator, Field, Strict
 
 from sandbox.core import colors
+from sandbox.core.errors import suggest
 
 T = TypeVar("T")
 
@@ -44,14 +46,18 @@ def _not_zero(vector: tuple[float, ...]) -> tuple[float, ...]:
 
 
 def _color(value: Any) -> Any:
-    if isinstance(value, list | tuple) and len(value) == 3:
+    if isinstance(value, list | tuple) and len(value) == 3 and not isinstance(value[0], str):
         are_channels = all(type(part) in (int, float) and 0 <= part <= 1 for part in value)
-        return colors.to_hex(value) if are_channels else value
+        if not are_channels:
+            raise ValueError(f"three numbers of a colour run from 0 to 1, unlike {list(value)}")
+        return colors.to_hex(value)
     if isinstance(value, str):
         try:
             colors.srgb(value)
         except ValueError:
-            return None  # Not a string, so it fails with the usual "expected a colour".
+            advice = suggest(value, ImageColor.colormap)
+            hint = f": {advice}" if advice.endswith("?") else ""
+            raise ValueError(f'expected {_A_COLOUR}, got "{value}"{hint}') from None
     return value
 
 
@@ -83,9 +89,9 @@ Switch = Annotated[bool, Strict(), ValueType("switch", "true or false")]
 Text = Annotated[_Str, ValueType("text", "text in quotes")]
 Name = Annotated[_Str, ValueType("name", "a name in quotes")]
 Names = Annotated[tuple[_Str, ...], ValueType("names", 'a list of names such as ["spray"]')]
-Pair = Annotated[tuple[_Float, _Float], ValueType("numbers", "two numbers")]
-IntegerPair = Annotated[tuple[_Int, _Int], ValueType("integers", "two whole numbers")]
-Vector = Annotated[_Triple, ValueType("numbers", "three numbers, [x, y, z]")]
+Pair = Annotated[tuple[_Float, _Float], ValueType("two numbers", "two numbers")]
+IntegerPair = Annotated[tuple[_Int, _Int], ValueType("two integers", "two whole numbers")]
+Vector = Annotated[_Triple, ValueType("vector", "three numbers, [x, y, z]")]
 Direction = Annotated[Vector, AfterValidator(_not_zero)]
 Range = Annotated[
     _Float | tuple[_Float, _Float],

@@ -1,11 +1,13 @@
 """What the add buttons add: things sized and placed to be seen from where the eye is."""
 
 import itertools
+import math
 from typing import Any
 
 from sandbox.colliders import COLLIDERS
 from sandbox.core.declarations import params
 from sandbox.forces import FORCES
+from sandbox.forces.gravity import Gravity
 from sandbox.render.camera import View
 from sandbox.scene import paths
 from sandbox.scene.document import Scene
@@ -31,26 +33,38 @@ def emitter(scene: Scene, view: View) -> Add:
     return _add(scene, "emitters", "emitter", table)
 
 
-def cloth(scene: Scene, view: View) -> Add:
+def cloth(scene: Scene, view: View) -> list[Add]:
+    """A cloth, with gravity to drop it and a floor to land on if the scene has none for it."""
     side = _round(view.distance / 5)
     table = {
         "type": "cloth",
         "position": _near_target(view, 0.2),
         "size": [side, side],
-        "rotation": [25, 20, 8],  # A level sheet would be seen edge on, and land without a fold.
-        "total_mass": _round(side**2 / 4),
+        # A level sheet would be seen edge on, and land without a fold.
+        "rotation": [40, round(math.degrees(view.yaw)) % 360 - 20, 0],
+        "total_mass": _round(side**2),
         "radius": _round(side / 80),
         "resolution": [24, 24],
     }
-    return _add(scene, "bodies", "cloth", table)
+    name, additions = _free_name(scene, "bodies", "cloth"), [_add(scene, "bodies", "cloth", table)]
+    if not any(isinstance(f, Gravity) and f.acts_on(name) for f in scene.forces.values()):
+        additions.append(
+            _add(scene, "forces", f"{name}-gravity", {"type": "gravity", "targets": [name]})
+        )
+    if scene.ground and not any(c.acts_on(name) for c in scene.colliders.values()):
+        floor = {
+            "type": "plane",
+            "position": [0, scene.ground.height, 0],
+            "friction": 0.6,
+            "targets": [name],
+        }
+        additions.append(_add(scene, "colliders", f"{name}-floor", floor))
+    return additions
 
 
-def missing_floor(scene: Scene) -> Add | None:
-    """Something for a cloth to land on, where there is a ground that stops nothing."""
-    if scene.ground is None or scene.colliders:
-        return None
-    table = {"type": "plane", "position": [0, scene.ground.height, 0], "friction": 0.6}
-    return _add(scene, "colliders", "floor", table)
+def usable_defaults(declaration: type) -> dict[str, Any]:
+    """Something that happens once, at time 0, would never be seen by whoever adds it later."""
+    return {"interval": 2} if "interval" in params(declaration) else {}
 
 
 def force(scene: Scene, view: View, kind: str) -> Add:
@@ -65,7 +79,7 @@ def _placed(declaration: type, kind: str, view: View) -> dict[str, Any]:
     """At the target, except for what is level and belongs on the ground."""
     keys = params(declaration)
     is_level = "normal" in keys or "height" in keys
-    return {"type": kind} | (
+    return {"type": kind, **usable_defaults(declaration)} | (
         {"position": _near_target(view, 0)} if "position" in keys and not is_level else {}
     )
 
@@ -79,7 +93,11 @@ def _round(value: float) -> float:
     return float(f"{value:.3g}")
 
 
-def _add(scene: Scene, section: str, stem: str, table: dict[str, Any]) -> Add:
+def _free_name(scene: Scene, section: str, stem: str) -> str:
     taken = {*getattr(scene, section), *scene.emitters, *scene.bodies}
     names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
-    return Add(paths.text((section, next(name for name in names if name not in taken))), table)
+    return next(name for name in names if name not in taken)
+
+
+def _add(scene: Scene, section: str, stem: str, table: dict[str, Any]) -> Add:
+    return Add(paths.text((section, _free_name(scene, section, stem))), table)

@@ -7,13 +7,13 @@ from imgui_bundle import imgui
 
 from sandbox.core.declarations import REQUIRED, Kinds, ListOf, Param, Table, params
 from sandbox.core.values import ValueType
-from sandbox.editor import theme, widgets
+from sandbox.editor import additions, theme, widgets
 from sandbox.scene import paths, tree
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Edit, Remove, Set
 from sandbox.scene.paths import Keys
 
-_LABEL_WIDTH = 118
+_LABEL_WIDTH = 126
 _NONE = "none"
 
 
@@ -23,6 +23,7 @@ class Inspector:
         self._scene = Scene()
         # Kinds that were chosen, but cannot be made until a file is named.
         self._awaiting_file: dict[Keys, str] = {}
+        self._typed_path = ""
 
     def show(self, scene: Scene, node: tree.Node, skip: tuple[str, ...] = ()) -> None:
         """A table's common keys, then the rest folded away."""
@@ -46,9 +47,10 @@ class Inspector:
         if imgui.is_item_hovered(imgui.HoveredFlags_.for_tooltip.value):
             unit = f" ({about.unit})" if about.unit else ""
             imgui.set_tooltip(f"{about.help}{unit}\n{paths.text(node.keys)}")
-        imgui.same_line(
-            max(_LABEL_WIDTH + 14, imgui.get_item_rect_max().x - imgui.get_window_pos().x + 6)
-        )
+        # Three sliders need the whole width to be set with any care.
+        if not (isinstance(node.form, ValueType) and node.form.name == "vector"):
+            label_end = imgui.get_item_rect_max().x - imgui.get_window_pos().x
+            imgui.same_line(max(_LABEL_WIDTH, label_end + 6))
         imgui.set_next_item_width(-1)
         if isinstance(node.form, ValueType):
             self._value(node, about, node.form)
@@ -85,6 +87,8 @@ class Inspector:
 
     def _kind(self, node: tree.Node, about: Param, kinds: Kinds) -> None:
         current = node.value.type if node.value else _NONE
+        if self._awaiting_file.get(node.keys) == current:
+            del self._awaiting_file[node.keys]
         shown = self._awaiting_file.get(node.keys, current)
         chosen = widgets.pick(shown, [_NONE] * about.optional + list(kinds))
         if chosen != shown:
@@ -103,38 +107,47 @@ class Inspector:
         elif "file" in params(kinds[name]):
             self._awaiting_file[node.keys] = name
         elif required := self._required(kinds[name], node.keys):
-            self._set(node.keys, {"type": name, **required})
+            self._set(
+                node.keys,
+                {"type": name} | {key: (*names, "")[0] for key, names in required.items()},
+            )
         else:
             self._set((*node.keys, "type"), name)
 
     def _ask_for_file(self, keys: Keys, kind: str) -> None:
         imgui.set_next_item_width(-1)
-        path = imgui.input_text_with_hint("##file", "Type a file's path, then Enter", "")[1]
+        hint = "Type a file's path, then Enter"
+        self._typed_path = path = imgui.input_text_with_hint("##file", hint, self._typed_path)[1]
         if imgui.is_item_deactivated_after_edit():
-            del self._awaiting_file[keys]
             self._set(keys, {"type": kind, "file": path.strip().strip('"')})
 
     def _list(self, node: tree.Node, form: ListOf) -> None:
         assert isinstance(form.item, Table)
-        if imgui.button(f"{theme.ADD} add", (-1, 0)):
-            self._set(node.keys, [*node.value, self._required(form.item.declaration, node.keys)])
-        for number, item in enumerate(tree.children(node), start=1):
+        declaration, add = form.item.declaration, f"{theme.ADD} add"
+        item = additions.usable_defaults(declaration)
+        if required := self._required(declaration, node.keys):
+            [(key, names)] = required.items()
+            if (name := widgets.pick(add, names)) != add:
+                self._set(node.keys, [*node.value, {**item, key: name}])
+        elif imgui.button(add, (-1, 0)):
+            self._set(node.keys, [*node.value, item])
+        for number, entry in enumerate(tree.children(node)):
             imgui.push_id(number)
             is_open, stays = imgui.collapsing_header(
-                str(number), True, imgui.TreeNodeFlags_.default_open.value
+                f"{node.keys[-1]}[{number}]", True, imgui.TreeNodeFlags_.default_open.value
             )
             if not stays:
-                self._submit(Remove(paths.text(item.keys)))
+                self._submit(Remove(paths.text(entry.keys)))
             if is_open:
                 imgui.indent()
-                self.show(self._scene, item)
+                self.show(self._scene, entry)
                 imgui.unindent()
             imgui.pop_id()
 
-    def _required(self, declaration: type, keys: Keys) -> dict[str, str]:
-        """For each name that has no default, the last thing that is not the one being edited."""
+    def _required(self, declaration: type, keys: Keys) -> dict[str, list[str]]:
+        """For each name that has no default, what it could be, but for the thing being edited."""
         return {
-            key: next((name for name in reversed(self._names(about)) if name != keys[1]), "")
+            key: [name for name in self._names(about) if name != keys[1]]
             for key, about in params(declaration).items()
             if about.default is REQUIRED
         }

@@ -1,11 +1,13 @@
 """Everything over the scene, and the input that the panel leaves for the camera and the keys."""
 
+from dataclasses import replace
+
 import moderngl
 from imgui_bundle import imgui
 
 from sandbox.editor import theme
 from sandbox.editor.painter import Painter
-from sandbox.editor.panel import MARGIN, Panel
+from sandbox.editor.panel import MARGIN, WIDTH, Panel
 from sandbox.editor.player import Player
 from sandbox.render.camera import View
 
@@ -44,6 +46,17 @@ class Overlay:
                 self._keys()
         self._notices()
         imgui.render()
+
+    @property
+    def view(self) -> View:
+        """The player's view, centred on what the panel leaves free."""
+        covered = 0.0 if self.is_hidden else (WIDTH + MARGIN) / imgui.get_io().display_size.x
+        return replace(self._player.view, lens_shift=min(covered, 0.5))
+
+    @property
+    def is_in_use(self) -> bool:
+        io = imgui.get_io()
+        return io.want_capture_mouse or io.want_text_input
 
     def draw(self, target: moderngl.Framebuffer) -> None:
         self._painter.paint(imgui.get_draw_data(), target)

@@ -23,7 +23,7 @@ _PLAYED_WITH = ("gravity", "drag", "box")  # Kinds whose sliders are open from t
 
 class Panel:
     def __init__(self, player: Player) -> None:
-        self._player, self._scenes = player, bundled()
+        self._player, self._bundled = player, bundled()
         self.inspector = Inspector(player.edit)
         self._just_added: str | None = None
 
@@ -32,8 +32,8 @@ class Panel:
         imgui.set_next_window_size((WIDTH, imgui.get_io().display_size.y - 2 * MARGIN))
         imgui.begin("panel", flags=imgui.WindowFlags_.no_decoration | imgui.WindowFlags_.no_move)
         self._scene_picker()
-        self._transport()
         self._figures(world)
+        self._transport()
         self._add_buttons(world.scene)
         imgui.begin_child(f"things of {self._player.name}")
         sections = {node.keys[0]: node for node in tree.children(tree.root(world.scene))}
@@ -45,8 +45,11 @@ class Panel:
 
     def _scene_picker(self) -> None:
         imgui.set_next_item_width(-1)
-        if (name := widgets.pick(self._player.name, self._scenes)) != self._player.name:
-            self._player.open(load(name), name)
+        player = self._player
+        if (
+            name := widgets.pick(player.name, list(dict.fromkeys([*self._bundled, *player.opened])))
+        ) != player.name:
+            player.open(player.opened.get(name) or load(name), name)
 
     def _transport(self) -> None:
         player = self._player
@@ -83,9 +86,7 @@ class Panel:
         self._add_menu("Collider", size, COLLIDERS, additions.collider, scene)
         imgui.same_line()
         if imgui.button(f"{theme.ADD} Cloth", size):
-            if floor := additions.missing_floor(scene):
-                self._add(floor)
-            self._add(additions.cloth(scene, view))
+            self._add(*additions.cloth(scene, view))
 
     def _add_menu(
         self,
@@ -103,11 +104,14 @@ class Panel:
                 if imgui.selectable(name.replace("_", " "), False)[0]:
                     self._add(make(scene, self._player.view, name))
                 imgui.set_item_tooltip(kind.__doc__ or name)
+            if imgui.is_key_pressed(imgui.Key.escape):
+                imgui.close_current_popup()
             imgui.end_popup()
 
-    def _add(self, addition: Add) -> None:
-        self._player.edit(addition)
-        self._just_added = addition.path
+    def _add(self, *additions: Add) -> None:
+        for addition in additions:
+            self._player.edit(addition)
+        self._just_added = additions[0].path
 
     def _section(self, scene: Scene, section: tree.Node) -> None:
         if section.value:
@@ -125,7 +129,7 @@ class Panel:
             kind = thing.value.type if isinstance(thing.value, Kind) else ""
             label = f"{thing.keys[1]}" + f"  ({kind})" * (kind not in str(thing.keys[1]))
             flags = imgui.TreeNodeFlags_.default_open.value * (
-                kind in _PLAYED_WITH and thing.value.targets is None
+                kind in _PLAYED_WITH and thing.value.targets != ()
             )
             is_open, stays = imgui.collapsing_header(f"{label}###header", True, flags)
             if not stays:

@@ -8,7 +8,7 @@ from sandbox.core.errors import SandboxError
 from sandbox.editor.meter import Meter
 from sandbox.render.camera import View
 from sandbox.scene.document import Scene
-from sandbox.scene.edits import Edit
+from sandbox.scene.edits import Add, Edit
 from sandbox.scene.settings import Camera
 from sandbox.world import World, instant_of
 
@@ -21,6 +21,7 @@ class Player:
         self.paused, self.time_scale = False, 1.0
         self.error = ""
         self.progress = 1.0  # Of what is being waited for.
+        self.opened: dict[str, Scene] = {}  # As each was before any edit.
         self._readiness = readiness
         self._opening: tuple[Scene, str] | None = None
         self._edits: deque[Edit] = deque()
@@ -31,7 +32,7 @@ class Player:
         return (self.world and self.world.scene.title) or self.name
 
     def open(self, scene: Scene, name: str) -> None:
-        self._opening = scene, name
+        self._opening, self.opened[name] = (scene, name), scene
         self.progress = self._readiness(scene)
         self._edits.clear()
 
@@ -74,9 +75,12 @@ class Player:
             self.name, self.view, self.paused = name, View.of(scene.camera), False
 
     def _edit_when_ready(self, world: World) -> None:
-        """Edits are independent keystrokes, so those that can go ahead do not wait in line."""
+        """Edits that can go ahead do not wait in line. Additions do: they may name each other."""
         waiting, self._edits = self._edits, deque()
         for change in waiting:
+            if self._edits and isinstance(change, Add):
+                self._edits.append(change)
+                continue
             try:
                 scene = change.applied_to(world.scene)
             except SandboxError as error:

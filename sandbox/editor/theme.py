@@ -49,9 +49,10 @@ def apply() -> None:
         for name in names.split():
             style.set_color_(imgui.Col_[name], imgui.ImVec4(grey * 0.94, grey, grey * 1.12, alpha))
     for name, alpha in (
-        ("slider_grab", 0.45),
+        ("slider_grab", 0.33),
         ("slider_grab_active", 0.7),
         ("check_mark", 1),
         ("plot_histogram", 1),
+        ("plot_lines", 1),
     ):
         style.set_color_(imgui.Col_[name], imgui.ImVec4(ACCENT.x, ACCENT.y, ACCENT.z, alpha))

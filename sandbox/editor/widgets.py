@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+import numpy as np
 from imgui_bundle import imgui
 
 from sandbox.core import colors
@@ -23,10 +24,10 @@ _SHARE = Field(Param(0.0, "", limits=(0, 1)))
 _ANY = Field(Param(0.0, "", limits=(0, LARGEST)))
 
 
-def number(value: Any, field: Field) -> Any:
+def number(value: Any, field: Field, prefix: str = "") -> Any:
     about, is_whole = field.about, isinstance(value, int)
     low, high = about.slider or about.limits
-    style = "%.0f" if is_whole or 1e4 <= abs(value) < 1e7 else "%.4g"
+    style = prefix + ("%.0f" if is_whole or 1e4 <= abs(value) < 1e7 else "%.4g")
     flags = imgui.SliderFlags_.logarithmic.value * about.logarithmic
     if high < LARGEST:
         changed, new = imgui.slider_float("##", value, low, high, style, flags)
@@ -56,6 +57,11 @@ def _side_by_side(
 
 def _numbers(value: Sequence[Any], field: Field) -> tuple[Any, ...]:
     return _side_by_side(value, number, field)
+
+
+def _vector(value: Sequence[float], field: Field) -> tuple[Any, ...]:
+    labelled = list(zip(value, "xyz", strict=True))
+    return _side_by_side(labelled, lambda part, _: number(part[0], field, f"{part[1]}   "), field)
 
 
 def _one_or_two(widget: Widget, value: Any, field: Field) -> Any:
@@ -116,11 +122,11 @@ def _names(value: tuple[str, ...], field: Field) -> tuple[str, ...]:
 
 def _pins(value: Any, field: Field) -> Any:
     assert isinstance(field.about.form, ValueType)
-    rule = value if isinstance(value, str) else "by number"
-    chosen = pick(rule, (*field.about.form.choices, "by number"))
+    rule = value if isinstance(value, str) else "by number" if value else "none"
+    chosen = pick(rule, ("none", *field.about.form.choices, "by number"))
     if chosen != rule:
-        return () if chosen == "by number" else chosen
-    if isinstance(value, str):
+        return {"none": (), "by number": (0,)}.get(chosen, chosen)
+    if rule != "by number":
         return value
     imgui.push_id("numbers")
     imgui.set_next_item_width(-1)
@@ -166,13 +172,45 @@ def _palette(value: tuple[str, ...], field: Field) -> tuple[str, ...]:
     return _rows(value, lambda color: _color(color, field), value[-1] if value else "#ffffff", 0)
 
 
+def _preview(keys: Sequence[tuple[float, Any]], end: float) -> None:
+    """A strip of the gradient, or a plot of the curve."""
+    places, values = zip(*keys, strict=True)
+    where = np.linspace(0, end, 48)
+    if not isinstance(values[0], str):
+        curve = np.interp(where, places, values).astype(np.float32)
+        imgui.plot_lines(
+            "##plot", curve, scale_min=0, scale_max=max(*values, 1), graph_size=(-1, 32)
+        )
+        return
+    (left, top), width = (
+        imgui.get_cursor_screen_pos(),
+        imgui.get_content_region_avail().x / len(where),
+    )
+    channels = [
+        np.interp(where, places, channel) for channel in np.array(list(map(colors.srgb, values))).T
+    ]
+    for k, (red, green, blue) in enumerate(zip(*channels, strict=True)):
+        corners = (round(left + k * width), top), (round(left + (k + 1) * width), top + 14)
+        imgui.get_window_draw_list().add_rect_filled(
+            *corners, imgui.get_color_u32(imgui.ImVec4(red, green, blue, 1))
+        )
+    imgui.dummy((0, 14))
+
+
 def _keys(place: Field, widget: Widget) -> Widget:
     def edit_key(key: tuple[float, Any]) -> tuple[Any, ...]:
         parts = ((number, key[0], place), (widget, key[1], _ANY))
         return _side_by_side(parts, lambda part, _: part[0](*part[1:]), place)
 
     def edit(value: tuple[tuple[float, Any], ...], _: Field) -> tuple[Any, ...]:
-        keys = _rows(value, edit_key, value[-1], 1)
+        end = 1.0 if place is _SHARE else value[-1][0] or 1.0
+        _preview(value, end)
+        # A new key goes in the middle of the widest gap.
+        (after, level), (before, _level) = max(
+            pairwise([*value, (end, None)]), key=lambda p: p[1][0] - p[0][0]
+        )
+        keys = _rows(value, edit_key, ((after + before) / 2, level), 1)
+        keys = tuple(sorted(keys, key=lambda key: key[0])) if len(keys) > len(value) else keys
         # A key stops at its neighbours, so that it keeps its row while it is dragged.
         return keys if all(a[0] <= b[0] for a, b in pairwise(keys)) else value
 
@@ -183,8 +221,9 @@ def _keys(place: Field, widget: Widget) -> Widget:
 WIDGETS: dict[str, tuple[Widget, Any]] = {
     "number": (number, 1.0),
     "integer": (number, 1),
-    "numbers": (_numbers, None),
-    "integers": (_numbers, None),
+    "vector": (_vector, None),
+    "two numbers": (_numbers, None),
+    "two integers": (_numbers, None),
     "range": (_range, None),
     "integer range": (_range, None),
     "switch": (_switch, None),

@@ -25,7 +25,7 @@ class Child:
     count: IntegerRange = param(1, "How many each time", limits=(0, 1e7), slider=(1, 500))
     rate: Number = param(
         30.0,
-        "How often, along a path",
+        "How often; only for `path`",
         unit="1/s",
         limits=(0, 1e5),
         slider=(1, 1000),

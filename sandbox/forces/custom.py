@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import traceback
 from collections.abc import Callable
 from typing import Any, ClassVar, NamedTuple, TypeVar, cast
 
@@ -93,7 +94,9 @@ class _CustomForce(Force):
             pull = type(self).function(particles, **{key: getattr(self, key) for key in own})
             pull = np.asarray(pull, field.dtype)
         except Exception as error:
-            raise SandboxError(f"the force {self.type} raised {error!r}") from error
+            frames = traceback.extract_tb(error.__traceback__)[1:2]
+            place = "".join(f" at {frame.filename}:{frame.lineno}" for frame in frames)
+            raise SandboxError(f"the force {self.type} raised {error!r}{place}") from error
         if pull.shape not in ((3,), particles.position.shape):
             raise SandboxError(
                 f"the force {self.type} returned shape {pull.shape}, "

@@ -20,6 +20,7 @@ class View:
     yaw: float
     pitch: float
     fov: float
+    lens_shift: float = 0.0  # Moves the picture's centre to the right, in half widths.
 
     @classmethod
     def of(cls, camera: Camera) -> Self:
@@ -48,6 +49,7 @@ class View:
 
     def view_projection(self, aspect: float) -> glm.dmat4:
         lens = glm.dmat4(glm.infinitePerspective(self.fov, aspect, self.near))
+        lens[2, 0] = -self.lens_shift
         return lens * glm.lookAt(self.eye, glm.dvec3(self.target), self.axes()[1])
 
     def orbited(self, across: float, down: float) -> Self:

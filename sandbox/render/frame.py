@@ -20,7 +20,7 @@ from sandbox.world import Instant
 _PAIRS = (
     ("eye", "near_plane"),
     ("right", "focal"),
-    ("up", "spare"),
+    ("up", "lens_shift"),
     ("forward", "ground_height"),
     ("sun_direction", "shadow_texel"),
     ("sun_light", "has_lighting"),
@@ -92,6 +92,7 @@ def _camera(shot: Shot) -> dict[str, Any]:
         "right": right,
         "up": up,
         "forward": forward,
+        "lens_shift": view.lens_shift,
         "near_plane": view.near,
         "focal": height / 2 / math.tan(view.fov / 2),
         "viewport": shot.size,

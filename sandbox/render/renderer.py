@@ -53,6 +53,12 @@ class Renderer(Owner):
         self._draw_translucents(targets)
         self._film.develop(targets, world.scene.render, output)
 
+    def repeat(self, world: World, output: moderngl.Framebuffer) -> None:
+        """Show the last picture again, for a small part of what it cost."""
+        assert self._targets
+        self.context.blend_func = PREMULTIPLIED
+        self._film.develop(self._targets, world.scene.render, output)
+
     def _draw_shadows(self, targets: Targets) -> None:
         targets.shadow.use()
         targets.shadow.clear()

@@ -38,14 +38,15 @@ def frame(loop, original=Loop.frame):
 
 
 def show(window, original=Window.show):
-    if "loop" in state and select.select([sys.stdin], [], [], 0)[0]:
+    is_asked = "loop" in state and select.select([sys.stdin], [], [], 0)[0]
+    if is_asked and (question := sys.stdin.readline()):
         assert window.context.error == "GL_NO_ERROR"
         screen = window.screen()
         width, height = screen.viewport[2:]
         pixels = np.frombuffer(screen.read(viewport=screen.viewport), np.uint8)
         _ = window.context.error  # ModernGL names the wrong buffer to read a window, harmlessly.
         state["screen"] = pixels.reshape(height, width, 3)[::-1]
-        answer = eval(sys.stdin.readline(), state)
+        answer = eval(question, state)
         print(json.dumps(answer, default=lambda value: value.tolist()), flush=True)
     original(window)
 

@@ -10,7 +10,7 @@ import pytest
 
 from tests import desktop
 
-SCENE, PANEL_GAP = (900, 300), (16, 88)
+SCENE, PANEL_GAP = (900, 300), (16, 52)
 
 
 class Driver:
@@ -135,9 +135,7 @@ def test_the_transport_typing_and_resizing(display):
         app.click(*app.place("pause"))
         app.wait_for("world.time > 0.1")
 
-        app.do(
-            "search", "--onlyvisible", "--name", "Particle Sandbox", "windowsize", "%1", 801, 503
-        )
+        app.do(*desktop.THE_WINDOW, "windowsize", "%1", 801, 503)
         app.wait_for("screen.shape == (503, 801, 3)", patience=10)
         assert app.ask("screen[5, -5].sum() > 0")
 
@@ -147,6 +145,17 @@ def test_a_heavy_scene_slows_down_and_says_so(display):
         app.wait_for("player.meter.is_slow", patience=20)
         app.click(*app.place("pause"))
         assert app.ask("player.paused")
+
+
+def test_the_overlay_gets_frames_of_its_own_when_drawing_is_slow(display):
+    with playing(display, "box", "--set", "emitters.cloud.bursts[0].count=400000") as app:
+        app.wait_for("world.steps > 2")
+        app.move(*PANEL_GAP)
+        times = []
+        for x in range(10):
+            desktop.xdotool(display, "mousemove", PANEL_GAP[0] + x, PANEL_GAP[1])
+            times.append(app.ask("world.time"))
+        assert len(set(times)) < 8
 
 
 @pytest.mark.usefixtures("display")

@@ -48,6 +48,7 @@ def test_check_reports_every_file(command, tmp_path):
     ("arguments", "cause"),
     [
         (["fontain"], "did you mean fountain"),
+        (["rendr", "box"], "did you mean render"),
         (["--set", "seed"], "PATH=VALUE"),
         (["box", "--set", "colliders.cube.restitution=2"], "from 0 to 1"),
         (["check", "box", "--set", "emitters.clod.rate=2"], "did you mean cloud"),
@@ -97,7 +98,7 @@ def test_with_no_display_it_says_what_to_run(variables):
     done = separately(**variables)
     assert done.returncode == 1
     assert done.stderr.count("\n") == 1
-    assert "particle-sandbox render" in done.stderr
+    assert "render fireworks -o" in done.stderr
 
 
 def test_with_old_opengl_it_says_what_to_install(display, tmp_path):

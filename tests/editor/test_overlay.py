@@ -12,7 +12,7 @@ from sandbox.editor.player import Player
 from sandbox.forces import FORCES
 from sandbox.scene import tree
 from sandbox.scene.edits import Add, Set
-from tests.worlds import bits
+from tests.worlds import bits, run
 
 
 def value_types(form):
@@ -57,7 +57,7 @@ def test_showing_every_widget_changes_nothing(context, monkeypatch, name):
 
 def test_all_that_the_buttons_add_runs():
     player = player_of("box")
-    makers = [additions.emitter, additions.emitter, additions.cloth]
+    makers = [additions.emitter, additions.emitter, lambda *place: additions.cloth(*place)[0]]
     makers += [lambda *place, kind=kind: additions.force(*place, kind) for kind in FORCES]
     makers += [lambda *place, kind=kind: additions.collider(*place, kind) for kind in COLLIDERS]
     for make in makers:
@@ -65,6 +65,17 @@ def test_all_that_the_buttons_add_runs():
         player.update(0.02, 1)
     assert (player.error, len(player.world.log)) == ("", len(makers))
     assert len(player.world.emitters["emitter-2"])
+
+
+@pytest.mark.parametrize("name", ["fireworks", "campfire", "smoke", "genesis", "box"])
+def test_an_added_cloth_drops(name):
+    player = player_of(name)
+    for addition in additions.cloth(player.world.scene, player.view):
+        player.edit(addition)
+    player.update(0, 1)
+    height = player.world.bodies["cloth"].position[:, 1].mean()
+    run(player.world, 1)
+    assert player.world.bodies["cloth"].position[:, 1].mean() < height - 0.5
 
 
 def test_an_edit_waits_for_its_kernel_while_the_rest_goes_on():

@@ -50,7 +50,7 @@ def test_all_errors_come_at_once_with_file_line_path_and_advice(tmp_path):
         "14: emitters.spray.children[1].on: expected one of death, birth, collision, path, "
         'got "deth": did you mean death?',
         '16: emitters.spray.color: expected a colour such as "#ff8800" or "orange", '
-        'or a range of two, got "blurple"',
+        'got "blurple": did you mean purple?',
         "17: emitters.spray.position: expected three numbers, [x, y, z], got [1, 2]",
         "22: emitters.mist.bursts[1].count: expected a number from 0 to 1e+09, got -5",
     ]
@@ -64,6 +64,7 @@ def test_all_errors_come_at_once_with_file_line_path_and_advice(tmp_path):
         ("[emitters.a]\nrate = true", "emitters.a.rate: expected a number"),
         ('[emitters.a]\nrate = "5"', "emitters.a.rate: expected a number"),
         ("[emitters.a]\nrate = 1979-05-27 07:32:00\nspeed = 1", "line 2: emitters.a.rate"),
+        ("[emitters.a]\ncolor = [255, 128, 0]", "from 0 to 1"),
         ("[emitters.a]\ndirection = [0, 0, 0]", "cannot be"),
         ("[emitters.a]\nchildren = [{}]", "children[0].emitter: missing"),
         ("[emitters.a]\nsize_over_life = [[0, 1], [2, 0]]", "share of life"),
