@@ -6,7 +6,6 @@ import subprocess
 import time
 from contextlib import contextmanager
 
-
 # `search --name` cannot read the encoding in which SDL sets a title.
 THE_WINDOW = ("search", "--onlyvisible", "--class", ".")
 

@@ -63,7 +63,7 @@ class SpringSystem:
                 position,
                 velocity,
                 self._lightness,
-                self.forces.field(sample),
+                self.forces.complete(self.forces.uniform.copy(), sample),
                 self._springs,
                 self._course.table,
                 self._pace,

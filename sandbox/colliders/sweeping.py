@@ -10,6 +10,8 @@ from sandbox.colliders.protocol import MISS, NEVER, Arc, Impact, Obstacle, point
 from sandbox.core.jit import inline
 from sandbox.core.vec import Vec, dot, length
 
+_PATIENCE = 128  # Samples of a march, after which its steps double, to bound the work.
+
 
 @inline
 def crossing(gap: float, lead: float, bend: float, skin: float) -> float:
@@ -71,10 +73,11 @@ def sweep_concave(distance: Any, obstacle: Obstacle, arc: Arc, radius: float) ->
     if at_once.share == 0.0:
         return at_once
     pace = length(arc.lead) + 2.0 * length(arc.bend) + 1e-30
-    clear, buried = 0.0, NEVER
-    for _ in range(10_000):
+    clear, buried, least = 0.0, NEVER, 0.5 * obstacle.stride
+    for sample in range(4 * _PATIENCE):
         if buried > 1.0:
-            share = min(clear + max(gap * obstacle.flatness, 0.5 * obstacle.stride) / pace, 1.0)
+            least *= 1.0 if sample < _PATIENCE else 2.0
+            share = min(clear + max(gap * obstacle.flatness, least) / pace, 1.0)
         else:
             share = 0.5 * (clear + buried)
         gap, normal, skin = clearance(distance, obstacle, point_on(arc, share), radius)

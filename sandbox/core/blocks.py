@@ -18,7 +18,7 @@ T = TypeVar("T")
 # A tile about fills the first-level cache, in whole turns of the widest vector loop. Neither size
 # is a power of two, which would map every row of a table to the same cache sets.
 TILE = 1152
-BLOCK = 23 * TILE
+BLOCK = 57 * TILE
 
 
 class Scheduler:
@@ -32,8 +32,8 @@ class Scheduler:
 
     def long_block(self, count: int) -> int:
         """Whole tiles, one share for each thread. For work whose result depends on tiles alone."""
-        # The caller takes the first share, and does about a block while the others wake.
-        share = (count + 2 * BLOCK) / self.threads
+        # The caller takes the first share, and does half a block while the others wake.
+        share = (count + BLOCK) / self.threads
         return max(BLOCK, min(math.ceil(share / TILE), 1024) * TILE)
 
     def map(self, work: Callable[[int, int], T], count: int, block: int = BLOCK) -> list[T]:

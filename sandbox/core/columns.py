@@ -6,10 +6,12 @@ from itertools import accumulate
 import numpy as np
 
 from sandbox.core.arrays import Array, Indices, Table32, unsigned
+from sandbox.core.blocks import Scheduler
 from sandbox.core.jit import kernel
 
 ABSENT = -1
 _GROWTH = 1.25
+_MANY = 3000  # Holes that are worth waking other threads for.
 _LINE = 16  # float32 values in a cache line
 
 
@@ -47,9 +49,13 @@ class Columns:
         self.count += extra
         return first
 
-    def remove(self, indices: Indices) -> None:
+    def remove(self, indices: Indices, scheduler: Scheduler) -> None:
         """Remove particles by their ascending indices. The last ones fill the holes."""
-        fill_holes(self.table, indices, self.count)
+        table, rows = self.table, len(self.table)
+        share = rows if len(indices) < _MANY else -(-rows // scheduler.threads)
+        scheduler.map(
+            lambda row, n: fill_holes(table[row : row + n], indices, self.count), rows, share
+        )
         self.count -= len(indices)
 
     def copy(self) -> "Columns":

@@ -4,6 +4,7 @@ A kernel is compiled for its declared types only, so no value can ever cause a c
 Kernels release the GIL and never allocate, so threads share no reference counts.
 """
 
+import sys
 import threading
 import typing
 from collections.abc import Callable, Iterator
@@ -64,7 +65,7 @@ class Kernel(Generic[P, R]):
 
     @cached_property
     def _compiled(self) -> Any:
-        with _caching_in(self.folder):
+        with _caching_in(self.folder), _without_blas():
             compiled = self._compile()
         with suppress(OSError):
             self._receipt.touch()
@@ -177,3 +178,17 @@ def _caching_in(folder: Path) -> Iterator[None]:
             yield
         finally:
             numba.config.CACHE_DIR = before
+
+
+@contextmanager
+def _without_blas() -> Iterator[None]:
+    """Numba's first use imports much of SciPy, if it is there, only to see that it is."""
+    name = "scipy.linalg.cython_blas"
+    if name in sys.modules:
+        yield
+        return
+    sys.modules[name] = None  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        del sys.modules[name]

@@ -20,6 +20,7 @@ from sandbox.emitters.emitter import Emitter
 from sandbox.emitters.layout import EventArray, Sites
 from sandbox.emitters.shapes.shape import Litter, dice_of
 
+_LITTER = 6000  # A birth costs some thirty steps, so blocks of them are short.
 _EJECTIONS = ("direction", "normal", "outward")
 _SPEED, _LIFETIME, _SIZE, _OPACITY, _COLOR, _HEADING, _, _TUMBLE = range(8, 16)  # Random channels.
 
@@ -95,7 +96,7 @@ class Nursery:
             self.shape.place(pool.table, litter)
             launch(pool.table, litter, self._recipe, self._swatches, *brood.sites, skip, normal_row)
 
-        scheduler.map(fill, brood.size)
+        scheduler.map(fill, brood.size, _LITTER)
         return first
 
 

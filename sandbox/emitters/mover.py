@@ -107,16 +107,22 @@ class Mover:
         """The (4, size) field on a block, half-way through the `span` seconds from `time`.
 
         Sampling there makes the step the leapfrog method: second order, with stable orbits.
+        The thread's next call reuses the memory.
         """
-        state = scratch("sample", (4, size), np.float32)
-        look_ahead(pool, first, span / 2, state)
+        state = scratch("sample", (8, size), np.float32)
+        look_ahead(pool, first, span / 2, self._uniform_field, state)
         velocity = pool[layout.VELOCITY : layout.VELOCITY + 3, first : first + size]
         sample = Sample(time + span / 2, span, state[:3], velocity, state[3], self._matter)
-        return self.forces.field(sample)
+        return self.forces.complete(state[4:], sample)
 
 
 @kernel
-def look_ahead(pool: Table32, first: int, seconds: float, state: Table32) -> None:
+def look_ahead(pool: Table32, first: int, seconds: float, uniform: Table32, state: Table32) -> None:
+    """Fill `state` with position and age `seconds` ahead, then with the uniform field."""
+    for row in range(4):
+        value = uniform[row, 0]
+        for k in range(state.shape[1]):
+            state[4 + row, k] = value
     ahead = single(seconds)
     for k in range(state.shape[1]):
         velocity = load(pool, layout.VELOCITY, first + k)

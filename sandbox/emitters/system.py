@@ -90,7 +90,7 @@ class ParticleSystem:
         if "path" in self._triggers:
             offspring += self._children_on_paths(tick)
         if len(dead):
-            pool.remove(dead)
+            pool.remove(dead, self.scheduler)
         return offspring
 
     def sites_now(self, count: int, time: float) -> Sites:

@@ -27,11 +27,8 @@ class NetForce:
             else:
                 self.varying.append(force)
 
-    def field(self, sample: Sample) -> Table:
-        """The (4, n) field on the sample. It is overwritten by this thread's next call."""
-        shape, real = (4, len(sample.age)), sample.position.dtype
-        field = scratch("field", shape, real)
-        field[:] = self.uniform.astype(real)
+    def complete(self, field: Table, sample: Sample) -> Table:
+        """Add the forces that vary to `field`, (4, n), which holds `uniform` so far."""
         for force in self.varying:
             try:
                 _add(force, field, sample)

@@ -16,7 +16,7 @@ from sandbox.core.jit import inline, kernel
 from sandbox.core.values import Integer, Number, Vector
 from sandbox.core.vec import Vec, load, store
 from sandbox.forces.force import PULL, Force, Sample
-from sandbox.forces.waves import wave
+from sandbox.forces.waves import ARC_PEAK, MEAN_SQUARE, arcs
 
 WAVES_PER_OCTAVE = 8
 NUMBER, AMPLITUDE, PHASE, FREQUENCY = 0, 3, 6, 7
@@ -46,13 +46,13 @@ def stir(field: Table, position: Table, waves: Table) -> None:
 
 @inline
 def _read(waves: Table, w: int) -> _Wave:
-    return load(waves, NUMBER, w), load(waves, AMPLITUDE, w), waves[PHASE, w]
+    return load(waves, NUMBER, w), load(waves, AMPLITUDE, w) * (1 / ARC_PEAK), waves[PHASE, w]
 
 
 @inline
 def _plus(pull: Vec, one: _Wave, p: Vec, real: Any) -> Vec:
     number, amplitude, phase = one
-    return pull + amplitude * wave(phase + number.x * p.x + number.y * p.y + number.z * p.z, real)
+    return pull + amplitude * arcs(phase + number.x * p.x + number.y * p.y + number.z * p.z, real)
 
 
 @declare
@@ -93,7 +93,7 @@ class Turbulence(Force):
         jitter, phase, pace = np.random.default_rng(self.seed).random((len(octave), 3)).T
         number = heading * 2 ** (octave + jitter) / self.scale
         weight = self.roughness**octave
-        amplitude = across * weight * self.strength / np.sqrt((weight**2).sum() / 2)
+        amplitude = across * weight * self.strength / np.sqrt((weight**2).sum() * MEAN_SQUARE)
         # Small eddies turn over sooner, by Kolmogorov's two-thirds law.
         frequency = self.evolution * 2 ** (octave * 2 / 3) * (0.5 + pace)
         return np.vstack([number, amplitude, phase, frequency - np.array(self.drift) @ number])

@@ -8,6 +8,7 @@ from tests.benchmarks import drawing, effects, stepping, window
 
 _ALL = (
     stepping.million,
+    stepping.free_flight,
     stepping.floor,
     stepping.births,
     stepping.ten_million,

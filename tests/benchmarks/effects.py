@@ -4,28 +4,31 @@ import numpy as np
 
 import sandbox
 from sandbox.forces.turbulence import AMPLITUDE, NUMBER, PHASE
+from sandbox.forces.waves import ARC_PEAK
 from tests.benchmarks import peers
 from tests.benchmarks.stepping import MILLION, cloud
 from tests.benchmarks.timing import Result, race
 
 
 class NumpyTurbulence(peers.NumpyStep):
-    """The same waves as two matrix products and a float32 sine, in chunks that stay in cache."""
+    """The same waves by matrix products and in-place arithmetic, in chunks that stay in cache."""
 
     def __init__(self, world):
         super().__init__(world.emitters["cloud"])
         waves = world.scene.forces["eddies"].waves_at(0).astype(np.float32)
-        self.numbers = np.ascontiguousarray(2 * np.pi * waves[NUMBER : NUMBER + 3].T)
-        self.phases = 2 * np.pi * waves[PHASE][:, None]
-        self.kicks = waves[AMPLITUDE : AMPLITUDE + 3] * np.float32(peers.DT)
-        self.angles = np.empty((len(self.phases), 4000), np.float32)
+        self.numbers = np.ascontiguousarray(waves[NUMBER : NUMBER + 3].T)
+        self.phases = waves[PHASE][:, None]
+        self.kicks = waves[AMPLITUDE : AMPLITUDE + 3] * np.float32(peers.DT / ARC_PEAK)
+        self.turns, self.spare = np.empty((2, len(self.phases), 2000), np.float32)
 
     def __call__(self):
-        for first in range(0, MILLION, 4000):
-            chunk = slice(first, first + 4000)
-            np.matmul(self.numbers, self.position[:, chunk], out=self.angles)
-            self.angles += self.phases
-            self.velocity[:, chunk] += self.kicks @ np.sin(self.angles, out=self.angles)
+        for first in range(0, MILLION, 2000):
+            chunk = slice(first, first + 2000)
+            turns = np.matmul(self.numbers, self.position[:, chunk], out=self.turns)
+            turns += self.phases
+            turns -= np.rint(turns, out=self.spare)
+            turns *= np.subtract(0.5, np.abs(turns, out=self.spare), out=self.spare)
+            self.velocity[:, chunk] += self.kicks @ turns
         super().__call__()
 
 

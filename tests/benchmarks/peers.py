@@ -1,5 +1,6 @@
 """The same step as others would write it: gravity, drag, ageing, and a reflection at the walls."""
 
+import contextlib
 import math
 import os
 
@@ -31,12 +32,13 @@ class NumpyStep:
         np.greater_equal(self.age, self.lifetime, out=self.mask)
 
 
-def taichi_step(particles):
+def taichi_steps(particles):
     """One fused kernel on all cores. Returns a step for each layout, to race the faster."""
     os.environ["ENABLE_TAICHI_HEADER_PRINT"] = "0"
     import taichi as ti
 
-    ti.init(arch=ti.cpu, offline_cache=False, log_level=ti.ERROR)
+    with contextlib.redirect_stdout(None):
+        ti.init(arch=ti.cpu, offline_cache=False, log_level=ti.ERROR)
 
     def with_layout(layout):
         count = len(particles)

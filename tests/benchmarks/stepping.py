@@ -38,15 +38,25 @@ def cloud(count, **settings):
 
 
 def million():
-    world = cloud(MILLION)
-    particles = world.emitters["cloud"]
-    ours, numpy, *taichi = race(
-        [world.step, peers.NumpyStep(particles), *peers.taichi_step(particles)]
-    )
-    work = f"A million bouncing, {len(particles.hits.id):,} hits a step"
-    yield Result(work, f"{ours:.2f} ms; NumPy {numpy:.2f} ms", numpy / ours, "× faster", at_least=3)
-    best = min(taichi)
-    yield Result(work, f"{ours:.2f} ms; Taichi {best:.2f} ms", best / ours, "× faster", at_least=2)
+    for name, make, target in (
+        ("NumPy", lambda p: [peers.NumpyStep(p)], 3),
+        ("Taichi", peers.taichi_steps, 2),
+    ):
+        world = cloud(MILLION)
+        particles = world.emitters["cloud"]
+        ours, *theirs = race([world.step, *make(particles)], rounds=15, calls=8)
+        work = f"A million bouncing, {len(particles.hits.id):,} hits a step"
+        measured = f"{ours:.2f} ms; {name} {min(theirs):.2f} ms"
+        yield Result(work, measured, min(theirs) / ours, "× faster", at_least=target)
+
+
+def free_flight():
+    """What the step costs with no box at all: little more than the memory that it moves."""
+    boxed, free = cloud(MILLION), cloud(MILLION)
+    free.remove("colliders.room")
+    with_box, without = race([boxed.step, free.step], rounds=15, calls=8)
+    measured = f"{with_box:.2f} ms; with no box {without:.2f} ms"
+    yield Result("A million bouncing", measured, with_box / without, "× the time")
 
 
 def floor():

@@ -29,7 +29,7 @@ def test_columns_behave_like_a_set_of_rows(seed):
         columns["a"][:, first:], columns["b"][:, first:] = fresh, -fresh
         gone = np.flatnonzero(random.random(columns.count) < random.random())
         expected = (expected | set(fresh)) - set(columns["a"][0, gone])
-        columns.remove(gone)
+        columns.remove(gone, Scheduler(2))
         columns.declare({"a": 1, "c": turn % 3 + 1, "b": 2})
         assert sorted(columns["a"][0]) == sorted(expected)
         assert (columns["b"] == -columns["a"]).all()

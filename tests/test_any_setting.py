@@ -1,0 +1,64 @@
+"""Seeded storms of edits at the ends of every limit. The state must stay finite."""
+
+import numpy as np
+import pytest
+
+import sandbox
+from sandbox.colliders import COLLIDERS
+from sandbox.core.declarations import Kinds
+from sandbox.core.values import ValueType
+from sandbox.forces import FORCES
+from sandbox.scene import paths, tree
+from tests.worlds import world_of
+
+# At their limits these are only slow.
+COSTLY = {"step_rate", "resolution", "substeps", "max_particles", "rate", "interval"}
+
+
+def crowded_world():
+    children = [{"emitter": "b", "on": on} for on in ("birth", "death", "collision", "path")]
+    emitter = {"rate": 100, "max_particles": 20, "lifetime": 0.1, "spread": 180, "speed": 9}
+    return world_of(
+        30,
+        forces={kind: {"type": kind} for kind in FORCES},
+        colliders={kind: {"type": kind, "position": [0, -1, 0]} for kind in COLLIDERS},
+        emitters={"a": emitter | {"children": children}, "b": emitter | {"lit": True, "light": 1}},
+        bodies={"c": {"type": "cloth", "resolution": [4, 4]}},
+        sun={},
+        ground={},
+    )
+
+
+def extreme(node, random):
+    if isinstance(node.form, Kinds):
+        return str(random.choice(list(node.form)))
+    if isinstance(node.value, bool):
+        return not node.value
+    if node.form.choices:
+        return str(random.choice(node.form.choices))
+    low, high = node.about.limits
+    ends = [low, high, min(max(0, low), high), *(node.about.slider or ())]
+    return random.choice(ends, np.shape(node.value)).tolist()
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_no_valid_edit_breaks_a_world(seed, shoot):
+    world, random = crowded_world(), np.random.default_rng(seed)
+    for _ in range(120):
+        nodes = [
+            node
+            for node in tree.walk(tree.root(world.scene))
+            if node.about
+            and isinstance(node.form, ValueType | Kinds)
+            and node.keys[-1] not in COSTLY
+        ]
+        node = nodes[random.integers(len(nodes))]
+        try:
+            world.set(paths.text(node.keys), extreme(node, random))
+        except sandbox.SceneError:
+            continue
+        world.step()
+        for each in (*world.emitters.values(), *world.bodies.values()):
+            assert np.isfinite([each.position, each.velocity]).all(), world.log[-1]
+    assert len(world.log) > 60
+    shoot(world)
