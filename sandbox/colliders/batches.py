@@ -1,7 +1,7 @@
 """The resolver's commonest cases, eight particles at a time.
 
-A journey is a long chain of divisions and unpredictable branches. Nearly all are a free flight, or
-one clean bounce off a flat wall, and those are done here with neither. The rest are left undone.
+A journey is a long chain of divisions and unpredictable branches. Nearly all are a free flight, a
+slide, or one clean bounce off a flat wall, and are done here with neither. The rest go to `redo`.
 """
 
 import math
@@ -12,6 +12,7 @@ import numpy as np
 from sandbox.colliders import protocol
 from sandbox.colliders.protocol import FAR, NEVER, Obstacles, point_on
 from sandbox.colliders.resolver import SETTLING, Ball, Moment, arc_from, rebounded, travel
+from sandbox.colliders.support import is_lying, with_friction
 from sandbox.core.arrays import Array, Layout, single
 from sandbox.core.blocks import TILE
 from sandbox.core.flight import flight
@@ -39,26 +40,39 @@ def hurry(batch: Batch, count: int, obstacles: Obstacles, ball: Ball, step: floa
     rows = batch.rows
     axes = (Vec(1.0, 0.0, 0.0), UP, Vec(0.0, 0.0, 1.0))
     origin, lowest, highest = ZERO, Vec(-FAR, -FAR, -FAR), Vec(FAR, FAR, FAR)
-    restitution = friction = 0.0
+    restitution, friction, floor_up, floor_level, floor_skin = 0.0, 0.0, ZERO, 0.0, 0.0
     for room in obstacles:
         if room.is_room:
             axes, origin = protocol.axes_of(room, np.float64), wide(room.origin)
             clear = wide(room.skin) + Vec(1.0, 1.0, 1.0) * ball.radius
             lowest, highest = wide(room.walls[0]) + clear, wide(room.walls[1]) - clear
             restitution, friction = min(room.restitution * ball.bounciness, 1.0), room.friction
+            floor_up, floor_skin = wide(room.floor[0]), room.floor_skin  # Zeros, if it has none.
+            floor_level = dot(wide(room.floor[1]) - origin, floor_up) + ball.radius
     x, y, z = cast(axes[0], single), cast(axes[1], single), cast(axes[2], single)
     low, high, centre = cast(lowest, single), cast(highest, single), cast(origin, single)
     bounciness, grip, whole_step = single(restitution), single(friction), single(step)
+    up, level, touching = cast(floor_up, single), single(floor_level), single(0.5 * floor_skin)
 
     for k in range((count + 7) & ~7):
         now = Moment(load(rows, BEFORE, k), load(rows, BEFORE + 3, k), rows[BEGIN, k])
         pull, rate, span = load(rows, FIELD, k), rows[FIELD + 3, k], rows[UNTIL, k] - now.clock
-        arc = arc_from(now, pull, rate, span, flight(rate, span, single))
-        start, lead, bend = (
-            times((x, y, z), arc.start - centre),
-            times((x, y, z), arc.lead),
-            times((x, y, z), arc.bend),
+        whole, weight = flight(rate, span, single), -dot(pull, up)
+        lies = is_lying(
+            dot(now.position - centre, up) - level,
+            dot(now.velocity, up),
+            weight,
+            touching,
+            whole_step,
         )
+        pull = (
+            with_friction(now.velocity, pull + up * weight, grip * weight, whole) if lies else pull
+        )
+        # One that lies is looked at from a little higher, so that the floor is not in its way.
+        origin_seen = centre - up * (lies * (touching + touching))
+        arc = arc_from(now, pull, rate, span, whole)
+        start, lead = times((x, y, z), arc.start - origin_seen), times((x, y, z), arc.lead)
+        bend = times((x, y, z), arc.bend)
         share_x, side_x = _exit(start.x, lead.x, bend.x, low.x, high.x)
         share_y, side_y = _exit(start.y, lead.y, bend.y, low.y, high.y)
         share_z, side_z = _exit(start.z, lead.z, bend.z, low.z, high.z)
@@ -75,8 +89,8 @@ def hurry(batch: Batch, count: int, obstacles: Obstacles, ball: Ball, step: floa
         end = position + velocity * rest.reach + pull * rest.bend
 
         gained = max(-dot(pull, normal), single(0)) * whole_step
-        is_clean = (rebound > single(SETTLING) * gained) & (approach > gained)
-        inside = _within(start, low, high) & _within(times((x, y, z), end - centre), low, high)
+        is_clean = (rebound > single(SETTLING) * gained) & (approach > gained) & (not lies)
+        inside = _within(start, low, high) & _within(times((x, y, z), end - origin_seen), low, high)
         rows[DONE, k] = single(1) if inside & (is_clean | (not hits)) else single(0)
         store(rows, AFTER, k, end)
         store(rows, AFTER + 3, k, velocity * rest.decay + pull * rest.reach)

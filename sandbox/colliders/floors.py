@@ -5,7 +5,7 @@ Sooner or later most particles lie on a floor, and each would take a journey in 
 
 from sandbox.colliders import protocol
 from sandbox.colliders.protocol import Obstacles, Probe
-from sandbox.colliders.support import with_friction
+from sandbox.colliders.support import is_lying, with_friction
 from sandbox.core.arrays import Flags, Table32, single
 from sandbox.core.flight import flight
 from sandbox.core.jit import by_address, callback
@@ -37,13 +37,13 @@ def lie_down(
         sideways = pull + up * weight
         normal, centre = cast(up, single), cast(wide(floor.floor[1]) + up * probe.radius, single)
         across, along = cast(floor.floor[2], single), cast(floor.floor[3], single)
-        touching, still = single(0.5 * floor.floor_skin), single(1e-3 * weight * probe.step)
+        touching, pressed, step = single(0.5 * floor.floor_skin), single(weight), single(probe.step)
         slope, grip = cast(sideways, single), single(weight * floor.friction)
         for k in range(probe.size):
             offset, velocity = load(state, 0, first + k) - centre, load(state, 3, first + k)
             on_face = max(abs(dot(offset, across)), abs(dot(offset, along))) < single(1)
-            rising = dot(velocity, normal)
-            lies = on_face & (abs(dot(offset, normal)) < touching) & (abs(rising) < still)
+            height, rising = dot(offset, normal), dot(velocity, normal)
+            lies = on_face & is_lying(height, rising, pressed, touching, step)
             net = with_friction(velocity, slope, grip, ahead)
             # Not a choice, which would become a masked store: those are slow on AMD processors.
             store(field, 0, k, net * lies + load(field, 0, k) * (not lies))

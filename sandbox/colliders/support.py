@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from sandbox.core.arrays import single
 from sandbox.core.flight import Flight
 from sandbox.core.jit import inline
 from sandbox.core.vec import UP, ZERO, Vec, cross, dot, length, unit
@@ -15,6 +16,12 @@ class Surface(NamedTuple):
 
 
 NO_SURFACE = Surface(-1, UP, ZERO, 0.0)
+
+
+@inline
+def is_lying(height: float, rising: float, weight: float, touching: float, step: float) -> bool:
+    """Whether a particle lies on a floor: it touches, is pressed to it, and does not bounce."""
+    return (abs(height) < touching) & (abs(rising) < single(1e-3) * weight * step)
 
 
 @inline
