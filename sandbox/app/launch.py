@@ -1,5 +1,6 @@
 """Opening the window, in the order that shows something soonest."""
 
+import gc
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def launched(scene: Scene, name: str) -> Iterator["Loop"]:
-    with closing(Compiler(scene)) as compiler:
+    with _imports_set_aside(), closing(Compiler(scene)) as compiler:
         os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
         from sandbox.app.window import Window
 
@@ -26,3 +27,13 @@ def launched(scene: Scene, name: str) -> Iterator["Loop"]:
             player = Player(compiler.progress)
             player.open(scene, name)
             yield Loop(window, player)
+
+
+@contextmanager
+def _imports_set_aside() -> Iterator[None]:
+    """Spare the collector from searching all that was imported, which takes several frames."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()

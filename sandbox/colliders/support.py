@@ -21,7 +21,8 @@ NO_SURFACE = Surface(-1, UP, ZERO, 0.0)
 @inline
 def is_lying(height: float, rising: float, weight: float, touching: float, step: float) -> bool:
     """Whether a particle lies on a floor: it touches, is pressed to it, and does not bounce."""
-    return (abs(height) < touching) & (abs(rising) < single(1e-3) * weight * step)
+    is_still: bool = abs(rising) < single(1e-3) * weight * step
+    return (abs(height) < touching) & is_still
 
 
 @inline
