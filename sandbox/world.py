@@ -2,17 +2,26 @@
 
 import math
 import numbers
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from time import perf_counter
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sandbox.actions import Action, Burst, Cut, whole_number
+from sandbox.bodies.company import Company
+from sandbox.bodies.contacts.swarms import Swarm
 from sandbox.bodies.nodes import Nodes
-from sandbox.bodies.spring_system import BodyState, SpringSystem
+from sandbox.bodies.spring_system import SpringSystem
+from sandbox.bodies.state import BodyState
 from sandbox.core.blocks import Scheduler
 from sandbox.core.clock import Clock
+from sandbox.core.energy import Energy
 from sandbox.core.errors import SandboxError, suggest
+from sandbox.emitters import layout
 from sandbox.emitters.particles import Particles
 from sandbox.emitters.population import Population
 from sandbox.emitters.system import ParticleSystem, Surroundings, SystemState
@@ -21,17 +30,9 @@ from sandbox.scene.document import Scene
 from sandbox.scene.edits import Add, Edit, Remove, Rename, Set
 
 
-@dataclass(frozen=True)
-class Burst:
-    """An action: it changes the state, but not the scene."""
-
-    emitter: str
-    count: int
-
-
 class Entry(NamedTuple):
     step: int  # How many steps had been taken.
-    change: Edit | Burst
+    change: Edit | Action
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,7 +56,7 @@ class World:
             raise SandboxError(f"expected a scene, such as load('fountain'), got {scene!r}")
         self._scheduler = Scheduler(threads)
         self._population = Population(self._scheduler)
-        self._bodies: dict[str, SpringSystem] = {}
+        self._company = Company()
         self._log: list[Entry] = []
         self._interpolating = False
         rate = scene.simulation.step_rate
@@ -86,16 +87,33 @@ class World:
 
     @property
     def bodies(self) -> Mapping[str, Nodes]:
-        return MappingProxyType({name: Nodes(body) for name, body in self._bodies.items()})
+        return MappingProxyType({name: Nodes(s) for name, s in self._company.systems.items()})
 
     @property
     def log(self) -> tuple[Entry, ...]:
         """Each edit and action, with its step. Applied at those steps, they repeat the run."""
         return tuple(self._log)
 
+    @property
+    def messages(self) -> tuple[str, ...]:
+        """A line for each body that has stopped, saying why."""
+        return tuple(s.message for s in self._company.systems.values() if s.message)
+
+    def energy(self, name: str | None = None) -> Energy:
+        """In joules, of the whole world or of one body or emitter."""
+        systems: dict[str, ParticleSystem | SpringSystem] = {**self._population.systems}
+        systems |= {
+            key: s for key, s in self._company.systems.items() if s.body.enabled or key == name
+        }
+        if name is not None and name not in systems:
+            advice = suggest(name, systems)
+            raise SandboxError(f'energy: there is no body or emitter "{name}": {advice}')
+        parts = [system.energy(self.time) for key, system in systems.items() if name in (None, key)]
+        return Energy(sum(part.kinetic for part in parts), sum(part.potential for part in parts))
+
     def step(self, count: int = 1) -> None:
         """Take whole fixed steps."""
-        for _ in range(_whole_number("step", count)):
+        for _ in range(whole_number("step", count)):
             self._step(remember=False)
 
     def advance(self, seconds: float, budget: float = math.inf) -> int:
@@ -106,7 +124,7 @@ class World:
         """
         if not isinstance(seconds, numbers.Real) or not seconds >= 0:
             raise SandboxError(f"advance: expected seconds from 0 up, got {seconds!r}")
-        self._clock, due = self._clock.bank(float(seconds))
+        self._clock, due = self._clock.bank(float(seconds), self._scene.simulation.speed)
         deadline = perf_counter() + budget
         for taken in range(1, due + 1):
             last = taken == due or perf_counter() > deadline
@@ -118,15 +136,21 @@ class World:
     def _step(self, remember: bool) -> None:
         """`remember` keeps positions from before the step, for a picture between the two."""
         tick = self._clock.next_tick()
-        self._population.step(tick, remember)
-        if tick.number >= 0:  # Only emitters are prewarmed.
-            for body in self._bodies.values():
-                body.step(tick)
+        self._population.step(tick, remember or bool(self._company.systems))
+        if tick.number >= 0 and self._company.systems:  # Only emitters are prewarmed.
+            self._company.step(tick, list(self._swarms()))
         self._clock, self._interpolating = self._clock.ticked(), remember
         for net in self._net_forces:
             if failure := net.failure:
                 net.failure = None
                 raise failure
+
+    def _swarms(self) -> Iterator[Swarm]:
+        for name, system in self._population.systems.items():
+            pool, emitter = system.state.pool, system.emitter
+            if pool.count and not system.mover.rooted:
+                matter = emitter.mass, emitter.radius, emitter.bounciness
+                yield Swarm(name, pool.table, layout.PREVIOUS, pool.count, *matter)
 
     def set(self, path: str, value: Any) -> None:
         """Change one value, such as `emitters.spray.rate`, to what TOML would give."""
@@ -146,26 +170,30 @@ class World:
         """Give birth to particles now."""
         self.apply(Burst(emitter, count))
 
-    def apply(self, change: Edit | Burst) -> None:
+    def cut(self, body: str, springs: ArrayLike) -> None:
+        """Break springs now, by their rows in the body's `springs`."""
+        self.apply(Cut(body, tuple(np.ravel(springs).tolist())))
+
+    def apply(self, change: Edit | Action) -> None:
         """The one door: every change to a world comes through here, and is logged."""
         if isinstance(change, Set | Add):  # The caller may go on to change its list or table.
             change = replace(change, value=tree.plain(change.value))
-        if isinstance(change, Burst):
-            if change.emitter not in self._scene.emitters:
-                advice = suggest(change.emitter, self._scene.emitters)
-                raise SandboxError(f'burst: there is no emitter "{change.emitter}": {advice}')
-            count = _whole_number("burst", change.count)
-            self._population.burst(change.emitter, count, self.time)
+        if isinstance(change, Action):
+            change.perform(self._population, self._company, self.time)
         else:
-            scene = change.applied_to(self._scene)
+            before, scene = self._scene, change.applied_to(self._scene)
             if isinstance(change, Rename):
                 self._carry_over(change)
             self._adopt(scene)
+            if not isinstance(change, Rename):
+                self._company.revive(
+                    before.bodies, scene.simulation != before.simulation, self.time
+                )
         self._log.append(Entry(self.steps, change))
 
     def snapshot(self) -> Snapshot:
         emitters = {name: s.state.copy() for name, s in self._population.systems.items()}
-        bodies = {name: body.state for name, body in self._bodies.items()}
+        bodies = {name: body.state for name, body in self._company.systems.items()}
         return Snapshot(self._scene, self._clock, self.log, self._interpolating, emitters, bodies)
 
     def restore(self, mark: Snapshot) -> None:
@@ -176,7 +204,7 @@ class World:
             system = self._population.systems.setdefault(name, ParticleSystem(self._scheduler))
             system.state = state.copy()
         for name, body_state in mark.bodies.items():
-            self._bodies.setdefault(name, SpringSystem()).state = body_state
+            self._company.systems.setdefault(name, SpringSystem()).state = body_state
         self._clock, self._log, self._interpolating = mark.clock, list(mark.log), mark.interpolating
         self._adopt(mark.scene)
 
@@ -185,17 +213,16 @@ class World:
         forces = tuple(scene.forces.values())
         around = Surroundings(scene.seed, forces, scene.colliders, scene.camera.screen_share)
         self._population.configure(scene.emitters, around)
-        self._bodies = {name: self._bodies.get(name) or SpringSystem() for name in scene.bodies}
-        for name, body in scene.bodies.items():
-            self._bodies[name].configure(name, body, forces, scene.colliders, 1 / self._clock.rate)
-        movers = (system.mover for system in self._population.systems.values())
-        self._net_forces = [each.forces for each in movers] + [
-            b.forces for b in self._bodies.values()
-        ]
+        self._company.configure(scene.bodies, forces, scene.colliders, self._clock.next_tick())
+        self._net_forces = [system.mover.forces for system in self._population.systems.values()]
+        self._net_forces += [system.forces for system in self._company.systems.values()]
 
     def _carry_over(self, rename: Rename) -> None:
         section, old = paths.parse(rename.path)
-        running: dict[Any, Any] = {"emitters": self._population.systems, "bodies": self._bodies}
+        running: dict[Any, Any] = {
+            "emitters": self._population.systems,
+            "bodies": self._company.systems,
+        }
         if section in running:
             running[section][rename.name] = running[section].pop(old)
 
@@ -218,14 +245,4 @@ def instant_of(world: World) -> Instant:
     """After `advance` the picture trails the wall clock by a step. After `step` it is current."""
     clock = world._clock
     lag = (1 - clock.banked) / clock.rate if world._interpolating else 0.0
-    return Instant(world.scene, clock, lag, world._population.systems, world._bodies)
-
-
-def _whole_number(action: str, count: Any) -> int:
-    if (
-        isinstance(count, bool)
-        or not isinstance(count, numbers.Integral)
-        or not 0 <= int(count) < 2**62
-    ):
-        raise SandboxError(f"{action}: expected a whole number from 0 up, got {count!r}")
-    return int(count)
+    return Instant(world.scene, clock, lag, world._population.systems, world._company.systems)

@@ -13,9 +13,6 @@ void main() {
     vec3 point = ball.xyz + normal * ball.w;
     gl_FragDepth = depth_of(max(dot(point - eye, forward), near_plane));
 
-    float highlight = pow(max(dot(normal, normalize(sun_direction + axes[2])), 0.0), 8.0 + 80.0 * finish.x);
-    float rim = 1.0 - max(dot(normal, axes[2]), 0.0);
-    vec3 gloss = (sun_light * highlight * sunshine(point, normal) + sky_light * rim * rim * rim) * finish.x;
-    vec3 light = tint.rgb * light_on(point, normal, 0.1) + gloss;
+    vec3 light = tint.rgb * light_on(point, normal, 0.1) + gloss(point, normal, finish.x);
     color = vec4(fogged(light, point), 1.0 - finish.y) * cover;
 }

@@ -33,4 +33,8 @@ vec4 moved_by_pixels(vec4 clip, vec2 pixels) {
 // The share of a point's own light that gets through the fog.
 float clarity(vec3 point) { return exp(-fog_density * distance(point, eye)); }
 
+vec3 to_linear(vec3 srgb) {
+    return mix(srgb / 12.92, pow((srgb + 0.055) / 1.055, vec3(2.4)), step(0.04045, srgb));
+}
+
 const vec4 HIDDEN = vec4(2.0, 2.0, 2.0, 1.0);

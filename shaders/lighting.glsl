@@ -41,4 +41,13 @@ vec3 light_on(vec3 point, vec3 normal, float wrap) {
     return ambient(normal) + sun + glow(point, normal, wrap);
 }
 
+// The sun's highlight, and the sky at a grazing angle.
+vec3 gloss(vec3 point, vec3 normal, float shine) {
+    if (shine == 0.0) return vec3(0.0);
+    vec3 back = normalize(eye - point);
+    float highlight = pow(max(dot(normal, normalize(sun_direction + back)), 0.0), 8.0 + 80.0 * shine);
+    float rim = 1.0 - max(dot(normal, back), 0.0);
+    return (sun_light * highlight * sunshine(point, normal) + sky_light * rim * rim * rim) * shine;
+}
+
 vec3 fogged(vec3 color, vec3 point) { return mix(fog_color, color, clarity(point)); }

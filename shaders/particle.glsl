@@ -15,10 +15,6 @@ vec4 record_texel(int texel) {
     return uintBitsToFloat(texelFetch(records, ivec2(texel, first_row + gl_InstanceID), 0));
 }
 
-vec3 to_linear(vec3 srgb) {
-    return mix(srgb / 12.92, pow((srgb + 0.055) / 1.055, vec3(2.4)), step(0.04045, srgb));
-}
-
 Particle read_particle(int texel) {
     vec4 a = record_texel(texel), b = record_texel(texel + 1);
     uvec4 c = texelFetch(records, ivec2(texel + 2, first_row + gl_InstanceID), 0);

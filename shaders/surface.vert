@@ -6,13 +6,12 @@ in vec3 position;
 void main() { gl_Position = shadow_projection * vec4(position + offset, 1.0); }
 #else
 in vec3 normal;
-#ifdef CLOTH
-in vec2 pattern;
+#ifdef FABRIC
+in vec3 pattern;
 #else
-const vec2 pattern = vec2(0.0);
+const vec3 pattern = vec3(0.0);
 #endif
-out vec3 point, smooth_normal;
-out vec2 material;
+out vec3 point, smooth_normal, material;
 
 void main() {
     point = position + offset;

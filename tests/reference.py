@@ -4,7 +4,10 @@ import inspect
 import json
 from pathlib import Path
 
-from sandbox.bodies import BODIES
+from sandbox.bodies.constraints.goals import GOALS
+from sandbox.bodies.drawing import BODY_DRAWINGS, Trail
+from sandbox.bodies.kinds import BODIES
+from sandbox.bodies.pins import Motor
 from sandbox.colliders import COLLIDERS
 from sandbox.core.declarations import LARGEST, REQUIRED, Kind, Kinds, ListOf, Named, Table, params
 from sandbox.core.motion import MOTIONS
@@ -17,6 +20,7 @@ from sandbox.forces import FORCES
 from sandbox.forces.flows import FLOWS
 from sandbox.forces.region import REGIONS
 from sandbox.scene.document import Scene
+from sandbox.scene.marks import MARKS
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 INTRODUCTION = """# Scene reference
@@ -25,7 +29,7 @@ Every key of a scene file. [Scenes](scenes.md) explains how they fit together. N
 the seed stop at ±1e9 unless a row says otherwise. `tests/run gallery` writes this page from the
 declarations.
 """
-TABLES = {"Emitters": Emitter, "Bursts": Burst, "Children": Child}
+TABLES = {"Emitters": Emitter, "Bursts": Burst, "Children": Child, "Motors": Motor, "Trails": Trail}
 KINDS = {
     "Shapes": SHAPES,
     "Ways to draw": DRAWINGS,
@@ -34,6 +38,9 @@ KINDS = {
     "Flows": FLOWS,
     "Colliders": COLLIDERS,
     "Bodies": BODIES,
+    "Ways to draw a body": BODY_DRAWINGS,
+    "Goals": GOALS,
+    "Marks": MARKS,
     "Motions": MOTIONS,
 }
 

@@ -12,7 +12,16 @@ from sandbox.scene import paths, tree
 from tests.worlds import world_of
 
 # At their limits these are only slow.
-COSTLY = {"step_rate", "resolution", "substeps", "max_particles", "rate", "interval"}
+COSTLY = {
+    "step_rate",
+    "resolution",
+    "substeps",
+    "max_particles",
+    "rate",
+    "interval",
+    "substep_rate",
+    "links",
+}
 
 
 def crowded_world():
@@ -23,7 +32,11 @@ def crowded_world():
         forces={kind: {"type": kind} for kind in FORCES},
         colliders={kind: {"type": kind, "position": [0, -1, 0]} for kind in COLLIDERS},
         emitters={"a": emitter | {"children": children}, "b": emitter | {"lit": True, "light": 1}},
-        bodies={"c": {"type": "cloth", "resolution": [4, 4]}},
+        bodies={
+            "c": {"type": "cloth", "resolution": [4, 4], "pins": [0]},
+            "d": {"type": "rope", "links": 4, "goals": [{"type": "sphere"}]},
+            "e": {"type": "balloon", "resolution": 0},
+        },
         sun={},
         ground={},
     )

@@ -53,3 +53,14 @@ def bits(world):
     for name, body in world.bodies.items():
         state[name] = body.position.tobytes(), body.velocity.tobytes()
     return state
+
+
+def body_of(kind, step_rate=120, forces=GRAVITY, colliders=(), **settings):
+    """A world with one body, and that body."""
+    bodies = {"body": {"type": kind, **settings}}
+    world = world_of(step_rate, forces=dict(forces), colliders=dict(colliders), bodies=bodies)
+    return world, world.bodies["body"]
+
+
+def air(rate=0, wind=(0, 0, 0)):
+    return {"air": {"type": "drag", "rate": rate, "wind": list(wind)}}

@@ -2,12 +2,16 @@
 
 from typing import Any
 
+from sandbox.bodies import stage, tearing
+from sandbox.bodies.constraints import air, spin, springs, tethers
+from sandbox.bodies.contacts import bounces, faces, pairs, planes, swarms
 from sandbox.colliders import batches, floors
 from sandbox.colliders.plane import Plane
-from sandbox.core import columns
+from sandbox.core import columns, neighbours
 from sandbox.core.declarations import Kind
 from sandbox.core.jit import Kernel
 from sandbox.emitters import birth, children, mover, moving
+from sandbox.geometry import normals
 from sandbox.render import records, self_shadow
 from sandbox.scene import tree
 from sandbox.scene.document import Scene
@@ -22,6 +26,23 @@ _FOR_EMITTERS: tuple[Kernel[..., Any], ...] = (
     mover.look_ahead,
     columns.fill_holes,
 )
+_FOR_BODIES: tuple[Kernel[..., Any], ...] = (
+    springs.pull_ends,
+    springs.slow_ends,
+    springs.add_forces,
+    spin.note_spin,
+    spin.restore_spin,
+    stage.set_up,
+    stage.predict,
+    stage.read_out,
+    tethers.rein_in,
+    air.blow_on,
+    tearing.mark_longer,
+    neighbours.sort_into,
+    neighbours.list_pairs,
+    pairs.drop_neighbours,
+    pairs.push_apart,
+)
 
 
 def kernels_for(scene: Scene) -> list[Kernel[..., Any]]:
@@ -32,6 +53,12 @@ def kernels_for(scene: Scene) -> list[Kernel[..., Any]]:
         needed += Plane.kernels if emitter.kill_below is not None else ()
         if scene.colliders or emitter.kill_below is not None:
             needed[1:1] = batches.redo, floors.lie_down
+    needed += (normals.sum_area_vectors,) if scene.colliders or scene.bodies else ()
+    for body in scene.bodies.values():
+        needed += _FOR_BODIES
+        needed += (bounces.bounce,) if scene.colliders and body.chosen_solver != "xpbd" else ()
+        needed += (planes.find_planes, planes.sweep, planes.hold_above) if scene.colliders else ()
+        needed += (faces.strike, faces.enclose, swarms.list_passing) if scene.emitters else ()
     for node in tree.walk(tree.root(scene)):
         needed += node.value.kernels if isinstance(node.value, Kind) else ()
     return list(dict.fromkeys(needed))

@@ -1,7 +1,5 @@
 """What scripts see of a body."""
 
-import numpy as np
-
 from sandbox.bodies.spring_system import SpringSystem
 from sandbox.core.arrays import Array
 
@@ -13,10 +11,10 @@ class Nodes:
         self._system = system
 
     def __len__(self) -> int:
-        return len(self._system.structure.mass)
+        return self._system.body.node_count
 
     def __repr__(self) -> str:
-        return f"<Nodes: {len(self)} nodes, {len(self._system.structure.springs)} springs>"
+        return f"<Nodes: {len(self)} nodes, {len(self._system.rig.structure.springs.ends)} springs>"
 
     @property
     def position(self) -> Array:
@@ -31,29 +29,24 @@ class Nodes:
     @property
     def mass(self) -> Array:
         """(n,), kg."""
-        return self._system.structure.mass.copy()
+        return self._system.rig.structure.mass.copy()
 
     @property
     def pinned(self) -> Array:
         """(n,), bool."""
-        return self._system.structure.pinned.copy()
+        return self._system.blueprint.pinned.copy()
 
     @property
     def springs(self) -> Array:
-        """(m, 2), the nodes at each end."""
-        return self._system.structure.springs.copy()
+        """(m, 2), the nodes at each end. Those that are torn or cut are left out."""
+        return self._system.rig.structure.springs.ends.copy()
 
     @property
     def tension(self) -> Array:
-        """(m,), N: stiffness times stretch. Compression is negative."""
-        structure = self._system.structure
-        a, b = self.position[structure.springs.T]
-        tension: Array = structure.stiffness * (
-            np.linalg.norm(b - a, axis=1) - structure.rest_length
-        )
-        return tension
+        """(m,), N, without damping. Compression is negative."""
+        return self._system.tension()
 
     @property
     def faces(self) -> Array:
         """(k, 3), the nodes of each triangle."""
-        return self._system.structure.faces.copy()
+        return self._system.rig.structure.faces.copy()

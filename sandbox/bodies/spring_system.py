@@ -1,37 +1,36 @@
 """A body at work."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+import logging
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 
 import numpy as np
 
-from sandbox.bodies import xpbd
+from sandbox.bodies import tearing
 from sandbox.bodies.body import Body
+from sandbox.bodies.constraints import Constraint
+from sandbox.bodies.constraints.air import air_on
+from sandbox.bodies.rig import Blueprint, Rig
+from sandbox.bodies.stage import LIGHTNESS
+from sandbox.bodies.state import BodyState
+from sandbox.colliders import protocol
 from sandbox.colliders.collider import Collider
 from sandbox.colliders.course import Course
 from sandbox.core.arrays import Array
 from sandbox.core.clock import Tick
+from sandbox.core.energy import Energy
 from sandbox.core.vec import ZERO
 from sandbox.forces.force import Force, Matter, Sample
 from sandbox.forces.net_force import NetForce
 
-
-@dataclass(frozen=True)
-class BodyState:
-    """Each array is (3, n), and is never changed in place, so a snapshot can share it."""
-
-    built: Array  # Where the nodes began. A body that would begin elsewhere is a new body.
-    position: Array
-    velocity: Array
-    previous: Array  # The position a step ago.
-    age: float = 0.0
+TRAIL_POINTS = 256
+_REACHING = 0.04  # s in which a hand closes most of the way to its target.
 
 
 class SpringSystem:
-    def __init__(self) -> None:
-        nothing = np.zeros((3, 0))
-        self.state = BodyState(nothing, nothing, nothing, nothing)
-        self._settings: tuple[Body, float] | None = None
+    state: BodyState
+    blueprint: Blueprint
+    _rig: Rig | None = None
 
     def configure(
         self,
@@ -39,50 +38,133 @@ class SpringSystem:
         body: Body,
         forces: Iterable[Force],
         colliders: Mapping[str, Collider],
-        step: float,
+        tick: Tick,
     ) -> None:
         """Take on new settings. The nodes stay where they are unless the body's make-up changed."""
-        if self._settings != (body, step):
-            self._build(body, step)
-        built = self.structure.position.T.copy()
-        if not np.array_equal(built, self.state.built):
-            self.state = BodyState(built, built, np.zeros_like(built), built)
-        self._matter = Matter(self.structure.mass, body.radius, 0.0)
+        self.name, self._step = name, tick.length
+        if not hasattr(self, "blueprint") or self.blueprint.body != body:
+            self.blueprint = Blueprint(body)
+        blueprint = self.blueprint
+        if not hasattr(self, "state") or not self.state.make_up.equals(blueprint.make_up):
+            self.start_again(max(tick.start, 0.0))
+        self._matter = Matter(blueprint.structure.mass, blueprint.radius, np.array(body.charge))
         self.forces = NetForce(forces, name, self._matter)
-        self._course = Course({key: c for key, c in colliders.items() if c.acts_on(name)}, ZERO)
+        self.course = Course({key: c for key, c in colliders.items() if c.acts_on(name)}, ZERO)
+        self.course.table["response"] = protocol.BOUNCE  # Nodes neither stick nor die.
 
-    def step(self, tick: Tick) -> None:
-        before = self.state
-        position, velocity = before.position.copy(), before.velocity.copy()
-        if self.body.enabled:
-            half, count = tick.length / 2, len(self._lightness)
-            age, ahead = np.full(count, before.age + half), position + velocity * half
-            sample = Sample(tick.start + half, tick.length, ahead, velocity, age, self._matter)
-            self._course.place(tick.start, tick.end)
-            xpbd.solve(
-                position,
-                velocity,
-                self._lightness,
-                self.forces.complete(self.forces.uniform.copy(), sample),
-                self._springs,
-                self._course.table,
-                self._pace,
-                xpbd.workspace(count),
+    def start_again(self, time: float) -> None:
+        make_up = self.blueprint.make_up
+        position, velocity = self.blueprint.placed(time).copy(), make_up.velocity.copy()
+        self.blueprint.drive(position, velocity, time)
+        self.state = BodyState(make_up, position, velocity, position)
+
+    @property
+    def body(self) -> Body:
+        return self.blueprint.body
+
+    @property
+    def is_running(self) -> bool:
+        return self.body.enabled and not self.state.failure
+
+    @property
+    def rig(self) -> Rig:
+        rig, torn = self._rig, self.state.torn
+        if not (
+            rig and rig.blueprint is self.blueprint and rig.torn is torn and rig.step == self._step
+        ):
+            rig = self._rig = Rig(self.blueprint, torn, self._step)
+        return rig
+
+    @property
+    def lightness(self) -> Array:
+        """(n,), 1/kg. It is 0 for nodes that are pinned or gripped."""
+        if self.state.grip is None:
+            return self.rig.lightness
+        lightness = self.rig.lightness.copy()
+        lightness[self.state.grip.node] = 0
+        return lightness
+
+    def hold(self, position: Array, velocity: Array, time: float, tick: Tick) -> None:
+        """Put pinned and gripped nodes, in place, where they are at a `time` within `tick`."""
+        self.blueprint.drive(position, velocity, time)
+        if grip := self.state.grip:
+            way = (grip.target - self.state.position[:, grip.node]) * np.exp(
+                (tick.start - time) / _REACHING
             )
-        self.state = BodyState(
-            before.built, position, velocity, before.position, before.age + tick.length
+            position[:, grip.node], velocity[:, grip.node] = grip.target - way, way / _REACHING
+
+    def sample(
+        self, position: Array, velocity: Array, time: float, during: tuple[float, float], age: float
+    ) -> Sample:
+        return Sample(
+            time, during, position, velocity, np.full(position.shape[1], age), self._matter
         )
 
-    def _build(self, body: Body, step: float) -> None:
-        self.body, self._settings = body, (body, step)
-        self.structure = built = body.build()
-        self._pace = xpbd.Pace(body.substeps, step / body.substeps, body.radius)
-        self._lightness = ~built.pinned / built.mass
-        self._springs = xpbd.prepare_springs(
-            built.springs,
-            built.rest_length,
-            built.stiffness,
-            built.damping,
-            self._lightness,
-            self._pace,
+    def field(self, sample: Sample) -> Array:
+        """(4, n), from the scene's forces."""
+        return self.forces.complete(self.forces.uniform.copy(), sample)
+
+    def air(self, sample: Sample) -> list[Constraint]:
+        """The wind on its faces, if it has any and there is air."""
+        body, rig = self.body, self.rig
+        feels_air = len(rig.structure.faces) and (body.air_drag or body.air_lift)
+        if not feels_air or (wind := self.forces.wind(sample)) is None:
+            return []
+        return [
+            air_on(rig.stage, rig.structure, sample.position, wind, body.air_drag, body.air_lift)
+        ]
+
+    def finish(
+        self, tick: Tick, position: Array, velocity: Array, tension: Callable[[], Array] | None
+    ) -> None:
+        """Take the outcome of a step."""
+        state, body = self.state, self.body
+        trail = state.trail if body.trail else ()
+        if body.trail:
+            interval = body.trail.seconds / (TRAIL_POINTS - 1)
+            if not trail or tick.start - trail[0][0] >= interval * (1 - 1e-9):
+                trail = ((tick.start, state.position), *trail[: TRAIL_POINTS - 1])
+        self.state = replace(
+            state,
+            position=position,
+            velocity=velocity,
+            previous=state.position,
+            age=state.age + tick.length,
+            tension=tension,
+            trail=trail,
         )
+        if body.tear is not None:
+            self.cut(tearing.overstrained(self.rig.structure, position, body.tear))
+
+    def cut(self, keys: Array) -> None:
+        """Break springs by their `pair_keys`."""
+        if len(keys):
+            self.state = replace(self.state, torn=np.union1d(self.state.torn, keys), tension=None)
+
+    def fail(self, cause: str) -> None:
+        self.state = replace(self.state, failure=cause, previous=self.state.position)
+        logging.getLogger("sandbox").warning(self.message)
+
+    @property
+    def message(self) -> str:
+        return self.state.failure and f'The body "{self.name}" has stopped: {self.state.failure}'
+
+    def tension(self) -> Array:
+        """(m,), N."""
+        springs, measured = self.rig.structure.springs, self.state.tension and self.state.tension()
+        if isinstance(measured, np.ndarray) and len(measured) == len(springs.ends):
+            return measured
+        a, b = self.state.position.T[springs.ends.T]
+        tension: Array = springs.stiffness * (np.linalg.norm(b - a, axis=1) - springs.rest_length)
+        return tension
+
+    def energy(self, time: float) -> Energy:
+        state, rig = self.state, self.rig
+        stored = np.sum(
+            self.tension() ** 2 / np.maximum(2 * rig.structure.springs.stiffness, 1e-300)
+        )
+        rig.stage.nodes[:LIGHTNESS, rig.stage.slot] = state.position
+        stored += sum(constraint(0.0) for constraint in rig.contents + rig.goals)
+        sample = self.sample(state.position, state.velocity, time, (time, time), state.age)
+        kinetic = (state.velocity**2).sum(axis=0) @ rig.structure.mass / 2
+        return Energy(float(kinetic), float(stored + self.forces.potential(sample)))

@@ -1,185 +1,146 @@
-"""Extended position-based dynamics, in small substeps of one iteration each (Macklin et al., 2019).
+"""Extended position-based dynamics, in small substeps of one pass each (Macklin et al., 2019).
 
-A spring of stiffness k is stepped by implicit Euler along its own line. With stretch C and inverse
-masses w, each end moves by w λ toward the other:
-
-    λ = k h² C / (1 + k h² (w1 + w2))
-
-So stiffness is in N/m at any substep h. Damping is applied apart, to velocities, once a step. It
-can then only remove energy; as a second constraint it fights the first, and can add some.
+Substeps come in rounds. Forces are sampled, and colliders asked, once in each. Whatever is in
+contact goes through its substeps together.
 """
 
-from typing import Annotated, NamedTuple
+import math
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from sandbox.colliders import protocol
-from sandbox.colliders.protocol import Arc, Obstacles, Probe
-from sandbox.colliders.resolver import earliest
-from sandbox.core.arrays import Array, Flags, Indices, Layout, Row64, Table32, Table64, unsigned
-from sandbox.core.blocks import TILE, scratch
-from sandbox.core.flight import flight
-from sandbox.core.jit import inline, kernel
-from sandbox.core.vec import ZERO, Vec, dot, length, load, put, store, wide
-from sandbox.forces.force import PULL, RATE
+from sandbox.bodies.constraints.spin import SpinKeeper
+from sandbox.bodies.contacts.pairs import Meeting
+from sandbox.bodies.contacts.planes import Planes, Round
+from sandbox.bodies.spring_system import SpringSystem
+from sandbox.bodies.stage import Stage, predict
+from sandbox.core.arrays import Array
+from sandbox.core.clock import Tick
 
-SPRING = np.dtype(
-    [("a", "u4"), ("b", "u4"), ("rest", "f8"), ("per_stretch", "f8"), ("per_speed", "f8")]
-)
-# Records, not rows, as springs visit nodes out of order. `drop` is a substep's move from its pull.
-NODE = np.dtype(
-    [
-        ("position", "f8", 3),
-        ("lightness", "f8"),
-        ("previous", "f8", 3),
-        ("decay", "f8"),
-        ("drop", "f8", 3),
-    ]
-)
-Springs = Annotated[Array, Layout(SPRING, 1)]
-Nodes = Annotated[Array, Layout(NODE, 1)]
-
-_MOST_SLIDES = 4
+_ROUND_RATE = 120  # 1/s
 
 
-class Pace(NamedTuple):
-    substeps: int
-    substep: float  # s
-    radius: float  # m
+class Mover:
+    """A body under XPBD, through one step."""
+
+    def __init__(self, system: SpringSystem, tick: Tick) -> None:
+        self._system, self._tick, self._rig = system, tick, system.rig
+        self.stage, self.position, self.velocity = (
+            system.rig.stage,
+            system.state.position,
+            system.state.velocity,
+        )
+        self._lightness = system.lightness
+        self._held = np.flatnonzero(self._lightness == 0)
+        self._planes: Planes | None = None
+        mass = self._rig.spinning_mass if len(self._held) <= 2 else None
+        self._spin = None if mass is None else SpinKeeper(self.stage, mass, self._held)
+
+    def begin(self, start: float, end: float, h: float) -> None:
+        system, span, velocity = self._system, end - start, self.velocity
+        if len(held := self._held):
+            target, velocity = self.position.copy(), velocity.copy()
+            system.hold(target, velocity, end, self._tick)
+            velocity[:, held] = (target[:, held] - self.position[:, held]) / span
+        middle, ahead = start + span / 2, self.position + velocity * (span / 2)
+        age = system.state.age + middle - self._tick.start
+        sample = system.sample(ahead, velocity, middle, (start, end), age)
+        field, self._air = system.field(sample), system.air(sample)
+        self.stage.begin(self.position, velocity, self._lightness, field, h)
+        self._rig.springs.tune(self._lightness, h, round(span / h))
+        if len(system.course.table):
+            system.course.place(start, end)
+            radius = system.blueprint.radius
+            margin = max(radius / 2, self._rig.structure.spacing / 10) or 1e-3
+            this = Round(span, h, radius, margin, system.body.bounciness)
+            self._planes = Planes(self.stage, system.course.table, this)
+
+    def relax(self, h: float, substep: int, substeps: int) -> None:
+        rig, spin = self._rig, self._spin
+        rig.springs.damp(substep)
+        for air in self._air:
+            air(h)
+        predict(self.stage.nodes)
+        if spin:
+            spin.note()
+        rig.springs.pull(measure=substep == substeps - 1)
+        for constraint in rig.contents:
+            constraint(h)
+        if spin:
+            spin.restore()
+        for constraint in rig.tethers + rig.goals:
+            constraint(h)
+
+    def collide(self, clock: float) -> None:
+        if self._planes:
+            self._planes.hold(clock)
+
+    def end(self, time: float, h: float) -> None:
+        if self._planes:
+            self._planes.finish()
+        self.position, self.velocity = self.stage.end(h)
+        if len(self._held):
+            self._system.hold(self.position, self.velocity, time, self._tick)
+
+    def tension(self) -> Callable[[], Array] | None:
+        return self._rig.springs.measured() if self._rig.is_stiff else None
 
 
-class Workspace(NamedTuple):
-    nodes: Nodes
-    moves: Table32
-    flags: Flags
-    flagged: Indices
+class Guest:
+    """Nodes or particles that have taken their step by another method, and now only make contact.
+
+    They fly a parabola between the same ends. Whatever turns them from it is added to their step.
+    """
+
+    def __init__(
+        self, start: Array, end: Array, change: Array, lightness: Array, tick: Tick
+    ) -> None:
+        """`change` is that of the velocity. Arrays are (3, n), and `lightness` is (n,)."""
+        self.stage, self._lightness, self._tick = Stage(len(lightness)), lightness, tick
+        self._field = np.zeros((4, len(lightness)))
+        self._field[:3] = change * (lightness > 0) / tick.length
+        self.position, self._end = start, end
+
+    def begin(self, start: float, end: float, h: float) -> None:
+        if start == self._tick.start:
+            span, pull = self._tick.length, self._field[:3]
+            self.velocity = (self._end - self.position) / span - pull * ((span + h) / 2)
+            self._undisturbed = self.velocity + pull * span
+        self.stage.begin(self.position, self.velocity, self._lightness, self._field, h)
+
+    def relax(self, h: float, substep: int, substeps: int) -> None:
+        predict(self.stage.nodes)
+
+    def collide(self, clock: float) -> None:
+        pass
+
+    def end(self, time: float, h: float) -> None:
+        self.position, self.velocity = self.stage.end(h)
+
+    def deflection(self) -> tuple[Array, Array]:
+        """What contacts did to each position and velocity. Exactly 0 if there were none."""
+        kick = self.velocity - self._undisturbed
+        was_touched = abs(kick).max(axis=0) > 1e-7 * (1 + abs(self._end).max(axis=0))
+        return (self.position - self._end) * was_touched, kick * was_touched
 
 
-def workspace(nodes: int) -> Workspace:
-    moves = scratch("moves", (6, TILE), np.float32)
-    return Workspace(scratch("nodes", (nodes,), NODE), moves, *protocol.flag_space())
-
-
-def prepare_springs(
-    ends: Array, rest: Array, stiffness: Array, damping: Array, lightness: Array, pace: Pace
-) -> Array:
-    """Work out all of λ that does not change. `lightness` is each node's inverse mass."""
-    springs, both = np.zeros(len(ends), SPRING), np.maximum(lightness[ends].sum(axis=1), 1e-300)
-    elastic = stiffness * pace.substep**2
-    springs["a"], springs["b"], springs["rest"] = ends[:, 0], ends[:, 1], rest
-    springs["per_stretch"] = elastic / (1 + elastic * both)
-    springs["per_speed"] = -np.expm1(-damping * both * pace.substep * pace.substeps) / both
-    return springs
-
-
-@kernel
-def solve(
-    position: Table64,
-    velocity: Table64,
-    lightness: Row64,
-    field: Table64,
-    springs: Springs,
-    obstacles: Obstacles,
-    pace: Pace,
-    work: Workspace,
+def step(
+    cast: Sequence[Mover | Guest], meetings: Sequence[Meeting], tick: Tick, substeps: int
 ) -> None:
-    """One step of `position` and `velocity`, each (3, n)."""
-    h, nodes = pace.substep, work.nodes
-    for i in range(len(nodes)):
-        node, ahead, free = nodes[i], flight(field[RATE, i], h, np.float64), lightness[i] > 0.0
-        put(node.position, load(position, 0, i))
-        put(node.previous, load(position, 0, i) - load(velocity, 0, i) * h)
-        put(node.drop, load(field, PULL, i) * (ahead.reach * h * free))
-        node.lightness, node.decay = lightness[i], ahead.decay * free
-    _damp(nodes, springs)
-    for substep in range(pace.substeps):
-        _predict(nodes)
-        _pull_springs(nodes, springs)
-        if len(obstacles):
-            _collide(nodes, obstacles, pace, substep * h, work)
-    for i in range(len(nodes)):
-        store(position, 0, i, wide(nodes[i].position))
-        store(velocity, 0, i, (wide(nodes[i].position) - wide(nodes[i].previous)) * (1.0 / h))
-
-
-@inline
-def _predict(nodes: Nodes) -> None:
-    for node in nodes:
-        position = wide(node.position)
-        moved = (position - wide(node.previous)) * node.decay + wide(node.drop)
-        put(node.previous, position)
-        put(node.position, position + moved)
-
-
-@inline
-def _pull_springs(nodes: Nodes, springs: Springs) -> None:
-    for spring in springs:
-        a, b = nodes[spring.a], nodes[spring.b]
-        at_a, at_b = wide(a.position), wide(b.position)
-        pull = (at_b - at_a) * (
-            spring.per_stretch * (1.0 - spring.rest / (length(at_b - at_a) + 1e-30))
-        )
-        put(a.position, at_a + pull * a.lightness)
-        put(b.position, at_b - pull * b.lightness)
-
-
-@inline
-def _damp(nodes: Nodes, springs: Springs) -> None:
-    """A node's velocity is its position less its previous one, so it is that which changes."""
-    for spring in springs:
-        a, b = nodes[spring.a], nodes[spring.b]
-        line, before_a, before_b = (
-            wide(b.position) - wide(a.position),
-            wide(a.previous),
-            wide(b.previous),
-        )
-        parting = dot(line - (before_b - before_a), line) / (dot(line, line) + 1e-60)
-        impulse = line * (parting * spring.per_speed)
-        put(a.previous, before_a - impulse * a.lightness)
-        put(b.previous, before_b + impulse * b.lightness)
-
-
-@inline
-def _collide(nodes: Nodes, obstacles: Obstacles, pace: Pace, clock: float, work: Workspace) -> None:
-    for first in range(0, len(nodes), TILE):
-        size = min(TILE, len(nodes) - first)
-        for k in range(size):
-            node = nodes[unsigned(first + k)]
-            store(work.moves, 0, k, wide(node.previous))
-            store(work.moves, 3, k, wide(node.position) - wide(node.previous))
-            work.flags[k] = 0
-        probe = Probe(work.moves, 0, size, 1.0, ZERO, pace.radius, clock + pace.substep)
-        for obstacle in obstacles:
-            protocol.call_flag(obstacle.flag, obstacle, probe, work.flags, 1)
-        for k in work.flagged[: protocol.list_flagged(work.flags, size, work.flagged)]:
-            node = nodes[first + k]
-            if node.lightness > 0.0:
-                start, moved = wide(node.previous), wide(node.position) - wide(node.previous)
-                start, moved = _slide(obstacles, start, moved, pace, clock)
-                put(node.previous, start)
-                put(node.position, start + moved)
-
-
-@inline
-def _slide(
-    obstacles: Obstacles, start: Vec, moved: Vec, pace: Pace, clock: float
-) -> tuple[Vec, Vec]:
-    """Bend a node's move along whatever it meets. Returns its start, and the move."""
-    carried = ZERO
-    for _ in range(_MOST_SLIDES):
-        impact, row = earliest(
-            obstacles, Arc(start, moved, ZERO), clock, pace.substep, pace.radius, -1
-        )
-        if row < 0:
-            return start, moved
-        if impact.depth > 0.0:  # It began inside. Lifting it out must not fling it.
-            start += impact.normal * impact.depth
-            continue
-        carried = wide(obstacles[row].velocity) * pace.substep
-        relative = moved - carried
-        inward = dot(relative, impact.normal)
-        pressed = -inward * (1.0 - impact.share)
-        slip = relative - impact.normal * inward
-        slip *= max(1.0 - obstacles[row].friction * pressed / max(length(slip), 1e-300), 0.0)
-        moved = carried + slip + impact.normal * (inward + pressed)
-    return start, carried
+    rounds = min(math.ceil(tick.length * _ROUND_RATE - 1e-9), substeps)
+    substeps = -(-substeps // rounds)
+    h = tick.length / (rounds * substeps)
+    starts = (tick.start + tick.length * number / rounds for number in range(rounds))
+    for start, end in pairwise([*starts, tick.end]):
+        for each in cast:
+            each.begin(start, end, h)
+        for substep in range(substeps):
+            for each in cast:
+                each.relax(h, substep, substeps)
+            for meeting in meetings:
+                meeting.separate(h, substep)
+            for each in cast:
+                each.collide((substep + 1) * h)
+        for each in cast:
+            each.end(end, h)

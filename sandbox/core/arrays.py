@@ -20,9 +20,8 @@ Array = NDArray[Any]
 
 # Casts inside kernels. To the type checker, what they return is any plain number.
 single: Any = np.float32
-unsigned: Any = (
-    np.uintp
-)  # As an index it needs no test for being negative, which would defeat SIMD.
+# As an index it needs no test for being negative, which would defeat SIMD.
+unsigned: Any = np.uintp
 
 Row = Annotated[Array, Layout(None, 1)]
 Table = Annotated[Array, Layout(None, 2)]
@@ -31,6 +30,7 @@ Grid32 = Annotated[Array, Layout(np.float32, 3)]
 Row64 = Annotated[Array, Layout(np.float64, 1)]
 Table64 = Annotated[Array, Layout(np.float64, 2)]
 Indices = Annotated[Array, Layout(np.int64, 1)]
+IndexTable = Annotated[Array, Layout(np.int64, 2)]
 Flags = Annotated[Array, Layout(np.uint8, 1)]
 
 

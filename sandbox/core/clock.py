@@ -40,9 +40,12 @@ class Clock:
             self if rate == self.rate else replace(self, rate=rate, epoch=(self.steps, self.time))
         )
 
-    def bank(self, seconds: float) -> tuple["Clock", int]:
+    def bank(self, seconds: float, speed: float) -> tuple["Clock", int]:
         """Take in wall time, and say how many whole steps are now due."""
-        total = self.banked + min(seconds, max(LONGEST_FRAME, 1 / self.rate)) * self.rate
+        total = (
+            self.banked
+            + min(seconds * speed, max(LONGEST_FRAME * speed, 1 / self.rate)) * self.rate
+        )
         due = math.floor(total + 1e-9)
         return replace(self, banked=max(total - due, 0.0)), due
 

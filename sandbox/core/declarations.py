@@ -14,7 +14,7 @@ from typing import Annotated, Any, ClassVar, Literal, TypeVar
 import pydantic
 from pydantic_core import PydanticCustomError, core_schema
 
-from sandbox.core.errors import suggest
+from sandbox.core.errors import MisfitError, suggest
 from sandbox.core.jit import Kernel
 from sandbox.core.values import ValueType
 
@@ -188,10 +188,11 @@ def _form(hint: Any) -> Form:
     return Table(hint)
 
 
-def _within(limits: tuple[float, float], value: T) -> T:
+def _within(limits: tuple[float, float], value: T, place: tuple[int, ...] = ()) -> T:
     if isinstance(value, tuple):
-        for part in value:
-            _within(limits, part)
+        for index, part in enumerate(value):
+            _within(limits, part, (*place, index))
     elif isinstance(value, int | float) and not limits[0] <= value <= limits[1]:
-        raise ValueError(f"expected a number from {limits[0]:g} to {limits[1]:g}, got {value}")
+        expected = f"expected a number from {limits[0]:g} to {limits[1]:g}, got {value}"
+        raise MisfitError(place, expected)
     return value

@@ -13,6 +13,14 @@ class MachineError(Exception):
     """This machine lacks something, such as a display. The message says what to do."""
 
 
+class MisfitError(ValueError):
+    """Raised while a table is validated, to blame a place inside it."""
+
+    def __init__(self, keys: tuple[str | int, ...], message: str) -> None:
+        super().__init__(message)
+        self.keys = keys
+
+
 class Problem(NamedTuple):
     """One thing wrong with a scene, and where it is."""
 

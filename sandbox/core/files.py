@@ -1,6 +1,7 @@
 """Reading and writing users' files."""
 
 import codecs
+import importlib.util
 import os
 import shutil
 from collections.abc import Iterator
@@ -16,6 +17,13 @@ def bundled_folder(name: str) -> Path:
     """`shaders` or `assets`: inside the package in a wheel, and beside it in a clone."""
     inside = _PACKAGE / name
     return inside if inside.is_dir() else _PACKAGE.parent / name
+
+
+def font_folder() -> Path:
+    """imgui-bundle's fonts, found without the import, which needs a display's libraries."""
+    spec = importlib.util.find_spec("imgui_bundle")
+    assert spec and spec.origin  # noqa: PT018
+    return Path(spec.origin).parent / "assets" / "fonts"
 
 
 def as_typed(path: str | os.PathLike[str]) -> Path:

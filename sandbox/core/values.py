@@ -91,6 +91,25 @@ Name = Annotated[_Str, ValueType("name", "a name in quotes")]
 Names = Annotated[tuple[_Str, ...], ValueType("names", 'a list of names such as ["spray"]')]
 Pair = Annotated[tuple[_Float, _Float], ValueType("two numbers", "two numbers")]
 IntegerPair = Annotated[tuple[_Int, _Int], ValueType("two integers", "two whole numbers")]
+IntegerTriple = Annotated[
+    tuple[_Int, _Int, _Int], ValueType("three integers", "three whole numbers")
+]
+NodeNumbers = Annotated[tuple[_Int, ...], ValueType("nodes", "a list of node numbers")]
+NodePairs = Annotated[
+    tuple[tuple[_Int, _Int], ...], ValueType("node pairs", "a list of pairs such as [[0, 1]]")
+]
+NodeTriples = Annotated[
+    tuple[tuple[_Int, _Int, _Int], ...],
+    ValueType("node triples", "a list of triples such as [[0, 1, 2]]"),
+]
+OneOrEach = Annotated[
+    _Float | tuple[_Float, ...], ValueType("one or each", "a number, or a list with one for each")
+]
+Vectors = Annotated[
+    tuple[_Triple, ...],
+    Field(min_length=1),
+    ValueType("vectors", "a list of one or more [x, y, z]"),
+]
 Vector = Annotated[_Triple, ValueType("vector", "three numbers, [x, y, z]")]
 Direction = Annotated[Vector, AfterValidator(_not_zero)]
 Range = Annotated[

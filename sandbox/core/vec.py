@@ -41,7 +41,7 @@ ZERO = Vec(0.0, 0.0, 0.0)
 UP = Vec(0.0, 1.0, 0.0)
 
 
-def _compile_operator(symbol: Callable[..., Any], instruction: str, right: type) -> None:
+def compile_operator(symbol: Callable[..., Any], instruction: str, right: type) -> None:
     """Teach Numba one operator. Emitting the instruction compiles far quicker than overloading."""
 
     def result(a: Any, b: Any) -> Any:
@@ -67,12 +67,12 @@ def _compile_operator(symbol: Callable[..., Any], instruction: str, right: type)
 
 
 for _symbol in (operator.add, operator.iadd):
-    _compile_operator(_symbol, "fadd", types.NamedUniTuple)
+    compile_operator(_symbol, "fadd", types.NamedUniTuple)
 for _symbol in (operator.sub, operator.isub):
-    _compile_operator(_symbol, "fsub", types.NamedUniTuple)
+    compile_operator(_symbol, "fsub", types.NamedUniTuple)
 for _symbol in (operator.mul, operator.imul):
-    _compile_operator(_symbol, "fmul", types.Number)
-    _compile_operator(_symbol, "fmul", types.Boolean)
+    compile_operator(_symbol, "fmul", types.Number)
+    compile_operator(_symbol, "fmul", types.Boolean)
 
 
 @inline

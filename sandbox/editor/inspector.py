@@ -122,7 +122,8 @@ class Inspector:
             self._set(keys, {"type": kind, "file": path.strip().strip('"')})
 
     def _list(self, node: tree.Node, form: ListOf) -> None:
-        assert isinstance(form.item, Table)
+        if not isinstance(form.item, Table):
+            return
         declaration, add = form.item.declaration, f"{theme.ADD} add"
         item = additions.usable_defaults(declaration)
         if required := self._required(declaration, node.keys):

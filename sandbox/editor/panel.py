@@ -70,7 +70,7 @@ class Panel:
     def _figures(self, world: World) -> None:
         meter, instant = self._player.meter, instant_of(world)
         count = sum(system.state.pool.count for system in instant.systems.values())
-        nodes = sum(len(body.structure.mass) for body in instant.bodies.values())
+        nodes = sum(body.body.node_count for body in instant.bodies.values())
         imgui.text(
             f"{count:,} particles" + f", {nodes:,} nodes" * bool(nodes) + f" at {world.time:.2f} s"
         )

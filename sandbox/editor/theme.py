@@ -1,16 +1,15 @@
 """The overlay's font, icons and colours."""
 
-from pathlib import Path
-
-import imgui_bundle
 from imgui_bundle import imgui
+
+from sandbox.core.files import font_folder
 
 PLAY, PAUSE, STEP, RESET, ADD, REMOVE = "\uf04b", "\uf04c", "\uf051", "\uf0e2", "\uf067", "\uf00d"
 ACCENT = imgui.ImVec4(1.0, 0.66, 0.28, 1.0)
 WARNING = imgui.ImVec4(1.0, 0.5, 0.42, 1.0)
 FONT_SIZE = 15.0
 
-_FONTS = Path(imgui_bundle.__file__).parent / "assets" / "fonts"
+_FONTS = font_folder()
 _GREYS = {
     (0.075, 0.94): "window_bg",
     (0.1, 0.99): "popup_bg",

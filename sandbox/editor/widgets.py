@@ -1,5 +1,7 @@
 """A widget for each type of value. Each takes the value and returns it, changed or not."""
 
+import json
+import tomllib
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -89,6 +91,17 @@ def _text(value: str, _: Field) -> str:
     """It is taken on Enter or on leaving the field, as half a word is seldom valid."""
     new = imgui.input_text("##", value)[1]
     return new if imgui.is_item_deactivated_after_edit() else value
+
+
+def _written(value: Any, field: Field) -> Any:
+    """A list, typed as in a scene file."""
+    shown = json.dumps(value)
+    if (typed := _text(shown, field)) == shown:
+        return value
+    try:
+        return tomllib.loads(f"value = {typed}")["value"]
+    except ValueError:
+        return typed
 
 
 def _file(value: Any, field: Field) -> Any:
@@ -229,10 +242,16 @@ WIDGETS: dict[str, tuple[Widget, Any]] = {
     "switch": (_switch, None),
     "text": (_text, None),
     "file": (_file, None),
-    "choice": (_choice, None),
+    "choice": (_choice, "xpbd"),
     "name": (_choice, None),
     "names": (_names, ()),
     "pins": (_pins, None),
+    "three integers": (_numbers, None),
+    "nodes": (_written, (0,)),
+    "node pairs": (_written, None),
+    "node triples": (_written, None),
+    "vectors": (_written, ((0.0, 0.0, 0.0),)),
+    "one or each": (lambda v, field: (_written if isinstance(v, tuple) else number)(v, field), 1.0),
     "color": (_color, "#ffffff"),
     "color range": (lambda value, field: _one_or_two(_color, value, field), None),
     "palette": (_palette, None),

@@ -49,7 +49,7 @@ class Substance:
         "Of each",
         unit="kg",
         limits=MASSES,
-        slider=(1e-3, 100),
+        slider=(1e-5, 100),
         logarithmic=True,
         advanced=True,
     )

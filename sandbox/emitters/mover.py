@@ -13,6 +13,7 @@ from sandbox.core.arrays import Array, Table32, single, unsigned
 from sandbox.core.blocks import BLOCK, Scheduler, scratch
 from sandbox.core.clock import Tick
 from sandbox.core.columns import Columns
+from sandbox.core.energy import Energy
 from sandbox.core.jit import kernel
 from sandbox.core.vec import load, store
 from sandbox.emitters import layout, moving
@@ -45,12 +46,12 @@ class Mover:
         self._matter = Matter(emitter.mass, emitter.radius, emitter.charge)
         self.forces = NetForce(forces, name, self._matter)
         self._uniform_field = self.forces.uniform.astype(np.float32)
-        self._rooted = isinstance(emitter.draw, Strand)
+        self.rooted = isinstance(emitter.draw, Strand)
         met = {key: collider for key, collider in colliders.items() if collider.acts_on(name)}
         if emitter.kill_below is not None:
             height = max(emitter.kill_below - emitter.radius, -1e9)
             met[_KILL_HEIGHT] = Plane(position=(0, height, 0), on_hit="kill")
-        self.course = Course({} if self._rooted else met, self.forces.uniform[:RATE, 0])
+        self.course = Course({} if self.rooted else met, self.forces.uniform[:RATE, 0])
         if _KILL_HEIGHT in self.course.colliders:
             row = list(self.course.colliders).index(_KILL_HEIGHT)
             self.course.table["response"][row] = protocol.VANISH
@@ -65,8 +66,8 @@ class Mover:
             expiry_row=max(pool.row("expiry"), layout.LIFETIME),
             anchor_row=pool.row("anchor"),
             normal_row=pool.row("normal"),
-            uniform=self._rooted or not self.forces.varying,
-            rooted=self._rooted,
+            uniform=self.rooted or not self.forces.varying,
+            rooted=self.rooted,
             remember=remember or "anchor" in pool.widths,
             redo=batches.redo.address if self.course.colliders else 0,
             hurry=batches.hurry.address,
@@ -103,6 +104,14 @@ class Mover:
         dead, deaths, hits = zip(*outcomes, strict=True)
         return Outcome(np.concatenate(dead), layout.joined(deaths), sum(hits, ()))
 
+    def energy(self, pool: Columns, time: float) -> Energy:
+        position, velocity = pool["position"].astype(float), pool["velocity"].astype(float)
+        sample = Sample(time, (time, time), position, velocity, pool["age"][0], self._matter)
+        kinetic = (
+            0.0 if self.rooted else self._emitter.mass * float(np.vdot(velocity, velocity)) / 2
+        )
+        return Energy(kinetic, self.forces.potential(sample))
+
     def field(self, pool: Array, first: int, size: int, time: float, span: float) -> Array:
         """The (4, size) field on a block, half-way through the `span` seconds from `time`.
 
@@ -112,7 +121,9 @@ class Mover:
         state = scratch("sample", (8, size), np.float32)
         look_ahead(pool, first, span / 2, self._uniform_field, state)
         velocity = pool[layout.VELOCITY : layout.VELOCITY + 3, first : first + size]
-        sample = Sample(time + span / 2, span, state[:3], velocity, state[3], self._matter)
+        sample = Sample(
+            time + span / 2, (time, time + span), state[:3], velocity, state[3], self._matter
+        )
         return self.forces.complete(state[4:], sample)
 
 

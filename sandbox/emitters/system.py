@@ -12,6 +12,7 @@ from sandbox.core.arrays import Array
 from sandbox.core.blocks import Scheduler
 from sandbox.core.clock import Tick
 from sandbox.core.columns import Columns
+from sandbox.core.energy import Energy
 from sandbox.core.random import stream
 from sandbox.emitters import layout
 from sandbox.emitters.birth import Brood, Nursery
@@ -92,6 +93,9 @@ class ParticleSystem:
         if len(dead):
             pool.remove(dead, self.scheduler)
         return offspring
+
+    def energy(self, time: float) -> Energy:
+        return self.mover.energy(self.state.pool, time)
 
     def sites_now(self, count: int, time: float) -> Sites:
         return self._source.sites(time, [0.0], [count])

@@ -1,6 +1,6 @@
 import math
 
-from sandbox.core.arrays import Table
+from sandbox.core.arrays import Array, Table
 from sandbox.core.declarations import NOT_NEGATIVE, declare, param
 from sandbox.core.jit import kernel
 from sandbox.core.motion import Placed
@@ -8,12 +8,14 @@ from sandbox.core.values import Number
 from sandbox.core.vec import Vec, cast, dot, load
 from sandbox.forces.force import Force, Sample, add_pull
 
+_LEAST_SOFTENING = 1e-4  # m. The centre itself must be finite.
+
 
 @kernel
 def attract(field: Table, position: Table, centre: Vec, strength: float, softening: float) -> None:
     real = field.dtype.type
     middle = cast(centre, real)
-    core = real(max(softening, 1e-4) ** 2)  # Never quite 0: the centre itself must be finite.
+    core = real(max(softening, _LEAST_SOFTENING) ** 2)
     for i in range(field.shape[1]):
         toward = middle - load(position, 0, i)
         square = dot(toward, toward) + core
@@ -33,3 +35,9 @@ class Attractor(Placed, Force):
 
     def add_to(self, field: Table, sample: Sample) -> None:
         attract(field, sample.position, self.centre(sample.time), self.strength, self.softening)
+
+    def potential(self, sample: Sample) -> Array:
+        apart = sample.position.T - self.centre(sample.time)
+        square = (apart**2).sum(axis=1) + max(self.softening, _LEAST_SOFTENING) ** 2
+        depth: Array = -self.strength / square**0.5
+        return depth

@@ -34,10 +34,9 @@ class Blast(Placed, Force):
 
     def add_to(self, field: Table, sample: Sample) -> None:
         # The mean over the step, so that even a blast shorter than a step gives its whole impulse.
-        half = max(sample.span, 1e-9) / 2
-        share = self._delivered(sample.time + half) - self._delivered(sample.time - half)
-        if share:
-            peak = self.strength * share / (2 * half)
+        start, end = sample.during[0], max(sample.during[1], sample.during[0] + 1e-6)
+        if share := self._delivered(end) - self._delivered(start):
+            peak = self.strength * share / (end - start)
             push_out(field, sample.position, self.centre(sample.time), peak, self.radius)
 
     def _delivered(self, time: float) -> float:

@@ -15,8 +15,16 @@ class Drag(Force):
         0.0, "Drag that is the same for any mass", unit="1/s", limits=NOT_NEGATIVE, slider=(0, 5)
     )
     coefficient: Number = param(
-        0.0, "Drag that light things feel more", unit="kg/s", limits=NOT_NEGATIVE, slider=(0, 5)
+        0.0,
+        "Drag that light things feel more",
+        unit="kg/s",
+        limits=NOT_NEGATIVE,
+        slider=(0, 5),
+        logarithmic=True,
     )
 
     def add_to(self, field: Table, sample: Sample) -> None:
         add_drag(field, self.rate + self.coefficient / sample.matter.mass, self.wind)
+
+    def wind_at(self, sample: Sample) -> Vector:
+        return self.wind

@@ -27,14 +27,14 @@ class Matter(NamedTuple):
 
     mass: float | Array  # kg
     radius: float  # m
-    charge: float  # C
+    charge: float | Array  # C
 
 
 class Sample(NamedTuple):
     """The particles that a force is asked about. Arrays are all float32 or all float64."""
 
     time: float  # s
-    span: float  # s: the length of the step that `time` is the middle of
+    during: tuple[float, float]  # s: the start and the end of the step that `time` is in
     position: Table  # (3, n), m
     velocity: Array  # (3, n), m/s. Seldom read, so it may be a strided view.
     age: Row  # (n,), s
@@ -55,6 +55,14 @@ class Force(Kind, Influence, ABC):
     @abstractmethod
     def add_to(self, field: Table, sample: Sample) -> None:
         """Add this force on the sampled particles to `field`, (4, n)."""
+
+    def potential(self, sample: Sample) -> Array | None:
+        """Each particle's potential energy in J/kg, (n,), if the force has one."""
+        return None
+
+    def wind_at(self, sample: Sample) -> ArrayLike | None:
+        """The velocity in m/s, (3,) or (3, n), of the air that this force stands for, if any."""
+        return None
 
 
 def add_drag(field: Table, rate: ArrayLike, flow: ArrayLike) -> None:

@@ -1,6 +1,6 @@
 import numpy as np
 
-from sandbox.core.arrays import Table
+from sandbox.core.arrays import Array, Table
 from sandbox.core.declarations import declare, param
 from sandbox.core.values import Vector
 from sandbox.forces.force import RATE, Force, Sample
@@ -16,3 +16,7 @@ class Gravity(Force):
 
     def add_to(self, field: Table, sample: Sample) -> None:
         field[:RATE] += np.array(self.acceleration, field.dtype)[:, None]
+
+    def potential(self, sample: Sample) -> Array:
+        heights: Array = -np.array(self.acceleration) @ sample.position
+        return heights

@@ -19,11 +19,12 @@ class NetForce:
         self.failure: SandboxError | None = None
         self.uniform = np.zeros((4, np.size(matter.mass)))
         nowhere = np.zeros_like(self.uniform[:3])
-        for force in forces:
-            if not force.acts_on(name):
-                continue
+        self._forces = [force for force in forces if force.acts_on(name)]
+        for force in self._forces:
             if force.uniform and force.region is None:
-                force.add_to(self.uniform, Sample(0.0, 0.0, nowhere, nowhere, nowhere[0], matter))
+                force.add_to(
+                    self.uniform, Sample(0.0, (0.0, 0.0), nowhere, nowhere, nowhere[0], matter)
+                )
             else:
                 self.varying.append(force)
 
@@ -35,6 +36,25 @@ class NetForce:
             except SandboxError as error:
                 self.failure = error
         return field
+
+    def potential(self, sample: Sample) -> float:
+        """In J, of all the particles. A force that is confined to a region has none."""
+        each = (force.potential(sample) for force in self._forces if force.region is None)
+        return float(sum(np.sum(part * sample.matter.mass) for part in each if part is not None))
+
+    def wind(self, sample: Sample) -> Table | None:
+        """The sum of all winds in m/s, (3, n), or None in a vacuum."""
+        winds = [(f.region, wind) for f in self._forces if (wind := f.wind_at(sample)) is not None]
+        if not winds:
+            return None
+        total, part = np.zeros((2, 4, len(sample.age)))
+        for region, wind in winds:
+            part[:3] = np.reshape(wind, (3, -1))
+            if region is None:
+                total += part
+            else:
+                region.confine(total, part, sample.position, sample.time)
+        return total[:3]
 
 
 def _add(force: Force, field: Table, sample: Sample) -> None:

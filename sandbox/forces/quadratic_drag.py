@@ -39,3 +39,6 @@ class QuadraticDrag(Force):
         per_metre = np.minimum(self.rate + self.coefficient / sample.matter.mass, FASTEST_RATE)
         velocity = np.ascontiguousarray(sample.velocity)
         resist(field, velocity, Vec(*self.wind), np.full_like(sample.age, per_metre))
+
+    def wind_at(self, sample: Sample) -> Vector:
+        return self.wind

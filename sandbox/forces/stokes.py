@@ -1,6 +1,8 @@
 import math
 from typing import Annotated
 
+from numpy.typing import ArrayLike
+
 from sandbox.core.arrays import Table
 from sandbox.core.declarations import NOT_NEGATIVE, declare, param
 from sandbox.core.values import Number
@@ -29,4 +31,7 @@ class Stokes(Force):
 
     def add_to(self, field: Table, sample: Sample) -> None:
         rate = 6 * math.pi * self.viscosity * sample.matter.radius / sample.matter.mass
-        add_drag(field, rate, self.flow.velocity_at(sample.position, sample.time))
+        add_drag(field, rate, self.wind_at(sample))
+
+    def wind_at(self, sample: Sample) -> ArrayLike:
+        return self.flow.velocity_at(sample.position, sample.time)

@@ -5,6 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sandbox.core.arrays import Array
+from sandbox.geometry.normals import vertex_areas
+
+_KEY_BASE = 2**31
 
 
 class Mesh(NamedTuple):
@@ -18,11 +21,48 @@ class Mesh(NamedTuple):
 
     def vertex_normals(self) -> Array:
         """Unit normals, (n, 3), weighted by area. A vertex in no triangle gets zeros."""
-        corners = self.triangles.ravel()
-        by_axis = np.repeat(self.area_vectors(), 3, axis=0).T
-        sums = np.stack([np.bincount(corners, axis, len(self.vertices)) for axis in by_axis], 1)
+        sums = vertex_areas(np.ascontiguousarray(self.vertices.T), self.triangles).T
         normals: Array = sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-300)
         return normals
+
+    def edges(self) -> tuple[Array, Array]:
+        """Each edge once, (e, 2), and which of them faces each corner of each triangle, (m, 3)."""
+        keys, edge_of = np.unique(edge_keys(self.triangles), return_inverse=True)
+        return np.stack(np.divmod(keys, _KEY_BASE), axis=1), edge_of.reshape(-1, 3)
+
+    def boundary(self) -> Array:
+        """The vertices of edges that are in only one triangle."""
+        edges, edge_of = self.edges()
+        return np.unique(edges[np.bincount(edge_of.ravel()) == 1])
+
+    def wing_tips(self) -> Array:
+        """For each two triangles that share an edge, their other two corners, (k, 2)."""
+        edge_of = self.edges()[1].ravel()
+        order = np.argsort(edge_of, kind="stable")
+        corners, shared = self.triangles.ravel()[order], np.diff(edge_of[order]) == 0
+        tips = np.stack([corners[:-1][shared], corners[1:][shared]], axis=1)
+        different: Array = tips[tips[:, 0] != tips[:, 1]]
+        return different
+
+    def welded(self) -> "Mesh":
+        """With vertices at one place made one, as files repeat them along seams."""
+        _, firsts, group = np.unique(self.vertices, axis=0, return_index=True, return_inverse=True)
+        triangles = np.argsort(np.argsort(firsts))[group.ravel()][self.triangles]
+        triangles = triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]
+        once = np.unique(np.sort(triangles), axis=0, return_index=True)[1]
+        return Mesh(self.vertices[np.sort(firsts)], triangles[np.sort(once)])
+
+
+def pair_keys(pairs: Array) -> Array:
+    """A number for each pair of vertices, (..., 2), that is the same either way round."""
+    a, b = pairs[..., 0], pairs[..., 1]
+    keys: Array = np.minimum(a, b) * _KEY_BASE + np.maximum(a, b)
+    return keys
+
+
+def edge_keys(triangles: Array) -> Array:
+    """The `pair_keys` of the edge that faces each corner, (m, 3)."""
+    return pair_keys(triangles[:, [[1, 2], [2, 0], [0, 1]]])
 
 
 def grid_triangles(columns: int, rows: int) -> Array:

@@ -46,3 +46,21 @@ def sphere_outline(radius: float) -> Array:
     circle = radius * np.stack([np.cos(angle), np.sin(angle), 0 * angle], axis=1)
     segments = np.stack([circle[:-1], circle[1:]], axis=1)
     return np.concatenate([np.roll(segments, axis, 2) for axis in range(3)])
+
+
+def geodesic_sphere(radius: float, divisions: int) -> Mesh:
+    """An icosahedron whose faces are cut in four `divisions` times. Vertices 0 and 1 are poles."""
+    angle, k = np.arange(10) * np.pi / 5, np.arange(10)
+    belt = np.stack([2 * np.cos(angle), (-1.0) ** k, -2 * np.sin(angle)], axis=1) / 5**0.5
+    this, following, last = (2 + (k + step) % 10 for step in range(3))
+    upper = np.concatenate([np.stack([this, following, last], 1), np.stack([k % 2, this, last], 1)])
+    triangles = np.where(np.tile(k % 2, 2)[:, None], upper[:, ::-1], upper)
+    mesh = Mesh(np.concatenate([[(0, 1, 0), (0, -1, 0)], belt]), triangles)
+    for _ in range(divisions):
+        edges, edge_of = mesh.edges()
+        middles = mesh.vertices[edges].sum(axis=1)
+        middles /= np.linalg.norm(middles, axis=1, keepdims=True)
+        six = np.hstack([mesh.triangles, edge_of + len(mesh.vertices)])
+        quarters = six[:, [0, 5, 4, 1, 3, 5, 2, 4, 3, 3, 4, 5]].reshape(-1, 3)
+        mesh = Mesh(np.concatenate([mesh.vertices, middles]), quarters)
+    return Mesh(mesh.vertices * radius, np.ascontiguousarray(mesh.triangles))

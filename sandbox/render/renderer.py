@@ -87,9 +87,12 @@ class Renderer(Owner):
         self.context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
         self._particles.draw_opaque_balls()
         targets.scene.depth_mask = False
-        self._solids.draw_outlines()
+        self._solids.draw_lines()
         self._particles.draw_translucents(near_solids=self._solids.has_surfaces)
         targets.scene.depth_mask = True
+        targets.scene.use()
+        self.context.enable_only(moderngl.BLEND)
+        self._solids.draw_labels()
 
     def _targets_for(self, shot: Shot) -> Targets:
         targets = self._targets

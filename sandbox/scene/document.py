@@ -7,8 +7,8 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 
 from pydantic import AfterValidator
 
-from sandbox.bodies import BODIES
 from sandbox.bodies.body import Body
+from sandbox.bodies.kinds import BODIES
 from sandbox.colliders import COLLIDERS
 from sandbox.colliders.collider import Collider
 from sandbox.core.declarations import declare, param
@@ -16,12 +16,13 @@ from sandbox.core.values import Integer, Text
 from sandbox.emitters.emitter import Emitter
 from sandbox.forces import FORCES
 from sandbox.forces.force import Force
+from sandbox.scene.marks import MARKS, Mark
 from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky, Sun
 
 T = TypeVar("T")
 
 FORMAT = 1
-SECTIONS = ("forces", "colliders", "emitters", "bodies")
+SECTIONS = ("forces", "colliders", "emitters", "bodies", "marks")
 
 
 class FrozenMap(Mapping[str, T]):
@@ -77,6 +78,7 @@ class Scene:
     colliders: Things[Annotated[Collider, COLLIDERS]] = param(FrozenMap(), "Colliders by name")
     emitters: Things[Emitter] = param(FrozenMap(), "Emitters by name")
     bodies: Things[Annotated[Body, BODIES]] = param(FrozenMap(), "Bodies by name")
+    marks: Things[Annotated[Mark, MARKS]] = param(FrozenMap(), "Labels, lines and rulers by name")
     _origin: Any = dataclasses.field(default=None, init=False, compare=False, repr=False)
 
 

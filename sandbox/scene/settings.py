@@ -20,6 +20,13 @@ class Simulation:
         slider=(10, 1000),
         logarithmic=True,
     )
+    speed: Number = param(
+        1.0,
+        "Simulated seconds in one of wall time",
+        limits=(1e-9, 1e3),
+        slider=(0.05, 20),
+        logarithmic=True,
+    )
 
 
 @declare

@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 
 from sandbox.core import assets
 from sandbox.core.declarations import ListOf, params, validate
-from sandbox.core.errors import Problem, SceneError, suggest
+from sandbox.core.errors import MisfitError, Problem, SceneError, suggest
 from sandbox.core.values import ValueType
 from sandbox.scene import paths, tree
 from sandbox.scene.document import FORMAT, SECTIONS, Origin, Scene, with_origin
@@ -75,7 +75,8 @@ def _explain(detail: ErrorDetails, data: Mapping[str, Any]) -> Fault:
             where, f"missing: expected {_expectation(params(declaration)[str(where[-1])].form)}"
         )
     if kind == "value_error":
-        return Fault(node.keys, str(detail["ctx"]["error"]))
+        error = detail["ctx"]["error"]
+        return Fault(node.keys + (error.keys if isinstance(error, MisfitError) else ()), str(error))
     message = f"expected {_expectation(node.form)}, got {_shown(node.value)}"
     if isinstance(node.form, ValueType) and node.form.choices and isinstance(node.value, str):
         advice = suggest(node.value, node.form.choices)

@@ -4,7 +4,7 @@ import os
 import platform
 import sys
 
-from tests.benchmarks import drawing, effects, stepping, window
+from tests.benchmarks import bodies, drawing, effects, stepping, window
 
 _ALL = (
     stepping.million,
@@ -14,6 +14,8 @@ _ALL = (
     stepping.ten_million,
     effects.turbulence,
     effects.genesis,
+    bodies.blender,
+    bodies.cloth,
     drawing.sprites,
     window.launch,
     window.fireworks,

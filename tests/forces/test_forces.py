@@ -16,7 +16,12 @@ def acceleration(force, points, time=0.0, real=np.float64):
     forces, matter = scene_of(forces={"f": force}).forces.values(), Matter(1.0, 0.1, 0.0)
     position = np.array(np.transpose(points), real, order="C")
     sample = Sample(
-        time, 0.01, position, np.zeros_like(position), np.zeros_like(position[0]), matter
+        time,
+        (time, time + 0.01),
+        position,
+        np.zeros_like(position),
+        np.zeros_like(position[0]),
+        matter,
     )
     net = NetForce(forces, "any", matter)
     return net.complete(net.uniform.repeat(len(points), axis=1).astype(real), sample)[:3].T

@@ -1,9 +1,10 @@
 // A line as a quad, since core profiles have no wide lines.
 #include "frame.glsl"
 
-uniform vec3 offset;
 in vec3 start, end;
+in vec4 paint;
 out float across;
+out vec4 tint;
 
 vec4 in_front(vec4 clip, vec4 other) {
     float nearest = 1.01 * near_plane;
@@ -11,7 +12,8 @@ vec4 in_front(vec4 clip, vec4 other) {
 }
 
 void main() {
-    vec4 a = project(start + offset), b = project(end + offset);
+    vec4 a = project(start), b = project(end);
+    tint = vec4(paint.rgb, 1.0) * paint.a;
     across = float(gl_VertexID & 1) * 2.0 - 1.0;
     if (max(a.w, b.w) < 1.02 * near_plane) {
         gl_Position = HIDDEN;

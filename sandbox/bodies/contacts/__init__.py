@@ -1,0 +1,1 @@
+"""How a body's nodes meet colliders, each other, and emitted particles."""

@@ -1,0 +1,96 @@
+"""Nodes against nodes, as spheres, within a body or between two (after Müller's cloth)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sandbox.bodies.contacts.planes import SOFTEST_BOUNCE
+from sandbox.bodies.stage import LIGHTNESS, POSITION, PREVIOUS, Stage
+from sandbox.core.arrays import Array, IndexTable, Table64
+from sandbox.core.jit import kernel
+from sandbox.core.neighbours import pairs_within
+from sandbox.core.vec import dot, length, load, store, unit
+
+_MARGIN = 0.9  # Of the reach: how much further apart a pair may be, and still be listed.
+_NEIGHBOURLY = 1.6  # Of the reach. Nodes of one body that are built nearer than this never meet.
+_SEPARATING = 30.0  # Reaches a second, at which nodes that overlap already are moved apart.
+_FEWEST_SUBSTEPS = 4  # Between searches.
+
+
+class Touch(NamedTuple):
+    reach: float  # m between centres
+    friction: float
+    restitution: float
+
+
+class Meeting:
+    """Two stages, or one and itself, through one step."""
+
+    def __init__(self, a: Stage, b: Stage, touch: Touch, built: Array | None = None) -> None:
+        """For a body and itself, `built` is where its nodes began, (3, n)."""
+        self._touch, self._built = touch, built
+        self.stages = a, b
+        self._pairs, self._fresh_for = np.zeros((0, 2), np.int64), 0
+
+    def separate(self, h: float, substep: int) -> None:
+        if not self._fresh_for or not substep:
+            self._search()
+        self._fresh_for -= 1
+        if len(self._pairs):
+            push_apart(self.stages[0].nodes, self.stages[1].nodes, self._pairs, *self._touch, h)
+
+    def _search(self) -> None:
+        (a, b), reach = self.stages, self._touch.reach
+        moves = a.moves() if a is b else np.hstack([a.moves(), b.moves()])
+        closing = float(np.linalg.norm(np.ptp(moves, axis=1)))
+        self._fresh_for = int(max(_MARGIN * reach / (closing + reach / 1000), _FEWEST_SUBSTEPS))
+        pairs = pairs_within((1 + _MARGIN) * reach, a.position, None if a is b else b.position)
+        if self._built is not None:
+            pairs = pairs[: drop_neighbours(pairs, self._built, _NEIGHBOURLY * reach)]
+        self._pairs = np.stack([a.slot[pairs[:, 0]], b.slot[pairs[:, 1]]], axis=1)
+
+
+@kernel
+def drop_neighbours(pairs: IndexTable, built: Table64, nearest: float) -> int:
+    kept = 0
+    for k in range(len(pairs)):
+        i, j = pairs[k, 0], pairs[k, 1]
+        apart = load(built, 0, i) - load(built, 0, j)
+        pairs[kept, 0], pairs[kept, 1] = i, j
+        kept += dot(apart, apart) > nearest * nearest
+    return kept
+
+
+@kernel
+def push_apart(
+    a: Table64,
+    b: Table64,
+    pairs: IndexTable,
+    reach: float,
+    friction: float,
+    restitution: float,
+    h: float,
+) -> None:
+    for k in range(len(pairs)):
+        i, j = pairs[k, 0], pairs[k, 1]
+        apart = load(a, POSITION, i) - load(b, POSITION, j)
+        if dot(apart, apart) >= reach * reach or a[LIGHTNESS, i] + b[LIGHTNESS, j] == 0.0:
+            continue
+        normal, depth = unit(apart), reach - length(apart)
+        move = apart - (load(a, PREVIOUS, i) - load(b, PREVIOUS, j))
+        inward = -dot(move, normal)
+        pressed = min(depth, max(inward + _SEPARATING * reach * h, 0.0))
+        rebound = 0.0
+        if inward > max(SOFTEST_BOUNCE * h, depth) and restitution > 0.0:
+            rebound = inward * (1.0 + restitution) - pressed
+        slip = move + normal * inward
+        slip *= min(friction * (pressed + rebound) / (length(slip) + 1e-300), 1.0)
+        shift, share = (
+            normal * pressed - slip,
+            a[LIGHTNESS, i] / (a[LIGHTNESS, i] + b[LIGHTNESS, j]),
+        )
+        store(a, POSITION, i, load(a, POSITION, i) + shift * share)
+        store(b, POSITION, j, load(b, POSITION, j) - shift * (1.0 - share))
+        if rebound:
+            store(a, PREVIOUS, i, load(a, PREVIOUS, i) - normal * (rebound * share))
+            store(b, PREVIOUS, j, load(b, PREVIOUS, j) + normal * (rebound * (1.0 - share)))

@@ -1,0 +1,53 @@
+from collections.abc import Mapping
+from typing import Annotated
+
+from sandbox.bodies.constraints import gas
+from sandbox.bodies.kinds.material import SIDES, Fabric, modulus
+from sandbox.bodies.pins import Pins, or_by_rule
+from sandbox.bodies.structure import Structure
+from sandbox.core.arrays import Array
+from sandbox.core.assets import Asset, read_with
+from sandbox.core.declarations import NOT_NEGATIVE, REQUIRED, declare, param
+from sandbox.core.values import Number, ValueType
+from sandbox.geometry.mesh import Mesh
+from sandbox.geometry.obj import read_surface
+
+WeldedFile = Annotated[
+    Asset[Mesh],
+    read_with(lambda path: read_surface(path).welded()),
+    ValueType("file", "an OBJ file"),
+]
+
+
+@declare
+class MeshBody(Fabric):
+    """An OBJ surface as cloth. Nodes are its vertices from 0, less any that repeat a place."""
+
+    type = "mesh"
+    kernels = (gas.inflate,)
+    file: WeldedFile = param(REQUIRED, "Its surface")
+    scale: Number = param(
+        1.0,
+        "Metres for one of the file's units",
+        limits=(1e-6, 1e6),
+        slider=(0.01, 100),
+        logarithmic=True,
+    )
+    pins: Annotated[Pins, or_by_rule("boundary", *SIDES)] = param(
+        (), "Nodes that are held", limits=NOT_NEGATIVE
+    )
+    pressure: Number = modulus(0.0, "Of a gas inside it, if it is closed", "Pa", most=1e4)
+
+    @property
+    def node_count(self) -> int:
+        return len(self.file.content.vertices)
+
+    def build(self) -> Structure:
+        vertices, triangles = self.file.content
+        is_closed = not len(self.file.content.boundary())
+        return self.fabric_of(Mesh(vertices * self.scale, triangles))._replace(
+            tethers="along springs", is_closed=is_closed, pressure=self.pressure * is_closed
+        )
+
+    def nodes_by_rule(self, position: Array) -> Mapping[str, Array]:
+        return {"boundary": self.file.content.boundary(), **super().nodes_by_rule(position)}

@@ -1,0 +1,23 @@
+"""Nodes that are held: still, or by a motor."""
+
+from typing import Annotated
+
+from sandbox.core.declarations import NOT_NEGATIVE, declare, param
+from sandbox.core.motion import MOTIONS, Motion, Orbit
+from sandbox.core.values import NodeNumbers, Text, ValueType
+
+Pins = NodeNumbers | Text
+
+
+def or_by_rule(*rules: str) -> ValueType:
+    """Marks `Pins` with the words that a kind of body takes in place of node numbers."""
+    words = f", or one of {', '.join(rules)}" if rules else ""
+    return ValueType("pins", f"a list of node numbers{words}", rules)
+
+
+@declare
+class Motor:
+    """Holds nodes on a path, which at time 0 passes through where they are built."""
+
+    nodes: NodeNumbers = param((0,), "Those that it moves", limits=NOT_NEGATIVE)
+    motion: Annotated[Motion, MOTIONS] = param(Orbit(), "The path")

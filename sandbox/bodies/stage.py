@@ -1,0 +1,99 @@
+"""The table on which a body's nodes are worked on. Its columns are slots, not node numbers.
+
+In a cloth, a rope or a block, springs join nodes whose numbers differ by a few fixed offsets.
+Dealing the nodes out into three, five or seven piles puts the ends of consecutive springs into two
+runs of consecutive slots that do not overlap, so they can be solved eight at a time.
+"""
+
+import numpy as np
+
+from sandbox.core import lanes
+from sandbox.core.arrays import Array, Indices, Row64, Table64
+from sandbox.core.flight import flight
+from sandbox.core.jit import kernel
+from sandbox.core.vec import load, store
+from sandbox.forces.force import PULL, RATE
+
+POSITION = 0
+LIGHTNESS = 3  # 1/kg; 0 for a node that is held
+PREVIOUS = 4  # The position a substep ago, which stands for the velocity.
+DECAY, DROP = 7, 8  # What a substep's drag leaves of a move, and what its pull adds.
+# An explicit solver has no substep in progress, and uses those rows for these.
+VELOCITY, ACCELERATION = PREVIOUS, DROP
+_ROWS = 11
+
+
+class Stage:
+    def __init__(self, count: int, ends: Array | None = None) -> None:
+        """`ends`, (m, 2), are the springs to lay it out for."""
+        piles = 1
+        if ends is not None and count > 4 * lanes.WIDTH:
+            offsets = ends[:, 1] - ends[:, 0]
+            piles = min((3, 5, 7), key=lambda piles: np.count_nonzero(offsets % piles == 0))
+        height = -(-count // (piles * lanes.WIDTH)) * lanes.WIDTH
+        place, pile = np.divmod(np.arange(count), piles)
+        self.slot = lanes.WIDTH + pile * height + place
+        # A margin at each end lets any run be read whole. An odd width spreads rows over the cache.
+        width = (piles * height // lanes.WIDTH + 2 | 1) * lanes.WIDTH
+        self.nodes = lanes.zeros(_ROWS, width)
+
+    @property
+    def position(self) -> Array:
+        """(3, n), by node."""
+        position: Array = self.nodes[:LIGHTNESS].take(self.slot, axis=1)
+        return position
+
+    def moves(self) -> Array:
+        """(3, n): how far each node went in the last substep."""
+        moves: Array = self.position - self.nodes[PREVIOUS:DECAY].take(self.slot, axis=1)
+        return moves
+
+    def begin(
+        self, position: Array, velocity: Array, lightness: Array, field: Array, substep: float
+    ) -> None:
+        """Get ready for substeps. A node with no lightness goes on at its velocity."""
+        set_up(self.nodes, self.slot, position, velocity, lightness, field, substep)
+
+    def end(self, substep: float) -> tuple[Array, Array]:
+        """Position and velocity, each (3, n)."""
+        position, velocity = np.empty((2, 3, len(self.slot)))
+        read_out(self.nodes, self.slot, position, velocity, substep)
+        return position, velocity
+
+
+@kernel
+def set_up(
+    nodes: Table64,
+    slot: Indices,
+    position: Table64,
+    velocity: Table64,
+    lightness: Row64,
+    field: Table64,
+    h: float,
+) -> None:
+    for i in range(len(slot)):
+        ahead, free = flight(field[RATE, i], h, np.float64), lightness[i] > 0.0
+        store(nodes, POSITION, slot[i], load(position, 0, i))
+        store(nodes, PREVIOUS, slot[i], load(position, 0, i) - load(velocity, 0, i) * h)
+        store(nodes, DROP, slot[i], load(field, PULL, i) * (ahead.reach * h * free))
+        nodes[LIGHTNESS, slot[i]] = lightness[i] * (ahead.reach / h)  # Drag slows any push alike.
+        nodes[DECAY, slot[i]] = ahead.decay if free else 1.0
+
+
+@kernel
+def read_out(nodes: Table64, slot: Indices, position: Table64, velocity: Table64, h: float) -> None:
+    for i in range(len(slot)):
+        now = load(nodes, POSITION, slot[i])
+        store(position, 0, i, now)
+        store(velocity, 0, i, (now - load(nodes, PREVIOUS, slot[i])) * (1.0 / h))
+
+
+@kernel
+def predict(nodes: Table64) -> None:
+    """Move every node as if nothing held it."""
+    for i in range(0, nodes.shape[1], lanes.WIDTH):
+        now = lanes.read_vec(lanes.read, nodes, POSITION, i)
+        move = now - lanes.read_vec(lanes.read, nodes, PREVIOUS, i)
+        move = move * lanes.read(nodes, DECAY, i) + lanes.read_vec(lanes.read, nodes, DROP, i)
+        lanes.write_vec(lanes.write, nodes, PREVIOUS, i, now)
+        lanes.write_vec(lanes.write, nodes, POSITION, i, now + move)

@@ -1,0 +1,45 @@
+"""All that a body has to remember."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from sandbox.bodies.tearing import UNTORN
+from sandbox.core.arrays import Array
+
+
+class MakeUp(NamedTuple):
+    """A body whose make-up differs is a new body."""
+
+    position: Array  # (3, n), before any motion
+    velocity: Array  # (3, n)
+    springs: Array  # (m, 2), without braces
+
+    def equals(self, other: "MakeUp") -> bool:
+        return all(map(np.array_equal, self, other))
+
+
+class Grip(NamedTuple):
+    """A node that a hand is pulling."""
+
+    node: int
+    target: tuple[float, float, float]  # m
+
+
+@dataclass(frozen=True)
+class BodyState:
+    """No array is ever changed in place, so snapshots and trails can share them."""
+
+    make_up: MakeUp
+    position: Array  # (3, n), m
+    velocity: Array  # (3, n), m/s
+    previous: Array  # The position a step ago.
+    age: float = 0.0  # s
+    torn: Array = field(default_factory=lambda: UNTORN)
+    tension: Callable[[], Array] | None = None  # XPBD's, where the stretch would overstate it
+    stride: float = np.inf  # s: the adaptive solver's next step
+    trail: tuple[tuple[float, Array], ...] = ()  # Times and positions, newest first.
+    grip: Grip | None = None
+    failure: str = ""  # Why it has stopped.

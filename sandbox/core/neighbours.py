@@ -1,0 +1,136 @@
+"""Who is near whom: a hashed grid, whose memory follows the points and not the space they span.
+
+A row of cells along X hashes to consecutive buckets, so the 27 cells around a point are nine runs
+of the sorted points. Each point carries its row's key, which weeds out rows that share a bucket.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from sandbox.core.arrays import Array, IndexTable, Indices, Table64, unsigned
+from sandbox.core.jit import inline, kernel
+from sandbox.core.vec import Vec, dot, load, store
+
+_OUTERMOST = 2.0**30  # Cells from the origin. Whatever is further shares the last ones.
+
+
+class Grid(NamedTuple):
+    reach: float  # m: the side of a cell
+    points: Table64  # (3, n), sorted by bucket
+    order: Indices  # (n,): the number that each had
+    rows: Indices  # (n,): the key of each one's row of cells
+    starts: Indices  # Where each bucket begins. A power of two of them, and three more.
+
+
+def grid_of(points: Array, reach: float) -> Grid:
+    """`points` is (3, n)."""
+    count = points.shape[1]
+    order, rows, buckets = np.empty((3, count), np.int64)
+    starts = np.zeros((4 << count.bit_length()) + 4, np.int64)
+    grid = Grid(reach, np.empty((3, count)), order, rows, starts)
+    sort_into(np.ascontiguousarray(points), buckets, *grid)
+    return grid
+
+
+def pairs_within(reach: float, points: Array, others: Array | None = None) -> Array:
+    """(k, 2): each of `points` with each of `others` that is near it, in the order of `points`.
+
+    With no `others`, each pair of `points` comes once.
+    """
+    grid = grid_of(points if others is None else others, reach)
+    points, room = np.ascontiguousarray(points), 12 * min(points.shape[1], len(grid.order)) + 64
+    while True:
+        found = np.empty((room, 2), np.int64)
+        count = list_pairs(points, others is None, found, *grid)
+        if count < room:
+            return found[:count]
+        room = count + 1
+
+
+@inline
+def cell_of(point: Vec, reach: float) -> tuple[int, int, int]:
+    x, y, z = point * (1.0 / reach)
+    return _whole(x), _whole(y), _whole(z)
+
+
+@inline
+def _whole(cells: float) -> int:
+    return math.floor(min(cells, _OUTERMOST) if cells > -_OUTERMOST else -_OUTERMOST)
+
+
+@inline
+def row_key(y: int, z: int) -> int:
+    return (y << 32) + z
+
+
+@inline
+def first_bucket(row: int, x: int, starts: Indices) -> int:
+    scattered = (np.uint64(row) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(33)
+    return (int(scattered) + x) & (len(starts) - 5)
+
+
+@kernel
+def sort_into(
+    unsorted: Table64,
+    buckets: Indices,
+    reach: float,
+    points: Table64,
+    order: Indices,
+    rows: Indices,
+    starts: Indices,
+) -> None:
+    for i in range(len(order)):
+        x, y, z = cell_of(load(unsorted, 0, i), reach)
+        buckets[i] = first_bucket(row_key(y, z), x, starts)
+        starts[unsigned(buckets[i])] += 1
+    for bucket in range(1, len(starts)):
+        starts[bucket] += starts[bucket - 1]
+    for i in range(len(order) - 1, -1, -1):
+        starts[unsigned(buckets[i])] -= 1
+        at, point = unsigned(starts[unsigned(buckets[i])]), load(unsorted, 0, i)
+        _, y, z = cell_of(point, reach)
+        order[at], rows[at] = i, row_key(y, z)
+        store(points, 0, at, point)
+
+
+@inline
+def run_of(row: int, x: int, starts: Indices) -> tuple[int, int]:
+    """The sorted points of three cells: the first and the count. The run may wrap around."""
+    bucket, buckets = first_bucket(row, x - 1, starts), len(starts) - 4
+    wrapped = starts[unsigned(max(bucket + 3 - buckets, 0))]
+    return starts[unsigned(bucket)], starts[unsigned(bucket + 3)] - starts[
+        unsigned(bucket)
+    ] + wrapped
+
+
+@kernel
+def list_pairs(
+    asking: Table64,
+    once: bool,
+    found: IndexTable,
+    reach: float,
+    points: Table64,
+    order: Indices,
+    rows: Indices,
+    starts: Indices,
+) -> int:
+    """Counts them all, even if `found` has no room for them."""
+    count, last = 0, len(found) - 1
+    for i in range(asking.shape[1]):
+        point = load(asking, 0, i)
+        x, y, z = cell_of(point, reach)
+        # Of two rows that are neighbours, only one need look at the other.
+        for beside in range(4 if once else 0, 9):
+            row = row_key(y + beside // 3 - 1, z + beside % 3 - 1)
+            first, size = run_of(row, x, starts)
+            least = i if once and beside == 4 else -1
+            for k in range(first, first + size):
+                at = unsigned(k if k < len(order) else k - len(order))
+                apart, slot = load(points, 0, at) - point, unsigned(min(count, last))
+                found[slot, 0], found[slot, 1] = i, order[at]
+                count += (
+                    (dot(apart, apart) < reach * reach) & (rows[at] == row) & (order[at] > least)
+                )
+    return count

@@ -1,0 +1,5 @@
+in float across;
+in vec4 tint;
+out vec4 color;
+
+void main() { color = tint * (1.0 - smoothstep(0.2, 1.0, abs(across))); }

@@ -1,0 +1,26 @@
+// A wire around a path from `start` to `end`. render/rods.py describes the meshes.
+#include "frame.glsl"
+
+in vec4 path;
+in vec3 outward, start, end;
+in float radius;
+#ifndef CASTING
+in vec4 paint;
+out vec3 point, smooth_normal;
+flat out vec4 finish;
+#endif
+
+void main() {
+    vec3 along = start == end ? vec3(0.0, 0.0, 1.0) : normalize(end - start);
+    vec3 side = normalize(cross(along, abs(along.z) < 0.95 ? vec3(0.0, 0.0, 1.0) : vec3(1.0, 0.0, 0.0)));
+    mat3 axes = mat3(side, cross(along, side), along);
+    vec3 place = mix(start, end, path.z) + axes * (vec3(path.xy, 0.0) + outward * path.w) * radius;
+#ifdef CASTING
+    gl_Position = shadow_projection * vec4(place, 1.0);
+#else
+    point = place;
+    smooth_normal = axes * outward;
+    finish = paint;
+    gl_Position = project(place);
+#endif
+}
