@@ -21,6 +21,7 @@ from sandbox.forces.force import Force
 
 _WILD = 1e3  # m/s. A body whose explicit solver drives it faster is left out of all contact.
 _THINNEST = 1e-3  # m, of faces that are listed by hand
+_CROWD = 5000  # particles of one emitter. More than this near bodies only bounce off faces.
 _HEAVY = 0.5  # Of a node's mass. A particle with more is followed through the substeps.
 
 
@@ -110,7 +111,7 @@ def _step_in_contact(
     for swarm in swarms:
         hosts = [actor for actor in actors if _is_weighty(swarm, actor.system)]
         found = [swarm.passing(host.box + np.array([[-2], [2]]) * swarm.radius) for host in hosts]
-        if sum(map(len, found)):
+        if 0 < sum(map(len, found)) <= _CROWD:
             start, end, velocity = swarm.read(chosen := np.unique(np.concatenate(found)))
             guest = _guest(start, end, velocity, np.full(len(chosen), 1 / swarm.mass), tick)
             crowds.append((swarm, chosen, guest, end, velocity))

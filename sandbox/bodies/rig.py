@@ -11,7 +11,7 @@ from sandbox.bodies.constraints import Constraint
 from sandbox.bodies.constraints.crushing import cells_in
 from sandbox.bodies.constraints.gas import gas_in
 from sandbox.bodies.constraints.springs import SpringSet
-from sandbox.bodies.constraints.tethers import Tethers
+from sandbox.bodies.constraints.tethers import tethers_on
 from sandbox.bodies.stage import Stage
 from sandbox.bodies.state import MakeUp
 from sandbox.core import turns
@@ -113,8 +113,7 @@ class Rig:
             return []
         if len(structure.mass) / pins * _GRAVITY * h * h < _SOLVER_STRAIN * structure.spacing:
             return []
-        flat = structure.position if structure.tethers == "straight" else None
-        return [Tethers(self.stage, structure.springs, self.lightness, flat, h)]
+        return tethers_on(self.stage, structure, self.lightness, h)
 
     @cached_property
     def spinning_mass(self) -> Array | None:

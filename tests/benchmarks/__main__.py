@@ -27,7 +27,7 @@ def verdict(result):
     if result.at_least is not None:
         return f"at least {result.at_least:g}" + ", MISSED" * (result.figure < result.at_least)
     if result.at_most is not None:
-        return f"at most {result.at_most:g}" + ", MISSED" * (result.figure > result.at_most)
+        return f"at most {result.at_most:g}" + ", MISSED" * bool(result.figure > result.at_most)
     return ""
 
 

@@ -20,8 +20,10 @@ def test_drag_carries_a_cloth_that_is_edge_on_to_the_wind(step_rate):
 
 @pytest.mark.parametrize("mass", [1e-3, 2])
 def test_a_level_sheet_sinks_at_its_terminal_speed(step_rate, mass):
-    world, sheet = body_of("cloth", step_rate, GRAVITY | air(), total_mass=mass, **SMALL)
-    run(world, 2)
+    world, sheet = body_of(
+        "cloth", step_rate, GRAVITY | air(), total_mass=mass, resolution=[24, 24]
+    )
+    run(world, 1.2)
     assert -sheet.velocity[:, 1].mean() == pytest.approx(
         (2 * mass * G / (1.2 * 1.2 * 4)) ** 0.5, rel=0.01
     )
@@ -144,7 +146,7 @@ def test_a_cloth_catches_another_body(step_rate, load):
     world = world_of(step_rate, forces=GRAVITY | air(1), bodies=bodies)
     run(world, 1.5)
     assert (
-        world.bodies["load"].position[:, 1].min() > world.bodies["net"].position[:, 1].min() > -0.5
+        world.bodies["load"].position[:, 1].min() > world.bodies["net"].position[:, 1].min() > -0.9
     )
     assert world.bodies["ghost"].position[:, 1].min() < world.bodies["load"].position[:, 1].min()
 

@@ -20,7 +20,7 @@ from sandbox.core.vec import Vec, dot
 
 # The rows of a table of springs. The gains are all of XPBD's fractions that do not change.
 REST, STIFFNESS, DAMPING, PULL_GAIN, DAMP_GAIN, TENSION = range(6)
-DAMPING_INTERVAL = 8  # substeps
+DAMPING_INTERVAL = 10  # substeps
 _WORTH_A_PACKET = 3
 # Where many rigid springs share a node, as in a block, meeting each in full sets the body ringing.
 # From their number, to the most of its error that each may close.

@@ -7,11 +7,13 @@ is soft enough to be solved properly has tethers of almost no stiffness.
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
+from sandbox.bodies.constraints import Constraint
 from sandbox.bodies.stage import LIGHTNESS, POSITION, Stage
-from sandbox.bodies.structure import Springs
+from sandbox.bodies.structure import Structure
 from sandbox.core import lanes
 from sandbox.core.arrays import Array, Indices, Table64
 from sandbox.core.jit import kernel
@@ -21,42 +23,40 @@ from sandbox.geometry.graphs import adjacency
 _LENGTH, _STIFFNESS = range(2)
 
 
-class Tethers:
-    def __init__(
-        self, stage: Stage, springs: Springs, lightness: Array, flat: Array | None, substep: float
-    ) -> None:
-        """If the body is `flat`, (n, 3), distances are straight. Else they go along springs."""
-        from scipy.sparse import csgraph
+def tethers_on(stage: Stage, structure: Structure, lightness: Array, h: float) -> list[Constraint]:
+    """A set to the pins on each side. With one alone, the two halves would be pulled apart."""
+    springs, count = structure.springs, len(lightness)
+    excess = springs.stiffness * h * h * lightness[springs.ends].sum(axis=1) / 2
+    missing = springs.stiffness * excess / (1 + excess) * springs.rest_length**2
+    directions = max(np.count_nonzero(~springs.is_brace) / count, 1)
+    stored = np.bincount(springs.ends.ravel(), missing.repeat(2), count) / (2 * directions)
 
-        count, (a, b) = len(lightness), springs.ends.T
-        lengths, _, pins = csgraph.dijkstra(
-            adjacency(count, springs.ends, springs.rest_length),
-            directed=False,
-            indices=np.flatnonzero(lightness == 0),
-            return_predecessors=True,
-            min_only=True,
-        )
-        held = (pins >= 0) & (lengths > 0)
-        if flat is not None:
-            lengths = np.linalg.norm(flat - flat[pins.clip(0)], axis=1)
-        excess = springs.stiffness * substep**2 * (lightness[a] + lightness[b]) / 2
-        missing = springs.stiffness * excess / (1 + excess) * springs.rest_length**2
-        directions = max(np.count_nonzero(~springs.is_brace) / count, 1)
-        stored = np.bincount(springs.ends.ravel(), missing.repeat(2), count) / (2 * directions)
+    pins = np.flatnonzero(lightness == 0)
+    places = structure.position[pins]
+    pins = pins[np.argsort(places[:, np.ptp(places, axis=0).argmax()], kind="stable")]
+    sides = np.array_split(pins, min(len(pins), 2))
+    return [_to_nearest(stage, structure, side, stored / len(sides)) for side in sides]
 
-        slots, width = stage.slot[held], stage.nodes.shape[1]
-        anchors, table = np.zeros(width, np.int64), np.zeros((2, width))
-        anchors[slots] = stage.slot[pins[held]]
-        table[:, slots] = lengths[held], stored[held] / lengths[held] ** 2
-        self._all = stage.nodes, anchors, table
 
-    def __call__(self, substep: float) -> float:
-        rein_in(*self._all, substep)
-        return 0.0
+def _to_nearest(stage: Stage, structure: Structure, pins: Array, stored: Array) -> Constraint:
+    from scipy.sparse import csgraph
+
+    graph = adjacency(len(stored), structure.springs.ends, structure.springs.rest_length)
+    lengths, _, nearest = csgraph.dijkstra(
+        graph, directed=False, indices=pins, return_predecessors=True, min_only=True
+    )
+    held = (nearest >= 0) & (lengths > 0)
+    if structure.tethers == "straight":
+        lengths = np.linalg.norm(structure.position - structure.position[nearest.clip(0)], axis=1)
+    slots, width = stage.slot[held], stage.nodes.shape[1]
+    anchors, table = np.zeros(width, np.int64), lanes.zeros(2, width)
+    anchors[slots] = stage.slot[nearest[held]]
+    table[:, slots] = lengths[held], stored[held] / lengths[held] ** 2
+    return partial(rein_in, stage.nodes, anchors, table)
 
 
 @kernel
-def rein_in(nodes: Table64, anchors: Indices, table: Table64, h: float) -> None:
+def rein_in(nodes: Table64, anchors: Indices, table: Table64, h: float) -> float:
     for i in range(0, len(anchors), lanes.WIDTH):
         now = lanes.read_vec(lanes.read, nodes, POSITION, i)
         x, y = (
@@ -70,3 +70,4 @@ def rein_in(nodes: Table64, anchors: Indices, table: Table64, h: float) -> None:
         lanes.write_vec(
             lanes.write, nodes, POSITION, i, now + line * (pull / (span * (1.0 + grip)))
         )
+    return 0.0
