@@ -28,6 +28,7 @@ def play(scene: Scene) -> None:
     if not isinstance(scene, Scene):
         raise SandboxError(f"expected a scene, such as load('fountain'), got {scene!r}")
     from sandbox.app.launch import launched
+    from sandbox.editor.document import Document
 
-    with launched(scene, scene.title or "untitled") as loop:
+    with launched(Document(scene, "untitled")) as loop:
         loop.run()

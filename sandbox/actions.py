@@ -3,20 +3,44 @@
 import numbers
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
+import numpy as np
+
 from sandbox.bodies.company import Company
+from sandbox.bodies.state import Grip
+from sandbox.core.blocks import Scheduler
 from sandbox.core.errors import SandboxError, suggest
+from sandbox.core.values import Vector
 from sandbox.emitters.population import Population
+from sandbox.forces.force import Force
+from sandbox.forces.net_force import NetForce
 from sandbox.geometry.mesh import pair_keys
 
 T = TypeVar("T")
 
 
+class Contents:
+    """All that moves in a world, and the forces that a hand is adding to its scene's."""
+
+    def __init__(self, scheduler: Scheduler) -> None:
+        self.population, self.company = Population(scheduler), Company()
+        self.hand: tuple[Force, ...] = ()
+
+    def net_forces(self) -> list[NetForce]:
+        of_emitters = [system.mover.forces for system in self.population.systems.values()]
+        return of_emitters + [system.forces for system in self.company.systems.values()]
+
+    def lend(self, hand: tuple[Force, ...]) -> None:
+        self.hand = hand
+        for net in self.net_forces():
+            net.lend(hand)
+
+
 class Action(ABC):
     @abstractmethod
-    def perform(self, population: Population, company: Company, time: float) -> None:
+    def perform(self, contents: Contents, time: float) -> None:
         """Raises `SandboxError` before it changes anything."""
 
 
@@ -24,10 +48,71 @@ class Action(ABC):
 class Burst(Action):
     emitter: str
     count: int
+    position: Vector | None = None  # In place of the emitter's own.
 
-    def perform(self, population: Population, company: Company, time: float) -> None:
-        _find("burst", "emitter", self.emitter, population.systems)
-        population.burst(self.emitter, whole_number("burst", self.count), time)
+    def perform(self, contents: Contents, time: float) -> None:
+        _find("burst", "emitter", self.emitter, contents.population.systems)
+        count = whole_number("burst", self.count)
+        contents.population.burst(self.emitter, count, time, self.position)
+
+
+@dataclass(frozen=True)
+class Scatter(Action):
+    """Births along a line, whatever the emitter's shape. What is given replaces its own values."""
+
+    emitter: str
+    count: int
+    start: Vector
+    end: Vector
+    velocity: Vector | None = None
+    dies_at_once: bool = False
+
+    def perform(self, contents: Contents, time: float) -> None:
+        state = _find("scatter", "emitter", self.emitter, contents.population.systems).state
+        pool, first, broods = state.pool, state.pool.count, state.broods
+        contents.population.burst(self.emitter, self.count, time, self.end)
+        places = np.linspace(self.end, self.start, pool.count - first, endpoint=False).T
+        for name in pool.widths.keys() & {"position", "previous", "trail"}:
+            pool[name][:, first:] = np.tile(places, (pool.widths[name] // 3, 1))
+        if self.velocity is not None:
+            pool["velocity"][:, first:] = np.array(self.velocity)[:, None]
+        if self.dies_at_once:
+            state.broods = broods
+            for name in pool.widths.keys() & {"lifetime", "expiry"}:
+                pool[name][:, first:] = 1e-6
+
+
+@dataclass(frozen=True)
+class Exert(Action):
+    """Forces that act on everything, until the next `Exert` or `LetGo`."""
+
+    forces: tuple[Force, ...]
+
+    def perform(self, contents: Contents, time: float) -> None:
+        contents.lend(self.forces)
+
+
+@dataclass(frozen=True)
+class Pull(Action):
+    """Draw a node toward a point, until the next `Pull` or `LetGo`."""
+
+    body: str
+    node: int
+    target: Vector
+
+    def perform(self, contents: Contents, time: float) -> None:
+        system = _find("pull", "body", self.body, contents.company.systems)
+        if self.node >= system.body.node_count:
+            raise SandboxError(f"pull: {self.body} has no node {self.node}")
+        system.state = replace(system.state, grip=Grip(self.node, self.target))
+
+
+@dataclass(frozen=True)
+class LetGo(Action):
+    def perform(self, contents: Contents, time: float) -> None:
+        contents.lend(())
+        for system in contents.company.systems.values():
+            system.state = replace(system.state, grip=None)
 
 
 @dataclass(frozen=True)
@@ -35,8 +120,8 @@ class Cut(Action):
     body: str
     springs: tuple[int, ...]  # Rows among those that the body has at that moment.
 
-    def perform(self, population: Population, company: Company, time: float) -> None:
-        system = _find("cut", "body", self.body, company.systems)
+    def perform(self, contents: Contents, time: float) -> None:
+        system = _find("cut", "body", self.body, contents.company.systems)
         ends = system.rig.structure.springs.ends
         rows = [whole_number("cut", row) for row in self.springs]
         if rows and max(rows) >= len(ends):

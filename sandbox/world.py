@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from time import perf_counter
 from types import MappingProxyType
@@ -11,8 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.actions import Action, Burst, Cut, whole_number
-from sandbox.bodies.company import Company
+from sandbox.actions import Action, Burst, Contents, Cut, whole_number
 from sandbox.bodies.contacts.swarms import Swarm
 from sandbox.bodies.nodes import Nodes
 from sandbox.bodies.spring_system import SpringSystem
@@ -23,8 +22,8 @@ from sandbox.core.energy import Energy
 from sandbox.core.errors import SandboxError, suggest
 from sandbox.emitters import layout
 from sandbox.emitters.particles import Particles
-from sandbox.emitters.population import Population
 from sandbox.emitters.system import ParticleSystem, Surroundings, SystemState
+from sandbox.forces.force import Force
 from sandbox.scene import paths, tree
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Add, Edit, Remove, Rename, Set
@@ -45,6 +44,7 @@ class Snapshot:
     interpolating: bool
     emitters: Mapping[str, SystemState]
     bodies: Mapping[str, BodyState]
+    hand: tuple[Force, ...]
 
 
 class World:
@@ -55,9 +55,10 @@ class World:
         if not isinstance(scene, Scene):
             raise SandboxError(f"expected a scene, such as load('fountain'), got {scene!r}")
         self._scheduler = Scheduler(threads)
-        self._population = Population(self._scheduler)
-        self._company = Company()
-        self._log: list[Entry] = []
+        self._contents = Contents(self._scheduler)
+        self._population, self._company = self._contents.population, self._contents.company
+        self._log: tuple[Entry, ...] = ()
+        self._watcher: Callable[[float], None] | None = None
         self._interpolating = False
         rate = scene.simulation.step_rate
         lead = max((e.prewarm - e.start for e in scene.emitters.values() if e.enabled), default=0)
@@ -92,7 +93,7 @@ class World:
     @property
     def log(self) -> tuple[Entry, ...]:
         """Each edit and action, with its step. Applied at those steps, they repeat the run."""
-        return tuple(self._log)
+        return self._log
 
     @property
     def messages(self) -> tuple[str, ...]:
@@ -135,11 +136,13 @@ class World:
 
     def _step(self, remember: bool) -> None:
         """`remember` keeps positions from before the step, for a picture between the two."""
-        tick = self._clock.next_tick()
+        tick, began = self._clock.next_tick(), perf_counter()
         self._population.step(tick, remember or bool(self._company.systems))
         if tick.number >= 0 and self._company.systems:  # Only emitters are prewarmed.
             self._company.step(tick, list(self._swarms()))
         self._clock, self._interpolating = self._clock.ticked(), remember
+        if self._watcher:
+            self._watcher(perf_counter() - began)
         for net in self._net_forces:
             if failure := net.failure:
                 net.failure = None
@@ -179,22 +182,30 @@ class World:
         if isinstance(change, Set | Add):  # The caller may go on to change its list or table.
             change = replace(change, value=tree.plain(change.value))
         if isinstance(change, Action):
-            change.perform(self._population, self._company, self.time)
+            change.perform(self._contents, self.time)
         else:
             before, scene = self._scene, change.applied_to(self._scene)
             if isinstance(change, Rename):
                 self._carry_over(change)
             self._adopt(scene)
             if not isinstance(change, Rename):
-                self._company.revive(
+                self._company.after_edit(
                     before.bodies, scene.simulation != before.simulation, self.time
                 )
-        self._log.append(Entry(self.steps, change))
+        self._log += (Entry(self.steps, change),)
 
     def snapshot(self) -> Snapshot:
         emitters = {name: s.state.copy() for name, s in self._population.systems.items()}
         bodies = {name: body.state for name, body in self._company.systems.items()}
-        return Snapshot(self._scene, self._clock, self.log, self._interpolating, emitters, bodies)
+        return Snapshot(
+            self._scene,
+            self._clock,
+            self.log,
+            self._interpolating,
+            emitters,
+            bodies,
+            self._contents.hand,
+        )
 
     def restore(self, mark: Snapshot) -> None:
         """Go back, or forward, to a snapshot. It can be restored any number of times."""
@@ -205,17 +216,18 @@ class World:
             system.state = state.copy()
         for name, body_state in mark.bodies.items():
             self._company.systems.setdefault(name, SpringSystem()).state = body_state
-        self._clock, self._log, self._interpolating = mark.clock, list(mark.log), mark.interpolating
+        self._clock, self._log, self._interpolating = mark.clock, mark.log, mark.interpolating
+        self._contents.hand = mark.hand
         self._adopt(mark.scene)
 
     def _adopt(self, scene: Scene) -> None:
         self._scene, self._clock = scene, self._clock.at_rate(scene.simulation.step_rate)
-        forces = tuple(scene.forces.values())
+        forces = tuple(force.among(scene.forces) for force in scene.forces.values())
         around = Surroundings(scene.seed, forces, scene.colliders, scene.camera.screen_share)
         self._population.configure(scene.emitters, around)
         self._company.configure(scene.bodies, forces, scene.colliders, self._clock.next_tick())
-        self._net_forces = [system.mover.forces for system in self._population.systems.values()]
-        self._net_forces += [system.forces for system in self._company.systems.values()]
+        self._contents.lend(self._contents.hand)
+        self._net_forces = self._contents.net_forces()
 
     def _carry_over(self, rename: Rename) -> None:
         section, old = paths.parse(rename.path)
@@ -240,9 +252,34 @@ class Instant(NamedTuple):
     def time(self) -> float:
         return self.clock.time - self.lag
 
+    def only(self, name: str | None) -> "Instant":
+        """With just one emitter or body, if there is one of that name."""
+        if name not in self.systems and name not in self.bodies:
+            return self
+        systems = {key: each for key, each in self.systems.items() if key == name}
+        return self._replace(
+            systems=systems, bodies={k: b for k, b in self.bodies.items() if k == name}
+        )
+
 
 def instant_of(world: World) -> Instant:
     """After `advance` the picture trails the wall clock by a step. After `step` it is current."""
     clock = world._clock
     lag = (1 - clock.banked) / clock.rate if world._interpolating else 0.0
-    return Instant(world.scene, clock, lag, world._population.systems, world._company.systems)
+    return Instant(
+        world.scene, clock, lag, world._contents.population.systems, world._contents.company.systems
+    )
+
+
+def watch(world: World, watcher: Callable[[float], None]) -> None:
+    """Have `watcher` called after each step, with the seconds that the step took."""
+    world._watcher = watcher
+
+
+def bytes_of(world: World) -> int:
+    """About how much memory a snapshot would hold."""
+    instant = instant_of(world)
+    states = [s.state.nbytes for s in instant.systems.values()] + [
+        s.state.nbytes for s in instant.bodies.values()
+    ]
+    return sum(states) + 2000 * (len(states) + 1) + 8 * len(world.log)

@@ -1,6 +1,7 @@
 // Linear light to sRGB with straight alpha. FILM adds bloom and a tone map.
 uniform sampler2D source;
 uniform float exposure;
+uniform float check_size;  // pixels; 0 leaves the picture transparent
 in vec2 uv;
 out vec4 color;
 
@@ -34,4 +35,8 @@ void main() {
     // Added light covers nothing, but needs some alpha to be carried in a straight-alpha picture.
     float alpha = max(min(seen.a, 1.0), max(light.r, max(light.g, light.b)));
     color = vec4(to_srgb(light / max(alpha, 1e-6)) + grain, alpha);
+    if (check_size > 0.0) {
+        ivec2 check = ivec2(gl_FragCoord.xy / check_size);
+        color = vec4(mix(vec3((check.x + check.y) % 2 == 0 ? 0.3 : 0.42), color.rgb, alpha), 1.0);
+    }
 }

@@ -23,6 +23,13 @@ os.environ |= {
 }
 
 
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Settings and recovery files stay out of the user's own folders."""
+    monkeypatch.setenv("PARTICLE_SANDBOX_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
 def unavailable(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 

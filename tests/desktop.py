@@ -36,7 +36,11 @@ def virtual_display(size="1280x720"):
 
 def environment(display, **more):
     inherited = {k: v for k, v in os.environ.items() if k not in ("WAYLAND_DISPLAY", "PYTHONPATH")}
-    return inherited | {"DISPLAY": display, "PYGAME_HIDE_SUPPORT_PROMPT": "1"} | more
+    return (
+        inherited
+        | {"DISPLAY": display, "PYGAME_HIDE_SUPPORT_PROMPT": "1", "SDL_AUDIODRIVER": "dummy"}
+        | more
+    )
 
 
 def xdotool(display, *words):

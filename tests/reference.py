@@ -7,7 +7,7 @@ from pathlib import Path
 from sandbox.bodies.constraints.goals import GOALS
 from sandbox.bodies.drawing import BODY_DRAWINGS, Trail
 from sandbox.bodies.kinds import BODIES
-from sandbox.bodies.pins import Motor
+from sandbox.bodies.pins import Motor, Tie
 from sandbox.colliders import COLLIDERS
 from sandbox.core.declarations import LARGEST, REQUIRED, Kind, Kinds, ListOf, Named, Table, params
 from sandbox.core.motion import MOTIONS
@@ -16,11 +16,13 @@ from sandbox.emitters.drawing import DRAWINGS
 from sandbox.emitters.emitter import Emitter
 from sandbox.emitters.schedule import Burst
 from sandbox.emitters.shapes import SHAPES
+from sandbox.emitters.sounds import Sound
 from sandbox.forces import FORCES
 from sandbox.forces.flows import FLOWS
 from sandbox.forces.region import REGIONS
 from sandbox.scene.document import Scene
 from sandbox.scene.marks import MARKS
+from sandbox.scene.play import Control
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 INTRODUCTION = """# Scene reference
@@ -29,7 +31,16 @@ Every key of a scene file. [Scenes](scenes.md) explains how they fit together. N
 the seed stop at ±1e9 unless a row says otherwise. `tests/run gallery` writes this page from the
 declarations.
 """
-TABLES = {"Emitters": Emitter, "Bursts": Burst, "Children": Child, "Motors": Motor, "Trails": Trail}
+TABLES = {
+    "Emitters": Emitter,
+    "Bursts": Burst,
+    "Children": Child,
+    "Motors": Motor,
+    "Trails": Trail,
+    "Ties": Tie,
+    "Sounds": Sound,
+    "Controls": Control,
+}
 KINDS = {
     "Shapes": SHAPES,
     "Ways to draw": DRAWINGS,

@@ -9,6 +9,11 @@ _BUTTONS = {1: 0, 3: 1, 2: 2, 6: 3, 7: 4}  # 4 and 5 are the wheel again.
 _KEYS = {
     **{ord(letter): imgui.Key[letter] for letter in string.ascii_lowercase},
     **{ord(digit): imgui.Key[f"_{digit}"] for digit in string.digits},
+    **{getattr(pygame, f"K_F{number}"): imgui.Key[f"f{number}"] for number in range(1, 13)},
+    pygame.K_COMMA: imgui.Key.comma,
+    pygame.K_MINUS: imgui.Key.minus,
+    pygame.K_EQUALS: imgui.Key.equal,
+    pygame.K_PLUS: imgui.Key.equal,
     pygame.K_TAB: imgui.Key.tab,
     pygame.K_LEFT: imgui.Key.left_arrow,
     pygame.K_RIGHT: imgui.Key.right_arrow,
@@ -26,6 +31,8 @@ _KEYS = {
     pygame.K_KP_ENTER: imgui.Key.keypad_enter,
     pygame.K_ESCAPE: imgui.Key.escape,
 }
+# By their place, as some layouts have digits only with Shift.
+_DIGITS = {getattr(pygame, f"KSCAN_{digit}"): imgui.Key[f"_{digit}"] for digit in string.digits}
 _MODIFIERS = {
     pygame.KMOD_CTRL: imgui.Key.mod_ctrl,
     pygame.KMOD_SHIFT: imgui.Key.mod_shift,
@@ -54,8 +61,8 @@ def forward(event: pygame.Event, zoom: float) -> None:
         case pygame.KEYDOWN | pygame.KEYUP:
             for mask, modifier in _MODIFIERS.items():
                 io.add_key_event(modifier, bool(event.mod & mask))
-            if event.key in _KEYS:
-                io.add_key_event(_KEYS[event.key], event.type == pygame.KEYDOWN)
+            if key := _KEYS.get(event.key) or _DIGITS.get(event.scancode):
+                io.add_key_event(key, event.type == pygame.KEYDOWN)
         case pygame.TEXTINPUT:
             io.add_input_characters_utf8(event.text)
         case pygame.WINDOWFOCUSGAINED | pygame.WINDOWFOCUSLOST:

@@ -7,16 +7,17 @@ from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from sandbox.app.compiler import Compiler
+from sandbox.editor.bench import Bench
+from sandbox.editor.document import Document
 from sandbox.editor.player import Player
-from sandbox.scene.document import Scene
 
 if TYPE_CHECKING:
     from sandbox.app.loop import Loop
 
 
 @contextmanager
-def launched(scene: Scene, name: str) -> Iterator["Loop"]:
-    with _imports_set_aside(), closing(Compiler(scene)) as compiler:
+def launched(document: Document) -> Iterator["Loop"]:
+    with _imports_set_aside(), closing(Compiler(document.scene)) as compiler:
         os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
         from sandbox.app.window import Window
 
@@ -24,9 +25,9 @@ def launched(scene: Scene, name: str) -> Iterator["Loop"]:
             # Only now: importing ImGui fails on a machine that has no display's libraries.
             from sandbox.app.loop import Loop
 
-            player = Player(compiler.progress)
-            player.open(scene, name)
-            yield Loop(window, player)
+            bench = Bench(Player(compiler.progress))
+            bench.shelf.show(document)
+            yield Loop(window, bench)
 
 
 @contextmanager

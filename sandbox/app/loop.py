@@ -1,19 +1,29 @@
 """The frame loop."""
 
+import signal
+import threading
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
 from functools import cached_property
+from pathlib import Path
 from time import perf_counter
 
 import moderngl
 import pygame
 
 from sandbox.app import events
+from sandbox.app.speaker import Speaker
 from sandbox.app.window import Window
+from sandbox.editor.bench import Bench
 from sandbox.editor.overlay import Overlay
-from sandbox.editor.player import Player
+from sandbox.editor.preferences import user_folder
+from sandbox.export.stills import Studio, save_png
 from sandbox.render.context import is_software
 from sandbox.render.quality import Governor
 from sandbox.render.renderer import Renderer
+from sandbox.world import World
 
 _STEP_BUDGET = 1 / 30  # s of stepping in one frame, after which the overlay gets its turn.
 # When frames take this long, the overlay gets frames of its own for a while after each input.
@@ -22,10 +32,11 @@ _WAITING_FPS = 5  # While the first kernels compile, the cores have better thing
 
 
 class Loop:
-    def __init__(self, window: Window, player: Player) -> None:
-        self.window, self.player = window, player
-        self.overlay = Overlay(window.context, player)
+    def __init__(self, window: Window, bench: Bench) -> None:
+        self.window, self.bench, self.player = window, bench, bench.player
+        self.overlay = Overlay(window.context, bench, lambda *at: self.renderer.depth_at(*at))
         self.governor = Governor(is_software(window.context), window.refresh_rate)
+        self.speaker, self.player.on_events = Speaker(), self._hear
         self._last_frame = self._last_update = perf_counter()
         self._last_input = self._overlay_only_until = 0.0
         self._costs = deque([0.0], maxlen=2)
@@ -37,8 +48,14 @@ class Loop:
         return Renderer(self.window.context)
 
     def run(self) -> None:
-        while self.frame():
-            self.rest()
+        bench = self.bench
+        try:
+            with self._leaving_on_signals():
+                while self.frame():
+                    self.rest()
+        finally:
+            bench.shelf.close(discard="discard and quit" in bench.requests)
+            bench.preferences.store()
 
     def rest(self) -> None:
         if self.player.world is None:
@@ -46,13 +63,12 @@ class Loop:
         self.window.rest(None if self.player.world else _WAITING_FPS)
 
     def frame(self) -> bool:
-        """Take input, step, and draw. Returns False once the window is closed."""
+        """Take input, step, and draw. Returns False once the window is to close."""
         window, player, began = self.window, self.player, perf_counter()
         elapsed, self._last_frame = began - self._last_frame, began
+        window.text_size = self.bench.preferences.text_size
         for event in pygame.event.get():
-            if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
-                return False
-            events.forward(event, window.zoom)
+            self._take(event)
             self._last_input = began
         screen = window.screen()
         self.overlay.lay_out(window.points, screen.viewport[2:], elapsed)
@@ -63,10 +79,19 @@ class Loop:
             self.overlay.draw(screen)
             window.show()
         else:
-            self._step_and_draw(screen)
-        return True
+            self._step_and_draw(screen, perf_counter() - began)
+        return self._serve_requests()
 
-    def _step_and_draw(self, screen: moderngl.Framebuffer) -> None:
+    def _take(self, event: pygame.Event) -> None:
+        if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
+            self.bench.close()
+        elif event.type == pygame.DROPFILE and self.player.world:
+            with self.bench.reporting():
+                self.bench.take_dropped(Path(event.file))
+        else:
+            events.forward(event, self.window.zoom)
+
+    def _step_and_draw(self, screen: moderngl.Framebuffer, laying_out: float) -> None:
         window, player, began = self.window, self.player, perf_counter()
         elapsed, self._last_update = began - self._last_update, began
         player.update(elapsed, _STEP_BUDGET)
@@ -76,14 +101,70 @@ class Loop:
             screen.clear(0.03, 0.035, 0.05, 1.0)
         else:
             quality = self.governor.quality(player.world.scene.render.quality)
-            self.renderer.draw(player.world, self.overlay.view, screen, quality)
-            window.name(f"{player.title} - Particle Sandbox")
-        self.overlay.draw(screen)
+            self.renderer.draw(
+                player.world, self.overlay.view, screen, quality, aids=self.overlay.aids()
+            )
+            window.name(
+                f"{player.document.title}{' *' * player.document.is_edited} - Particle Sandbox"
+            )
         drawn = perf_counter()
+        self.overlay.draw(screen)
+        painted = perf_counter()
         window.show()
         ended = perf_counter()
         self.governor.observe(ended - drawing)
-        player.meter.note_frame(elapsed, drawn - drawing)
+        player.meter.note_frame(
+            elapsed, drawing - began, drawn - drawing, laying_out + painted - drawn
+        )
         self._costs.append(ended - began)
         cost = min(self._costs)  # One hitch is not a heavy scene.
         self._overlay_only_until = ended + 2 * cost if cost > _SLUGGISH else 0.0
+
+    def _serve_requests(self) -> bool:
+        requests = self.bench.requests
+        if "fullscreen" in requests:
+            self.window.toggle_fullscreen()
+        if "screenshot" in requests and self.player.world:
+            with self.bench.reporting():
+                self._screenshot()
+        if self.bench.preferences.is_muted:
+            self.speaker.hush()
+        requests -= {"fullscreen", "screenshot"}
+        return not requests
+
+    def _screenshot(self) -> None:
+        bench, folder = self.bench, user_folder("pictures")
+        name = f"{self.player.document.name} {datetime.now():%Y-%m-%d %H.%M.%S.%f}"[:-4]
+        path = (folder if folder.is_dir() else Path.cwd()) / f"{name}.png"
+        screen = self.window.screen()
+        studio = Studio(self.window.context, screen.viewport[2:], self.renderer)
+        pixels = studio.shoot(bench.world, "checkerboard" in bench.shown, self.player.view)
+        screen.use()  # ModernGL would later bind the studio's framebuffer again, though it is gone.
+        studio.release()
+
+        def write() -> None:
+            with bench.reporting():
+                save_png(pixels, path)
+                bench.say(f"Saved {path}")
+
+        threading.Thread(target=write).start()
+
+    def _hear(self, world: World, is_action: bool) -> None:
+        preferences = self.bench.preferences
+        self.speaker.play(
+            world, self.player.view, preferences.volume * (not preferences.is_muted), is_action
+        )
+
+    @contextmanager
+    def _leaving_on_signals(self) -> Iterator[None]:
+        """No one may be there to answer a question, so unsaved edits are left to be recovered."""
+        is_main = threading.current_thread() is threading.main_thread()
+        numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()
+        before = [
+            signal.signal(number, lambda *_: self.bench.requests.add("quit")) for number in numbers
+        ]
+        try:
+            yield
+        finally:
+            for number, handler in zip(numbers, before, strict=True):
+                signal.signal(number, handler or signal.SIG_DFL)

@@ -34,7 +34,7 @@ class Window:
             (pygame.GL_DEPTH_SIZE, 0),
         ):
             pygame.display.gl_set_attribute(attribute, value)
-        self.zoom = _zoom()
+        self._density, self.text_size, self._is_fullscreen = _zoom(), 1.0, False
         desktop = pygame.display.get_desktop_sizes()[0]
         size = [
             min(round(side * self.zoom), room) for side, room in zip(_SIZE, desktop, strict=True)
@@ -54,6 +54,11 @@ class Window:
         self._most_fps = 360 if sdl.ask_for_vsync() else 60
 
     @property
+    def zoom(self) -> float:
+        """The window's units in one of the overlay's."""
+        return self._density * self.text_size
+
+    @property
     def points(self) -> tuple[float, float]:
         """The size in the overlay's units."""
         width, height = self._window.size
@@ -68,6 +73,14 @@ class Window:
     def name(self, title: str) -> None:
         if title != self._window.title:
             self._window.title = title
+
+    def toggle_fullscreen(self) -> None:
+        self._is_fullscreen = not self._is_fullscreen
+        with suppress(pygame.error):
+            if self._is_fullscreen:
+                self._window.set_fullscreen(desktop=True)
+            else:
+                self._window.set_windowed()
 
     def show(self) -> None:
         self._window.flip()

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +10,7 @@ from pydantic import model_validator
 
 from sandbox.bodies.constraints.goals import GOALS, Goal
 from sandbox.bodies.drawing import BODY_DRAWINGS, BodyDrawing, Surface, Trail
-from sandbox.bodies.pins import Motor, Pins, or_by_rule
+from sandbox.bodies.pins import Motor, Pins, Tie, or_by_rule
 from sandbox.bodies.structure import Structure
 from sandbox.core import turns
 from sandbox.core.arrays import Array
@@ -22,19 +22,6 @@ from sandbox.core.values import Color, Integer, Names, Number, Switch, ValueType
 
 Solver = Literal["xpbd", "euler", "semi-implicit", "midpoint", "heun", "verlet", "rk4", "adaptive"]
 NodeUse = tuple[tuple[str | int, ...], ArrayLike]  # A key, and the node numbers that it holds.
-
-
-def substep_rate(default: float) -> Any:
-    help = "The fewest that xpbd takes in a second. More are stiffer and slower"
-    return param(
-        default,
-        help,
-        unit="1/s",
-        limits=(1, 1e5),
-        slider=(300, 10_000),
-        logarithmic=True,
-        advanced=True,
-    )
 
 
 @declare
@@ -50,7 +37,15 @@ class Stepping:
         logarithmic=True,
         advanced=True,
     )
-    substep_rate: Number = substep_rate(1920.0)
+    substep_rate: Number | None = param(
+        None,
+        "The fewest that xpbd takes in a second; absent suits its stiffness and size",
+        unit="1/s",
+        limits=(1, 1e6),
+        slider=(300, 30_000),
+        logarithmic=True,
+        advanced=True,
+    )
     tolerance: Number = param(
         1e-8,
         "The error that adaptive allows itself in one of its steps",
@@ -67,7 +62,7 @@ class Contact:
 
     radius: Number | None = param(
         None,
-        "Of each node; absent means half their spacing, or 0 for points",
+        "Of each node; absent suits their spacing, and is 0 for points",
         unit="m",
         limits=NOT_NEGATIVE,
         slider=(0, 0.5),
@@ -114,6 +109,7 @@ class Body(Kind, Contact, Stepping, Placed, Thing, ABC):
         None, "A path for its pins to follow", advanced=True
     )
     motors: tuple[Motor, ...] = param((), "Paths for chosen nodes", advanced=True)
+    ties: tuple[Tie, ...] = param((), "Springs that are added to its own", advanced=True)
     goals: tuple[Annotated[Goal, GOALS], ...] = param((), "Shapes that it holds", advanced=True)
     charge: Number = param(0.0, "Of each node", unit="C", slider=(-1, 1), advanced=True)
     air_drag: Number = param(
@@ -135,6 +131,9 @@ class Body(Kind, Contact, Stepping, Placed, Thing, ABC):
     def chosen_solver(self) -> Solver:
         return self.solver or "xpbd"
 
+    def motions(self) -> list[Motion]:
+        return [motion for motion in (self.motion, *(m.motion for m in self.motors)) if motion]
+
     def all_goals(self) -> tuple[Goal, ...]:
         return self.goals
 
@@ -148,7 +147,7 @@ class Body(Kind, Contact, Stepping, Placed, Thing, ABC):
     def node_uses(self) -> Iterator[NodeUse]:
         if not isinstance(self.pins, str):
             yield ("pins",), self.pins
-        for key in ("motors", "goals"):
+        for key in ("motors", "ties", "goals"):
             for number, item in enumerate(getattr(self, key)):
                 yield (key, number, "nodes"), item.nodes or ()
 

@@ -46,11 +46,14 @@ class Company:
         for name, body in bodies.items():
             self.systems[name].configure(name, body, forces, colliders, tick)
 
-    def revive(self, before: Mapping[str, Body], everyone: bool, time: float) -> None:
-        """After an edit, a body that had stopped and was changed starts again."""
+    def after_edit(self, before: Mapping[str, Body], is_retimed: bool, time: float) -> None:
+        """A body that had stopped starts again, if it or the step rate was changed."""
         for name, system in self.systems.items():
-            if system.state.failure and (everyone or system.body != before.get(name)):
+            is_changed = system.body != before.get(name, system.body)
+            if system.state.failure and (is_changed or is_retimed):
                 system.start_again(time)
+            elif is_changed:
+                system.after_edit(before[name], time)
 
     def step(self, tick: Tick, swarms: Sequence[Swarm]) -> None:
         """Explicit solvers go first, alone. Then XPBD, with all contact. Then particles bounce."""

@@ -72,12 +72,14 @@ class PhaseSpace:
                     "have collided. Try more substeps, a looser tolerance, or the solver xpbd."
                 )
             if not (abs(self._state[1]).max() < fastest and np.isfinite(self._state[0]).all()):
-                return f"{solver} blew up at {time:.4g} s. Try more substeps, or the solver xpbd."
+                needed = system.rig.stable_substeps()
+                more = f"at least {needed}" if needed > body.substeps else "more"
+                return f"{solver} blew up at {time:.4g} s. Try {more} substeps, or the solver xpbd."
             self._state = self._held(end)
             if len(system.course.table):
                 system.course.place(time, end)
                 start, after = before.reshape(6, -1), self._state.reshape(6, -1)
-                ball = Ball(system.blueprint.radius, body.bounciness)
+                ball = Ball(system.blueprint.clearance, body.bounciness)
                 bounce(start, after, self._lightness, system.course.table, ball, h)
         return ""
 

@@ -1,10 +1,10 @@
-"""Nodes that are held: still, or by a motor."""
+"""Nodes that are held: still, by a motor, or to each other."""
 
 from typing import Annotated
 
 from sandbox.core.declarations import NOT_NEGATIVE, declare, param
 from sandbox.core.motion import MOTIONS, Motion, Orbit
-from sandbox.core.values import NodeNumbers, Text, ValueType
+from sandbox.core.values import IntegerPair, NodeNumbers, Number, Text, ValueType
 
 Pins = NodeNumbers | Text
 
@@ -21,3 +21,19 @@ class Motor:
 
     nodes: NodeNumbers = param((0,), "Those that it moves", limits=NOT_NEGATIVE)
     motion: Annotated[Motion, MOTIONS] = param(Orbit(), "The path")
+
+
+@declare
+class Tie:
+    """One more spring, which can be added without building the body anew."""
+
+    nodes: IntegerPair = param((0, 1), "Its ends", limits=NOT_NEGATIVE)
+    length: Number = param(0.0, "At rest", unit="m", limits=NOT_NEGATIVE, slider=(0, 10))
+    stiffness: Number = param(
+        200.0,
+        "Force over stretch",
+        unit="N/m",
+        limits=NOT_NEGATIVE,
+        slider=(0, 1e6),
+        logarithmic=True,
+    )

@@ -3,14 +3,16 @@
 import logging
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from itertools import chain, repeat
 
 import numpy as np
 
 from sandbox.bodies import tearing
+from sandbox.bodies.blueprint import Blueprint
 from sandbox.bodies.body import Body
 from sandbox.bodies.constraints import Constraint
 from sandbox.bodies.constraints.air import air_on
-from sandbox.bodies.rig import Blueprint, Rig
+from sandbox.bodies.rig import Rig
 from sandbox.bodies.stage import LIGHTNESS
 from sandbox.bodies.state import BodyState
 from sandbox.colliders import protocol
@@ -52,6 +54,20 @@ class SpringSystem:
         self.course = Course({key: c for key, c in colliders.items() if c.acts_on(name)}, ZERO)
         self.course.table["response"] = protocol.BOUNCE  # Nodes neither stick nor die.
 
+    def after_edit(self, before: Body, time: float) -> None:
+        """A motor whose period has changed goes on from the same angle."""
+        leads = []
+        for old, new, lead in zip(
+            before.motions(),
+            self.body.motions(),
+            chain(self.state.leads, repeat(0.0)),
+            strict=False,
+        ):
+            periods = [getattr(motion, "period", 0) for motion in (old, new)]
+            is_retimed = all(periods) and periods[0] != periods[1] and self.state.age
+            leads.append((time + lead) * periods[1] / periods[0] - time if is_retimed else lead)
+        self.state = replace(self.state, tension=None, leads=tuple(leads))
+
     def start_again(self, time: float) -> None:
         make_up = self.blueprint.make_up
         position, velocity = self.blueprint.placed(time).copy(), make_up.velocity.copy()
@@ -86,12 +102,15 @@ class SpringSystem:
 
     def hold(self, position: Array, velocity: Array, time: float, tick: Tick) -> None:
         """Put pinned and gripped nodes, in place, where they are at a `time` within `tick`."""
-        self.blueprint.drive(position, velocity, time)
+        self.blueprint.drive(position, velocity, time, self.state.leads)
         if grip := self.state.grip:
-            way = (grip.target - self.state.position[:, grip.node]) * np.exp(
+            way = np.subtract(grip.target, self.state.position[:, grip.node]) * np.exp(
                 (tick.start - time) / _REACHING
             )
-            position[:, grip.node], velocity[:, grip.node] = grip.target - way, way / _REACHING
+            position[:, grip.node], velocity[:, grip.node] = (
+                np.subtract(grip.target, way),
+                way / _REACHING,
+            )
 
     def sample(
         self, position: Array, velocity: Array, time: float, during: tuple[float, float], age: float
@@ -134,7 +153,7 @@ class SpringSystem:
             trail=trail,
         )
         if body.tear is not None:
-            self.cut(tearing.overstrained(self.rig.structure, position, body.tear))
+            self.cut(tearing.overstrained(self.rig.structure.springs, position, tension, body.tear))
 
     def cut(self, keys: Array) -> None:
         """Break springs by their `pair_keys`."""

@@ -41,5 +41,13 @@ class BodyState:
     tension: Callable[[], Array] | None = None  # XPBD's, where the stretch would overstate it
     stride: float = np.inf  # s: the adaptive solver's next step
     trail: tuple[tuple[float, Array], ...] = ()  # Times and positions, newest first.
+    leads: tuple[float, ...] = ()  # s: how far ahead each motion's clock is
     grip: Grip | None = None
     failure: str = ""  # Why it has stopped.
+
+    @property
+    def nbytes(self) -> int:
+        """At most: some of its arrays are shared with earlier states."""
+        return (
+            self.position.nbytes * (3 + len(self.trail) + 3 * bool(self.tension)) + self.torn.nbytes
+        )

@@ -1,10 +1,11 @@
 """What is left of a body once some of its springs are gone."""
 
+from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
 
-from sandbox.bodies.structure import Structure
+from sandbox.bodies.structure import Springs, Structure
 from sandbox.core.arrays import Array, Flags, IndexTable, Row64, Table64
 from sandbox.core.jit import kernel
 from sandbox.core.vec import dot, load
@@ -12,6 +13,7 @@ from sandbox.geometry.graphs import adjacency
 from sandbox.geometry.mesh import pair_keys
 
 UNTORN = np.zeros(0, np.int64)
+_MOST_AT_ONCE = 16
 
 
 def remains(whole: Structure, torn: Array) -> Structure:
@@ -40,13 +42,24 @@ def remains(whole: Structure, torn: Array) -> Structure:
     )
 
 
-def overstrained(structure: Structure, position: Array, strain: float) -> Array:
-    """The `pair_keys` of springs that are past `strain`. Braces break only with what they span."""
-    springs = structure.springs
+def overstrained(
+    springs: Springs, position: Array, tension: Callable[[], Array] | None, strain: float
+) -> Array:
+    """The `pair_keys` of springs that break. A brace goes only with what it spans.
+
+    If XPBD measured a `tension`, part of the stretch is its own, and only the rest counts.
+    """
     found = np.empty(len(springs.ends), np.uint8)
     if not mark_longer(position, springs.ends, springs.rest_length, 1 + strain, found):
         return UNTORN
-    return pair_keys(springs.ends[found.view(bool) & ~springs.is_brace])
+    rows = np.flatnonzero(found.view(bool) & ~springs.is_brace)
+    ends, rest, stiffness = springs.only(rows)[:3]
+    stretch = np.linalg.norm(np.subtract(*position.T[ends.T]), axis=1) - rest
+    if tension:
+        np.divide(tension()[rows], stiffness, out=stretch, where=stiffness > 0)
+    # The worst go first, and relieve the rest. All at once, a balloon would turn to dust.
+    worst = np.argsort(-stretch / rest, kind="stable")[: _MOST_AT_ONCE + len(found) // 200]
+    return pair_keys(ends[worst[stretch[worst] > strain * rest[worst]]])
 
 
 @kernel

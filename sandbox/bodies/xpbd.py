@@ -51,7 +51,7 @@ class Mover:
         self._rig.springs.tune(self._lightness, h, round(span / h))
         if len(system.course.table):
             system.course.place(start, end)
-            radius = system.blueprint.radius
+            radius = system.blueprint.clearance
             margin = max(radius / 2, self._rig.structure.spacing / 10) or 1e-3
             this = Round(span, h, radius, margin, system.body.bounciness)
             self._planes = Planes(self.stage, system.course.table, this)

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 from sandbox.cli.options import SceneArgument, SeedOption, SetOption, scene_from
 
 
@@ -9,6 +7,7 @@ def play(
     """Open a scene in the window. This is the default command."""
     loaded = scene_from(scene, assignments, seed)
     from sandbox.app.launch import launched
+    from sandbox.editor.document import Document
 
-    with launched(loaded, Path(scene).stem) as loop:
+    with launched(Document.of(scene, loaded)) as loop:
         loop.run()

@@ -12,7 +12,7 @@ from sandbox.core.declarations import POSITIVE, declare, param
 from sandbox.core.jit import callback, inline
 from sandbox.core.values import Switch, Vector
 from sandbox.core.vec import Vec, length
-from sandbox.geometry import primitives
+from sandbox.geometry import outlines, primitives
 from sandbox.geometry.mesh import Mesh
 
 
@@ -105,7 +105,7 @@ class Box(Collider):
         return primitives.box(self.size)
 
     def outline(self) -> Array | None:
-        return primitives.box_outline(self.size) if self.inside else None
+        return outlines.box(self.size) if self.inside else None
 
     def floor(self, pull: Array) -> Floor:
         axis = int(np.argmax(abs(pull)))

@@ -8,7 +8,7 @@ from sandbox.core.declarations import POSITIVE, declare, param
 from sandbox.core.jit import callback, inline
 from sandbox.core.values import Number, Switch
 from sandbox.core.vec import Vec, length, unit
-from sandbox.geometry import primitives
+from sandbox.geometry import outlines, primitives
 from sandbox.geometry.mesh import Mesh
 
 
@@ -60,4 +60,4 @@ class Sphere(Collider):
         return primitives.capsule(self.radius, 0.0)
 
     def outline(self) -> Array | None:
-        return primitives.sphere_outline(self.radius) if self.inside else None
+        return outlines.sphere(self.radius) if self.inside else None

@@ -24,3 +24,14 @@ def from_up(direction: tuple[float, float, float]) -> Array:
     """The (3, 3) matrix of the shortest turn that takes +Y to `direction`."""
     axis = unit(Vec.of(direction))
     return np.array([turn_up_to(axis, Vec.of(row)) for row in np.eye(3)]).T
+
+
+def to_angles(turn: Array) -> Array:
+    """The degrees that `from_angles` turns into this matrix."""
+    level = np.hypot(turn[0, 0], turn[1, 0])
+    if level < 1e-6:  # X and Z then turn about the same line, so X can do it all.
+        angles = np.arctan2([-turn[1, 2], -turn[2, 0], 0], [turn[1, 1], level, 1])
+    else:
+        angles = np.arctan2([turn[2, 1], -turn[2, 0], turn[1, 0]], [turn[2, 2], level, turn[0, 0]])
+    degrees: Array = np.degrees(angles)
+    return degrees

@@ -1,103 +1,208 @@
-"""What the add buttons add: things sized and placed to be seen from where the eye is."""
+"""New things, sized and placed to be seen from where the eye is."""
 
-import itertools
 import math
+from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sandbox.bodies.kinds import BODIES
 from sandbox.colliders import COLLIDERS
 from sandbox.core.declarations import params
 from sandbox.forces import FORCES
 from sandbox.forces.gravity import Gravity
+from sandbox.forces.wind import Windy
 from sandbox.render.camera import View
 from sandbox.scene import paths
 from sandbox.scene.document import Scene
-from sandbox.scene.edits import Add
+from sandbox.scene.edits import Add, Edit, Set
+from sandbox.scene.loading import loads
+from sandbox.scene.marks import MARKS
+from sandbox.scene.merging import free_name, names_in
 
+Table = dict[str, Any]
+KINDS = {"bodies": BODIES, "forces": FORCES, "colliders": COLLIDERS, "marks": MARKS}
 _USUAL_DISTANCE = 12.0  # m. Declared defaults suit an eye this far away.
+_NEW_SCENE = """format = 1
+
+[camera]
+position = [0, 3, 10]
+
+[render]
+bloom = 0.3
+tone_map = "filmic"
+
+[sky]
+zenith = "#0b1222"
+horizon = "#2a3550"
+ambient = 3
+
+[sun]
+intensity = 0.8
+
+[fog]
+distance = 80
+
+[ground]
+
+[forces.gravity]
+type = "gravity"
+
+[forces.air]
+type = "drag"
+rate = 0.2
+
+[colliders.floor]
+type = "plane"
+friction = 0.5
+"""
 
 
-def emitter(scene: Scene, view: View) -> Add:
+def new_scene() -> Scene:
+    return loads(_NEW_SCENE)
+
+
+def rounded(values: ArrayLike, digits: int = 5) -> Any:
+    """As a person would have typed them."""
+    return np.vectorize(
+        lambda value: float(f"{round(value, 3 if abs(value) > 0.1 else 5):.{digits}g}") + 0.0
+    )(values).tolist()
+
+
+def thing(
+    scene: Scene, view: View, section: str, kind: str, at: ArrayLike | None = None, **more: Any
+) -> list[Edit]:
+    """The addition, and then any edits that it needs to behave as expected."""
     scale = view.distance / _USUAL_DISTANCE
-    table = {
-        "position": _near_target(view, 0),
+    table: Table = {} if section == "emitters" else {"type": kind}
+    keys = params(KINDS[section][kind]) if table else {"position": None}
+    is_level = at is None and ("normal" in keys or "height" in keys)
+    if "position" in keys and not is_level:
+        table["position"] = rounded(view.target if at is None else at)
+    table |= usable_defaults(keys) | _LOOKS.get((section, kind), lambda *_: {})(scale, view) | more
+    if at is not None and section == "forces" and "position" not in keys:
+        table["region"] = {
+            "type": "sphere",
+            "position": rounded(at),
+            "radius": rounded(2 * scale),
+            "falloff": rounded(scale),
+        }
+    name = free_name(kind.replace("_", "-"), names_in(scene, section))
+    edits: list[Edit] = [Add(paths.text((section, name)), table)]
+    return edits + (_surroundings(scene, name) if section in ("bodies", "emitters") else [])
+
+
+def usable_defaults(keys: Any) -> Table:
+    """Something that happens once, at time 0, would never be seen by whoever adds it later."""
+    return {"interval": 2} if "interval" in keys else {}
+
+
+def _surroundings(scene: Scene, name: str) -> list[Edit]:
+    """Gravity to drop it, the scene's wind, and a floor to land on."""
+    needed: list[tuple[str, str, Table]] = []
+    felt = [force for force in scene.forces.values() if force.acts_on(name)]
+    if not any(isinstance(force, Gravity) for force in felt):
+        needed.append(("forces", "gravity", {"type": "gravity"}))
+    winds = [
+        key
+        for key, force in scene.forces.items()
+        if isinstance(force, Windy) and not force.wind_from
+    ]
+    if winds and not any(isinstance(force, Windy) for force in felt):
+        needed.append(("forces", "air", {"type": "drag", "rate": 0.2, "wind_from": winds[0]}))
+    if scene.ground and not any(collider.acts_on(name) for collider in scene.colliders.values()):
+        floor = {"type": "plane", "position": [0, scene.ground.height, 0], "friction": 0.6}
+        needed.append(("colliders", "floor", floor))
+    edits: list[Edit] = []
+    for section, stem, table in needed:
+        path, shared = f"{section}.added-{stem}", getattr(scene, section).get(f"added-{stem}")
+        if shared:
+            edits.append(Set(f"{path}.targets", [*(shared.targets or ()), name]))
+        else:
+            edits.append(Add(path, table | {"targets": [name]}))
+    return edits
+
+
+def _about(values: ArrayLike) -> Any:
+    return rounded(values, 2)
+
+
+def _sparks(scale: float, _: View) -> Table:
+    return {
         "rate": 400,
         "spread": 20,
-        "speed": [_round(4 * scale**0.5), _round(6 * scale**0.5)],
+        "speed": _about(np.array([5, 7]) * scale**0.5),
         "lifetime": [1.5, 2.5],
-        "size": _round(0.08 * scale),
+        "mass": 0.001,
+        "size": _about(0.08 * scale),
         "color": ["#ff7a1e", "#ffd070"],
         "intensity": 3,
         "opacity_over_life": [[0, 1], [0.6, 1], [1, 0]],
         "blend": "add",
     }
-    return _add(scene, "emitters", "emitter", table)
 
 
-def cloth(scene: Scene, view: View) -> list[Add]:
-    """A cloth, with gravity to drop it and a floor to land on if the scene has none for it."""
-    side = _round(view.distance / 5)
-    table = {
-        "type": "cloth",
-        "position": _near_target(view, 0.2),
-        "size": [side, side],
-        # A level sheet would be seen edge on, and land without a fold.
-        "rotation": [40, round(math.degrees(view.yaw)) % 360 - 20, 0],
-        "total_mass": _round(side**2),
-        "radius": _round(side / 80),
-        "resolution": [24, 24],
+def _ball(scale: float, _: View) -> Table:
+    radius = _about(0.22 * scale)
+    look = {
+        "size": 2 * radius,
+        "palette": ["#e8402c", "#f0b030", "#3888e8", "#40c070"],
+        "draw": "sphere",
     }
-    name, additions = _free_name(scene, "bodies", "cloth"), [_add(scene, "bodies", "cloth", table)]
-    if not any(isinstance(f, Gravity) and f.acts_on(name) for f in scene.forces.values()):
-        additions.append(
-            _add(scene, "forces", f"{name}-gravity", {"type": "gravity", "targets": [name]})
-        )
-    if scene.ground and not any(c.acts_on(name) for c in scene.colliders.values()):
-        floor = {
-            "type": "plane",
-            "position": [0, scene.ground.height, 0],
-            "friction": 0.6,
-            "targets": [name],
-        }
-        additions.append(_add(scene, "colliders", f"{name}-floor", floor))
-    return additions
+    return {
+        "lifetime": 20,
+        "max_particles": 200,
+        "mass": _about(4 * scale**2),
+        "radius": radius,
+        **look,
+    }
 
 
-def usable_defaults(declaration: type) -> dict[str, Any]:
-    """Something that happens once, at time 0, would never be seen by whoever adds it later."""
-    return {"interval": 2} if "interval" in params(declaration) else {}
+def _cloth(scale: float, view: View) -> Table:
+    # A level sheet would be seen edge on, and land without a fold.
+    facing = [60, round(math.degrees(view.yaw)) % 360 - 15, 0]
+    side = _about(2.4 * scale)
+    weave = {"resolution": [28, 28], "self_collision": True, "substep_rate": 1440}
+    return {"size": [side, side], "rotation": facing, "total_mass": _about(0.5 * side**2), **weave}
 
 
-def force(scene: Scene, view: View, kind: str) -> Add:
-    return _add(scene, "forces", kind, _placed(FORCES[kind], kind, view))
+def _rope(scale: float, view: View) -> Table:
+    look = {"color": "#d8b078", "draw": {"type": "tubes", "thickness": _about(0.07 * scale)}}
+    end = _about(np.array(view.axes()[0]) * 2.5 * scale)
+    return {"start": [0, 0, 0], "end": end, "pins": "start", "substep_rate": 3840, **look}
 
 
-def collider(scene: Scene, view: View, kind: str) -> Add:
-    return _add(scene, "colliders", kind, _placed(COLLIDERS[kind], kind, view))
+def _block(scale: float, _: View) -> Table:
+    material = {
+        "total_mass": _about(40 * scale**3),
+        "stiffness": _about(5000 * scale),
+        "damping": 0.005,
+    }
+    return {
+        "size": _about([1.1 * scale] * 3),
+        "rotation": [15, 25, 10],
+        "color": "#4cc41c",
+        **material,
+    }
 
 
-def _placed(declaration: type, kind: str, view: View) -> dict[str, Any]:
-    """At the target, except for what is level and belongs on the ground."""
-    keys = params(declaration)
-    is_level = "normal" in keys or "height" in keys
-    return {"type": kind, **usable_defaults(declaration)} | (
-        {"position": _near_target(view, 0)} if "position" in keys and not is_level else {}
-    )
-
-
-def _near_target(view: View, rise: float) -> list[float]:
-    x, y, z = view.target
-    return [_round(x), _round(y + rise * view.distance), _round(z)]
-
-
-def _round(value: float) -> float:
-    return float(f"{value:.3g}")
-
-
-def _free_name(scene: Scene, section: str, stem: str) -> str:
-    taken = {*getattr(scene, section), *scene.emitters, *scene.bodies}
-    names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
-    return next(name for name in names if name not in taken)
-
-
-def _add(scene: Scene, section: str, stem: str, table: dict[str, Any]) -> Add:
-    return Add(paths.text((section, _free_name(scene, section, stem))), table)
+_LOOKS: dict[tuple[str, str], Callable[[float, View], Table]] = {
+    ("emitters", "emitter"): _sparks,
+    ("emitters", "ball"): _ball,
+    ("bodies", "cloth"): _cloth,
+    ("bodies", "rope"): _rope,
+    ("bodies", "block"): _block,
+    ("bodies", "balloon"): lambda scale, _: {
+        "size": _about(1.3 * scale),
+        "total_mass": _about(2 * scale**3),
+    },
+    ("colliders", "sphere"): lambda scale, _: {"radius": _about(0.8 * scale), "friction": 0.5},
+    ("colliders", "box"): lambda scale, _: {"size": _about([1.4 * scale] * 3), "friction": 0.5},
+    ("forces", "attractor"): lambda scale, _: {
+        "strength": _about(40 * scale**2),
+        "softening": _about(0.5 * scale),
+    },
+    ("forces", "drag"): lambda *_: {"rate": 1, "wind": [4, 0, 0]},
+    ("marks", "label"): lambda scale, _: {"size": _about(0.4 * scale)},
+}

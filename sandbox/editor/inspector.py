@@ -1,104 +1,178 @@
 """Widgets for any table of a scene, generated from its declaration."""
 
-from collections.abc import Callable
+import inspect
+from itertools import groupby
 from typing import Any
 
 from imgui_bundle import imgui
 
 from sandbox.core.declarations import REQUIRED, Kinds, ListOf, Param, Table, params
 from sandbox.core.values import ValueType
-from sandbox.editor import additions, theme, widgets
-from sandbox.scene import paths, tree
-from sandbox.scene.document import Scene
-from sandbox.scene.edits import Edit, Remove, Set
+from sandbox.editor import additions, theme
+from sandbox.editor.bench import Bench
+from sandbox.editor.widgets import WIDE, WIDGETS, numbers, words
+from sandbox.editor.widgets.field import Field
+from sandbox.scene import paths, tree, validation
+from sandbox.scene.edits import Remove, Set
 from sandbox.scene.paths import Keys
+from sandbox.scene.play import Control
 
-_LABEL_WIDTH = 126
+_LABEL_WIDTH = 122
 _NONE = "none"
 
 
 class Inspector:
-    def __init__(self, submit: Callable[[Edit], None]) -> None:
-        self._submit = submit
-        self._scene = Scene()
+    def __init__(self, bench: Bench) -> None:
+        self._bench = bench
         # Kinds that were chosen, but cannot be made until a file is named.
         self._awaiting_file: dict[Keys, str] = {}
-        self._typed_path = ""
 
-    def show(self, scene: Scene, node: tree.Node, skip: tuple[str, ...] = ()) -> None:
-        """A table's common keys, then the rest folded away."""
-        self._scene = scene
+    def show(self, node: tree.Node, skip: tuple[str, ...] = ()) -> None:
+        """A table's common keys, then the rest folded away. A long one has headings."""
         rows = [child for child in tree.children(node) if child.keys[-1] not in skip]
-        advanced = [row for row in rows if row.about and row.about.advanced]
-        for row in rows:
-            if row.about and not row.about.advanced:
-                self.row(row, row.about)
-        if advanced and imgui.tree_node_ex("more", imgui.TreeNodeFlags_.span_avail_width.value):
-            for row in advanced:
-                assert row.about
-                self.row(row, row.about)
-            imgui.tree_pop()
+        headings = _headings(type(node.value))
+        for heading, group in groupby(rows, lambda row: headings.get(str(row.keys[-1]), "")):
+            members = list(group)
+            folded = [row for row in members if row.about and row.about.advanced]
+            if (any(headings.values()) and members[0] is not rows[0]) or heading:
+                imgui.separator_text(heading or "Place")
+            for row in members:
+                if not any(row is each for each in folded):
+                    self.row(row)
+            flags = (
+                imgui.TreeNodeFlags_.span_avail_width | imgui.TreeNodeFlags_.no_tree_push_on_open
+            )
+            if folded and imgui.tree_node_ex(f"more##{members[0].keys[-1]}", flags):
+                for row in folded:
+                    self.row(row)
 
-    def row(self, node: tree.Node, about: Param) -> None:
-        key = str(node.keys[-1])
+    def control(self, control: Control) -> None:
+        node = validation.controlled(self._bench.world.scene, control.path)
+        if node and node.about:
+            part = paths.parse(control.path)[len(node.keys) :]
+            imgui.push_id(control.path)
+            self.row(node, control.label, int(part[0]) if part else None)
+            imgui.pop_id()
+
+    def row(self, node: tree.Node, label: str = "", part: int | None = None) -> None:
+        """`part` shows one number of a vector."""
+        key, about, form = str(node.keys[-1]), node.about, node.form
+        assert about
         imgui.push_id(key)
-        imgui.align_text_to_frame_padding()
-        imgui.text_disabled(key.replace("_", " "))
-        if imgui.is_item_hovered(imgui.HoveredFlags_.for_tooltip.value):
-            unit = f" ({about.unit})" if about.unit else ""
-            imgui.set_tooltip(f"{about.help}{unit}\n{paths.text(node.keys)}")
-        # Three sliders need the whole width to be set with any care.
-        if not (isinstance(node.form, ValueType) and node.form.name == "vector"):
+        is_wide = isinstance(form, ValueType) and form.name in WIDE and part is None
+        is_wide = is_wide and node.value is not None
+        unit = (
+            f" ({about.unit})" if about.unit and isinstance(node.value, tuple) and is_wide else ""
+        )
+        self._label(node, about, (label or key.replace("_", " ")) + unit, part)
+        if not is_wide:
             label_end = imgui.get_item_rect_max().x - imgui.get_window_pos().x
             imgui.same_line(max(_LABEL_WIDTH, label_end + 6))
         imgui.set_next_item_width(-1)
-        if isinstance(node.form, ValueType):
-            self._value(node, about, node.form)
-        elif isinstance(node.form, Kinds):
-            self._kind(node, about, node.form)
-        elif isinstance(node.form, ListOf):
-            self._list(node, node.form)
+        if part is not None:
+            if (new := numbers.number(node.value[part], self._field(about))) != node.value[part]:
+                self._set((*node.keys, part), new)
+        elif isinstance(form, ValueType):
+            self._value(node, about, form)
+        elif isinstance(form, Kinds):
+            self._kind(node, form, about.optional)
+        elif isinstance(form, ListOf):
+            self._list(node, form)
+        else:
+            self._table(node, about)
         imgui.pop_id()
 
-    def _set(self, keys: Keys, value: Any) -> None:
-        self._submit(Set(paths.text(keys), value))
+    def _label(self, node: tree.Node, about: Param, label: str, part: int | None) -> None:
+        """Bright if the value is not the default. A click offers what can be done with it."""
+        path = paths.text(node.keys if part is None else (*node.keys, part))
+        is_default = node.value == about.default
+        imgui.align_text_to_frame_padding()
+        (imgui.text_disabled if is_default else imgui.text_unformatted)(label)
+        if imgui.is_item_hovered(imgui.HoveredFlags_.for_tooltip.value):
+            unit = f" ({about.unit})" if about.unit else ""
+            imgui.set_tooltip(
+                f"{about.help}{unit}\n{path}\nClick to reset it. Ctrl-click a slider to type."
+            )
+        if imgui.is_item_clicked(0) or imgui.is_item_clicked(1):
+            imgui.open_popup("menu")
+        if imgui.begin_popup("menu"):
+            if imgui.menu_item(
+                "Reset to default", "", False, not is_default and about.default is not REQUIRED
+            )[0]:
+                self._bench.player.submit(Remove(paths.text(node.keys)))
+            controls = self._bench.world.scene.play.controls
+            others = [control for control in controls if control.path != path]
+            is_main, can_be = (
+                len(others) < len(controls),
+                isinstance(node.form, ValueType) and node.keys[0] != "play",
+            )
+            if imgui.menu_item("A main control", "", is_main, can_be)[0]:
+                name = " ".join(map(str, node.keys[-2:])).replace("_", " ").capitalize()
+                self._set(
+                    ("play", "controls"),
+                    others if is_main else [*controls, {"path": path, "label": name}],
+                )
+            imgui.end_popup()
 
-    def _names(self, about: Param) -> list[str]:
-        return [name for section in about.refers_to for name in getattr(self._scene, section)]
+    def _set(self, keys: Keys, value: Any) -> None:
+        self._bench.player.submit(Set(paths.text(keys), value))
+
+    def _field(self, about: Param) -> Field:
+        names = [
+            name
+            for section in about.refers_to
+            for name in getattr(self._bench.world.scene, section)
+        ]
+        return Field(about, names, self._bench.player.view.distance)
 
     def _value(self, node: tree.Node, about: Param, form: ValueType) -> None:
-        (widget, start), value = widgets.WIDGETS[form.name], node.value
+        (widget, start), value, field = WIDGETS[form.name], node.value, self._field(about)
         imgui.begin_group()
         if about.optional and start is not None:
             if imgui.checkbox("##present", value is not None)[0]:
-                self._set(
-                    node.keys, (tuple(self._names(about)) or start) if value is None else None
-                )
+                if isinstance(start, float) and about.slider:
+                    start = min(max(start, about.slider[0]), about.slider[1] / 2)
+                self._set(node.keys, (tuple(field.names) or start) if value is None else None)
             if value is not None:
                 imgui.same_line(0, 4)
         if value is not None or start is None:
             imgui.begin_group()
             imgui.set_next_item_width(-1)
-            new = widget(value, widgets.Field(about, self._names(about)))
+            new = widget(value, field)
             imgui.end_group()
-            if new != value:
-                self._set(node.keys, None if new == "" and about.optional else new)
+            if new is not value and new != value:
+                self._set(node.keys, new)
         imgui.end_group()
 
-    def _kind(self, node: tree.Node, about: Param, kinds: Kinds) -> None:
+    def _table(self, node: tree.Node, about: Param) -> None:
+        if not about.optional:
+            imgui.new_line()
+        elif imgui.checkbox("##present", node.value is not None)[0]:
+            self._set(node.keys, None if node.value else {})
+        self._within(node)
+
+    def _within(self, node: tree.Node) -> None:
+        if node.value:
+            imgui.indent()
+            self.show(node)
+            imgui.unindent()
+
+    def _kind(self, node: tree.Node, kinds: Kinds, is_optional: bool) -> None:
         current = node.value.type if node.value else _NONE
         if self._awaiting_file.get(node.keys) == current:
             del self._awaiting_file[node.keys]
         shown = self._awaiting_file.get(node.keys, current)
-        chosen = widgets.pick(shown, [_NONE] * about.optional + list(kinds))
+        chosen = words.pick(shown, [_NONE] * is_optional + list(kinds))
         if chosen != shown:
             self._choose(node, kinds, chosen)
-        imgui.indent()
-        if shown != current:
-            self._ask_for_file(node.keys, shown)
-        elif node.value:
-            self.show(self._scene, node)
-        imgui.unindent()
+        if shown == current:
+            self._within(node)
+            return
+        imgui.set_next_item_width(-1)
+        imgui.push_id("file")
+        if path := words.file(None, Field(params(kinds[shown])["file"])):
+            self._set(node.keys, {"type": shown, "file": path})
+        imgui.pop_id()
 
     def _choose(self, node: tree.Node, kinds: Kinds, name: str) -> None:
         self._awaiting_file.pop(node.keys, None)
@@ -114,41 +188,51 @@ class Inspector:
         else:
             self._set((*node.keys, "type"), name)
 
-    def _ask_for_file(self, keys: Keys, kind: str) -> None:
-        imgui.set_next_item_width(-1)
-        hint = "Type a file's path, then Enter"
-        self._typed_path = path = imgui.input_text_with_hint("##file", hint, self._typed_path)[1]
-        if imgui.is_item_deactivated_after_edit():
-            self._set(keys, {"type": kind, "file": path.strip().strip('"')})
-
     def _list(self, node: tree.Node, form: ListOf) -> None:
-        if not isinstance(form.item, Table):
-            return
-        declaration, add = form.item.declaration, f"{theme.ADD} add"
-        item = additions.usable_defaults(declaration)
-        if required := self._required(declaration, node.keys):
-            [(key, names)] = required.items()
-            if (name := widgets.pick(add, names)) != add:
-                self._set(node.keys, [*node.value, {**item, key: name}])
-        elif imgui.button(add, (-1, 0)):
+        if (item := self._new_item(node, form)) is not None:
             self._set(node.keys, [*node.value, item])
         for number, entry in enumerate(tree.children(node)):
             imgui.push_id(number)
-            is_open, stays = imgui.collapsing_header(
-                f"{node.keys[-1]}[{number}]", True, imgui.TreeNodeFlags_.default_open.value
-            )
+            first = next(iter(tree.opened(entry.value).values()))
+            title = first if isinstance(first, str) else f"{node.keys[-1]}[{number}]"
+            flags = imgui.TreeNodeFlags_.default_open.value * (len(node.value) < 3)
+            is_open, stays = imgui.collapsing_header(f"{title}###item", True, flags)
             if not stays:
-                self._submit(Remove(paths.text(entry.keys)))
+                self._bench.player.submit(Remove(paths.text(entry.keys)))
             if is_open:
-                imgui.indent()
-                self.show(self._scene, entry)
-                imgui.unindent()
+                self._within(entry)
             imgui.pop_id()
+
+    def _new_item(self, node: tree.Node, form: ListOf) -> Any:
+        add, item = f"{theme.ADD} add", {}
+        if isinstance(form.item, Table):
+            item = additions.usable_defaults(params(form.item.declaration))
+            choices = self._required(form.item.declaration, node.keys)
+        else:
+            assert isinstance(form.item, Kinds)
+            choices = {"type": list(form.item)}
+        if not choices:
+            return item if imgui.button(add, (-1, 0)) else None
+        [(key, names)] = choices.items()
+        if not names:
+            imgui.text_disabled("click a label" if key == "path" else "nothing to choose")
+            return None
+        return None if (name := words.pick(add, names)) == add else {**item, key: name}
 
     def _required(self, declaration: type, keys: Keys) -> dict[str, list[str]]:
         """For each name that has no default, what it could be, but for the thing being edited."""
         return {
-            key: [name for name in self._names(about) if name != keys[1]]
+            key: [name for name in self._field(about).names if name != keys[1]]
             for key, about in params(declaration).items()
             if about.default is REQUIRED
         }
+
+
+def _headings(declaration: type) -> dict[str, str]:
+    """A declaration whose docstring is only a title, with no full stop, heads its own keys."""
+    found: dict[str, str] = {}
+    for base in declaration.__mro__:
+        title = vars(base).get("__doc__") or "."
+        is_title = not title.endswith((".", ")")) and "\n" not in title
+        found = dict.fromkeys(inspect.get_annotations(base), title if is_title else "") | found
+    return found

@@ -22,6 +22,7 @@ class Meter:
         self.pace = 1.0  # The share of the speed asked for that is reached.
         self._totals = _Totals()
         self._was_slow = False
+        self.last_frame: dict[str, float] = {}  # s, by part
 
     def note_steps(self, steps: int, seconds: float, wanted: float, simulated: float) -> None:
         totals = self._totals
@@ -30,7 +31,8 @@ class Meter:
         totals.wanted += wanted
         totals.simulated += simulated
 
-    def note_frame(self, seconds: float, drawing: float) -> None:
+    def note_frame(self, seconds: float, stepping: float, drawing: float, overlay: float) -> None:
+        self.last_frame = {"step": stepping, "draw": drawing, "overlay": overlay}
         totals = self._totals
         totals.frames += 1
         totals.wall += seconds

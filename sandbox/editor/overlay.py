@@ -1,116 +1,128 @@
-"""Everything over the scene, and the input that the panel leaves for the camera and the keys."""
+"""Everything over the scene."""
 
+import math
+from collections.abc import Callable
 from dataclasses import replace
 
 import moderngl
 from imgui_bundle import imgui
+from imgui_bundle.imguizmo import im_guizmo
 
-from sandbox.editor import theme
+from sandbox.editor import gizmo, theme
+from sandbox.editor.bench import Bench
+from sandbox.editor.commands import COMMANDS, is_pressed
+from sandbox.editor.guides import guides
+from sandbox.editor.hand import Hand
 from sandbox.editor.painter import Painter
-from sandbox.editor.panel import MARGIN, WIDTH, Panel
-from sandbox.editor.player import Player
+from sandbox.editor.panels import bars, notices, plots
+from sandbox.editor.panels.dialogs import Dialogs
+from sandbox.editor.panels.side import SidePanel
+from sandbox.editor.pointer import Lens
+from sandbox.editor.theme import BAR, MARGIN, PANEL, TOOLBAR
 from sandbox.render.camera import View
-
-_HINT = "Drag to orbit    Shift-drag or right-drag to pan    Scroll to zoom    H hides the panel"
-_HINT_SECONDS = 12
-_NOTICE = (
-    imgui.WindowFlags_.no_decoration
-    | imgui.WindowFlags_.no_inputs
-    | imgui.WindowFlags_.always_auto_resize
-    | imgui.WindowFlags_.no_focus_on_appearing
-)
+from sandbox.render.renderer import Aids
 
 
 class Overlay:
-    def __init__(self, context: moderngl.Context, player: Player) -> None:
+    def __init__(
+        self, context: moderngl.Context, bench: Bench, depth_at: Callable[[float, float], float]
+    ) -> None:
+        """`depth_at` is the renderer's."""
         imgui.set_current_context(imgui.create_context())
         io = imgui.get_io()
         io.set_ini_filename("")
         io.set_log_filename("")
         theme.apply()
-        self._player, self._painter = player, Painter(context)
-        self.panel, self.is_hidden = Panel(player), False
+        self._bench, self._painter = bench, Painter(context)
+        self.hand, self.plots = Hand(bench, depth_at), plots.Plots(bench)
+        self._side, self._dialogs = SidePanel(bench), Dialogs(bench, self._painter.upload)
 
     def lay_out(self, points: tuple[float, float], pixels: tuple[int, ...], elapsed: float) -> None:
-        """Run the widgets on the input so far."""
-        io, player = imgui.get_io(), self._player
+        """Run the widgets and the tools on the input so far."""
+        io, bench = imgui.get_io(), self._bench
         io.display_size, io.delta_time = imgui.ImVec2(*points), max(elapsed, 1e-6)
         io.display_framebuffer_scale = imgui.ImVec2(pixels[0] / points[0], pixels[1] / points[1])
+        had_popup = self._has_popup
         imgui.new_frame()
-        if player.world is not None:
-            if not self.is_hidden:
-                self.panel.show(player.world)
-            if not io.want_capture_mouse:
-                player.view = _steered(player.view, io)
-            if not io.want_text_input:
-                self._keys()
-        self._notices()
+        im_guizmo.begin_frame()
+        if bench.player.world is None:
+            notices.waiting(bench.player.progress)
+        else:
+            bench.refresh(is_busy=imgui.is_any_mouse_down() or imgui.is_any_item_active())
+            with bench.reporting():
+                self._point(is_blocked=had_popup)
+                if not (io.want_text_input or had_popup):
+                    self._keys()
+            self._panels(*points)
         imgui.render()
 
     @property
     def view(self) -> View:
-        """The player's view, centred on what the panel leaves free."""
-        covered = 0.0 if self.is_hidden else (WIDTH + MARGIN) / imgui.get_io().display_size.x
-        return replace(self._player.view, lens_shift=min(covered, 0.5))
+        """The player's view, centred on what the panels leave free, and widened to fit it."""
+        view, shown, (width, height) = (
+            self._bench.player.view,
+            self._bench.shown,
+            imgui.get_io().display_size,
+        )
+        if "panels" not in shown:
+            return view
+        right = (PANEL + MARGIN) * ("inspector" in shown)
+        fit = min(max((width - right) / (height * 16 / 9), 0.6), 0.85)
+        fov = 2 * math.atan(math.tan(view.fov / 2) / fit)
+        return replace(view, fov=fov, lens_shift=-min(max(right - TOOLBAR, 0) / width, 0.5))
+
+    def aids(self) -> Aids:
+        bench = self._bench
+        lines = list(guides(bench, self._lens())) if "panels" in bench.shown else []
+        is_drawn = bench.solo and bench.solo[0] in ("emitters", "bodies")
+        return Aids(
+            lines, "checkerboard" in bench.shown, bench.solo[1] if bench.solo and is_drawn else None
+        )
 
     @property
     def is_in_use(self) -> bool:
         io = imgui.get_io()
-        return io.want_capture_mouse or io.want_text_input
+        return (io.want_capture_mouse and not im_guizmo.is_using()) or io.want_text_input
 
     def draw(self, target: moderngl.Framebuffer) -> None:
         self._painter.paint(imgui.get_draw_data(), target)
 
+    @property
+    def _has_popup(self) -> bool:
+        return imgui.is_popup_open("", imgui.PopupFlags_.any_popup.value)
+
+    def _lens(self) -> Lens:
+        width, height = imgui.get_io().display_size
+        return Lens(self.view, (width, height))
+
+    def _point(self, is_blocked: bool) -> None:
+        bench, lens, tool = self._bench, self._lens(), self.hand.tool
+        has_gizmo = tool.name == "select" and "panels" in bench.shown
+        is_blocked |= has_gizmo and gizmo.manipulate(bench, lens, tool.option == "rotate")
+        self.hand.follow(lens, not (is_blocked or imgui.get_io().want_capture_mouse))
+
     def _keys(self) -> None:
-        player = self._player
-        player.paused ^= imgui.is_key_pressed(imgui.Key.space, repeat=False)
-        self.is_hidden ^= imgui.is_key_pressed(imgui.Key.h, repeat=False)
-        if imgui.is_key_pressed(imgui.Key.period):
-            player.step_once()
-        if imgui.is_key_pressed(imgui.Key.r, repeat=False):
-            player.reset()
-        if player.world and imgui.is_key_pressed(imgui.Key.home):
-            player.view = View.of(player.world.scene.camera)
+        for command in COMMANDS.values():
+            if command.is_pressed():
+                command.run(self._bench)
+        for name, tool in self.hand.tools.items():
+            if is_pressed(tool.key):
+                self.hand.take(name)
 
-    def _notices(self) -> None:
-        player, (width, height) = self._player, imgui.get_io().display_size
-        is_compiling, hints = (
-            player.progress < 1,
-            imgui.get_time() < _HINT_SECONDS and not self.is_hidden,
-        )
-        if not (is_compiling or player.error or player.meter.is_slow or hints):
-            return
-        if player.world is None:
-            imgui.set_next_window_pos((width / 2, height / 2), pivot=(0.5, 0.5))
-            imgui.set_next_window_size((360, 0))
-        else:
-            imgui.set_next_window_pos((width - MARGIN, height - MARGIN), pivot=(1, 1))
-        imgui.begin("notices", flags=_NOTICE)
-        imgui.push_text_wrap_pos(560)
-        if is_compiling:
-            imgui.text("Compiling for this processor. It happens only once.")
-            imgui.progress_bar(max(player.progress, 0.03), (340, 6), "")
-        elif player.error:
-            imgui.text_colored(theme.WARNING, player.error)
-        elif player.meter.is_slow:
-            imgui.text_colored(
-                theme.ACCENT,
-                f"Too heavy for this machine: running at {player.meter.pace:.0%} speed",
-            )
-        else:
-            imgui.text_disabled(_HINT)
-        imgui.pop_text_wrap_pos()
-        imgui.end()
-
-
-def _steered(view: View, io: imgui.IO) -> View:
-    # A press may come in the same frame as the move that brought the pointer there.
-    left, right, middle = (
-        imgui.is_mouse_down(b) and not imgui.is_mouse_clicked(b) for b in range(3)
-    )
-    across, down = io.mouse_delta.x / io.display_size.y, io.mouse_delta.y / io.display_size.y
-    if right or middle or (left and io.key_shift):
-        view = view.panned(across, down)
-    elif left:
-        view = view.orbited(across, down)
-    return view.zoomed(io.mouse_wheel) if io.mouse_wheel else view
+    def _panels(self, width: float, height: float) -> None:
+        bench, shown = self._bench, self._bench.shown
+        left, right, bottom = 2 * MARGIN + TOOLBAR, width - MARGIN, height - MARGIN
+        if "panels" in shown:
+            right, bottom = right - (PANEL + MARGIN) * ("inspector" in shown), bottom - BAR - MARGIN
+            bars.top_bar(bench)
+            bars.toolbar(self.hand)
+            bars.tool_line(self.hand, right - left - 10)
+            bars.time_bar(bench)
+            plots.reading(bench, (left, 3 * MARGIN + 2 * BAR))
+            if "inspector" in shown:
+                self._side.show()
+            if "plots" in shown:
+                self.plots.show((left, bottom), max(right - left, 200))
+                bottom -= 200 + MARGIN
+        notices.notices(bench, (right, bottom))
+        self._dialogs.show()

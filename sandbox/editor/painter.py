@@ -5,7 +5,9 @@ import ctypes
 import moderngl
 from imgui_bundle import imgui
 
+from sandbox.core.arrays import Array
 from sandbox.render.gpu import PREMULTIPLIED, UNITS, Owner, assign
+from sandbox.render.surfaces import fitted_texture
 
 
 class Painter(Owner):
@@ -54,6 +56,12 @@ class Painter(Owner):
                     self._textures[command.get_tex_id()].use(UNITS["source"])
                     self._triangles.render(vertices=command.elem_count, first=command.idx_offset)
         target.scissor = target.viewport
+
+    def upload(self, pixels: Array) -> int:
+        """ImGui's name for a picture of (rows, columns, 4) bytes."""
+        texture = self.own(fitted_texture(self.context, pixels))
+        self._textures[texture.glo] = texture
+        return texture.glo
 
     def _serve(self, atlas: imgui.ImTextureData) -> None:
         status = imgui.ImTextureStatus

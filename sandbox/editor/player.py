@@ -1,106 +1,163 @@
-"""A world being played: the transport, the view, and changes that wait for their kernels."""
+"""A document being played: the transport, the view, and changes that wait for their kernels."""
 
 from collections import deque
 from collections.abc import Callable
 from time import perf_counter
+from typing import Literal
 
+from sandbox.actions import Action
 from sandbox.core.errors import SandboxError
+from sandbox.editor.document import Document
 from sandbox.editor.meter import Meter
+from sandbox.history.timeline import BUDGET, Timeline
 from sandbox.render.camera import View
 from sandbox.scene.document import Scene
-from sandbox.scene.edits import Add, Edit
+from sandbox.scene.edits import Edit, Replace, Set
 from sandbox.scene.settings import Camera
-from sandbox.world import World, instant_of
+from sandbox.world import World, instant_of, watch
+
+Change = Edit | Action | Literal["undo", "redo", "reset"]
+_SEEKING = 0.1  # s of each frame
+_PAUSE_BEFORE_REPLAY = 0.5  # s
 
 
 class Player:
+    document: Document
+    timeline: Timeline
+
     def __init__(self, readiness: Callable[[Scene], float]) -> None:
         """`readiness` gives the share of a scene's kernels that are compiled."""
         self.world: World | None = None
-        self.name, self.view, self.meter = "", View.of(Camera()), Meter()
-        self.paused, self.time_scale = False, 1.0
+        self.view, self.meter = View.of(Camera()), Meter()
+        self.paused, self.time_scale, self.replays, self.budget = False, 1.0, True, BUDGET
         self.error = ""
         self.progress = 1.0  # Of what is being waited for.
-        self.opened: dict[str, Scene] = {}  # As each was before any edit.
-        self._readiness = readiness
-        self._opening: tuple[Scene, str] | None = None
-        self._edits: deque[Edit] = deque()
-        self._single_steps, self._resetting, self._is_new = 0, False, False
+        self.sought: int | None = None  # The step that it is on its way to.
+        # Told of each step and action as it is played, and whether it was an action.
+        self.on_events: Callable[[World, bool], None] = lambda *_: None
+        self.readiness = readiness
+        self._opening: Document | None = None
+        self._changes: deque[Change] = deque()
+        self._single_steps, self._is_new, self._over_for = 0, False, 0.0
 
-    @property
-    def title(self) -> str:
-        return (self.world and self.world.scene.title) or self.name
+    def open(self, document: Document) -> None:
+        self._opening, self.progress = document, self.readiness(document.scene)
 
-    def open(self, scene: Scene, name: str) -> None:
-        self._opening, self.opened[name] = (scene, name), scene
-        self.progress = self._readiness(scene)
-        self._edits.clear()
-
-    def edit(self, change: Edit) -> None:
-        self._edits.append(change)
-
-    def reset(self) -> None:
-        """Start again, keeping the edits and the view."""
-        self._resetting = True
+    def submit(self, *changes: Change) -> None:
+        self._changes += changes
 
     def step_once(self) -> None:
         self.paused = True
         self._single_steps += 1
+
+    def seek(self, step: int) -> None:
+        self.paused, self.sought = True, step
 
     def update(self, elapsed: float, budget: float) -> None:
         """Carry out what was asked, then take the steps due after `elapsed` seconds."""
         # The time that it took to build a world is not time that it has to catch up.
         elapsed, self._is_new = 0.0 if self._is_new else elapsed, False
         try:
-            self._open_when_ready()
+            self.progress = 1.0
             if self.world is not None:
-                self._edit_when_ready(self.world)
-                if self._resetting:
-                    self._resetting = False
-                    self._start(self.world.scene)
+                self._change_when_ready()
+            self._open_when_ready()
+            if self.sought is not None:
+                self.sought = None if self.timeline.seek(self.sought, _SEEKING) else self.sought
+            elif self.world is not None:
                 self._play(self.world, 0.0 if self._is_new else elapsed, budget)
         except (SandboxError, MemoryError) as error:
             if self.world is None:
                 raise
-            self.error, self.paused = str(error) or "There is not enough memory.", True
+            self.error, self.paused, self.sought = (
+                str(error) or "There is not enough memory.",
+                True,
+                None,
+            )
 
     def _start(self, scene: Scene) -> None:
-        self.world, self.error, self._is_new = World(scene), "", True
+        self.world = world = World(scene)
+        self.timeline, self.sought = Timeline(world, self.budget), None
+        self.error, self._is_new, self._over_for = "", True, 0.0
+        watch(world, self._stepped)
+
+    def _stepped(self, seconds: float) -> None:
+        self.timeline.stepped(seconds)
+        if self.sought is None:
+            self.on_events(self.timeline.world, False)
 
     def _open_when_ready(self) -> None:
-        self.progress = self._readiness(self._opening[0]) if self._opening else 1.0
-        if self._opening and self.progress == 1:
-            (scene, name), self._opening = self._opening, None
-            self._start(scene)
-            self.name, self.view, self.paused = name, View.of(scene.camera), False
+        if (document := self._opening) is None:
+            return
+        self.progress = self.readiness(document.scene)
+        if self.progress == 1:
+            self._opening = None
+            self._changes.clear()
+            self._start(document.scene)
+            self.document, self.view, self.paused = document, View.of(document.scene.camera), False
 
-    def _edit_when_ready(self, world: World) -> None:
-        """Edits that can go ahead do not wait in line. Additions do: they may name each other."""
-        waiting, self._edits = self._edits, deque()
+    def _change_when_ready(self) -> None:
+        """Those that can go ahead do not wait in line, unless they may name what is waiting."""
+        waiting, self._changes = self._changes, deque()
         for change in waiting:
-            if self._edits and isinstance(change, Add):
-                self._edits.append(change)
-                continue
+            is_behind = self._changes and (
+                not isinstance(change, Set) or isinstance(self._changes[0], Replace)
+            )
             try:
-                scene = change.applied_to(world.scene)
+                if is_behind or not self._make(change):
+                    self._changes.append(change)
             except SandboxError as error:
                 self.error = str(error)
-                continue
-            if (ready := self._readiness(scene)) < 1:
-                self._edits.append(change)
+
+    def _make(self, change: Change) -> bool:
+        timeline, document = self.timeline, self.document
+        shown, latest = timeline.world.scene, document.scene
+        if change == "reset":
+            self._start(latest)
+            return True
+        if isinstance(change, str):
+            undo = document.undo
+            if not (undo.past if change == "undo" else undo.future):
+                return True
+            timeline.apply(Replace((undo.back if change == "undo" else undo.forward)(latest)))
+        else:
+            scene = shown if isinstance(change, Action) else change.applied_to(shown)
+            if scene is not shown and (ready := self.readiness(scene)) < 1:
                 self.progress = min(self.progress, ready)
-                continue
-            if scene.camera != world.scene.camera:
-                self.view = View.of(scene.camera)
-            world.apply(change)
-            self.error = ""
+                return False
+            timeline.apply(change)
+            if latest is not shown and latest != shown:  # The old future's edits are one undo away.
+                document.undo.seal()
+                document.undo.note(latest)
+            elif scene != shown:
+                document.undo.note(shown)
+        document.scene, self.error, self.sought = timeline.scene, "", None
+        if document.scene.camera != shown.camera:
+            self.view = View.of(document.scene.camera)
+        if isinstance(change, Action):
+            self.on_events(timeline.world, True)
+        return True
 
     def _play(self, world: World, elapsed: float, budget: float) -> None:
         steps, self._single_steps = self._single_steps, 0
         world.step(steps)
-        if not self.paused:
-            wanted, shown, began = elapsed * self.time_scale, instant_of(world).time, perf_counter()
-            steps = world.advance(wanted, budget)
-            self.meter.note_steps(
-                steps, perf_counter() - began, wanted, instant_of(world).time - shown
-            )
+        if self.paused:
+            return
+        wanted, shown, began = elapsed * self.time_scale, instant_of(world).time, perf_counter()
+        steps = world.advance(wanted, budget)
+        played = (instant_of(world).time - shown) / world.scene.simulation.speed
+        self.meter.note_steps(steps, perf_counter() - began, wanted, played)
+        is_over = self.replays and not self.timeline.is_rewound and _is_over(world)
+        self._over_for = self._over_for + elapsed if is_over else 0.0
+        if self._over_for > (0.0 if world.scene.play.replay else _PAUSE_BEFORE_REPLAY):
+            self._start(world.scene)
+
+
+def _is_over(world: World) -> bool:
+    scene, systems = world.scene, instant_of(world).systems.values()
+    if scene.play.replay is not None:
+        return world.time >= scene.play.replay
+    sources = [emitter for emitter in scene.emitters.values() if emitter.emits and emitter.enabled]
+    if scene.bodies or not sources or any(system.state.pool.count for system in systems):
+        return False
+    return all(emitter.is_over(world.time) for emitter in sources)

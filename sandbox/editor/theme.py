@@ -1,57 +1,104 @@
-"""The overlay's font, icons and colours."""
+"""The overlay's font, icons, colours and measures."""
 
 from imgui_bundle import imgui
 
+from sandbox.core import colors
 from sandbox.core.files import font_folder
 
-PLAY, PAUSE, STEP, RESET, ADD, REMOVE = "\uf04b", "\uf04c", "\uf051", "\uf0e2", "\uf067", "\uf00d"
+# Font Awesome's code points.
+PLAY, PAUSE, STEP, BACK, RESET = "\uf04b", "\uf04c", "\uf051", "\uf048", "\uf2ea"
+ADD, LESS, REMOVE, COPY, PEN = "\uf067", "\uf068", "\uf1f8", "\uf24d", "\uf304"
+PREVIOUS, NEXT, GRID, DICE, WAND = "\uf053", "\uf054", "\uf009", "\uf522", "\ue2ca"
+UNDO, REDO, LOUD, MUTED, HELP = "\uf3e5", "\uf064", "\uf028", "\uf6a9", "\uf059"
+FOLDER, FILE, GEAR = "\uf07b", "\uf15b", "\uf013"
+SECTION_ICONS = {
+    "emitters": "\uf06d",
+    "bodies": "\uf024",
+    "forces": "\uf72e",
+    "colliders": "\uf1b2",
+    "marks": "\uf031",
+}
+
 ACCENT = imgui.ImVec4(1.0, 0.66, 0.28, 1.0)
 WARNING = imgui.ImVec4(1.0, 0.5, 0.42, 1.0)
 FONT_SIZE = 15.0
+MARGIN, BAR, PANEL = 8, 36, 300  # points: around panels, a bar's height, the side panel's width
+TOOLBAR = 46
 
-_FONTS = font_folder()
 _GREYS = {
-    (0.075, 0.94): "window_bg",
+    (0.075, 0.93): "window_bg title_bg title_bg_active",
     (0.1, 0.99): "popup_bg",
-    (0.155, 1.0): "frame_bg header",
-    (0.21, 1.0): "frame_bg_hovered header_hovered button separator border",
-    (0.28, 1.0): "frame_bg_active header_active button_hovered scrollbar_grab",
+    (0.155, 1.0): "frame_bg",
+    (0.21, 1.0): "frame_bg_hovered header button separator border",
+    (0.28, 1.0): "frame_bg_active header_hovered header_active button_hovered scrollbar_grab",
     (0.36, 1.0): "button_active",
-    (0.56, 1.0): "text_disabled",
-    (0.88, 1.0): "text",
+    (0.58, 1.0): "text_disabled",
+    (0.9, 1.0): "text",
     (0.0, 0.0): "scrollbar_bg",
+    (0.0, 0.45): "modal_window_dim_bg",
 }
+_ACCENTED = {
+    "slider_grab": 0.4,
+    "slider_grab_active": 0.75,
+    "check_mark": 1,
+    "plot_histogram": 1,
+    "text_selected_bg": 0.3,
+}
+_FIXED = (
+    imgui.WindowFlags_.no_decoration
+    | imgui.WindowFlags_.no_move
+    | imgui.WindowFlags_.no_focus_on_appearing
+)
 
 
 def apply() -> None:
-    fonts, text, icons = (
-        imgui.get_io().fonts,
-        _FONTS / "Roboto/Roboto-Regular.ttf",
-        _FONTS / "fontawesome-webfont.ttf",
-    )
-    fonts.add_font_from_file_ttf(str(text), FONT_SIZE)
-    merged = imgui.ImFontConfig()
+    fonts, merged = imgui.get_io().fonts, imgui.ImFontConfig()
+    fonts.add_font_from_file_ttf(str(font_folder() / "Roboto" / "Roboto-Regular.ttf"), FONT_SIZE)
     merged.merge_mode = True
-    fonts.add_font_from_file_ttf(str(icons), FONT_SIZE - 2, merged)
+    fonts.add_font_from_file_ttf(
+        str(font_folder() / "Font_Awesome_6_Free-Solid-900.otf"), FONT_SIZE - 2, merged
+    )
 
     style = imgui.get_style()
     style.window_rounding = style.popup_rounding = 6
     style.frame_rounding = style.grab_rounding = 3
-    style.window_border_size, style.scrollbar_size, style.indent_spacing, style.grab_min_size = (
-        0,
-        10,
-        8,
-        6,
-    )
-    style.window_padding, style.item_spacing = imgui.ImVec2(10, 10), imgui.ImVec2(6, 4)
+    style.window_border_size = 0
+    style.scrollbar_size, style.indent_spacing, style.grab_min_size = 10, 8, 6
+    style.separator_text_border_size, style.separator_text_padding = 1, imgui.ImVec2(0, 4)
+    style.window_padding, style.item_spacing = imgui.ImVec2(10, 7), imgui.ImVec2(6, 4)
     for (grey, alpha), names in _GREYS.items():
         for name in names.split():
             style.set_color_(imgui.Col_[name], imgui.ImVec4(grey * 0.94, grey, grey * 1.12, alpha))
-    for name, alpha in (
-        ("slider_grab", 0.33),
-        ("slider_grab_active", 0.7),
-        ("check_mark", 1),
-        ("plot_histogram", 1),
-        ("plot_lines", 1),
-    ):
+    for name, alpha in _ACCENTED.items():
         style.set_color_(imgui.Col_[name], imgui.ImVec4(ACCENT.x, ACCENT.y, ACCENT.z, alpha))
+
+
+def tint(color: str) -> imgui.ImVec4:
+    return imgui.ImVec4(*colors.srgb(color), 1)
+
+
+def begin_panel(
+    name: str,
+    place: tuple[float, float],
+    size: tuple[float, float] = (0, 0),
+    pivot: tuple[float, float] = (0, 0),
+    takes_input: bool = True,
+) -> None:
+    """A window that stays put. A side of 0 fits what is in it."""
+    imgui.set_next_window_pos(place, pivot=pivot)
+    imgui.set_next_window_size(size)
+    imgui.begin(name, flags=_FIXED | imgui.WindowFlags_.no_inputs.value * (not takes_input))
+
+
+def flat_button(
+    label: str, tip: str = "", is_on: bool = False, size: tuple[float, float] = (0, 0)
+) -> bool:
+    """One that has no face until it is pointed at, or is on."""
+    imgui.push_style_color(
+        imgui.Col_.button.value, imgui.ImVec4(ACCENT.x, ACCENT.y, ACCENT.z, 0.3 * is_on)
+    )
+    is_pressed = imgui.button(label, size)
+    imgui.pop_style_color()
+    if tip:
+        imgui.set_item_tooltip(tip)
+    return is_pressed

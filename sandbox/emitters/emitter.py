@@ -12,6 +12,7 @@ from sandbox.emitters.schedule import Schedule
 from sandbox.emitters.shapes import SHAPES
 from sandbox.emitters.shapes.box import Point
 from sandbox.emitters.shapes.shape import Shape
+from sandbox.emitters.sounds import Sound
 
 
 @declare
@@ -42,7 +43,7 @@ class Launch:
 
 @declare
 class Substance:
-    """Physics"""
+    """Physics and events"""
 
     mass: Number = param(
         1.0,
@@ -72,7 +73,8 @@ class Substance:
     kill_below: Number | None = param(
         None, "A particle dies at this height", unit="m", slider=(-20, 20), advanced=True
     )
-    children: tuple[Child, ...] = param((), "Emitters that these particles feed", advanced=True)
+    children: tuple[Child, ...] = param((), "Emitters that these particles feed")
+    sounds: tuple[Sound, ...] = param((), "What its events sound like")
 
 
 @declare

@@ -43,13 +43,9 @@ class Look:
     blend: Literal["alpha", "add"] = param("alpha", "Cover what is behind, or add light to it")
     draw: Annotated[Drawing, DRAWINGS] = param(Sprite(), "The way to draw it")
     palette: Palette = param((), "Pick one of these in place of `color`", advanced=True)
-    color_over_life: LifeGradient | None = param(None, "Multiplies the colour", advanced=True)
-    size_over_life: LifeCurve | None = param(
-        None, "Multiplies the size", limits=NOT_NEGATIVE, advanced=True
-    )
-    opacity_over_life: LifeCurve | None = param(
-        None, "Multiplies the opacity", limits=NOT_NEGATIVE, advanced=True
-    )
+    color_over_life: LifeGradient | None = param(None, "Multiplies the colour")
+    size_over_life: LifeCurve | None = param(None, "Multiplies the size", limits=NOT_NEGATIVE)
+    opacity_over_life: LifeCurve | None = param(None, "Multiplies the opacity", limits=NOT_NEGATIVE)
     color_by_speed: Gradient | None = param(
         None, "Keys of [m/s, colour] that multiply the colour", limits=NOT_NEGATIVE, advanced=True
     )

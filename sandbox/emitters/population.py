@@ -6,6 +6,7 @@ from graphlib import TopologicalSorter
 
 from sandbox.core.blocks import Scheduler
 from sandbox.core.clock import Tick
+from sandbox.core.values import Vector
 from sandbox.emitters.emitter import Emitter
 from sandbox.emitters.layout import Sites
 from sandbox.emitters.system import ParticleSystem, Surroundings
@@ -35,8 +36,10 @@ class Population:
             for child, sites in self.systems[name].step(tick, inherited[name], remember):
                 inherited[child].append(sites)
 
-    def burst(self, name: str, count: int, time: float) -> None:
+    def burst(self, name: str, count: int, time: float, position: Vector | None) -> None:
         waiting = [(name, self.systems[name].sites_now(count, time))]
+        if position is not None:
+            waiting[0][1].events["position"] = position
         while waiting:
             name, sites = waiting.pop(0)
             waiting += self.systems[name].give_birth(sites, time)

@@ -95,6 +95,21 @@ class Schedule:
         rates = self.rate, self.rate_variation, self.rate_per_metre, self.rate_per_screen
         return any(rates) or bool(self.bursts)
 
+    def is_over(self, time: float) -> bool:
+        """Whether it will make no more particles of its own."""
+        clock = self.clock_at(time)
+        if self.duration is not None and clock >= self.duration:
+            return True
+        has_faded = (
+            self.rate_over_time
+            and self.rate_over_time[-1] < (clock, 0)
+            and not self.rate_over_time[-1][1]
+        )
+        if not has_faded and any((self.rate, self.rate_per_metre, self.rate_per_screen)):
+            return False
+        ends = (b.fired_before(clock) == b.fired_before(clock + 1e12) for b in self.bursts)
+        return not self.rate_variation and all(ends)
+
     def clock_at(self, time: float) -> float:
         """The emitter's own time, which is 0 as it begins."""
         return time - self.start + self.prewarm

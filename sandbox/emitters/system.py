@@ -50,6 +50,12 @@ class SystemState:
     broods: tuple[Brood, ...] = ()
     outcome: Outcome = UNEVENTFUL
 
+    @property
+    def nbytes(self) -> int:
+        """What a copy takes, and keeps alive."""
+        events = [self.outcome.deaths, *self.outcome.hits, *(b.sites.events for b in self.broods)]
+        return 4 * len(self.pool.table) * (self.pool.count + 32) + sum(e.nbytes for e in events)
+
     def copy(self) -> "SystemState":
         return replace(self, pool=self.pool.copy())
 

@@ -19,28 +19,25 @@ LONGEST_SIDE = 8192
 
 
 class Studio(Owner):
-    """Takes pictures of one size, from the scene's own camera."""
+    """Takes pictures of one size. It can borrow a renderer, and spare compiling another."""
 
-    def __init__(self, context: moderngl.Context, size: tuple[int, int]) -> None:
+    def __init__(
+        self, context: moderngl.Context, size: tuple[int, int], renderer: Renderer | None = None
+    ) -> None:
         super().__init__(context)
         longest = min(LONGEST_SIDE, context.info["GL_MAX_TEXTURE_SIZE"])
         if not 1 <= min(size) <= max(size) <= longest:
             raise SandboxError(
                 f"a picture's sides must be from 1 to {longest}, not {size[0]}x{size[1]}"
             )
-        self._renderer = self.own(Renderer(context))
+        self._renderer = renderer or self.own(Renderer(context))
         self._output = self.own(context.framebuffer([self.own(context.renderbuffer(size))]))
 
-    def shoot(self, world: World, transparent: bool = False) -> Array:
+    def shoot(self, world: World, transparent: bool = False, view: View | None = None) -> Array:
         """(height, width, 4) bytes of sRGB with straight alpha, top row first."""
         scene, (width, height) = world.scene, self._output.size
-        self._renderer.draw(
-            world,
-            View.of(scene.camera),
-            self._output,
-            quality.fixed(scene.render.quality),
-            transparent,
-        )
+        view, fineness = view or View.of(scene.camera), quality.fixed(scene.render.quality)
+        self._renderer.draw(world, view, self._output, fineness, transparent)
         pixels = np.frombuffer(self._output.read(components=4), np.uint8)
         return pixels.reshape(height, width, 4)[::-1]
 

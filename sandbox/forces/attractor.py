@@ -7,6 +7,7 @@ from sandbox.core.motion import Placed
 from sandbox.core.values import Number
 from sandbox.core.vec import Vec, cast, dot, load
 from sandbox.forces.force import Force, Sample, add_pull
+from sandbox.geometry import outlines
 
 _LEAST_SOFTENING = 1e-4  # m. The centre itself must be finite.
 
@@ -35,6 +36,9 @@ class Attractor(Placed, Force):
 
     def add_to(self, field: Table, sample: Sample) -> None:
         attract(field, sample.position, self.centre(sample.time), self.strength, self.softening)
+
+    def outline(self) -> Array:
+        return outlines.sphere(self.softening)
 
     def potential(self, sample: Sample) -> Array:
         apart = sample.position.T - self.centre(sample.time)

@@ -1,10 +1,11 @@
-from sandbox.core.arrays import Table
+from sandbox.core.arrays import Array, Table
 from sandbox.core.declarations import NOT_NEGATIVE, POSITIVE, declare, param
 from sandbox.core.jit import kernel
 from sandbox.core.motion import Placed
 from sandbox.core.values import Number
 from sandbox.core.vec import Vec, cast, length, load
 from sandbox.forces.force import Force, Sample, add_pull
+from sandbox.geometry import outlines
 
 
 @kernel
@@ -38,6 +39,9 @@ class Blast(Placed, Force):
         if share := self._delivered(end) - self._delivered(start):
             peak = self.strength * share / (end - start)
             push_out(field, sample.position, self.centre(sample.time), peak, self.radius)
+
+    def outline(self) -> Array:
+        return outlines.sphere(self.radius)
 
     def _delivered(self, time: float) -> float:
         """How many whole blasts have been given by `time`."""

@@ -6,7 +6,8 @@ however strong it is.
 """
 
 from abc import ABC, abstractmethod
-from typing import Annotated, NamedTuple
+from collections.abc import Mapping
+from typing import Annotated, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +18,7 @@ from sandbox.core.jit import inline
 from sandbox.core.things import Influence
 from sandbox.core.vec import Vec, load, store
 from sandbox.forces.region import REGIONS, Region
+from sandbox.geometry import outlines
 
 PULL, RATE = 0, 3
 FASTEST_RATE = 1e12  # 1/s. Any more is just as instant, and could overflow.
@@ -55,6 +57,14 @@ class Force(Kind, Influence, ABC):
     @abstractmethod
     def add_to(self, field: Table, sample: Sample) -> None:
         """Add this force on the sampled particles to `field`, (4, n)."""
+
+    def outline(self) -> Array:
+        """Segments, (n, 2, 3), around its position, with +Y along its axis or normal."""
+        return outlines.NONE
+
+    def among(self, forces: Mapping[str, "Force"]) -> Self:
+        """Itself, with whatever it takes from the scene's other forces."""
+        return self
 
     def potential(self, sample: Sample) -> Array | None:
         """Each particle's potential energy in J/kg, (n,), if the force has one."""

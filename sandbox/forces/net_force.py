@@ -14,19 +14,21 @@ class NetForce:
     """Uniform forces are summed once, here. Only the others are evaluated for each particle."""
 
     def __init__(self, forces: Iterable[Force], name: str, matter: Matter) -> None:
-        self.varying: list[Force] = []
         # A user's force may fail. The step goes on without it, so the world is left whole.
         self.failure: SandboxError | None = None
         self.uniform = np.zeros((4, np.size(matter.mass)))
         nowhere = np.zeros_like(self.uniform[:3])
-        self._forces = [force for force in forces if force.acts_on(name)]
-        for force in self._forces:
-            if force.uniform and force.region is None:
-                force.add_to(
-                    self.uniform, Sample(0.0, (0.0, 0.0), nowhere, nowhere, nowhere[0], matter)
-                )
-            else:
-                self.varying.append(force)
+        self._own = [force for force in forces if force.acts_on(name)]
+        for force in filter(_is_uniform, self._own):
+            force.add_to(
+                self.uniform, Sample(0.0, (0.0, 0.0), nowhere, nowhere, nowhere[0], matter)
+            )
+        self.lend(())
+
+    def lend(self, forces: tuple[Force, ...]) -> None:
+        """Add these to its own, in place of any that were lent before."""
+        self._forces = [*self._own, *forces]
+        self.varying = [force for force in self._own if not _is_uniform(force)] + list(forces)
 
     def complete(self, field: Table, sample: Sample) -> Table:
         """Add the forces that vary to `field`, (4, n), which holds `uniform` so far."""
@@ -55,6 +57,10 @@ class NetForce:
             else:
                 region.confine(total, part, sample.position, sample.time)
         return total[:3]
+
+
+def _is_uniform(force: Force) -> bool:
+    return force.uniform and force.region is None
 
 
 def _add(force: Force, field: Table, sample: Sample) -> None:

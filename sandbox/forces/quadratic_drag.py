@@ -3,9 +3,10 @@ import numpy as np
 from sandbox.core.arrays import Row, Table
 from sandbox.core.declarations import NOT_NEGATIVE, declare, param
 from sandbox.core.jit import kernel
-from sandbox.core.values import Number, Vector
+from sandbox.core.values import Number
 from sandbox.core.vec import Vec, cast, length, load
-from sandbox.forces.force import FASTEST_RATE, RATE, Force, Sample, add_pull
+from sandbox.forces.force import FASTEST_RATE, RATE, Sample, add_pull
+from sandbox.forces.wind import Windy
 
 
 @kernel
@@ -22,12 +23,11 @@ def resist(field: Table, velocity: Table, wind: Vec, per_metre: Row) -> None:
 
 
 @declare
-class QuadraticDrag(Force):
+class QuadraticDrag(Windy):
     """Air resistance at speed: dv/dt = -(rate + coefficient / mass) |u| u, where u = v - wind."""
 
     type = "quadratic_drag"
     kernels = (resist,)
-    wind: Vector = param((0.0, 0.0, 0.0), "The air's velocity", unit="m/s", slider=(-20, 20))
     rate: Number = param(
         0.0, "Drag that is the same for any mass", unit="1/m", limits=NOT_NEGATIVE, slider=(0, 2)
     )
@@ -39,6 +39,3 @@ class QuadraticDrag(Force):
         per_metre = np.minimum(self.rate + self.coefficient / sample.matter.mass, FASTEST_RATE)
         velocity = np.ascontiguousarray(sample.velocity)
         resist(field, velocity, Vec(*self.wind), np.full_like(sample.age, per_metre))
-
-    def wind_at(self, sample: Sample) -> Vector:
-        return self.wind

@@ -3,12 +3,13 @@
 import math
 from abc import ABC, abstractmethod
 
-from sandbox.core.arrays import Table
+from sandbox.core.arrays import Array, Table
 from sandbox.core.declarations import NOT_NEGATIVE, Kind, Kinds, declare, param
 from sandbox.core.jit import kernel
 from sandbox.core.motion import Placed
 from sandbox.core.values import Number, Vector
 from sandbox.core.vec import ZERO, Vec, cast, load
+from sandbox.geometry import outlines
 
 
 @kernel
@@ -38,6 +39,10 @@ class Region(Kind, Placed, ABC):
     @abstractmethod
     def rounded_box(self) -> tuple[Vec, float]:
         """The region as all points within a radius of a box: (size, radius)."""
+
+    def outline(self) -> Array:
+        size, radius = self.rounded_box()
+        return outlines.sphere(radius) if radius else outlines.box(size)
 
     def confine(self, field: Table, part: Table, position: Table, time: float) -> None:
         """Add as much of `part` to `field` as reaches each position."""

@@ -1,10 +1,11 @@
-from sandbox.core.arrays import Table
+from sandbox.core.arrays import Array, Table
 from sandbox.core.declarations import POSITIVE, declare, param
 from sandbox.core.jit import kernel
 from sandbox.core.motion import Placed
 from sandbox.core.values import Direction, Number
 from sandbox.core.vec import Vec, cast, cross, dot, load, unit
 from sandbox.forces.force import Force, Sample, add_pull
+from sandbox.geometry import outlines
 
 
 @kernel
@@ -36,6 +37,9 @@ class Vortex(Placed, Force):
     radius: Number = param(1.0, "Of the core", unit="m", limits=POSITIVE, slider=(0.1, 20))
     flare: Number = param(0.0, "The core's growth along the axis", limits=(0, 100), slider=(0, 1))
     axis: Direction = param((0.0, 1.0, 0.0), "What it turns about", slider=(-1, 1), advanced=True)
+
+    def outline(self) -> Array:
+        return outlines.circle(self.radius)
 
     def add_to(self, field: Table, sample: Sample) -> None:
         centre, axis = self.centre(sample.time), unit(Vec(*self.axis))

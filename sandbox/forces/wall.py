@@ -1,10 +1,11 @@
-from sandbox.core.arrays import Table
+from sandbox.core.arrays import Array, Table
 from sandbox.core.declarations import NOT_NEGATIVE, POSITIVE, declare, param
 from sandbox.core.jit import kernel
 from sandbox.core.motion import Placed
 from sandbox.core.values import Direction, Number
 from sandbox.core.vec import Vec, cast, dot, load, unit
 from sandbox.forces.force import Force, Sample, add_pull
+from sandbox.geometry import outlines
 
 
 @kernel
@@ -29,6 +30,11 @@ class Wall(Placed, Force):
         50.0, "At the plane and behind it", unit="m/s²", limits=NOT_NEGATIVE, slider=(0, 300)
     )
     reach: Number = param(1.0, "How far it is felt", unit="m", limits=POSITIVE, slider=(0.05, 10))
+
+    def outline(self) -> Array:
+        return outlines.box((6 * self.reach, self.reach, 6 * self.reach)) + Vec(
+            0, self.reach / 2, 0
+        )
 
     def add_to(self, field: Table, sample: Sample) -> None:
         point, normal = self.centre(sample.time), unit(Vec(*self.normal))

@@ -1,13 +1,7 @@
-"""Surfaces and outlines of simple solids, centred on the origin.
-
-An outline is an array of line segments, (n, 2, 3).
-"""
-
-import itertools
+"""Surfaces of simple solids, centred on the origin."""
 
 import numpy as np
 
-from sandbox.core.arrays import Array
 from sandbox.geometry.mesh import Mesh, grid_triangles
 
 _AROUND = 96
@@ -21,13 +15,6 @@ def box(size: tuple[float, float, float]) -> Mesh:
     return Mesh(np.concatenate(faces) * size, np.concatenate(triangles))
 
 
-def box_outline(size: tuple[float, float, float]) -> Array:
-    corners = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
-    edges = [pair for pair in itertools.combinations(corners, 2) if sum(pair[0] != pair[1]) == 1]
-    segments: Array = np.array(edges) * size
-    return segments
-
-
 def capsule(radius: float, length: float) -> Mesh:
     """Two half spheres whose centres are `length` apart along Y. At length 0, a sphere."""
     quarter = np.linspace(0, np.pi / 2, _AROUND // 4 + 1)
@@ -39,13 +26,6 @@ def capsule(radius: float, length: float) -> Mesh:
     # One more column closes the seam, by reusing the first.
     row, column = np.divmod(grid_triangles(_AROUND + 1, len(polar)), _AROUND + 1)
     return Mesh(np.stack(vertices, axis=-1).reshape(-1, 3), row * _AROUND + column % _AROUND)
-
-
-def sphere_outline(radius: float) -> Array:
-    angle = np.linspace(0, 2 * np.pi, _AROUND + 1)
-    circle = radius * np.stack([np.cos(angle), np.sin(angle), 0 * angle], axis=1)
-    segments = np.stack([circle[:-1], circle[1:]], axis=1)
-    return np.concatenate([np.roll(segments, axis, 2) for axis in range(3)])
 
 
 def geodesic_sphere(radius: float, divisions: int) -> Mesh:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sandbox.bodies import drawing
-from sandbox.bodies.rig import Blueprint
+from sandbox.bodies.blueprint import Blueprint
 from sandbox.bodies.spring_system import SpringSystem
 from sandbox.core import colors
 from sandbox.core.arrays import Array
@@ -40,8 +40,10 @@ def surface_of(programs: SurfacePrograms, blueprint: Blueprint) -> Surface:
     look = look if isinstance(look, drawing.Surface) else drawing.Surface(pattern="plain")
     low, size = structure.position.min(axis=0), np.ptp(structure.position, axis=0)
     material: Array = (structure.position - low - size / 2) / size.max() * look.repeats
+    thinnest = 2 - int(np.argmin(size[::-1].round(9)))
+    material[:, thinnest] *= structure.is_closed
     if look.image:  # Seen along the thinnest axis: from the front, from above, or from the side.
-        across, down = {2: (0, 1), 1: (0, 2), 0: (2, 1)}[2 - int(np.argmin(size[::-1].round(9)))]
+        across, down = {2: (0, 1), 1: (0, 2), 0: (2, 1)}[thinnest]
         material = ((structure.position - low) / np.maximum(size, 1e-30))[:, [across, down, down]]
         material[:, 1] = 1 - material[:, 1] if down == 1 else material[:, 1]
     image = look.image.content if look.image else None

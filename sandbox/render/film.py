@@ -19,7 +19,9 @@ class Film(Owner):
         self._develop = [self.screen_pass("develop.frag"), self.screen_pass("develop.frag", "FILM")]
         self._enlarge = self.screen_pass("enlarge.frag")
 
-    def develop(self, targets: Targets, settings: Render, output: moderngl.Framebuffer) -> None:
+    def develop(
+        self, targets: Targets, settings: Render, output: moderngl.Framebuffer, checkered: bool
+    ) -> None:
         """Fill the viewport of `output`."""
         targets.light.use(
             UNITS["bloom_map"]
@@ -33,6 +35,7 @@ class Film(Owner):
             exposure=settings.exposure,
             bloom=2 * settings.bloom / levels,
             filmic=filmic,
+            check_size=targets.size[1] / 45 * checkered,
         )
         if output.viewport[2:] == targets.size:
             _run(develop, targets.light, output)

@@ -36,7 +36,8 @@ class ParticleDrawers(Owner):
     def prepare(self, shot: Shot, targets: Targets) -> None:
         self._shot, self._targets = shot, targets
         self._styles.use(shot.instant.scene.emitters)
-        systems = ((n, shot.instant.systems[name]) for name, n in self._styles.numbers.items())
+        shown = shot.instant.systems
+        systems = ((n, shown[name]) for name, n in self._styles.numbers.items() if name in shown)
         self._living = [styled for styled in systems if styled[1].state.pool.count]
 
     @property

@@ -1,19 +1,45 @@
 """The order of a picture."""
 
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import moderngl
+import numpy as np
 
 from sandbox.core import colors
+from sandbox.core.arrays import Array
 from sandbox.render import textures
 from sandbox.render.backdrop import Backdrop
 from sandbox.render.camera import View
 from sandbox.render.film import Film
 from sandbox.render.frame import FrameBlock, Shot
 from sandbox.render.gpu import PREMULTIPLIED, UNITS, Owner
+from sandbox.render.lines import Lines
 from sandbox.render.particles import ParticleDrawers
 from sandbox.render.quality import Quality
 from sandbox.render.solids import Solids
 from sandbox.render.targets import Targets
 from sandbox.world import World, instant_of
+
+
+class Guide(NamedTuple):
+    """Lines over the scene."""
+
+    segments: Array  # (n, 2, 3), m
+    color: tuple[float, float, float]  # Linear.
+    opacity: float = 0.9
+
+
+class Aids(NamedTuple):
+    """What an editor adds to a picture, or takes from it."""
+
+    guides: Sequence[Guide] = ()
+    checkerboard: bool = False
+    solo: str | None = None  # The one emitter or body to draw.
+
+
+NO_AIDS = Aids()
 
 
 class Renderer(Owner):
@@ -22,6 +48,7 @@ class Renderer(Owner):
         self._frame, self._backdrop = self.own(FrameBlock(context)), self.own(Backdrop(context))
         self._solids, self._film = self.own(Solids(context)), self.own(Film(context))
         self._particles = self.own(ParticleDrawers(context))
+        self._guides = self.own(Lines(context))
         self._targets: Targets | None = None
         noise = textures.tiling_noise()
         self._noise = self.own(context.texture((len(noise),) * 2, 1, noise))
@@ -34,12 +61,17 @@ class Renderer(Owner):
         output: moderngl.Framebuffer,
         quality: Quality,
         transparent: bool = False,
+        aids: Aids = NO_AIDS,
     ) -> None:
         """Fill the viewport of `output`. A `transparent` picture has no sky, ground or fog."""
         width, height = (max(round(side * quality.scale), 1) for side in output.viewport[2:])
-        shot = Shot(instant_of(world), view, (width, height), quality, transparent)
+        instant, self._is_checkered = instant_of(world).only(aids.solo), aids.checkerboard
+        shot = Shot(instant, view, (width, height), quality, transparent or aids.checkerboard)
         targets = self._targets_for(shot)
         self._solids.prepare(shot.instant)
+        self._guides.clear()
+        for guide in aids.guides:
+            self._guides.add(*guide)
         self._particles.prepare(shot, targets)
         casters = self._solids.bounds() if world.scene.sun else None
         self._frame.write(shot, casters)
@@ -51,13 +83,22 @@ class Renderer(Owner):
         targets.shadow_map.use(UNITS["shadow_map"])
         self._draw_solids(shot, targets, has_shadows=casters is not None)
         self._draw_translucents(targets)
-        self._film.develop(targets, world.scene.render, output)
+        self._film.develop(targets, world.scene.render, output, self._is_checkered)
 
     def repeat(self, world: World, output: moderngl.Framebuffer) -> None:
         """Show the last picture again, for a small part of what it cost."""
         assert self._targets
         self.context.blend_func = PREMULTIPLIED
-        self._film.develop(self._targets, world.scene.render, output)
+        self._film.develop(self._targets, world.scene.render, output, self._is_checkered)
+
+    def depth_at(self, across: float, down: float) -> float:
+        """How far off the last picture's nearest solid is, in near planes, at shares of it."""
+        if self._targets is None or not (0 <= across < 1 and 0 < down <= 1):
+            return math.inf
+        width, height = self._targets.size
+        pixel = (int(across * width), int((1 - down) * height), 1, 1)
+        [depth] = np.frombuffer(self._targets.scene.read(pixel, 1, -1, dtype="f4"), np.float32)
+        return 1 / (1 - float(depth)) if depth < 1 else math.inf
 
     def _draw_shadows(self, targets: Targets) -> None:
         targets.shadow.use()
@@ -92,6 +133,7 @@ class Renderer(Owner):
         targets.scene.depth_mask = True
         targets.scene.use()
         self.context.enable_only(moderngl.BLEND)
+        self._guides.draw()
         self._solids.draw_labels()
 
     def _targets_for(self, shot: Shot) -> Targets:

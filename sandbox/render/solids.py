@@ -40,6 +40,13 @@ class Solids(Owner):
             if not system.body.enabled:
                 continue
             position = bodies.shown_position(system, instant)
+            if system.state.failure:  # Its surface could be miles wide, and hide all else.
+                self._lines.add(
+                    position[system.rig.structure.springs.ends[:300]],
+                    colors.linear(system.body.color),
+                    0.3,
+                )
+                continue
             if bodies.shows_faces(system):
                 surface = self._surface(system.blueprint, bodies.surface_of)
                 surface.reshape(Mesh(position, system.rig.structure.faces))

@@ -17,6 +17,7 @@ from sandbox.emitters.emitter import Emitter
 from sandbox.forces import FORCES
 from sandbox.forces.force import Force
 from sandbox.scene.marks import MARKS, Mark
+from sandbox.scene.play import Play
 from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky, Sun
 
 T = TypeVar("T")
@@ -66,10 +67,12 @@ class Scene:
     )
     title: Text = param("", "Shown in the window")
     description: Text = param("", "One line about it")
+    category: Text = param("", "Its shelf in the browser", advanced=True)
     seed: Integer = param(0, "Picks the random numbers", limits=(-(2**63), 2**63), slider=(0, 1000))
     simulation: Simulation = param(Simulation(), "How time is stepped")
     camera: Camera = param(Camera(), "Where the view starts")
     render: Render = param(Render(), "How light becomes a picture")
+    play: Play = param(Play(), "Its tool and its main controls")
     sky: Sky | None = param(None, "A gradient behind everything")
     sun: Sun | None = param(None, "A distant light that casts shadows")
     fog: Fog | None = param(None, "Hides what is far away")

@@ -46,7 +46,7 @@ class Add:
 class Remove:
     """Remove a thing, an item of a list, or a key, which then has its default.
 
-    A removed emitter or body also leaves all `targets` and `children`.
+    A removed emitter or body also leaves all `targets`, `children` and controls.
     """
 
     path: str
@@ -61,6 +61,8 @@ class Remove:
                     data = _put(data, tree.ROOT, node.keys, [n for n in node.value if n != name])
                 elif isinstance(node.keys[-2], int):
                     data = _put(data, tree.ROOT, node.keys[:-1], _ABSENT)
+                elif node.about and node.about.optional:
+                    data = _put(data, tree.ROOT, node.keys, _ABSENT)
                 else:
                     raise _refusal(keys, f"{paths.text(node.keys)} needs it")
         return _rebuilt(scene, _put(data, tree.ROOT, keys, _ABSENT))
@@ -87,11 +89,25 @@ class Rename:
         for node in _uses(scene, section, old):
             value = list(map(renamed, node.value)) if isinstance(node.value, tuple) else self.name
             data = _put(data, tree.ROOT, node.keys, value)
+        for number, control in enumerate(scene.play.controls):
+            if (keys := paths.parse(control.path))[:2] == (section, old):
+                path = paths.text((section, self.name, *keys[2:]))
+                data = _put(data, tree.ROOT, ("play", "controls", number, "path"), path)
         data[section] = {renamed(name): thing for name, thing in data[section].items()}
         return _rebuilt(scene, data)
 
 
-Edit = Set | Add | Remove | Rename
+@dataclass(frozen=True)
+class Replace:
+    """Take on a whole scene, as undoing and reloading do."""
+
+    scene: Scene
+
+    def applied_to(self, scene: Scene) -> Scene:
+        return self.scene
+
+
+Edit = Set | Add | Remove | Rename | Replace
 
 
 def with_values(scene: Scene, values: list[tuple[str, Any]]) -> Scene:
@@ -103,7 +119,12 @@ def with_values(scene: Scene, values: list[tuple[str, Any]]) -> Scene:
 
 
 def _rebuilt(scene: Scene, data: dict[str, Any]) -> Scene:
-    return validation.build(data, origin_of(scene), Path())
+    """A control whose value the edit took away goes with it."""
+    new = validation.build(data, origin_of(scene), Path(), excused=scene.play.controls)
+    kept = [control for control in new.play.controls if validation.controlled(new, control.path)]
+    if len(kept) == len(new.play.controls):
+        return new
+    return validation.build(_put(new, tree.ROOT, ("play", "controls"), kept), origin_of(scene))
 
 
 def _refusal(keys: Keys, message: str) -> SceneError:

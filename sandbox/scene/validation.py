@@ -10,12 +10,13 @@ import pydantic
 from pydantic_core import ErrorDetails
 
 from sandbox.core import assets
-from sandbox.core.declarations import ListOf, params, validate
+from sandbox.core.declarations import Kinds, ListOf, params, validate
 from sandbox.core.errors import MisfitError, Problem, SceneError, suggest
 from sandbox.core.values import ValueType
 from sandbox.scene import paths, tree
 from sandbox.scene.document import FORMAT, SECTIONS, Origin, Scene, with_origin
 from sandbox.scene.paths import Keys
+from sandbox.scene.play import Control
 
 
 class Fault(NamedTuple):
@@ -23,10 +24,13 @@ class Fault(NamedTuple):
     message: str
 
 
-def build(data: dict[str, Any], origin: Origin, *also_in: Path) -> Scene:
+def build(
+    data: dict[str, Any], origin: Origin, *also_in: Path, excused: tuple[Control, ...] = ()
+) -> Scene:
     """Raises a `SceneError` with every problem. Parts that are already validated are kept.
 
-    Files are looked for beside the scene, and then `also_in` other folders.
+    Files are looked for beside the scene, and then `also_in` other folders. Controls that are
+    `excused` need not lead anywhere.
     """
     version = data.get("format")
     if type(version) is int and version > FORMAT:
@@ -36,6 +40,11 @@ def build(data: dict[str, Any], origin: Origin, *also_in: Path) -> Scene:
     try:
         with assets.relative_to(origin.folder or Path(), *also_in):
             scene = validate(Scene, data)
+        faults += (
+            Fault(("play", "controls", number, "path"), f"there is no value at {control.path}")
+            for number, control in enumerate(scene.play.controls)
+            if control not in excused and not controlled(scene, control.path)
+        )
     except pydantic.ValidationError as error:
         faults += (_explain(detail, data) for detail in error.errors())
     faults += _faults_between_things(data)
@@ -47,8 +56,31 @@ def build(data: dict[str, Any], origin: Origin, *also_in: Path) -> Scene:
     return with_origin(scene, origin)
 
 
+def controlled(scene: Scene, path: str) -> tree.Node | None:
+    """The declared value that a control's path leads to, or to one number of."""
+    try:
+        keys = paths.parse(path)
+    except SceneError:
+        return None
+    node = tree.descend(tree.root(scene), keys)
+    if not (node.about and isinstance(node.form, ValueType)):
+        return None
+    is_part = node.form.name == "vector" and keys[len(node.keys) :] in ((0,), (1,), (2,))
+    return node if node.keys == keys or is_part else None
+
+
 def unknown_key(key: object, declaration: type) -> str:
-    advice = suggest(key, sorted(params(declaration)))
+    declared = params(declaration)
+    for name, about in declared.items():
+        if name.endswith(f"_{key}"):
+            return f"did you mean {name}?"
+        if (
+            name in ("draw", "shape")
+            and isinstance(about.form, Kinds)
+            and any(key in params(kind) for kind in about.form.values())
+        ):
+            return f"did you mean {name}.{key}?"
+    advice = suggest(key, sorted(declared))
     return advice if advice.endswith("?") else f"unknown key: {advice}"
 
 

@@ -3,11 +3,13 @@
 Each line of input is a Python expression, and each line of output is its value as JSON.
 """
 
+import hashlib
 import json
 import select
 import sys
 
 import numpy as np
+import pygame
 from imgui_bundle import imgui
 
 from sandbox.app.loop import Loop
@@ -15,9 +17,15 @@ from sandbox.app.window import Window
 from sandbox.cli import main
 from sandbox.editor.inspector import Inspector
 from sandbox.scene import paths
+from tests.worlds import bits
+
+
+def fingerprint(world):
+    return hashlib.sha256(repr(bits(world)).encode()).hexdigest()
+
 
 boxes = {}  # Where each widget was last drawn, by its label or its path.
-state = {"np": np, "boxes": boxes, "frames": 0}
+state = {"np": np, "pygame": pygame, "bits": fingerprint, "boxes": boxes, "frames": 0}
 
 
 def watch(owner, name, label_of):
@@ -25,7 +33,9 @@ def watch(owner, name, label_of):
 
     def watched(*arguments, **options):
         result = original(*arguments, **options)
-        boxes[label_of(*arguments)] = [*imgui.get_item_rect_min(), *imgui.get_item_rect_max()]
+        is_open_menu = name == "begin_menu" and result
+        if not is_open_menu:
+            boxes[label_of(*arguments)] = [*imgui.get_item_rect_min(), *imgui.get_item_rect_max()]
         return result
 
     setattr(owner, name, watched)
@@ -33,7 +43,13 @@ def watch(owner, name, label_of):
 
 def frame(loop, original=Loop.frame):
     running = original(loop)
-    state.update(loop=loop, player=loop.player, world=loop.player.world, frames=state["frames"] + 1)
+    state.update(
+        loop=loop,
+        bench=loop.bench,
+        player=loop.player,
+        world=loop.player.world,
+        frames=state["frames"] + 1,
+    )
     return running
 
 
@@ -52,8 +68,8 @@ def show(window, original=Window.show):
 
 
 if __name__ == "__main__":
-    for widget in ("button", "selectable"):
-        watch(imgui, widget, lambda label, *_: label.split("###")[-1].split(" ")[-1])
-    watch(Inspector, "row", lambda _, node, __: paths.text(node.keys))
+    for widget in ("button", "selectable", "invisible_button", "menu_item", "begin_menu"):
+        watch(imgui, widget, lambda label, *_: label.split("###")[-1].split("  ")[-1])
+    watch(Inspector, "row", lambda _, node, *__: paths.text(node.keys))
     Loop.frame, Window.show = frame, show
     main(sys.argv[1:])

@@ -1,143 +1,185 @@
 """The real window, under real mouse and key events."""
 
-import json
-import subprocess
-import sys
-import time
-from contextlib import contextmanager
+import signal
 
 import pytest
 
+import sandbox
 from tests import desktop
-
-SCENE, PANEL_GAP = (900, 300), (16, 52)
-
-
-class Driver:
-    def __init__(self, display, process):
-        self.display, self.process, self.zoom = display, process, 1
-
-    def ask(self, expression):
-        print(expression, file=self.process.stdin, flush=True)
-        return json.loads(self.process.stdout.readline())
-
-    def wait_for(self, expression, patience=120):
-        deadline = time.monotonic() + patience
-        while not self.ask(f"bool({expression})"):
-            assert time.monotonic() < deadline, expression
-
-    def do(self, *words):
-        desktop.xdotool(self.display, *words)
-        self.wait_for(f"frames > {self.ask('frames') + 2}")
-
-    def move(self, x, y):
-        self.do("mousemove", round(x * self.zoom), round(y * self.zoom))
-
-    def place(self, name, across=0.5):
-        left, top, right, bottom = self.ask(f"boxes[{name!r}]")
-        return left + across * (right - left), (top + bottom) / 2
-
-    def click(self, x, y):
-        self.move(x, y)
-        self.do("click", 1)
-
-    def drag(self, start, end, button=1):
-        self.move(*start)
-        self.do("mousedown", button)
-        self.move(*end)
-        self.do("mouseup", button)
-
-    def view(self):
-        return self.ask("vars(player.view)")
+from tests.app.driver import PANEL_GAP, SCENE, playing
 
 
-@contextmanager
-def playing(display, *arguments, **variables):
-    command = [sys.executable, "-m", "tests.app.puppet", *arguments]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(
-        command, env=desktop.environment(display, **variables), **pipes
-    ) as process:
-        try:
-            driver = Driver(display, process)
-            driver.wait_for("world")
-            driver.move(*SCENE)
-            yield driver
-        finally:
-            process.terminate()
-    assert process.returncode == 0
-
-
-def test_a_first_visit(display):
+def test_a_first_visit(display, home):
+    (home / "pictures").mkdir(parents=True)
     with playing(display) as app:
-        assert app.ask("player.name") == "fireworks"
-        app.wait_for("(screen[:, 360:].max(axis=2) > 200).sum() > 300")
+        assert app.ask("player.document.name, bench.tool") == ["fireworks", "launch"]
+        app.wait_for("(screen[90:660, 60:960].max(axis=2) > 200).sum() > 300")
+        app.do("key", "space")
+        app.click(300, 200)
+        app.do("key", "period")
+        assert app.spot("world.emitters['rocket'].deaths.position[-1]") == pytest.approx(
+            [300, 200], abs=1
+        )
+        assert app.ask("loop.speaker.played") > 0
+        app.do("key", "space")
 
         start = app.view()
-        app.drag(SCENE, (1000, 330))
+        app.drag(SCENE, (600, 330))
         assert app.view()["yaw"] < start["yaw"] - 0.3
-        app.drag(SCENE, (950, 300), button=3)
+        app.drag(SCENE, (550, 300), button=2)
         assert app.view()["target"] != start["target"]
         app.do("click", 4)
         assert app.view()["distance"] < start["distance"]
         app.do("key", "Home")
-        assert app.view() == start
 
-        # Over the panel, and even when a drag leaves it, the camera stays.
+        # Over a panel, and even when a drag leaves it, the camera stays.
         app.drag(PANEL_GAP, SCENE)
         app.move(*PANEL_GAP)
         app.do("click", 4)
-        gravity, wind = app.place("forces.gravity.acceleration"), app.place("forces.air.wind", 0.1)
-        app.drag(gravity, (gravity[0] + 400, gravity[1]))
-        app.drag(wind, (0, wind[1]))
+        wind = app.place("forces.air.wind")
+        app.drag(wind, (wind[0] - 30, wind[1]), (100, wind[1]))
         assert app.view() == start
-        assert app.ask("world.scene.forces['gravity'].acceleration") == [0, 30, 0]
         assert app.ask("world.scene.forces['air'].wind") == [-20, 0, 0]
-        app.wait_for(
-            "(np.median(world.emitters['spark'].velocity, axis=0) * [-1, 1, 0]).sum() > 10"
-        )
+        app.wait_for("np.median(world.emitters['spark'].velocity[:, 0]) < -5")
+        app.do("key", "x")
+        assert app.ask("len(player.document.undo.past)") == 2
+        app.do("key", "ctrl+z", "ctrl+z")
+        app.wait_for("not player.document.is_edited", patience=5)
 
-        app.click(150, 30)
-        app.click(*app.place("fountain"))
-        app.wait_for("world.scene.title == 'Fountain'")
-        restitution = app.place("colliders.room.restitution")
-        app.drag(restitution, (restitution[0] + 300, restitution[1]))
-        assert app.ask("world.scene.colliders['room'].restitution") == 1
-
-        app.click(*app.place("Cloth"))
-        app.wait_for("'cloth' in world.bodies")
-        app.wait_for("world.bodies['cloth'].position[:, 1].max() < 1")
-        assert app.ask("abs(world.bodies['cloth'].position).max()") <= 4
+        app.do("key", "n")
+        app.wait_for("player.document.name == 'flag'")
+        app.press("browse")
+        app.press("add smoke")
+        app.wait_for("'plume' in world.emitters")
+        app.do("key", "F12")
+        app.wait_for("'Saved' in bench.notice", patience=20)
+        assert len(list((home / "pictures").glob("flag *.png"))) == 1
         assert app.ask("player.error") == ""
 
 
-def test_the_transport_typing_and_resizing(display):
-    with playing(display, "box") as app:
+def test_build_an_effect_save_it_and_open_it_again(display, tmp_path):
+    file = tmp_path / "my sparks.toml"
+    with playing(display, "restitution") as app:
+        app.do("key", "ctrl+n")
+        app.wait_for("player.document.name == 'untitled'")
+        app.press("Add")
+        app.press("Emitter")
+        app.wait_for("bench.selected")
+        app.do("keydown", "ctrl")
+        app.press("emitters.emitter.rate")
+        app.do("keyup", "ctrl")
+        app.type("123")  # None of these may act as a shortcut.
+        speed = app.place("emitters.emitter.speed", 0.8)
+        app.drag(speed, (speed[0] + 200, speed[1]))
+        app.do("key", "F2")
+        app.type("embers")
+
+        # The gizmo's X arrow.
+        x, y = app.spot("bench.selected.position")
+        app.drag((x + 50, y), (x + 150, y))
+        assert app.spot("bench.selected.position") == pytest.approx([x + 100, y], abs=2)
+
+        app.do("key", "ctrl+s")
+        app.type(str(file.with_suffix("")))
+        built = app.ask("repr(world.scene)")
+        app.wait_for("not player.document.is_edited", patience=10)
+        embers = sandbox.load(file).emitters["embers"]
+        assert (embers.rate, embers.speed[1], app.ask("bench.tool")) == (123, 60, "select")
+
+        app.do("key", "n")
+        app.wait_for("player.document.name != 'my sparks'")
+        app.do("key", "ctrl+o")
+        app.type(file.name)
+        app.wait_for("player.document.name == 'my sparks'")
+        assert app.ask("repr(world.scene)") == built
+
+        app.wait_for("len(world.emitters['embers']) > 10")
+        file.write_text(file.read_text().replace("rate = 123", "rate = 7"))
+        app.wait_for("world.scene.emitters['embers'].rate == 7", patience=5)
+        assert app.ask("len(world.emitters['embers'])") > 10
+
+
+def test_place_a_cloth_grab_it_cut_it_and_rewind(display, tmp_path):
+    (file := tmp_path / "empty.toml").write_text("[sun]")
+    with playing(display, "restitution") as app:
+        app.ask(f"pygame.event.post(pygame.Event(pygame.DROPFILE, file={str(file)!r}))")
+        app.wait_for("player.document.name == 'empty'")
+        app.do("key", "space", "p")
+        app.click(*SCENE)
+        app.wait_for("'cloth' in world.bodies")
+        app.do("key", "7")
+        for node in (0, 27):
+            app.click(*app.spot(f"world.bodies['cloth'].position[{node}]"))
+        assert app.ask("world.scene.bodies['cloth'].pins") == [0, 27]
+
+        app.do("key", "6")
+        app.move(*app.spot("world.bodies['cloth'].position[-1]"))
+        app.do("mousedown", 1)
+        app.move(640, 300)
+        app.do("key", "space")
+        app.wait_for("world.time > 1")
+        assert app.spot("world.bodies['cloth'].position[-1]") == pytest.approx([640, 300], abs=2)
+        app.do("key", "space")
+        step, seen = app.ask("world.steps, bits(world)")
+        app.do("key", "space")
+        app.do("mouseup", 1)
+
+        faces, (_, top) = (
+            app.ask("len(world.bodies['cloth'].faces)"),
+            app.spot("world.bodies['cloth'].position[0]"),
+        )
+        app.do("key", "8")
+        app.drag((200, top + 25), (800, top + 25))
+        assert app.ask("len(world.bodies['cloth'].faces)") < faces - 27
+        app.wait_for("world.bodies['cloth'].position[:, 1].min() < -3")
+        app.do("key", "space")
+        last = app.ask("bits(world)")
+
+        left, middle = app.place("##timeline", 0.01)
+        app.click(left, middle)
+        assert app.ask("world.steps") < step
+        app.ask(f"player.seek({step})")
+        app.wait_for(f"world.steps == {step}")
+        assert app.ask("bits(world)") == seen
+        app.drag((left, middle), (1279, middle))
+        app.wait_for("player.sought is None")
+        assert app.ask("bits(world)") == last
+
+
+def test_work_survives_a_kill_and_closing_asks(display, home):
+    with playing(display, "restitution", status=-signal.SIGKILL) as app:
+        app.press("colliders.floor.restitution", 0.3)
+        edited = app.ask("repr(world.scene)")
+        app.wait_for("list(bench.shelf.recovery._own.glob('*.json'))", patience=10)
+        app.process.kill()
+    with playing(display, "springs") as app:
+        app.press("Recover")
+        app.wait_for("player.document.name == 'restitution'")
+        assert app.ask("repr(world.scene), player.document.is_edited") == [edited, True]
+        app.ask("pygame.event.post(pygame.Event(pygame.WINDOWCLOSE))")
+        app.press("Cancel")
+        app.do("key", "ctrl+q")
+        app.move(*app.place("discard"))
+        desktop.xdotool(display, "click", 1)
+        app.process.wait(20)
+    assert not list(home.rglob("*.toml"))
+
+
+def test_the_transport_and_resizing_with_no_sound_device(display):
+    with playing(display, "explosion", SDL_AUDIODRIVER="none") as app:
+        app.wait_for("world.time > 0.3")
         app.do("key", "space")
         paused_at = app.ask("world.steps")
-        app.do("key", "period")
-        app.click(*app.place("step"))
-        assert app.ask("world.steps") == paused_at + 2
-
-        app.do("keydown", "ctrl")
-        app.click(*app.place("colliders.cube.friction"))
-        app.do("keyup", "ctrl")
-        app.do("type", "0.25 ")  # Neither the full stop nor the space may act as a shortcut.
-        app.wait_for(f"frames > {app.ask('frames') + 12}")
-        app.do("key", "Return")
-        assert app.ask("world.steps, world.scene.colliders['cube'].friction") == [
-            paused_at + 2,
-            0.25,
-        ]
-
-        app.do("key", "r")
-        assert app.ask("world.steps, world.scene.colliders['cube'].friction") == [0, 0.25]
-        app.click(*app.place("pause"))
-        app.wait_for("world.time > 0.1")
-
+        app.do("key", "period", "period", "comma")
+        app.press("step")
+        assert app.ask("world.steps, loop.speaker.played") == [paused_at + 2, 0]
+        app.do("key", "r", "s")
+        assert app.ask("world.steps, player.time_scale") == [0, 0.2]
+        app.press("pause")
+        app.wait_for("world.time > 0.02")
         app.do(*desktop.THE_WINDOW, "windowsize", "%1", 801, 503)
         app.wait_for("screen.shape == (503, 801, 3)", patience=10)
-        assert app.ask("screen[5, -5].sum() > 0")
+        assert app.ask("screen[2, -2].sum() > 0")
 
 
 def test_a_heavy_scene_slows_down_and_says_so(display):
@@ -148,12 +190,12 @@ def test_a_heavy_scene_slows_down_and_says_so(display):
 
 
 def test_the_overlay_gets_frames_of_its_own_when_drawing_is_slow(display):
-    with playing(display, "box", "--set", "emitters.cloud.bursts[0].count=400000") as app:
+    with playing(display, "box", "--set", "emitters.cloud.bursts[0].count=250000") as app:
         app.wait_for("world.steps > 2")
         app.move(*PANEL_GAP)
         times = []
         for x in range(10):
-            desktop.xdotool(display, "mousemove", PANEL_GAP[0] + x, PANEL_GAP[1])
+            desktop.xdotool(display, "mousemove", PANEL_GAP[0] - x, PANEL_GAP[1])
             times.append(app.ask("world.time"))
         assert len(set(times)) < 8
 
@@ -162,7 +204,7 @@ def test_the_overlay_gets_frames_of_its_own_when_drawing_is_slow(display):
 def test_a_dense_screen_gets_a_larger_overlay():
     with (
         desktop.virtual_display("2560x1440") as display,
-        playing(display, "box", GDK_SCALE="2") as app,
+        playing(display, "restitution", GDK_SCALE="2") as app,
     ):
         app.zoom = 2
         app.click(*app.place("pause"))

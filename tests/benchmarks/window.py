@@ -54,10 +54,10 @@ def fireworks():
 
 def _stopwatch(seconds):
     from sandbox.app.launch import launched
-    from sandbox.scene.loading import load
+    from sandbox.editor.document import Document
 
     report = {}
-    with launched(load("fireworks"), "fireworks") as loop:
+    with launched(Document.of("fireworks")) as loop:
         while loop.player.world is None:
             loop.frame()
             report.setdefault("window", time.time())

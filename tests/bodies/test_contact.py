@@ -50,7 +50,7 @@ def test_the_flag_flaps():
 )
 def test_cloth_drapes_and_comes_to_rest(solid):
     colliders = {"solid": solid | {"friction": 0.6}}
-    sheet = {"position": [0.05, 0.8, 0], "resolution": [20, 20], "shear": 2}
+    sheet = {"position": [0.05, 0.8, 0], "resolution": [20, 20], "shear": 2, "radius": 0.05}
     world, sheet = body_of("cloth", 30, GRAVITY | air(2), colliders, **sheet)
     run(world, 8)
     order = np.inf if solid["type"] == "box" else 2
@@ -242,13 +242,13 @@ def test_a_cut_opens_the_surface_lets_a_piece_fall_and_is_rewound():
 
 def test_a_tearing_curtain_repeats_from_a_snapshot():
     world = sandbox.World(sandbox.load("curtain"))
-    run(world, 1.28)
+    run(world, 1.24)
     mark, springs = world.snapshot(), len(world.bodies["curtain"].springs)
-    run(world, 0.9)
+    run(world, 1.2)
     first = bits(world)
     assert len(world.bodies["curtain"].springs) < springs
     world.restore(mark)
-    run(world, 0.9)
+    run(world, 1.2)
     assert bits(world) == first
 
 
@@ -263,3 +263,43 @@ def test_the_grid_finds_the_pairs_that_a_tree_does(count):
         (i, j) for i, near in enumerate(tree.query_ball_tree(cKDTree(others), 0.4)) for j in near
     ]
     assert sorted(map(tuple, pairs_within(0.4, points.T, others.T))) == sorted(across)
+
+
+@pytest.mark.parametrize("height", [0.5, 1, 1.3, 2])
+def test_a_perfect_ball_keeps_bouncing_under_xpbd(height):
+    floor = {"floor": {"type": "plane", "restitution": 1}}
+    world, _ = body_of("points", colliders=floor, position=[0, height, 0], solver="xpbd")
+    run(world, 5)
+    assert world.energy().total / G == pytest.approx(height, rel=0.03)
+
+
+def test_a_coarse_block_sits_on_the_floor():
+    world, block = body_of(
+        "block",
+        30,
+        colliders={"floor": {"type": "plane"}},
+        resolution=[3, 3, 3],
+        position=[0, 0.6, 0],
+    )
+    run(world, 3)
+    assert 0 < block.position[:, 1].min() < 0.01
+
+
+def test_a_cut_rod_falls_apart():
+    world, rod = body_of("rope", links=8, bend=1, pins=[0, 1])
+    world.cut("body", [3])
+    run(world, 0.5)
+    np.testing.assert_allclose(rod.velocity[4:] - [0, -G / 2, 0], 0, atol=1e-6)
+
+
+@pytest.mark.parametrize("substep_rate", [1200, 9600])
+@pytest.mark.parametrize(("tear", "holds"), [(0.001, False), (0.004, True)])
+def test_what_tears_does_not_depend_on_the_substeps(substep_rate, tear, holds):
+    # Its top row bears 20 N on 2 m of width, which is a strain of 0.002.
+    hung = {"rotation": [90, 0, 0], "pins": "top-edge", "total_mass": 2, "resolution": [24, 24]}
+    world, sheet = body_of(
+        "cloth", 60, GRAVITY | air(200), tear=tear, substep_rate=substep_rate, **hung
+    )
+    whole = len(sheet.springs)
+    run(world, 0.5)
+    assert (len(sheet.springs) == whole) == holds

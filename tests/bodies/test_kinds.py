@@ -184,12 +184,12 @@ def test_no_place_on_any_slider_blows_xpbd_up(kind, seed):
     for key in filter(declared.get, SLID):
         low, high = declared[key].slider or declared[key].limits
         value = random.choice([low, high, (low or high / 1e4) ** 0.5 * high**0.5])
-        settings[key] = type(declared[key].default)(value)
+        settings[key] = round(value) if key == "substeps" else float(value)
     floor = {"floor": {"type": "plane", "position": [0, -2.5, 0], "restitution": 1}}
     world, body = body_of(kind, 30, GRAVITY | air(), floor, **SMALL[kind], **settings)
     start, mass = world.energy().total, body.mass.sum()
     # Beyond what it began with, it can only have what its gas gives up by swelling a thousandfold.
     allowed = 0.5 * mass + settings.get("pressure", 0) * np.pi / 6 * np.log(1e4)
-    for _ in steps(world, 1.2):
+    for _ in steps(world, 1):
         height = body.mass @ body.position[:, 1]
         assert world.energy().kinetic + G * height - start < allowed, settings

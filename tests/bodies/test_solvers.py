@@ -233,3 +233,15 @@ def test_a_blast_gives_its_whole_impulse_under_any_solver(solver):
     world, body = body_of("points", 30, blast, position=[1, 0, 0], solver=solver)
     run(world, 0.2)
     assert body.velocity[0, 0] == pytest.approx(10, rel=1e-4)
+
+
+def test_an_edit_neither_jolts_a_motor_nor_confuses_the_energy():
+    motors = [{"nodes": [0], "motion": {"type": "orbit", "radius": 0.3, "period": 1}}]
+    world, rope = body_of("rope", links=8, motors=motors)
+    run(world, 1.25)
+    before = rope.position[0]
+    world.set("bodies.body.motors[0].motion.period", 2)
+    world.set("bodies.body.stiffness", 0)
+    assert world.energy().potential == pytest.approx(G * rope.mass @ rope.position[:, 1])
+    world.step()
+    assert math.dist(rope.position[0], before) == pytest.approx(0.3 * math.pi / 120, rel=1e-3)

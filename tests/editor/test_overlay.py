@@ -1,47 +1,45 @@
-"""The overlay with no window: every declaration has a widget, and edits wait for kernels."""
+"""Widgets and tools, under injected input."""
 
+import gc
+
+import moderngl
+import numpy as np
 import pytest
 from imgui_bundle import imgui
 
-import sandbox
-from sandbox.colliders import COLLIDERS
+from sandbox.core import turns
 from sandbox.core.declarations import Kinds, ListOf, Named, Table, params
 from sandbox.editor import additions, widgets
-from sandbox.editor.overlay import Overlay
-from sandbox.editor.player import Player
-from sandbox.forces import FORCES
+from sandbox.editor.commands import COMMANDS
+from sandbox.editor.document import Document
+from sandbox.editor.inspector import Inspector
 from sandbox.scene import tree
-from sandbox.scene.edits import Add, Set
-from tests.worlds import bits, run
+from sandbox.scene.document import SECTIONS
+from sandbox.scene.edits import Set
+from tests.editor.desk import Desk
+from tests.worlds import GRAVITY, G, bits, scene_of
+
+MIDDLE = (500, 360)
 
 
-def value_types(form):
+def desk_of(context, tool="select", **tables):
+    return Desk(context, Document(scene_of(play={"tool": tool}, **tables), "test"))
+
+
+def declared(form):
+    """Each declaration and key that can be reached from a form."""
     if isinstance(form, ListOf | Named):
-        yield from value_types(form.item)
+        yield from declared(form.item)
     elif isinstance(form, Table | Kinds):
         for declaration in form.values() if isinstance(form, Kinds) else [form.declaration]:
-            for about in params(declaration).values():
-                assert about.help
-                yield from value_types(about.form)
-    else:
-        yield form.name
+            for key, about in params(declaration).items():
+                yield declaration, key, about
+                yield from declared(about.form)
 
 
-def test_every_declared_value_has_a_widget():
-    assert set(value_types(tree.ROOT)) == set(widgets.WIDGETS)
-
-
-def player_of(name, readiness=lambda scene: 1.0):
-    player = Player(readiness)
-    player.open(sandbox.load(name), name)
-    player.update(0, 1)
-    return player
-
-
-@pytest.mark.parametrize("name", sandbox.bundled())
-def test_showing_every_widget_changes_nothing(context, monkeypatch, name):
-    player = player_of(name)
-    overlay = Overlay(context, player)
+@pytest.fixture
+def rows(monkeypatch):
+    """Unfolds everything, and notes the box of each row that the inspector shows."""
     for foldable in (imgui.collapsing_header, imgui.tree_node_ex):
 
         def unfolded(*arguments, shown=foldable):
@@ -49,55 +47,266 @@ def test_showing_every_widget_changes_nothing(context, monkeypatch, name):
             return shown(*arguments)
 
         monkeypatch.setattr(imgui, foldable.__name__, unfolded)
-    for _ in range(2):
-        overlay.lay_out((1280, 720), (1280, 720), 0.01)
-        player.update(0, 1)
-    assert (player.error, player.world.log) == ("", ())
+    boxes, row = {}, Inspector.row
+
+    def noted(self, node, *rest):
+        row(self, node, *rest)
+        boxes[node.keys] = np.array(
+            [tuple(imgui.get_item_rect_min()), tuple(imgui.get_item_rect_max())]
+        )
+
+    monkeypatch.setattr(Inspector, "row", noted)
+    return boxes
 
 
-def test_all_that_the_buttons_add_runs():
-    player = player_of("box")
-    makers = [additions.emitter, additions.emitter, lambda *place: additions.cloth(*place)[0]]
-    makers += [lambda *place, kind=kind: additions.force(*place, kind) for kind in FORCES]
-    makers += [lambda *place, kind=kind: additions.collider(*place, kind) for kind in COLLIDERS]
-    for make in makers:
-        player.edit(make(player.world.scene, player.view))
-        player.update(0.02, 1)
-    assert (player.error, len(player.world.log)) == ("", len(makers))
-    assert len(player.world.emitters["emitter-2"])
+def test_every_key_of_the_format_is_in_the_inspector_and_showing_changes_nothing(context, rows):
+    desk, seen = Desk(context, "tests/scene/format-1.toml"), set()
+    desk.bench.player.paused, scene = True, desk.bench.world.scene
+    for thing in [None, *((s, name) for s in SECTIONS for name in getattr(scene, s))]:
+        desk.bench.selection = thing
+        desk.frame(draws=False)
+    for keys in rows:
+        seen.add((type(tree.descend(tree.root(scene), keys[:-1]).value), keys[-1]))
+    in_outliner = (*SECTIONS, "enabled", "format")
+    wanted = {(owner, key) for owner, key, _ in declared(tree.ROOT) if key not in in_outliner}
+    assert wanted - seen == set()
+    assert all(about.help for *_, about in declared(tree.ROOT))
+    assert {
+        about.form.name for *_, about in declared(tree.ROOT) if hasattr(about.form, "name")
+    } == set(widgets.WIDGETS)
+    assert (desk.bench.player.error, desk.bench.world.log) == ("", ())
 
 
-@pytest.mark.parametrize("name", ["fireworks", "campfire", "smoke", "genesis", "box"])
-def test_an_added_cloth_drops(name):
-    player = player_of(name)
-    for addition in additions.cloth(player.world.scene, player.view):
-        player.edit(addition)
-    player.update(0, 1)
-    height = player.world.bodies["cloth"].position[:, 1].mean()
-    run(player.world, 1)
-    assert player.world.bodies["cloth"].position[:, 1].mean() < height - 0.5
-
-
-def test_an_edit_waits_for_its_kernel_while_the_rest_goes_on():
-    compiled = set()
-    player = player_of(
-        "box", lambda scene: 1.0 if "swirl" in compiled or "swirl" not in scene.forces else 0.5
+def test_a_curve_and_a_gradient_are_edited_with_the_mouse(context, rows, monkeypatch):
+    look = {
+        "opacity_over_life": [[0, 1], [1, 0]],
+        "color_over_life": [[0, "#000000"], [1, "#ffffff"]],
+    }
+    desk = desk_of(context, emitters={"a": look})
+    show = Inspector.show
+    monkeypatch.setattr(
+        Inspector,
+        "show",
+        lambda self, node, skip: show(
+            self, node, tuple(params(type(node.value)).keys() - look.keys())
+        ),
     )
-    player.edit(Add("forces.swirl", {"type": "vortex"}))
-    player.edit(Set("forces.air.rate", 2))
-    player.update(0, 1), player.update(0.1, 1)
-    scene = player.world.scene
-    assert ("swirl" in scene.forces, scene.forces["air"].rate, player.progress) == (False, 2, 0.5)
-    assert player.world.time > 0
-    compiled.add("swirl")
-    player.update(0, 1)
-    assert ("swirl" in player.world.scene.forces, player.progress) == (True, 1)
+    desk.bench.selection = "emitters", "a"
+    desk.frame(), desk.frame()
+    for key, dropped in (
+        ("opacity_over_life", [1]),
+        ("color_over_life", ["#7e7e7e", "#7f7f7f", "#808080"]),
+    ):
+        (_, top), (right, _) = rows["emitters", "a", key]
+        left = rows["emitters", "a", key][0, 0] + 25 + 6
+        middle, quarter = ((left + share * (right - 6 - left), top + 6) for share in (0.5, 0.25))
+        desk.drag(middle, quarter)
+        place, value = getattr(desk.bench.selected, key)[1]
+        assert place == pytest.approx(0.25, abs=0.01)
+        assert value in dropped
+        desk.drag((quarter[0], quarter[1] + 4), button=1)
+        assert len(getattr(desk.bench.selected, key)) == 2
+    assert len(desk.bench.player.document.undo.past) == 4
 
 
-def test_a_bad_edit_is_shown_and_the_scene_goes_on():
-    player, control = player_of("box"), player_of("box")
-    player.edit(Set("emitters.cloud.draw", {"type": "image", "file": "gone.png"}))
-    for each in (player, control) * 2:
-        each.update(0.1, 1)
-    assert "gone.png" in player.error
-    assert bits(player.world) == bits(control.world)
+def test_all_that_can_be_placed_runs(context):
+    desk = Desk(context, Document(additions.new_scene(), "new"))
+    desk.overlay.hand.take("place")
+    options = desk.overlay.hand.tool.options()
+    for _ in options:
+        desk.drag(MIDDLE)
+        assert desk.bench.selected
+        desk.bench.delete()
+        desk.overlay.hand.take("place")
+    assert (desk.bench.player.error, len(desk.bench.player.document.undo.past)) == (
+        "",
+        2 * len(options) - 1,
+    )
+
+
+def test_spray_follows_the_pointer(context):
+    desk = desk_of(
+        context, "spray", emitters={"a": {"speed": 0, "shape": {"type": "sphere", "radius": 50}}}
+    )
+    desk.drag((300, 360), (400, 360), (500, 360))
+    across, down = np.array(
+        [desk.spot(point) for point in desk.bench.world.emitters["a"].position]
+    ).T
+    assert (across.min(), across.max(), *down) == pytest.approx(
+        (300, 500, *[360] * len(down)), abs=0.1
+    )
+    assert np.diff(np.sort(across)).max() < 6
+
+
+@pytest.mark.parametrize(
+    ("tool", "presses", "heading"), [("attract", 0, -1), ("attract", 1, 1), ("blow", 0, -1)]
+)
+def test_a_force_acts_only_while_it_is_held(context, tool, presses, heading):
+    dust = {"position": [0, 2, 0], "speed": 0, "bursts": [{"count": 1}], "lifetime": 99}
+    desk = desk_of(
+        context, tool, emitters={"a": dust}, bodies={"b": {"type": "points", "position": [0, 2, 0]}}
+    )
+    for _ in range(presses):
+        desk.overlay.hand.take(tool)
+    x, y = desk.spot([0, 2, 0])
+    desk.drag((x - 1, y), (x - 40, y), (x - 60, y))
+    world = desk.bench.world
+    speeds = world.emitters["a"].velocity[0, 0], world.bodies["b"].velocity[0, 0]
+    assert min(np.multiply(speeds, heading)) > 0.3
+    desk.frame(0.1)
+    assert speeds == (world.emitters["a"].velocity[0, 0], world.bodies["b"].velocity[0, 0])
+    assert not desk.bench.player.document.is_edited
+
+
+def test_a_node_is_thrown_and_a_ball_lands_where_it_is_aimed(context):
+    desk = desk_of(context, "grab", bodies={"b": {"type": "points", "position": [0, 2, 0]}})
+    x, y = desk.spot([0, 2, 0])
+    desk.drag((x, y), *((x + 20 * k, y) for k in range(8)))
+    assert desk.bench.world.bodies["b"].velocity[0, 0] > 5
+    desk.overlay.hand.take("ball")
+    desk.drag((300, 300))
+    misses = []
+    for _ in range(60):
+        desk.frame(draws=False)
+        misses.append(
+            np.hypot(*np.subtract(desk.spot(desk.bench.world.emitters["ball"].position), 300))
+        )
+    assert min(misses) < 10
+
+
+def test_springs_are_drawn_from_the_air_and_between_nodes(context):
+    desk = desk_of(context, "springs")
+    desk.bench.player.paused = True
+    corners = (300, 200), (500, 200), (400, 400)
+    for start, end in ((0, 1), (1, 2), (2, 0)):
+        desk.drag(corners[start], corners[end])
+    [body] = desk.bench.world.bodies.values()
+    np.testing.assert_allclose([desk.spot(point) for point in body.position], corners, atol=1)
+    assert (body.springs.tolist(), body.pinned.tolist()) == (
+        [[0, 1], [1, 2], [2, 0]],
+        [True, False, False],
+    )
+    np.testing.assert_allclose(body.tension, 0, atol=0.2)
+
+
+def test_a_picked_particle_shows_each_force_and_is_plotted(context):
+    forces = GRAVITY | {"air": {"type": "drag", "coefficient": 0.5, "wind": [4, 0, 0]}}
+    desk = desk_of(
+        context, forces=forces, emitters={"a": {"position": [2, 3, 0], "speed": 0, "mass": 2}}
+    )
+    desk.bench.player.paused = True
+    desk.bench.world.burst("a", 1)
+    desk.bench.shown |= {"plots", "field", "velocities", "outlines", "checkerboard"}
+    desk.drag(desk.spot([2, 3, 0]))
+    np.testing.assert_allclose(
+        list(desk.bench.reading.forces.values()), [[0, -2 * G, 0], [2, 0, 0]]
+    )
+    assert {title for title, _ in desk.overlay.plots.series} == {
+        "Phase: vy against y",
+        "Particles",
+    }
+
+
+@pytest.mark.parametrize("angles", [(10, 20, 30), (-170, -80, 100), (40, 90, 0), (40, -90, 0)])
+def test_the_gizmos_turn_is_written_back_as_angles(angles):
+    np.testing.assert_allclose(turns.to_angles(turns.from_angles(angles)), angles, atol=1e-6)
+
+
+def test_thousands_of_random_strokes_edits_undos_and_seeks(context, monkeypatch):
+    created = []  # An object that is dropped without being released stays in here.
+    for name in ("buffer", "texture", "vertex_array", "framebuffer"):
+        make = getattr(context, name)
+        monkeypatch.setattr(
+            context, name, lambda *a, make=make, **k: created.append(make(*a, **k)) or created[-1]
+        )
+    cloth = {
+        "type": "cloth",
+        "resolution": [6, 6],
+        "pins": "corners",
+        "position": [0, 2, 0],
+        "size": [6, 6],
+        "rotation": [60, 0, 0],
+    }
+    emitters = {"a": {"rate": 50, "lifetime": 1, "mass": 1e-3, "max_particles": 300}}
+    desk = desk_of(
+        context,
+        step_rate=30,
+        forces=GRAVITY,
+        emitters=emitters,
+        bodies={"c": cloth},
+        marks={"m": {"type": "label"}},
+    )
+    bench, player, random = desk.bench, desk.bench.player, np.random.default_rng(5)
+    start, draws = bench.world.scene, desk.frame
+    monkeypatch.setattr(
+        desk, "frame", lambda seconds=1 / 60: draws(min(seconds, 0.04), random.random() < 0.15)
+    )
+    commands = [
+        "undo",
+        "undo",
+        "redo",
+        "duplicate",
+        "delete",
+        "delete",
+        "surprise",
+        "frame",
+        "home",
+        "pause",
+        "step",
+        "back",
+    ]
+    commands += [
+        "outlines",
+        "field",
+        "velocities",
+        "plots",
+        "checkerboard",
+        "camera",
+        "seed",
+        "revert",
+    ]
+
+    def act():
+        things = [(s, name) for s in SECTIONS for name in getattr(bench.world.scene, s)]
+        match random.integers(10):
+            case 0:
+                bench.tool = random.choice(list(desk.overlay.hand.tools))
+                desk.drag(
+                    *random.uniform((200, 150), (800, 450), (random.integers(1, 3), 2)).tolist()
+                )
+            case 1 | 2 | 3:
+                COMMANDS[random.choice(commands)].run(bench)
+            case 4:
+                player.seek(int(random.integers(player.timeline.end + 1)))
+            case 5 if things:
+                bench.selection = things[random.integers(len(things))]
+                random.random() < 0.2 and bench.toggle_solo(bench.selection)
+            case _:
+                player.submit(
+                    Set(
+                        random.choice(["emitters.a.speed", "bodies.c.shear", "render.bloom"]),
+                        random.random(),
+                    )
+                )
+        desk.frame()
+
+    def footprint():
+        player.document.undo.past.clear(), player.document.undo.future.clear()
+        bench.selection, bench.picked, bench.solo, player.document.scene = None, None, None, start
+        player.submit("reset")
+        draws(), draws()
+        created[:] = [each for each in created if not isinstance(each.mglo, moderngl.InvalidObject)]
+        gc.collect()
+        return np.array([len(created), len(gc.get_objects())])
+
+    for _ in range(500):
+        act()
+    before = footprint()
+    for _ in range(1500):
+        act()
+    end, seen = player.timeline.end, player.timeline.seek(player.timeline.end) and bits(bench.world)
+    assert player.timeline.seek(0) and player.timeline.seek(end)  # noqa: PT018
+    assert bits(bench.world) == seen
+    gl_objects, python_objects = footprint() - before
+    assert gl_objects < 16
+    assert python_objects < 3000

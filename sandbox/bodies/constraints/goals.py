@@ -13,6 +13,7 @@ from sandbox.core.declarations import NOT_NEGATIVE, Kind, Kinds, declare, param
 from sandbox.core.jit import kernel
 from sandbox.core.values import Direction, NodeNumbers, NodeTriples, Number, Vector
 from sandbox.core.vec import UP, Vec, cross, dot, length, load, unit
+from sandbox.geometry.mesh import pair_keys
 
 
 @kernel
@@ -63,8 +64,8 @@ def keep_on(nodes: Table64, slots: Indices, shape: Table64, stiffness: float, h:
 
 class Goal(Kind, ABC):
     @abstractmethod
-    def on(self, stage: Stage, built: Array) -> Constraint:
-        """`built` is where the nodes began, (3, n)."""
+    def on(self, stage: Stage, built: Array, torn: Array) -> Constraint:
+        """`built` is where the nodes began, (3, n). `torn` has the keys of broken springs."""
 
 
 @declare
@@ -88,8 +89,9 @@ class Angle(Goal):
         logarithmic=True,
     )
 
-    def on(self, stage: Stage, built: Array) -> Constraint:
+    def on(self, stage: Stage, built: Array, torn: Array) -> Constraint:
         triples = np.array(self.nodes, np.int64).reshape(-1, 3)
+        triples = triples[~np.isin(pair_keys(triples[:, [[0, 1], [1, 2]]]), torn).any(axis=1)]
         a, b = (built.T[triples[:, end]] - built.T[triples[:, 1]] for end in (0, 2))
         rest = np.arctan2(np.linalg.norm(np.cross(a, b), axis=1), (a * b).sum(axis=1))
         if self.angle is not None:
@@ -116,7 +118,7 @@ class _Locus(Goal, ABC):
     @abstractmethod
     def radius_and_projection(self) -> tuple[float, Array]: ...
 
-    def on(self, stage: Stage, built: Array) -> Constraint:
+    def on(self, stage: Stage, built: Array, torn: Array) -> Constraint:
         slots = stage.slot if self.nodes is None else stage.slot[list(self.nodes)]
         radius, projection = self.radius_and_projection()
         shape = np.column_stack([self.position, np.full(3, radius), projection])

@@ -25,6 +25,10 @@ PLANE = np.dtype(
         ("velocity", "f8", 3),
         ("friction", "f8"),
         ("restitution", "f8"),
+        (
+            "approach",
+            "f8",
+        ),  # m into it, in the last substep. One that rests has none to bounce with.
     ]
 )
 PlaneArray = Annotated[Array, Layout(PLANE, 1)]
@@ -126,6 +130,9 @@ def find_planes(
                 if met.share <= 1.0:
                     point += (path.lead - carried) * met.share
                     count = _note(planes, count, i, obstacle, met, point, this)
+    for plane in planes[:count]:
+        move = load(nodes, POSITION, plane.slot) - load(nodes, PREVIOUS, plane.slot)
+        plane.approach = dot(wide(plane.velocity) * this.substep - move, wide(plane.normal))
     return count
 
 
@@ -134,16 +141,18 @@ def hold_above(nodes: Table64, planes: PlaneArray, clock: float, h: float) -> No
     for plane in planes:
         normal, now = wide(plane.normal), load(nodes, POSITION, plane.slot)
         gap = dot(normal, now - wide(plane.velocity) * clock) - plane.level
-        if gap >= 0.0:
-            continue
         carried = wide(plane.velocity) * h
         move = now - load(nodes, PREVIOUS, plane.slot) - carried
         inward = -dot(move, normal)
+        if gap >= 0.0:
+            plane.approach = inward
+            continue
         # Only this substep's part of the depth is an impact. To undo the rest must not fling it.
         pressed = min(-gap, max(inward, 0.0))
         rebound = 0.0
-        if inward > SOFTEST_BOUNCE * h and pressed < 0.999999 * inward and plane.restitution > 0.0:
+        if min(inward, plane.approach) > SOFTEST_BOUNCE * h and plane.restitution > 0.0:
             rebound = inward * (1.0 + plane.restitution) - pressed
+        plane.approach = inward - pressed - rebound
         slip = move + normal * inward
         slip *= min(plane.friction * (pressed + rebound) / (length(slip) + 1e-300), 1.0)
         now -= normal * gap + slip

@@ -34,7 +34,7 @@ class Block(Material):
         (), "Nodes that are held", limits=NOT_NEGATIVE
     )
     total_mass: Number = total_mass(10.0)
-    stiffness: Number = modulus(3000.0, "Young's modulus", "Pa", most=1e8, least=300)
+    stiffness: Number = modulus(3000.0, "Young's modulus", "Pa", most=1e7, least=300)
     draw: Annotated[BodyDrawing, BODY_DRAWINGS] = param(
         Surface(pattern="plain", shine=0.6), "The way to draw it"
     )

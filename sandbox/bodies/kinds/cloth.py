@@ -3,7 +3,6 @@ from typing import Annotated
 
 import numpy as np
 
-from sandbox.bodies.body import substep_rate
 from sandbox.bodies.kinds.material import Fabric, modulus, shares
 from sandbox.bodies.pins import Pins, or_by_rule
 from sandbox.bodies.structure import Springs, Structure
@@ -28,7 +27,6 @@ class Cloth(Fabric):
         (), "Nodes that are held", limits=NOT_NEGATIVE
     )
     shear: Number = modulus(20.0, "Of springs across each cell; 0 has none", "N/m")
-    substep_rate: Number = substep_rate(1200.0)
 
     @property
     def node_count(self) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 from sandbox.bodies.body import Body
 from sandbox.bodies.structure import Springs, Structure
 from sandbox.core.arrays import Array
-from sandbox.core.declarations import LARGEST, NOT_NEGATIVE, declare, param
+from sandbox.core.declarations import NOT_NEGATIVE, declare, param
 from sandbox.core.things import MASSES
 from sandbox.core.values import Number
 from sandbox.geometry.mesh import Mesh
@@ -26,7 +26,7 @@ def total_mass(default: float) -> Any:
 def modulus(default: float, help: str, unit: str, most: float = 1e5, least: float = 0.0) -> Any:
     """A stiffness, which spans many powers of ten."""
     slider = (least, most)
-    return param(default, help, unit=unit, limits=(0, LARGEST), slider=slider, logarithmic=True)
+    return param(default, help, unit=unit, limits=(0, 1e13), slider=slider, logarithmic=True)
 
 
 @declare

@@ -1,5 +1,7 @@
 from collections.abc import Mapping
-from typing import Annotated
+from typing import Annotated, Self
+
+from pydantic import model_validator
 
 from sandbox.bodies.constraints import gas
 from sandbox.bodies.kinds.material import SIDES, Fabric, modulus
@@ -8,6 +10,7 @@ from sandbox.bodies.structure import Structure
 from sandbox.core.arrays import Array
 from sandbox.core.assets import Asset, read_with
 from sandbox.core.declarations import NOT_NEGATIVE, REQUIRED, declare, param
+from sandbox.core.errors import MisfitError
 from sandbox.core.values import Number, ValueType
 from sandbox.geometry.mesh import Mesh
 from sandbox.geometry.obj import read_surface
@@ -46,8 +49,16 @@ class MeshBody(Fabric):
         vertices, triangles = self.file.content
         is_closed = not len(self.file.content.boundary())
         return self.fabric_of(Mesh(vertices * self.scale, triangles))._replace(
-            tethers="along springs", is_closed=is_closed, pressure=self.pressure * is_closed
+            tethers="along springs", is_closed=is_closed, pressure=self.pressure
         )
+
+    @model_validator(mode="after")
+    def _suits_its_surface(self) -> Self:
+        if self.pressure and len(self.file.content.boundary()):
+            raise MisfitError(("pressure",), "this surface is open, so it holds no gas")
+        if self.pins == "boundary" and not len(self.file.content.boundary()):
+            raise MisfitError(("pins",), "this surface is closed, so it has no boundary")
+        return self
 
     def nodes_by_rule(self, position: Array) -> Mapping[str, Array]:
         return {"boundary": self.file.content.boundary(), **super().nodes_by_rule(position)}

@@ -4,7 +4,6 @@ from typing import Annotated
 
 import numpy as np
 
-from sandbox.bodies.body import substep_rate
 from sandbox.bodies.constraints.goals import Angle, Goal
 from sandbox.bodies.drawing import BODY_DRAWINGS, BodyDrawing, Tubes
 from sandbox.bodies.kinds.material import Material, modulus, shares
@@ -33,7 +32,6 @@ class Rope(Material):
     )
     stiffness: Number = modulus(1e5, "Force over strain", "N", most=1e7, least=1)
     bend: Number = modulus(0.0, "Torque over curvature; it makes a rod", "N·m²", most=100)
-    substep_rate: Number = substep_rate(7680.0)
     draw: Annotated[BodyDrawing, BODY_DRAWINGS] = param(Tubes(), "The way to draw it")
 
     @property

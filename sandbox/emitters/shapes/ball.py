@@ -2,12 +2,13 @@
 
 from typing import ClassVar
 
-from sandbox.core.arrays import Table32
+from sandbox.core.arrays import Array, Table32
 from sandbox.core.declarations import NOT_NEGATIVE, declare, param
 from sandbox.core.jit import kernel
 from sandbox.core.random import in_cone, uniform
 from sandbox.core.values import Number, Switch
 from sandbox.emitters.shapes.shape import SURFACE_HELP, Litter, SimpleShape, dice_of, settle
+from sandbox.geometry import outlines
 
 
 @kernel
@@ -34,6 +35,9 @@ class Sphere(SimpleShape):
 
     def place(self, pool: Table32, litter: Litter) -> None:
         place_in_ball(pool, litter, self.radius, self.lowest, self.surface)
+
+    def outline(self) -> Array:
+        return outlines.sphere(self.radius)
 
     def reach(self, clock: float) -> float:
         return self.radius

@@ -2,13 +2,14 @@
 
 import math
 
-from sandbox.core.arrays import Table32
+from sandbox.core.arrays import Array, Table32
 from sandbox.core.declarations import NOT_NEGATIVE, declare, param
 from sandbox.core.jit import kernel
 from sandbox.core.random import uniform
 from sandbox.core.values import Number, Switch, Vector
 from sandbox.core.vec import UP, ZERO, Vec
 from sandbox.emitters.shapes.shape import SURFACE_HELP, Litter, SimpleShape, dice_of, settle
+from sandbox.geometry import outlines
 
 
 @kernel
@@ -54,6 +55,9 @@ class Line(SimpleShape):
     def place(self, pool: Table32, litter: Litter) -> None:
         place_in_box(pool, litter, Vec(self.length, 0.0, 0.0), False)
 
+    def outline(self) -> Array:
+        return outlines.box((self.length, 0, 0))
+
     def reach(self, clock: float) -> float:
         return self.length / 2
 
@@ -71,6 +75,9 @@ class Box(SimpleShape):
 
     def place(self, pool: Table32, litter: Litter) -> None:
         place_in_box(pool, litter, Vec(*self.size), self.surface)
+
+    def outline(self) -> Array:
+        return outlines.box(self.size)
 
     def reach(self, clock: float) -> float:
         return math.hypot(*self.size) / 2

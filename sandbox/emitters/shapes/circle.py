@@ -2,13 +2,14 @@
 
 import math
 
-from sandbox.core.arrays import Table32
+from sandbox.core.arrays import Array, Table32
 from sandbox.core.declarations import NOT_NEGATIVE, POSITIVE, declare, param
 from sandbox.core.jit import inline, kernel
 from sandbox.core.random import on_circle, uniform
 from sandbox.core.values import Integer, Number, Switch
 from sandbox.core.vec import UP, Vec
 from sandbox.emitters.shapes.shape import Litter, SimpleShape, dice_of, settle
+from sandbox.geometry import outlines
 
 
 @inline
@@ -48,6 +49,9 @@ class Disc(SimpleShape):
         width = 0.0 if self.surface else self.radius
         place_in_band(pool, litter, Vec(self.radius - width / 2, width, 0.0), 0, 0.0)
 
+    def outline(self) -> Array:
+        return outlines.circle(self.radius)
+
     def reach(self, clock: float) -> float:
         return self.radius
 
@@ -80,6 +84,9 @@ class Ring(SimpleShape):
     def place(self, pool: Table32, litter: Litter) -> None:
         band = Vec(self.radius, self.width, self.growth)
         place_in_band(pool, litter, band, self.spokes or 0, self.globe or 0.0)
+
+    def outline(self) -> Array:
+        return outlines.circle(self.radius)
 
     def reach(self, clock: float) -> float:
         return self.globe or _outer(Vec(self.radius, self.width, self.growth), clock)

@@ -1,12 +1,13 @@
 import math
 
-from sandbox.core.arrays import Table32
+from sandbox.core.arrays import Array, Table32
 from sandbox.core.declarations import NOT_NEGATIVE, declare, param
 from sandbox.core.jit import kernel
 from sandbox.core.random import on_circle, uniform
 from sandbox.core.values import Number, Switch
 from sandbox.core.vec import UP, unit
 from sandbox.emitters.shapes.shape import SURFACE_HELP, Litter, SimpleShape, dice_of, settle
+from sandbox.geometry import outlines
 
 
 @kernel
@@ -36,6 +37,9 @@ class Cone(SimpleShape):
 
     def place(self, pool: Table32, litter: Litter) -> None:
         place_in_cone(pool, litter, self.radius, self.height, self.surface)
+
+    def outline(self) -> Array:
+        return outlines.cone(self.radius, self.height)
 
     def reach(self, clock: float) -> float:
         return math.hypot(self.radius, self.height)

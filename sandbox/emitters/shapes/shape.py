@@ -8,13 +8,14 @@ import numpy as np
 
 from sandbox.colliders.collider import Collider
 from sandbox.core import turns
-from sandbox.core.arrays import Table32
+from sandbox.core.arrays import Array, Table32
 from sandbox.core.declarations import Kind, declare, param
 from sandbox.core.jit import inline
 from sandbox.core.random import dice_for
 from sandbox.core.values import Vector
 from sandbox.core.vec import Vec, store
 from sandbox.emitters.layout import POSITION, VELOCITY
+from sandbox.geometry import outlines
 
 SURFACE_HELP = "Only on the surface, not through the volume"
 
@@ -44,9 +45,11 @@ class Sampler(Protocol):
 
 @declare
 class Shape(Kind, ABC):
-    rotation: Vector = param(
-        (0.0, 0.0, 0.0), turns.HELP, unit="°", slider=(-180, 180), advanced=True
-    )
+    rotation: Vector = param((0.0, 0.0, 0.0), turns.HELP, unit="°", slider=(-180, 180))
+
+    def outline(self) -> Array:
+        """Segments, (n, 2, 3), before its rotation."""
+        return outlines.NONE
 
     @abstractmethod
     def sampler(self, colliders: Mapping[str, Collider]) -> Sampler: ...

@@ -1,0 +1,41 @@
+"""Playing clips through pygame's mixer. With no audio device, it is silent."""
+
+from functools import cached_property
+from time import perf_counter
+
+import numpy as np
+import pygame
+
+from sandbox.audio.listener import Listener
+from sandbox.audio.voices import RATE
+from sandbox.render.camera import View
+from sandbox.world import World
+
+_CHANNELS = 48
+
+
+class Speaker:
+    def __init__(self) -> None:
+        self._listener, self.played = Listener(), 0
+
+    @cached_property
+    def _is_open(self) -> bool:
+        """The device is opened only when a scene first has a sound."""
+        try:
+            pygame.mixer.init(RATE, -16, 2, 512, allowedchanges=0)
+            pygame.mixer.set_num_channels(_CHANNELS)
+        except (pygame.error, NotImplementedError):
+            return False
+        return True
+
+    def play(self, world: World, view: View, volume: float, births_only: bool) -> None:
+        if volume and any(e.sounds for e in world.scene.emitters.values()) and self._is_open:
+            for clip in self._listener.hear(world, view, perf_counter(), births_only):
+                pygame.mixer.Sound(
+                    buffer=(clip * (32767 * volume)).astype(np.int16).tobytes()
+                ).play()
+                self.played += 1
+
+    def hush(self) -> None:
+        if self.played:
+            pygame.mixer.fadeout(60)

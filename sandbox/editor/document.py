@@ -1,0 +1,91 @@
+"""A scene that is open: its file, its undo history, and whether the two have parted."""
+
+from pathlib import Path
+
+from sandbox.core.assets import Asset
+from sandbox.core.errors import SandboxError
+from sandbox.history.undo import Undo
+from sandbox.scene import tree
+from sandbox.scene.document import Scene, origin_of, with_origin
+from sandbox.scene.loading import BUNDLED_FOLDER, load
+from sandbox.scene.saving import save
+
+_Stamp = list[tuple[int, int] | None]
+
+
+class Document:
+    def __init__(self, scene: Scene, name: str, path: Path | None = None) -> None:
+        """A bundled or new scene has no `path`."""
+        self.name, self.scene, self.undo = name, scene, Undo()
+        self.path = (
+            None
+            if path is None or path.resolve().parent == BUNDLED_FOLDER.resolve()
+            else path.resolve()
+        )
+        self.error = ""  # Why its file cannot be read as it now is.
+        self.rival: Scene | None = None  # Its file, which changed while it had unsaved edits.
+        self.agree_with(scene)
+
+    @classmethod
+    def of(cls, source: str | Path, loaded: Scene | None = None) -> "Document":
+        """By a bundled name or a path, unless it is `loaded` already. Raises `SceneError`."""
+        scene = loaded or load(source)
+        folder = origin_of(scene).folder
+        return cls(scene, Path(source).stem, None if folder is None else folder / Path(source).name)
+
+    @property
+    def title(self) -> str:
+        return self.scene.title or self.name
+
+    @property
+    def is_edited(self) -> bool:
+        return self.scene is not self.saved and self.scene != self.saved
+
+    def agree_with(self, scene: Scene) -> None:
+        """Take `scene` for what the file holds."""
+        self.saved, self.rival, self.error = scene, None, ""
+        assets = (node.value for node in tree.walk(tree.root(scene)))
+        self._watched = [asset.path for asset in assets if isinstance(asset, Asset)]
+        self._read = self._seen = self._stamp()
+
+    def save(self, scene: Scene, path: Path) -> None:
+        """Raises `SandboxError`, and then nothing has changed."""
+        # An undo may have brought back a scene that knows only the file's older comments.
+        save(with_origin(scene, origin_of(self.rival or self.saved)), path)
+        self.path, self.name = path.resolve(), path.stem
+        self.agree_with(with_origin(scene, origin_of(load(path))))
+
+    @property
+    def can_overwrite(self) -> bool:
+        """Whether it has a file that holds nothing that it has not seen."""
+        return bool(self.path) and not (self.rival or self.error) and self._stamp() == self._read
+
+    def poll(self) -> Scene | None:
+        """The file's new scene, if it has changed and nothing would be lost by taking it."""
+        # An editor may empty a file before it writes it, so a change must last for two looks.
+        before, self._seen = self._seen, self._stamp()
+        if self.path is None or self._seen == self._read or self._seen != before:
+            return None
+        self._read = self._seen
+        try:
+            scene = load(self.path)
+        except SandboxError as error:
+            self.error = str(error)
+            return None
+        if self.is_edited and scene not in (self.saved, self.scene):
+            self.rival, self.error = scene, ""
+            return None
+        was_edited = self.is_edited
+        self.agree_with(scene)
+        return None if was_edited else scene
+
+    def _stamp(self) -> _Stamp:
+        return [_stamp_of(path) for path in (self.path, *self._watched) if path]
+
+
+def _stamp_of(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size

@@ -1,0 +1,49 @@
+"""Moving and turning the selected thing, with ImGuizmo."""
+
+import numpy as np
+from imgui_bundle import imgui
+from imgui_bundle.imguizmo import im_guizmo
+from pyglm import glm
+
+from sandbox.core import turns
+from sandbox.editor import layout
+from sandbox.editor.additions import rounded
+from sandbox.editor.bench import Bench
+from sandbox.editor.pointer import Lens
+from sandbox.scene import paths
+from sandbox.scene.edits import Set
+
+
+def manipulate(bench: Bench, lens: Lens, rotates: bool) -> bool:
+    """Show the gizmo, if the selection has a place. Returns whether it wants the pointer."""
+    if not (bench.selection and (placed := layout.anchor(bench.selected))):
+        return False
+    (inner, table), view = placed, lens.view
+    key, centre = layout.turning_key(table), layout.centre(table, bench.world.time)
+    rotates = rotates and key is not None
+    pose = np.eye(4)
+    pose[:3, :3], pose[:3, 3] = layout.turn_of(table), centre
+    # It casts rays to the far plane, which the picture's own projection does not have.
+    projection = glm.perspective(view.fov, lens.size[0] / lens.size[1], view.near, 1e4 * view.near)
+    projection[2, 0] = -view.lens_shift
+    looking = glm.lookAt(view.eye, glm.dvec3(view.target), view.axes()[1])
+    seen, lensed, posed = (
+        im_guizmo.Matrix16(np.ravel(columns).tolist())
+        for columns in (looking.to_list(), projection.to_list(), pose.T)
+    )
+    im_guizmo.set_drawlist(imgui.get_background_draw_list())
+    im_guizmo.set_rect(0, 0, *lens.size)
+    im_guizmo.set_gizmo_size_clip_space(0.13)
+    im_guizmo.allow_axis_flip(False)
+    operation = im_guizmo.OPERATION.rotate if rotates else im_guizmo.OPERATION.translate
+    if im_guizmo.manipulate(seen, lensed, operation, im_guizmo.MODE.world, posed):
+        pose = np.array(posed.values, float).reshape(4, 4).T
+        value = pose[:3, 3] - centre + table.position
+        if rotates:
+            value = np.round(turns.to_angles(pose[:3, :3]), 1) if key == "rotation" else pose[:3, 1]
+        changed = key if rotates and key else "position"
+        if np.isfinite(value).all():
+            bench.player.submit(
+                Set(paths.text((*bench.selection, *inner, changed)), rounded(value))
+            )
+    return bool(im_guizmo.is_using() or im_guizmo.is_over())

@@ -1,0 +1,187 @@
+"""The bars around the scene: menus at the top, tools at the left, and time at the bottom."""
+
+from pathlib import Path
+
+import numpy as np
+from imgui_bundle import imgui
+
+from sandbox.editor import theme
+from sandbox.editor.bench import Bench
+from sandbox.editor.commands import COMMANDS, MENUS
+from sandbox.editor.hand import Hand
+from sandbox.editor.theme import BAR, MARGIN, TOOLBAR
+from sandbox.editor.widgets import words
+from sandbox.world import instant_of
+
+
+def command_button(bench: Bench, name: str, face: str, is_enabled: bool = True) -> None:
+    command = COMMANDS[name]
+    tip = command.label + f" ({command.keys})" * bool(command.keys)
+    imgui.begin_disabled(not is_enabled)
+    if theme.flat_button(f"{face}###{name}", tip, size=(28 * (len(face) == 1), 0)):
+        command.run(bench)
+    imgui.end_disabled()
+    imgui.same_line(0, 2)
+
+
+def top_bar(bench: Bench) -> None:
+    width, document, preferences = (
+        imgui.get_io().display_size.x,
+        bench.player.document,
+        bench.preferences,
+    )
+    theme.begin_panel("top", (MARGIN, MARGIN), (width - 2 * MARGIN, BAR))
+    for title in MENUS:
+        _menu(bench, title)
+    imgui.same_line(0, 14)
+    command_button(bench, "previous", theme.PREVIOUS)
+    command_button(bench, "next", theme.NEXT)
+    command_button(
+        bench, "browse", f"{theme.GRID}  {document.title[:28]}" + "  •" * document.is_edited
+    )
+    imgui.same_line(0, 14)
+    command_button(bench, "surprise", theme.WAND + "  Surprise me" * (width > 800))
+    command_button(bench, "seed", theme.DICE)
+    command_button(bench, "undo", theme.UNDO, bool(document.undo.past))
+    command_button(bench, "redo", theme.REDO, bool(document.undo.future))
+    imgui.same_line(max(width - 2 * MARGIN - 150, imgui.get_cursor_pos_x()))
+    command_button(bench, "mute", theme.MUTED if preferences.is_muted else theme.LOUD)
+    imgui.set_next_item_width(74)
+    flags = imgui.SliderFlags_.always_clamp.value
+    preferences.volume = (
+        imgui.slider_float("##volume", preferences.volume * 100, 0, 100, "%.0f%%", flags)[1] / 100
+    )
+    imgui.same_line()
+    command_button(bench, "help", theme.HELP)
+    imgui.end()
+
+
+def _menu(bench: Bench, title: str) -> None:
+    if theme.flat_button(title):
+        imgui.open_popup(title)
+    imgui.set_next_window_pos((imgui.get_item_rect_min().x, MARGIN + BAR))
+    if imgui.begin_popup(title):
+        for name, command in MENUS[title].items():
+            if imgui.menu_item(
+                command.label, command.keys.partition(" or ")[0], command.is_on(bench)
+            )[0]:
+                command.run(bench)
+            if name == "open" and imgui.begin_menu("Open recent", bool(bench.preferences.recent)):
+                for path in bench.preferences.recent:
+                    if imgui.menu_item(path, "", False)[0]:
+                        with bench.reporting():
+                            bench.shelf.open(Path(path))
+                imgui.end_menu()
+        imgui.end_popup()
+    imgui.same_line(0, 2)
+
+
+def toolbar(hand: Hand) -> None:
+    room = imgui.get_io().display_size.y - 2 * BAR - 4 * MARGIN
+    side = min(TOOLBAR - 10.0, (room - 10) / len(hand.tools) - 2)
+    imgui.push_style_var(imgui.StyleVar_.window_padding.value, (5, 5))
+    imgui.push_style_var(imgui.StyleVar_.item_spacing.value, (2, 2))
+    theme.begin_panel("tools", (MARGIN, 2 * MARGIN + BAR), (TOOLBAR, 0))
+    for name, tool in hand.tools.items():
+        tip = f"{name.capitalize()} ({tool.key})\n{tool.help}"
+        imgui.push_font(None, min(19, 0.6 * side))
+        is_pressed = theme.flat_button(
+            f"{tool.icon}###{name}", "", tool is hand.tool, (TOOLBAR - 10, side)
+        )
+        imgui.pop_font()
+        imgui.set_item_tooltip(tip)
+        if is_pressed and tool is not hand.tool:
+            hand.take(name)
+        right, bottom = imgui.get_item_rect_max()
+        grey = imgui.get_color_u32(imgui.Col_.text_disabled.value)
+        imgui.get_window_draw_list().add_text(
+            imgui.get_font(), 11, (right - 7, bottom - 12), grey, tool.key
+        )
+    imgui.end()
+    imgui.pop_style_var(2)
+
+
+def tool_line(hand: Hand, room: float) -> None:
+    """The tool's options, and its line of help."""
+    tool = hand.tool
+    theme.begin_panel("tool", (2 * MARGIN + TOOLBAR, 2 * MARGIN + BAR))
+    imgui.align_text_to_frame_padding()
+    imgui.text_colored(theme.ACCENT, tool.name.capitalize())
+    options, now = tool.options(), tool.option
+    if len(options) > 2:
+        imgui.same_line()
+        imgui.set_next_item_width(imgui.calc_text_size(now).x + 36)
+        tool.chosen = chosen if (chosen := words.pick(now, options)) != now else tool.chosen
+    for option in options if len(options) == 2 else ():
+        imgui.same_line()
+        tool.chosen = (
+            option
+            if theme.flat_button(option, f"{tool.key} switches", option == now)
+            else tool.chosen
+        )
+    imgui.same_line(0, 10)
+    imgui.push_text_wrap_pos(max(room, 300))
+    imgui.text_disabled(tool.help)
+    imgui.pop_text_wrap_pos()
+    imgui.end()
+
+
+def time_bar(bench: Bench) -> None:
+    (width, height), player = imgui.get_io().display_size, bench.player
+    theme.begin_panel("time", (MARGIN, height - MARGIN - BAR), (width - 2 * MARGIN, BAR))
+    command_button(bench, "reset", theme.RESET)
+    command_button(bench, "back", theme.BACK)
+    command_button(bench, "pause", theme.PLAY if player.paused else theme.PAUSE)
+    command_button(bench, "step", theme.STEP)
+    imgui.set_next_item_width(70)
+    flags = imgui.SliderFlags_.logarithmic | imgui.SliderFlags_.always_clamp
+    player.time_scale = round(
+        imgui.slider_float("##speed", player.time_scale, 0.01, 4, "%.2f×", flags)[1], 2
+    )
+    imgui.set_item_tooltip("Speed. S is slow motion.")
+    imgui.same_line(0, 12)
+    _scrubber(bench, max(imgui.get_content_region_avail().x - 290 * (width > 800), 120))
+    instant, meter = instant_of(bench.world), player.meter
+    particles = sum(system.state.pool.count for system in instant.systems.values())
+    nodes = sum(system.body.node_count for system in instant.bodies.values())
+    counts = [f"{particles:,} particles"] * bool(particles or not nodes) + [
+        f"{nodes:,} nodes"
+    ] * bool(nodes)
+    imgui.same_line(0, 12)
+    if theme.flat_button(
+        f"{counts[0]}   step {meter.step_ms:.1f} ms   {meter.fps:.0f} fps###plots",
+        ", ".join(counts) + f"\ndraw {meter.draw_ms:.1f} ms\nClick for plots (G)",
+    ):
+        bench.toggle("plots")
+    imgui.end()
+
+
+def _scrubber(bench: Bench, width: float) -> None:
+    player, timeline, world = bench.player, bench.player.timeline, bench.world
+    imgui.text_disabled(f"{timeline.start_time:.1f}")
+    imgui.same_line()
+    (left, top), height, width = imgui.get_cursor_screen_pos(), imgui.get_frame_height(), width - 96
+    imgui.invisible_button("##timeline", (width, height))
+    seconds = timeline.end_time - timeline.start_time
+    kept = f"{seconds:.0f} s are kept, in {timeline.size / 2**20:.0f} MB"
+    imgui.set_item_tooltip(f"Drag to rewind. A change in the past starts a new future.\n{kept}")
+    start, span = timeline.start, max(timeline.end - timeline.start, 1)
+    if imgui.is_item_active():
+        player.seek(start + round(span * (imgui.get_io().mouse_pos.x - left) / width))
+    canvas, middle, accent = (
+        imgui.get_window_draw_list(),
+        top + height / 2,
+        imgui.get_color_u32(theme.ACCENT),
+    )
+    now = left + width * min(max((world.steps - start) / span, 0), 1)
+    canvas.add_line((left, middle), (left + width, middle), 0x40FFFFFF, 4)
+    canvas.add_line((left, middle), (now, middle), accent & 0xA0FFFFFF, 4)
+    for x in np.unique(
+        (np.array(timeline.changed_steps()) - start) * width // span // 2 * 2
+    ).tolist():
+        canvas.add_line((left + x, top + 2), (left + x, middle - 4), 0xB0FFFFFF)
+    canvas.add_circle_filled((now, middle), 6, accent)
+    imgui.same_line(0, 12)
+    imgui.text(f"{world.time:.2f} s")
+    imgui.same_line(left - imgui.get_window_pos().x + width + 62)
+    imgui.dummy((0, 0))

@@ -1,0 +1,135 @@
+"""Windows that take over until they are answered."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from imgui_bundle import imgui
+
+from sandbox.core.arrays import Array
+from sandbox.editor import theme
+from sandbox.editor.bench import Bench
+from sandbox.editor.commands import MENUS, is_pressed
+from sandbox.editor.document import Document
+from sandbox.editor.panels.browser import Browser
+from sandbox.editor.panels.files import FileChooser
+from sandbox.editor.preferences import user_folder
+from sandbox.editor.tools import TOOLS
+
+_TITLES = {
+    "browser": "Scenes",
+    "help": "Controls",
+    "open": "Open",
+    "save": "Save as",
+    "close": "Unsaved edits",
+}
+_MOUSE = {
+    "Use the tool": "Click or drag",
+    "Orbit": "Right-drag, Alt-drag",
+    "Pan": "Shift-drag, middle-drag",
+    "Zoom": "Scroll",
+    "Type a value": "Ctrl-click a slider",
+    "Reset a value": "Click its label",
+}
+
+
+class Dialogs:
+    def __init__(self, bench: Bench, upload: Callable[[Array], int]) -> None:
+        self._bench, self._browser = bench, Browser(bench, upload)
+        self._chooser: FileChooser | None = None
+        self._showing: str | None = None
+
+    def show(self) -> None:
+        bench, dialog = self._bench, self._bench.dialog
+        if dialog != self._showing:
+            self._showing, self._chooser = dialog, None
+        if dialog is None:
+            return
+        title = f"{_TITLES[dialog]}###dialog"
+        if not imgui.is_popup_open(title):
+            imgui.open_popup(title)
+        imgui.set_next_window_pos(imgui.get_main_viewport().get_center(), pivot=(0.5, 0.5))
+        is_open, stays = imgui.begin_popup_modal(
+            title, True, imgui.WindowFlags_.always_auto_resize.value
+        )
+        is_done = not stays
+        if is_open:
+            contents = {"browser": self._browser.show, "help": _help, "close": self._close}
+            is_done |= contents.get(dialog, self._file)() or is_pressed("Esc")
+            if is_done:
+                imgui.close_current_popup()
+            imgui.end_popup()
+        if is_done:
+            bench.dialog = self._showing = None
+
+    def _file(self) -> bool:
+        bench = self._bench
+        if self._chooser is None and bench.dialog == "open":
+            self._chooser = FileChooser(
+                self._folder(bench.player.document), "", "Open", bench.shelf.open
+            )
+        self._chooser = self._chooser or self._saver(bench.player.document)
+        return self._chooser.show()
+
+    def _saver(self, document: Document) -> FileChooser:
+        return FileChooser(
+            self._folder(document),
+            f"{document.name}.toml",
+            "Save",
+            partial(self._bench.shelf.save, document),
+        )
+
+    def _folder(self, document: Document) -> Path:
+        files = [
+            path.parent
+            for path in (document.path, *map(Path, self._bench.preferences.recent))
+            if path
+        ]
+        return next((f for f in (*files, user_folder("documents")) if f.is_dir()), Path.cwd())
+
+    def _close(self) -> bool:
+        bench, edited = self._bench, self._bench.shelf.edited
+        if not edited:
+            bench.requests.add("quit")
+            return True
+        if self._chooser:
+            self._chooser = None if self._chooser.show() else self._chooser
+            return False
+        for number, document in enumerate(edited):
+            if imgui.button(f"Save###save {number}"):
+                self._chooser = self._saver(document)
+                if document.path and document.can_overwrite:
+                    with bench.reporting():
+                        bench.shelf.save(document, document.path)
+                        self._chooser = None
+            imgui.same_line()
+            imgui.text(str(document.path or document.title))
+        imgui.separator()
+        if imgui.button("Quit without saving###discard"):
+            bench.requests.add("discard and quit")
+        imgui.same_line()
+        return imgui.button("Cancel")
+
+
+def _help() -> bool:
+    groups = {"Mouse": _MOUSE, "Tools": {tool.name.capitalize(): tool.key for tool in TOOLS}}
+    groups |= {
+        title: {c.label: c.keys.partition(" or ")[0] for c in menu.values() if c.keys}
+        for title, menu in MENUS.items()
+    }
+    width, height = imgui.get_io().display_size
+    imgui.begin_child("keys", (min(810, width - 60), min(430, height - 80)))
+    if imgui.begin_table("columns", 3 if width > 760 else 1):
+        for names in (("Mouse", "Tools"), ("Play", "View"), ("File", "Edit")):
+            imgui.table_next_column()
+            for name in names:
+                imgui.separator_text(name)
+                for label, keys in groups[name].items():
+                    start = imgui.get_cursor_pos_x()
+                    imgui.text(label)
+                    imgui.same_line()
+                    imgui.set_cursor_pos_x(start + 245 - imgui.calc_text_size(keys).x)
+                    imgui.text_colored(theme.ACCENT, keys)
+        imgui.end_table()
+    imgui.end_child()
+    return is_pressed("F1") and not imgui.is_window_appearing()

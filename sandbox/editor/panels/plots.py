@@ -1,0 +1,98 @@
+"""Live plots, and the reading of the picked particle."""
+
+from collections import defaultdict, deque
+
+import numpy as np
+from imgui_bundle import imgui, implot
+
+from sandbox.editor import guides, theme
+from sandbox.editor.bench import Bench
+
+_SAMPLES = 900  # frames
+_FLAGS = (
+    implot.Flags_.no_menus
+    | implot.Flags_.no_inputs
+    | implot.Flags_.no_frame
+    | implot.Flags_.no_mouse_text
+)
+
+
+class Plots:
+    """They are sampled each frame, and only while they are shown."""
+
+    def __init__(self, bench: Bench) -> None:
+        implot.set_current_context(implot.create_context())
+        implot.get_style().plot_padding = implot.get_style().legend_padding = imgui.ImVec2(4, 4)
+        implot.get_style().fit_padding = imgui.ImVec2(0, 0.15)
+        self._bench, self._frames = bench, 0
+        # By plot and line: the world's time, x and y.
+        self.series: defaultdict[tuple[str, str], deque[tuple[float, float, float]]]
+        self.series = defaultdict(lambda: deque(maxlen=_SAMPLES))
+
+    def show(self, corner: tuple[float, float], width: float) -> None:
+        """`corner` is the bottom left."""
+        self._sample()
+        theme.begin_panel("plots", corner, (width, 200), (0, 1))
+        titles = list(dict.fromkeys(title for title, _ in self.series))
+        for title in titles:
+            if implot.begin_plot(title, ((width - 20) / len(titles) - 6, -1), _FLAGS):
+                fit = implot.AxisFlags_.auto_fit.value
+                implot.setup_axes(
+                    "",
+                    "",
+                    fit | implot.AxisFlags_.no_tick_labels.value * title.startswith("Frame"),
+                    fit,
+                )
+                lines = {
+                    line: np.array(rows).T
+                    for (plot, line), rows in self.series.items()
+                    if plot == title and rows
+                }
+                for line, (_, x, y) in lines.items():
+                    implot.plot_line(line if len(lines) > 1 else "##only", x.copy(), y.copy())
+                implot.end_plot()
+            imgui.same_line()
+        imgui.end()
+
+    def _sample(self) -> None:
+        bench, world, meter = self._bench, self._bench.world, self._bench.player.meter
+        now, values = world.time, dict[tuple[str, str], tuple[float, float]]()
+        for name in world.bodies:
+            values["Energy (J)", name] = now, world.energy(name).total
+        if bench.reading:
+            values["Phase: vy against y", str(bench.picked and bench.picked[:2])] = (
+                bench.reading.position[1],
+                bench.reading.velocity[1],
+            )
+        if world.emitters:
+            values["Particles", ""] = now, sum(map(len, world.emitters.values()))
+        for key in self.series.keys() - values.keys():
+            if not key[0].startswith("Frame"):
+                del self.series[key]
+        for key, (x, y) in values.items():
+            rows = self.series[key]
+            while rows and rows[-1][0] >= now:  # Time has stood still, or gone back.
+                rows.pop()
+            rows.append((now, x, y))
+        self._frames += 1
+        for part, seconds in meter.last_frame.items():
+            self.series["Frame (ms)", part].append((0, self._frames, 1000 * seconds))
+
+
+def reading(bench: Bench, corner: tuple[float, float]) -> None:
+    if not (bench.picked and (seen := bench.reading)):
+        return
+    theme.begin_panel("reading", corner, takes_input=False)
+    imgui.text(f"{bench.picked.name} {bench.picked.number}")
+    rows = [
+        ("position", seen.position, "m", "#9098a8"),
+        ("velocity", seen.velocity, "m/s", guides.VELOCITY_COLOR),
+    ]
+    for number, (name, force) in enumerate(seen.forces.items()):
+        rows.append((name, force, "N", guides.FORCE_COLORS[number % len(guides.FORCE_COLORS)]))
+    for label, vector, unit, color in rows:
+        imgui.text_colored(theme.tint(color), label[:12])
+        for column, text in enumerate([*(f"{part + 0.0:.3g}" for part in vector), unit]):
+            imgui.same_line(96 + 66 * column)
+            imgui.text(text)
+    imgui.end()

@@ -1,0 +1,108 @@
+"""The open documents. One with unsaved edits stays open while another is played."""
+
+from collections.abc import Callable
+from pathlib import Path
+from time import monotonic
+
+from sandbox.core.errors import SandboxError
+from sandbox.editor import additions
+from sandbox.editor.document import Document
+from sandbox.editor.player import Player
+from sandbox.editor.preferences import Preferences
+from sandbox.editor.recovery import Recovery
+from sandbox.scene.edits import Replace
+from sandbox.scene.loading import bundled
+from sandbox.scene.merging import free_name
+
+_LOOK_INTERVAL = 0.2  # s
+
+
+class Shelf:
+    def __init__(
+        self, player: Player, preferences: Preferences, say: Callable[[str], None]
+    ) -> None:
+        self.documents: list[Document] = []
+        self.recovery = Recovery()
+        self._player, self._preferences, self._say = player, preferences, say
+        self._next_look, self._has_warned = 0.0, False
+
+    @property
+    def edited(self) -> list[Document]:
+        return [document for document in self.documents if document.is_edited]
+
+    def show(self, document: Document) -> None:
+        self.documents = list(dict.fromkeys([*self.edited, *self._current(), document]))
+        self._player.open(document)
+        if document.path:
+            self._preferences.note_recent(document.path)
+
+    def open(self, source: str | Path) -> None:
+        """A bundled name, or a file. Raises `SceneError`."""
+        path = source.resolve() if isinstance(source, Path) else None
+        same = (d for d in self.edited if d.path == path and (path or d.name == source))
+        self.show(next(same, None) or Document.of(source))
+
+    def new(self) -> None:
+        self.show(
+            Document(additions.new_scene(), free_name("untitled", [d.name for d in self.edited]))
+        )
+
+    def turn(self, pages: int) -> None:
+        """Open the next bundled scene, or the previous."""
+        names, now = (
+            bundled(),
+            self.documents[-1].name if self._player.progress < 1 else self._player.document.name,
+        )
+        self.open(names[(names.index(now) + pages) % len(names) if now in names else 0])
+
+    def save(self, document: Document, path: Path) -> None:
+        """What is on the screen is what is saved. Raises `SandboxError`."""
+        world = self._player.world if document in self._current() else None
+        document.save(world.scene if world else document.scene, path)
+        self._preferences.note_recent(path.resolve())
+        self._say(f"Saved {path.resolve()}")
+
+    def take_rival(self, document: Document, keep_mine: bool) -> None:
+        """Settle a file that changed under unsaved edits. The loser is one undo away."""
+        if rival := document.rival:
+            document.agree_with(rival)
+            self._player.submit(*[] if keep_mine else [Replace(rival)])
+            if keep_mine:
+                document.undo.past.append(rival)
+
+    def recover(self) -> None:
+        self.documents += (found := self.recovery.found)
+        self.show(found[-1])
+        if self._keep_copies():
+            self.recovery.forget_found()
+        self.recovery.found = []
+
+    def tend(self, is_busy: bool) -> None:
+        """Each frame: follow the file, and keep copies of unsaved work."""
+        if monotonic() < self._next_look:
+            return
+        self._next_look = monotonic() + _LOOK_INTERVAL
+        for document in self._current():
+            if scene := document.poll():
+                self._player.submit(Replace(scene))
+                self._say(f"Reloaded {document.path}")
+        if not is_busy:
+            self._keep_copies()
+
+    def close(self, discard: bool) -> None:
+        self.documents = [] if discard else self.documents
+        self._keep_copies()
+        self.recovery.close()
+
+    def _current(self) -> list[Document]:
+        return [self._player.document] if self._player.world else []
+
+    def _keep_copies(self) -> bool:
+        try:
+            self.recovery.keep(self.documents)
+        except (OSError, SandboxError) as error:
+            if not self._has_warned:
+                self._say(f"Unsaved edits could not be recovered after a crash: {error}")
+            self._has_warned = True
+            return False
+        return True

@@ -1,0 +1,139 @@
+"""Tools that add to the scene."""
+
+import math
+
+import numpy as np
+
+from sandbox.bodies.kinds.points import Points
+from sandbox.core.arrays import Array
+from sandbox.editor import additions
+from sandbox.editor.additions import rounded
+from sandbox.editor.pointer import Pick, Pointer
+from sandbox.editor.tools.tool import Cursor, Tool
+from sandbox.scene import paths
+from sandbox.scene.edits import Replace, Set, with_values
+from sandbox.world import instant_of
+
+_SHORTEST = 12  # points
+
+
+class Place(Tool):
+    name, key, icon = "place", "P", "\uf0fe"
+    help = "Click to put one there. Drag to orbit."
+
+    def options(self) -> list[str]:
+        return list(self._kinds())
+
+    def click(self, pointer: Pointer) -> None:
+        (section, kind), view = self._kinds()[self.option], pointer.lens.view
+        # A body must start clear of the solid that was clicked.
+        at = np.array(pointer.in_air if section == "bodies" else pointer.on_solid)
+        if section == "bodies" and (ground := self.bench.world.scene.ground):
+            at[1] = max(at[1], ground.height + view.distance / 9)
+        self.bench.add(additions.thing(self.bench.world.scene, view, section, kind, at))
+
+    def _kinds(self) -> dict[str, tuple[str, str]]:
+        kinds = {kind: ("bodies", kind) for kind in ("cloth", "rope", "block", "balloon")}
+        kinds["emitter"] = ("emitters", "emitter")
+        for section in ("forces", "colliders"):
+            kinds |= {
+                f"{section[:-1]}: {kind}": (section, kind) for kind in additions.KINDS[section]
+            }
+        return kinds
+
+
+class Springs(Tool):
+    name, key, icon = "springs", "0", "\uf1e0"
+    help = "Drag between nodes, or into the air for a new one. A start in the air is pinned."
+    _from: Pick | None = None
+    _start: Array | None = None
+
+    def press(self, pointer: Pointer) -> bool:
+        self._from = pointer.node(self.bench.world)
+        self._start = self._from.position if self._from else np.array(pointer.in_air)
+        return True
+
+    def release(self, pointer: Pointer) -> None:
+        assert self._start is not None
+        bench, first, start, self._start = self.bench, self._from, self._start, None
+        (place,), (ahead,) = pointer.lens.project(start)
+        last, end = pointer.node(bench.world), pointer.lens.unproject(pointer.at, ahead)
+        if math.dist(place, pointer.at) < _SHORTEST or (
+            first and first.name not in bench.world.bodies
+        ):
+            return
+        if first and last and first.name != last.name:
+            bench.say("A spring joins two nodes of one body.")
+        elif first and last:
+            self._tie(first, last)
+        elif node := first or last:
+            self._extend(node, end if first else start, is_pinned=not first)
+        else:
+            size = pointer.lens.view.distance
+            look = {
+                "type": "springs",
+                "coils": True,
+                "thickness": rounded(size / 70),
+                "node_size": rounded(size / 40),
+            }
+            table = {
+                "positions": rounded([0 * start, end - start]),
+                "springs": [[0, 1]],
+                "pins": [0],
+            }
+            table |= {
+                "damping": 0.5,
+                "radius": rounded(size / 80),
+                "color": "#f0b030",
+                "draw": look,
+            }
+            bench.add(
+                additions.thing(
+                    bench.world.scene, pointer.lens.view, "bodies", "points", start, **table
+                )
+            )
+
+    def cursor(self, pointer: Pointer) -> Cursor:
+        rings = self._node_cursor(pointer).rings or [(pointer.at, 4)]
+        return Cursor(
+            rings,
+            [] if self._start is None else [pointer.lens.project(self._start)[0][0], pointer.at],
+        )
+
+    def _tie(self, first: Pick, last: Pick) -> None:
+        body, position = (
+            self.bench.world.scene.bodies[first.name],
+            self.bench.world.bodies[first.name].position,
+        )
+        if first.number != last.number and first.number < len(position):
+            # On a sheet it draws the two together; otherwise it would only hang slack.
+            length = math.dist(position[first.number], last.position) * (
+                1 if isinstance(body, Points) else 0.6
+            )
+            tie = {"nodes": [first.number, last.number], "length": rounded(length)}
+            self.bench.player.submit(
+                Set(paths.text(("bodies", first.name, "ties")), [*body.ties, tie])
+            )
+
+    def _extend(self, node: Pick, place: Array, is_pinned: bool) -> None:
+        """A new node builds the body anew, so it is first made to start from where it is now."""
+        world = self.bench.world
+        body, system = world.scene.bodies[node.name], instant_of(world).bodies[node.name]
+        if not isinstance(body, Points) or node.number >= body.node_count:
+            self.bench.say("Only a body of points can be given new nodes.")
+            return
+        position = system.state.position.T
+        rest = system.blueprint.structure.springs.rest_length[: len(body.springs)]
+        values = {
+            "positions": rounded(np.vstack([position, place]) - body.centre(world.time)),
+            "rotation": [0, 0, 0],
+            "velocities": None,
+            "springs": [*body.springs, [node.number, len(position)]],
+            "rest_length": rounded([*rest, math.dist(position[node.number], place)]),
+            "pins": [*body.pins, *[len(position)] * is_pinned],
+        }
+        for key, usual in (("mass", 1), ("charge", 0), ("stiffness", 100), ("damping", 0)):
+            if isinstance(each := getattr(body, key), tuple):
+                values[key] = [*each, (usual, *each)[-1]]
+        edits = [(paths.text(("bodies", node.name, key)), value) for key, value in values.items()]
+        self.bench.player.submit(Replace(with_values(world.scene, edits)))

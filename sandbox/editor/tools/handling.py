@@ -1,0 +1,115 @@
+"""Tools for a body's nodes and springs."""
+
+from collections import deque
+
+import numpy as np
+
+from sandbox import actions
+from sandbox.core.arrays import Array
+from sandbox.core.vec import Vec
+from sandbox.editor.pointer import Pick, Pointer
+from sandbox.editor.tools.tool import Cursor, Tool
+from sandbox.scene import paths
+from sandbox.scene.edits import Set
+from sandbox.world import instant_of
+
+_GRASP = 30  # points
+
+
+class Grab(Tool):
+    name, key, icon = "grab", "6", "\uf256"
+    help = "Drag a body, and let go to throw it. Drag elsewhere to orbit."
+    _held: Pick | None = None
+    _target: Vec | None = None
+
+    def press(self, pointer: Pointer) -> bool:
+        self._held, self._target = pointer.node(self.bench.world, _GRASP), None
+        return self._held is not None
+
+    def drag(self, pointer: Pointer) -> None:
+        assert self._held
+        ahead = pointer.lens.project(self._held.position)[1][0]
+        target, ground = (
+            Vec.of(pointer.lens.unproject(pointer.at, ahead)),
+            self.bench.world.scene.ground,
+        )
+        if ground and self._held.position[1] >= ground.height:
+            target = target._replace(y=max(target.y, ground.height + 0.01 * ahead))
+        if target != self._target:
+            self._target = target
+            self.bench.player.submit(actions.Pull(self._held.name, self._held.number, target))
+
+    def release(self, pointer: Pointer) -> None:
+        self._held = None
+        self.bench.player.submit(actions.LetGo())
+
+    def cursor(self, pointer: Pointer) -> Cursor:
+        return Cursor([(pointer.at, 5)]) if self._held else self._node_cursor(pointer, _GRASP)
+
+
+class Pin(Tool):
+    name, key, icon = "pin", "7", "\uf08d"
+    help = "Click a node to pin it, or to free it. Drag to orbit."
+    _MOST_SHOWN = 300
+
+    def click(self, pointer: Pointer) -> None:
+        world = self.bench.world
+        if pick := pointer.node(world):
+            driven = {
+                node for motor in world.scene.bodies[pick.name].motors for node in motor.nodes
+            }
+            pins = set(np.flatnonzero(world.bodies[pick.name].pinned).tolist()) ^ {pick.number}
+            self.bench.player.submit(
+                Set(paths.text(("bodies", pick.name, "pins")), sorted(pins - driven))
+            )
+
+    def cursor(self, pointer: Pointer) -> Cursor:
+        rings = list(self._node_cursor(pointer).rings)
+        for body in self.bench.world.bodies.values():
+            places = pointer.lens.project(body.position[body.pinned][: self._MOST_SHOWN])[0]
+            rings += [(place, 3) for place in places]
+        return Cursor(rings)
+
+
+class Cut(Tool):
+    name, key, icon = "cut", "8", "\uf0c4"
+    help = "Drag across cloth or springs to cut them."
+    _stroke: deque[Array] | None = None
+
+    def press(self, pointer: Pointer) -> bool:
+        self._stroke = deque([pointer.at], maxlen=24)
+        return True
+
+    def drag(self, pointer: Pointer) -> None:
+        assert self._stroke
+        start, end = self._stroke[-1], pointer.at
+        if (start == end).all():
+            return
+        self._stroke.append(end)
+        # A little beyond each end, as the body may have moved since the last frame.
+        beyond = 4 * (end - start) / np.linalg.norm(end - start)
+        for name, system in instant_of(self.bench.world).bodies.items():
+            places, ahead = pointer.lens.project(system.state.position.T)
+            springs = system.rig.structure.springs
+            crossed = _crosses(start - beyond, end + beyond, *places[springs.ends.T])
+            crossed &= ~springs.is_brace & (ahead[springs.ends] > 0).all(axis=1)
+            if crossed.any() and system.is_running:
+                self.bench.player.submit(actions.Cut(name, tuple(np.flatnonzero(crossed).tolist())))
+
+    def release(self, pointer: Pointer) -> None:
+        self._stroke = None
+
+    def cursor(self, pointer: Pointer) -> Cursor:
+        return Cursor([(pointer.at, 3)], list(self._stroke or ()))
+
+
+def _crosses(a: Array, b: Array, starts: Array, ends: Array) -> Array:
+    def side(origin: Array, toward: Array, point: Array) -> Array:
+        (x, y), (u, v) = (toward - origin).T, (point - origin).T
+        is_left: Array = x * v - y * u > 0
+        return is_left
+
+    crosses: Array = (side(a, b, starts) != side(a, b, ends)) & (
+        side(starts, ends, a) != side(starts, ends, b)
+    )
+    return crosses

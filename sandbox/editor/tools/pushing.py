@@ -1,0 +1,78 @@
+"""Tools that exert a force for as long as they are held."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from sandbox.actions import Exert, LetGo
+from sandbox.core.declarations import LARGEST
+from sandbox.core.vec import Vec, unit
+from sandbox.editor.pointer import Pointer
+from sandbox.editor.tools.tool import Cursor, Tool
+from sandbox.forces.attractor import Attractor
+from sandbox.forces.drag import Drag
+from sandbox.forces.force import Force
+from sandbox.forces.region import SphereRegion
+from sandbox.scene.document import Scene
+
+_REACH = 90  # points
+
+
+class _Pushing(Tool, ABC):
+    _exerted: tuple[Force, ...] = ()
+
+    @abstractmethod
+    def forces(self, pointer: Pointer, reach: float) -> tuple[Force, ...]:
+        """`reach` is the cursor's radius in metres."""
+
+    def press(self, pointer: Pointer) -> bool:
+        self._exerted = ()
+        return True
+
+    def drag(self, pointer: Pointer) -> None:
+        lens, player = pointer.lens, self.bench.player
+        if lens.view.distance > LARGEST**0.3:
+            return
+        forces = self.forces(pointer, _REACH * lens.view.distance / lens.focal)
+        if (
+            not self._exerted
+            and player.readiness(Scene(forces=dict(zip("ab", forces, strict=False)))) < 1
+        ):
+            self.bench.say("This tool is being compiled. It will work in a moment.")
+        elif forces != self._exerted:
+            self._exerted = forces
+            player.submit(Exert(forces))
+
+    def release(self, pointer: Pointer) -> None:
+        self.bench.player.submit(LetGo())
+
+    def cursor(self, pointer: Pointer) -> Cursor:
+        return Cursor([(pointer.at, 3), (pointer.at, _REACH)])
+
+
+class Attract(_Pushing):
+    name, key, icon = "attract", "4", "\uf076"
+    help = "Hold to pull things in, or to push them away."
+
+    def options(self) -> list[str]:
+        return ["attract", "repel"]
+
+    def forces(self, pointer: Pointer, reach: float) -> tuple[Force, ...]:
+        at, peak = pointer.in_air, 40 + 25 * reach  # m/s², well above gravity at any scale
+        strength = peak * reach**2 / 0.385 * (1 if self.option == "attract" else -1)
+        calm = Drag(rate=2, region=SphereRegion(position=at, radius=reach, falloff=reach))
+        return Attractor(position=at, strength=strength, softening=reach), calm
+
+
+class Blow(_Pushing):
+    name, key, icon = "blow", "5", "\uf72e"
+    help = "Drag to blow that way."
+    _heading = np.array([1.0, 0.0])
+
+    def forces(self, pointer: Pointer, reach: float) -> tuple[Force, ...]:
+        if (moved := pointer.at - pointer.before).any():
+            self._heading = self._heading / np.hypot(*self._heading) + moved / 12 + 1e-6
+        right, up, _ = pointer.lens.axes
+        wind = unit(Vec.of(right * self._heading[0] - up * self._heading[1])) * (7 + 3 * reach)
+        region = SphereRegion(position=pointer.on_solid, radius=0.7 * reach, falloff=reach)
+        return (Drag(rate=5, wind=wind, region=region),)

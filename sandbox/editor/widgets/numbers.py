@@ -1,0 +1,145 @@
+"""Sliders. Ctrl-click or double-click types a value, which may be beyond a slider's ends."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from imgui_bundle import imgui
+
+from sandbox.core.declarations import LARGEST, Param
+from sandbox.editor.widgets import words
+from sandbox.editor.widgets.field import Field, one_or_two, remembered, side_by_side
+
+
+def number(value: Any, field: Field, style: str = "{} {unit}") -> Any:
+    about = field.about
+    low, high = about.slider or about.limits
+    text = style.format(_digits(value), unit=_unit(about)).strip()
+    if about.unit == "m" and low < 0:  # A place has no natural ends.
+        changed, new = imgui.drag_float("##", value, field.scale / 400, format=text)
+    elif high < LARGEST:
+        flags = imgui.SliderFlags_.logarithmic.value * about.logarithmic
+        changed, new = imgui.slider_float("##", value, low, high, text, flags)
+    else:
+        changed, new = imgui.drag_float("##", value, max(abs(value) / 200, 0.02), low, high, text)
+    # A slider is float32, so even an untouched value would come back with other digits.
+    is_typed = imgui.get_io().want_text_input
+    return _tidied(new, value, about, 7 if is_typed else 4) if changed else value
+
+
+def several(value: Sequence[Any], field: Field) -> tuple[Any, ...]:
+    return side_by_side(value, lambda part, _: number(part, field, "{}"), field)
+
+
+def vector(value: Sequence[float], field: Field) -> tuple[Any, ...]:
+    labelled = list(zip(value, "xyz", strict=True))
+    return side_by_side(labelled, lambda part, _: number(part[0], field, f"{part[1]}  {{}}"), field)
+
+
+def one_or_each(value: Any, field: Field) -> Any:
+    if not isinstance(value, tuple):
+        imgui.set_next_item_width(-imgui.get_frame_height() - 4)
+        value = number(value, field)
+        imgui.same_line(0, 3)
+        if imgui.button("[ ]", (imgui.get_frame_height(), 0)):
+            imgui.open_popup("each")
+        imgui.set_item_tooltip("Type a list, with one for each")
+        if imgui.begin_popup("each"):
+            imgui.set_next_item_width(260)
+            value = words.written(value, field)
+            imgui.end_popup()
+        return value
+    return words.written(value, field)
+
+
+def number_or_range(value: Any, field: Field) -> Any:
+    def widened(middle: Any) -> Any:
+        return tuple(sorted(_tidied(middle * factor, middle, field.about) for factor in (0.8, 1.2)))
+
+    return one_or_two(value, field, number, _range, widened)
+
+
+def _range(value: tuple[Any, Any], field: Field) -> tuple[Any, Any]:
+    """One bar with two handles. The end that is dragged pushes the other."""
+    about, io, canvas = field.about, imgui.get_io(), imgui.get_window_draw_list()
+    (left, top), width, height = (
+        imgui.get_cursor_screen_pos(),
+        imgui.calc_item_width(),
+        imgui.get_frame_height(),
+    )
+    imgui.invisible_button("##range", (width, height))
+    ends = [left + 3 + _share(end, about) * (width - 6) for end in value]
+    new = list(value)
+    if imgui.is_item_activated():
+        remembered("end", int(io.mouse_pos.x > sum(ends) / 2))
+        if io.key_ctrl or imgui.is_mouse_double_clicked(0):
+            imgui.open_popup("typed")
+    elif imgui.is_item_active() and imgui.is_mouse_dragging(0, 2):
+        end = remembered("end")
+        new[end] = _tidied(
+            _at((io.mouse_pos.x - left - 3) / (width - 6), about), value[0], about, 3
+        )
+    color = imgui.get_color_u32
+    back = imgui.Col_.frame_bg_hovered if imgui.is_item_hovered() else imgui.Col_.frame_bg
+    canvas.add_rect_filled((left, top), (left + width, top + height), color(back.value), 3)
+    canvas.add_rect_filled(
+        (ends[0], top + 2), (ends[1], top + height - 2), color(imgui.Col_.slider_grab.value, 0.4)
+    )
+    for x in ends:
+        canvas.add_rect_filled(
+            (x - 2, top + 2), (x + 2, top + height - 2), color(imgui.Col_.slider_grab.value), 2
+        )
+    text = " to ".join(_digits(end) % end for end in value) + f" {_unit(about)}"
+    size = imgui.calc_text_size(text)
+    canvas.add_text(
+        (left + (width - size.x) / 2, top + (height - size.y) / 2),
+        color(imgui.Col_.text.value),
+        text,
+    )
+    if imgui.begin_popup("typed"):
+        for end, label in enumerate(("from", "to")):
+            if imgui.is_window_appearing() and not end:
+                imgui.set_keyboard_focus_here()
+            typed = imgui.input_double(label, value[end], format="%g")[1]
+            if imgui.is_item_deactivated_after_edit():
+                new[end] = _tidied(typed, value[0], about, 12)
+        imgui.end_popup()
+    if new[0] > new[1]:
+        return (new[0], new[0]) if new[0] != value[0] else (new[1], new[1])
+    return new[0], new[1]
+
+
+def _span(about: Param) -> tuple[float, float]:
+    low, high = about.slider or about.limits
+    return (math.log(low or high / 1e5), math.log(high)) if about.logarithmic else (low, high)
+
+
+def _share(value: float, about: Param) -> float:
+    low, high = _span(about)
+    return min(
+        max(
+            ((math.log(max(value, 1e-300)) if about.logarithmic else value) - low) / (high - low), 0
+        ),
+        1,
+    )
+
+
+def _at(share: float, about: Param) -> float:
+    low, high = _span(about)
+    value = low + min(max(share, 0), 1) * (high - low)
+    return math.exp(value) if about.logarithmic else value
+
+
+def _unit(about: Param) -> str:
+    return about.unit.removeprefix("1")
+
+
+def _digits(value: float) -> str:
+    return "%.0f" if isinstance(value, int) or 1e4 <= abs(value) < 1e7 else "%.4g"
+
+
+def _tidied(new: float, like: Any, about: Param, digits: int = 4) -> Any:
+    if not math.isfinite(new):
+        return like
+    new = min(max(float(f"{new:.{digits}g}"), about.limits[0]), about.limits[1])
+    return round(new) if isinstance(like, int) else new

@@ -1,0 +1,84 @@
+"""Widgets for text, names, choices and lists that are typed."""
+
+import json
+import tomllib
+from collections.abc import Sequence
+from typing import Any
+
+from imgui_bundle import imgui
+
+from sandbox.core.values import ValueType
+from sandbox.editor.widgets.field import Field
+
+_ABSENT = "(absent)"
+
+
+def switch(value: bool, _: Field) -> bool:
+    return imgui.checkbox("##", value)[1]
+
+
+def text(value: str, _: Field | None = None) -> str:
+    """It is taken on Enter or on leaving the field, as half a word is seldom valid."""
+    shown = value.replace("\n", "\\n")
+    new = imgui.input_text("##", shown, imgui.InputTextFlags_.auto_select_all.value)[1]
+    is_done = imgui.is_item_deactivated_after_edit() and new != shown
+    return new.replace("\\n", "\n") if is_done else value
+
+
+def file(value: Any, _: Field) -> Any:
+    shown = str(value.path) if value else ""
+    new = imgui.input_text_with_hint("##", "A file's path", shown)[1]
+    if not imgui.is_item_deactivated_after_edit() or new == shown:
+        return value
+    return new.strip().strip('"') or None
+
+
+def written(value: Any, field: Field) -> Any:
+    """As in a scene file."""
+    shown = "" if value is None else json.dumps(value)
+    if (typed := text(shown, field)) == shown:
+        return value
+    try:
+        return tomllib.loads(f"value = {typed}")["value"] if typed.strip() else None
+    except (ValueError, RecursionError):
+        return typed  # The scene will say what it expected.
+
+
+def pick(value: str, choices: Sequence[str]) -> str:
+    if imgui.begin_combo("##", value, imgui.ComboFlags_.height_largest.value):
+        for option in choices:
+            if imgui.selectable(option, option == value)[0]:
+                value = option
+        imgui.end_combo()
+    return value
+
+
+def choice(value: str | None, field: Field) -> str | None:
+    assert isinstance(field.about.form, ValueType)
+    choices = [*[_ABSENT] * field.about.optional, *(field.about.form.choices or field.names)]
+    chosen = pick(_ABSENT if value is None else value, choices)
+    return None if chosen == _ABSENT else chosen
+
+
+def names(value: tuple[str, ...], field: Field) -> tuple[str, ...]:
+    if imgui.begin_combo("##", ", ".join(value) or "nothing"):
+        for name in field.names:
+            if imgui.checkbox(name, name in value)[0]:
+                value = tuple(n for n in value if n != name) if name in value else (*value, name)
+        imgui.end_combo()
+    return value
+
+
+def pins(value: Any, field: Field) -> Any:
+    assert isinstance(field.about.form, ValueType)
+    rule = value if isinstance(value, str) else "by number" if value else "none"
+    chosen = pick(rule, ("none", *field.about.form.choices, "by number"))
+    if chosen != rule:
+        return {"none": (), "by number": (0,)}.get(chosen, chosen)
+    if rule != "by number":
+        return value
+    imgui.push_id("numbers")
+    imgui.set_next_item_width(-1)
+    value = written(value, field)
+    imgui.pop_id()
+    return value or ()

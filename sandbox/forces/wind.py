@@ -1,0 +1,24 @@
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Self
+
+from sandbox.core.declarations import declare, param
+from sandbox.core.values import Name, Vector
+from sandbox.forces.force import Force, Sample
+
+
+@declare
+class Windy(Force):
+    """A force that drags toward the velocity of the air."""
+
+    wind: Vector = param((0.0, 0.0, 0.0), "The air's velocity", unit="m/s", slider=(-20, 20))
+    wind_from: Name | None = param(
+        None, "Take that force's `wind` in place of its own", advanced=True, refers_to=("forces",)
+    )
+
+    def among(self, forces: Mapping[str, Force]) -> Self:
+        source = forces.get(self.wind_from or "")
+        return replace(self, wind=source.wind) if isinstance(source, Windy) else self
+
+    def wind_at(self, sample: Sample) -> Vector:
+        return self.wind

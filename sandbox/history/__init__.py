@@ -1,0 +1,1 @@
+"""Going back: undo keeps scenes, and rewind keeps snapshots."""

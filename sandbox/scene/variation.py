@@ -1,0 +1,53 @@
+"""A surprise: a scene with its colours turned and its livelier values nudged."""
+
+import colorsys
+import math
+from typing import Any
+
+import numpy as np
+
+from sandbox.core import colors
+from sandbox.core.random import chance
+from sandbox.core.values import ValueType
+from sandbox.scene import paths, tree
+from sandbox.scene.document import Scene
+from sandbox.scene.edits import with_values
+
+# The most that each key is multiplied or divided by. Counts vary least, as they set the cost.
+_FACTORS: dict[str, dict[str, float]] = {
+    "emitters": {
+        "speed": 1.4,
+        "size": 1.5,
+        "lifetime": 1.25,
+        "spread": 1.8,
+        "rate": 1.25,
+        "spin": 2,
+    },
+    "forces": {"strength": 1.8, "wind": 2, "scale": 1.6},
+    "bodies": {"stiffness": 2, "pressure": 2, "shear": 4},
+}
+_COLORED = ("color", "color range", "palette", "gradient", "life gradient")
+
+
+def varied(scene: Scene, seed: int) -> Scene:
+    turn, values = 0.08 + 0.84 * chance(seed, "hue"), list[tuple[str, Any]]()
+    for node in tree.walk(tree.root(scene)):
+        if not (node.about and isinstance(node.form, ValueType) and node.value):
+            continue
+        section, key, path = str(node.keys[0]), str(node.keys[-1]), paths.text(node.keys)
+        if section in ("emitters", "bodies") and node.form.name in _COLORED:
+            values.append((path, _turned(node.value, turn)))
+        elif len(node.keys) == 3 and (most := _FACTORS.get(section, {}).get(key)):
+            scaled = np.multiply(node.value, math.pow(most, 2 * chance(seed, path) - 1))
+            rounded = np.vectorize(lambda number: float(f"{number:.3g}"))(scaled)
+            values.append((path, rounded.clip(*node.about.limits)))
+    return with_values(scene, values)
+
+
+def _turned(value: Any, turn: float) -> Any:
+    if isinstance(value, tuple):
+        return [_turned(part, turn) for part in value]
+    if not isinstance(value, str):
+        return value
+    hue, saturation, brightness = colorsys.rgb_to_hsv(*colors.srgb(value))
+    return colors.to_hex(colorsys.hsv_to_rgb((hue + turn) % 1, saturation, brightness))

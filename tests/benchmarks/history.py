@@ -1,0 +1,40 @@
+"""Rewinding `fireworks`."""
+
+from time import perf_counter
+
+import numpy as np
+
+import sandbox
+from sandbox.history.timeline import Timeline
+from sandbox.world import watch
+from tests.benchmarks.timing import Result
+from tests.worlds import run
+
+
+def rewind():
+    world, spent = sandbox.World(sandbox.load("fireworks")), np.zeros(2)
+    timeline = Timeline(world)
+
+    def record(stepping):
+        began = perf_counter()
+        timeline.stepped(stepping)
+        spent[:] += stepping, perf_counter() - began
+
+    watch(world, record)
+    run(world, 150)
+    kept = f"{timeline.end_time - timeline.start_time:.0f} s in {timeline.size / 2**20:.0f} MB"
+    yield Result(
+        "Recording `fireworks`", kept, 100 * spent[1] / spent[0], "% of the step", at_most=5
+    )
+    seeks = []
+    for step in np.random.default_rng(0).integers(timeline.start, timeline.end, 300):
+        began = perf_counter()
+        timeline.seek(step)
+        seeks.append(1000 * (perf_counter() - began))
+    yield Result(
+        "The slowest of 300 seeks",
+        f"median {np.median(seeks):.0f} ms",
+        max(seeks),
+        " ms",
+        at_most=100,
+    )

@@ -1,0 +1,66 @@
+"""The editor with no window: injected input, and a small picture."""
+
+from imgui_bundle import imgui
+
+from sandbox.editor.bench import Bench
+from sandbox.editor.document import Document
+from sandbox.editor.overlay import Overlay
+from sandbox.editor.player import Player
+from sandbox.editor.pointer import Lens
+from sandbox.render import quality
+from sandbox.render.renderer import Renderer
+
+SIZE = (1280, 720)
+
+
+def bench_of(source, readiness=lambda scene: 1.0):
+    bench = Bench(Player(readiness))
+    bench.shelf.show(source if isinstance(source, Document) else Document.of(source))
+    settle(bench), settle(bench)
+    return bench
+
+
+def settle(bench, seconds=0.0):
+    """One frame, as far as the bench is concerned."""
+    bench.player.update(seconds, 10)
+    bench.refresh(is_busy=False)
+
+
+class Desk:
+    def __init__(self, context, source):
+        self.bench, self.renderer = bench_of(source), Renderer(context)
+        self.overlay = Overlay(context, self.bench, self.renderer.depth_at)
+        self.screen = context.simple_framebuffer((96, 54))
+        self.frame()
+
+    def frame(self, seconds=1 / 60, draws=True):
+        self.overlay.lay_out(SIZE, self.screen.size, seconds)
+        self.bench.player.update(seconds, 10)
+        if draws:
+            self.renderer.draw(
+                self.bench.world,
+                self.overlay.view,
+                self.screen,
+                quality.LOW._replace(shadow_size=64),
+                aids=self.overlay.aids(),
+            )
+        self.overlay.draw(self.screen)
+
+    def move(self, place):
+        imgui.get_io().add_mouse_pos_event(*place)
+        self.frame()
+
+    def button(self, is_down, number=0):
+        imgui.get_io().add_mouse_button_event(number, is_down)
+        self.frame()
+
+    def drag(self, start, *way, button=0):
+        self.move(start)
+        self.button(True, button)
+        for place in way:
+            self.move(place)
+        self.button(False, button)
+        self.frame(0.4)
+
+    def spot(self, point):
+        return Lens(self.overlay.view, SIZE).project(point)[0][0].tolist()

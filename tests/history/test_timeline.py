@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+
+from sandbox.actions import Burst, Cut, Exert, LetGo, Pull, Scatter
+from sandbox.forces.attractor import Attractor
+from sandbox.history.timeline import Timeline
+from sandbox.scene.edits import Remove, Rename, Set
+from sandbox.world import bytes_of, watch
+from tests.worlds import GRAVITY, bits, run, spray, world_of
+
+CHANGES = {
+    5: [Exert((Attractor(position=(1, 1, 0)),)), Pull("sheet", 20, (0, 1, 0))],
+    12: [Set("emitters.a.rate", 900), Burst("a", 30, (0, 2, 0))],
+    20: [LetGo(), Cut("sheet", (3, 4, 5)), Set("simulation.step_rate", 45)],
+    27: [Rename("emitters.a", "b"), Scatter("b", 9, (0, 1, 0), (1, 1, 0))],
+    33: [Remove("forces.gravity")],
+}
+
+
+def recorded(world, work=0.004, **budget):
+    """`work` stands in for the time that a step takes, so that no test depends on the machine."""
+    timeline = Timeline(world, **budget)
+    watch(world, lambda _: timeline.stepped(work))
+    return timeline
+
+
+def played():
+    emitter = {"rate": 300, "position": [0, 1, 0], "spread": 90, "lifetime": 0.5, "mass": 0.01}
+    world = world_of(
+        60,
+        forces=GRAVITY,
+        emitters={"a": emitter},
+        bodies={"sheet": {"type": "cloth", "resolution": [6, 6], "pins": "corners"}},
+    )
+    timeline, seen = recorded(world), []
+    for step in range(41):
+        world.step(min(step, 1))
+        for change in CHANGES.get(step, ()):
+            timeline.apply(change)
+        seen.append((bits(world), world.scene))
+    return timeline, world, seen
+
+
+def test_any_seek_gives_the_bits_that_were_first_seen():
+    timeline, world, seen = played()
+    for step in np.random.default_rng(0).permutation(41):
+        assert timeline.seek(step)
+        assert (bits(world), world.scene) == seen[step]
+
+
+def test_playing_on_from_the_past_repeats_it_and_a_change_there_starts_a_new_future():
+    timeline, world, seen = played()
+    timeline.seek(2)
+    world.step(38)
+    assert (bits(world), world.scene) == seen[40]
+    timeline.seek(8)
+    timeline.apply(Set("seed", 1))
+    assert timeline.end == 8
+    world.step(32)
+    new = bits(world)
+    assert (world.scene.emitters["a"].rate, world.bodies["sheet"].position[20, 1] < 0.5) == (
+        300,
+        True,
+    )
+    timeline.seek(7)
+    assert bits(world) == seen[7][0]
+    timeline.seek(40)
+    assert bits(world) == new
+
+
+@pytest.mark.parametrize(
+    ("copies", "work", "least", "most"),
+    [(2000, 0.03, 119, 122), (12, 0.03, 59, 75), (3, 0.3, 0.5, 4), (0.5, 0.03, 0, 0)],
+)
+def test_it_thins_out_to_stay_in_its_budget(copies, work, least, most):
+    world, _ = spray(10, count=2000)
+    timeline = recorded(world, work, budget=copies * bytes_of(world) * 1.01)
+    for _ in range(150):
+        run(world, 1)
+        assert timeline.size <= timeline.budget
+    assert least <= timeline.end_time - timeline.start_time <= most
+    assert timeline.seek(0)
+    assert world.steps == timeline.start
