@@ -1,6 +1,7 @@
 """Widgets and tools, under injected input."""
 
 import gc
+from random import Random
 
 import moderngl
 import numpy as np
@@ -237,6 +238,7 @@ def test_thousands_of_random_strokes_edits_undos_and_seeks(context, monkeypatch)
         marks={"m": {"type": "label"}},
     )
     bench, player, random = desk.bench, desk.bench.player, np.random.default_rng(5)
+    monkeypatch.setattr("sandbox.editor.bench.random", Random(5))
     start, draws = bench.world.scene, desk.frame
     monkeypatch.setattr(
         desk, "frame", lambda seconds=1 / 60: draws(min(seconds, 0.04), random.random() < 0.15)
@@ -308,5 +310,5 @@ def test_thousands_of_random_strokes_edits_undos_and_seeks(context, monkeypatch)
     assert player.timeline.seek(0) and player.timeline.seek(end)  # noqa: PT018
     assert bits(bench.world) == seen
     gl_objects, python_objects = footprint() - before
-    assert gl_objects < 16
+    assert gl_objects < 40  # Each of six rod models is made when first needed, and kept.
     assert python_objects < 3000
