@@ -17,6 +17,7 @@ from sandbox.emitters.population import Population
 from sandbox.forces.force import Force
 from sandbox.forces.net_force import NetForce
 from sandbox.geometry.mesh import pair_keys
+from sandbox.mutual.interplay import Interplay
 
 T = TypeVar("T")
 
@@ -26,6 +27,7 @@ class Contents:
 
     def __init__(self, scheduler: Scheduler) -> None:
         self.population, self.company = Population(scheduler), Company()
+        self.interplay = Interplay(self.population, self.company, scheduler)
         self.hand: tuple[Force, ...] = ()
 
     def net_forces(self) -> list[NetForce]:

@@ -24,6 +24,7 @@ from sandbox.emitters import layout
 from sandbox.emitters.particles import Particles
 from sandbox.emitters.system import ParticleSystem, Surroundings, SystemState
 from sandbox.forces.force import Force
+from sandbox.mutual.interplay import Interplay
 from sandbox.scene import paths, tree
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Add, Edit, Remove, Rename, Set
@@ -57,6 +58,7 @@ class World:
         self._scheduler = Scheduler(threads)
         self._contents = Contents(self._scheduler)
         self._population, self._company = self._contents.population, self._contents.company
+        self._interplay = self._contents.interplay
         self._log: tuple[Entry, ...] = ()
         self._watcher: Callable[[float], None] | None = None
         self._interpolating = False
@@ -97,8 +99,9 @@ class World:
 
     @property
     def messages(self) -> tuple[str, ...]:
-        """A line for each body that has stopped, saying why."""
-        return tuple(s.message for s in self._company.systems.values() if s.message)
+        """A line for each body that has stopped, and each force that cannot keep up."""
+        stopped = (system.message for system in self._company.systems.values() if system.message)
+        return (*stopped, *self._interplay.messages)
 
     def energy(self, name: str | None = None) -> Energy:
         """In joules, of the whole world or of one body or emitter."""
@@ -110,6 +113,9 @@ class World:
             advice = suggest(name, systems)
             raise SandboxError(f'energy: there is no body or emitter "{name}": {advice}')
         parts = [system.energy(self.time) for key, system in systems.items() if name in (None, key)]
+        parts += [
+            Energy(0, j) for key, j in self._interplay.potentials().items() if name in (None, key)
+        ]
         return Energy(sum(part.kinetic for part in parts), sum(part.potential for part in parts))
 
     def step(self, count: int = 1) -> None:
@@ -137,9 +143,11 @@ class World:
     def _step(self, remember: bool) -> None:
         """`remember` keeps positions from before the step, for a picture between the two."""
         tick, began = self._clock.next_tick(), perf_counter()
+        self._interplay.begin(tick)
         self._population.step(tick, remember or bool(self._company.systems))
+        jostled = self._interplay.jostle(tick)
         if tick.number >= 0 and self._company.systems:  # Only emitters are prewarmed.
-            self._company.step(tick, list(self._swarms()))
+            self._company.step(tick, list(self._swarms()), self._interplay, jostled)
         self._clock, self._interpolating = self._clock.ticked(), remember
         if self._watcher:
             self._watcher(perf_counter() - began)
@@ -226,6 +234,7 @@ class World:
         around = Surroundings(scene.seed, forces, scene.colliders, scene.camera.screen_share)
         self._population.configure(scene.emitters, around)
         self._company.configure(scene.bodies, forces, scene.colliders, self._clock.next_tick())
+        self._interplay.configure(scene.forces)
         self._contents.lend(self._contents.hand)
         self._net_forces = self._contents.net_forces()
 
@@ -247,6 +256,7 @@ class Instant(NamedTuple):
     lag: float  # s before the world's time
     systems: Mapping[str, ParticleSystem]
     bodies: Mapping[str, SpringSystem]
+    interplay: Interplay
 
     @property
     def time(self) -> float:
@@ -267,7 +277,7 @@ def instant_of(world: World) -> Instant:
     clock = world._clock
     lag = (1 - clock.banked) / clock.rate if world._interpolating else 0.0
     return Instant(
-        world.scene, clock, lag, world._contents.population.systems, world._contents.company.systems
+        world.scene, clock, lag, world._population.systems, world._company.systems, world._interplay
     )
 
 

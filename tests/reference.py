@@ -7,6 +7,7 @@ from pathlib import Path
 from sandbox.bodies.constraints.goals import GOALS
 from sandbox.bodies.drawing import BODY_DRAWINGS, Trail
 from sandbox.bodies.kinds import BODIES
+from sandbox.bodies.kinds.fillings import FILLINGS
 from sandbox.bodies.pins import Motor, Tie
 from sandbox.colliders import COLLIDERS
 from sandbox.core.declarations import LARGEST, REQUIRED, Kind, Kinds, ListOf, Named, Table, params
@@ -50,6 +51,7 @@ KINDS = {
     "Colliders": COLLIDERS,
     "Bodies": BODIES,
     "Ways to draw a body": BODY_DRAWINGS,
+    "Fillings": FILLINGS,
     "Goals": GOALS,
     "Marks": MARKS,
     "Motions": MOTIONS,

@@ -5,6 +5,8 @@ from typing import Any
 from sandbox.bodies import stage, tearing
 from sandbox.bodies.constraints import air, spin, springs, tethers
 from sandbox.bodies.contacts import bounces, faces, pairs, planes, swarms
+from sandbox.bodies.drawing import Dots
+from sandbox.bodies.kinds.graph import Graph
 from sandbox.colliders import batches, floors
 from sandbox.colliders.plane import Plane
 from sandbox.core import columns, neighbours
@@ -12,6 +14,7 @@ from sandbox.core.declarations import Kind
 from sandbox.core.jit import Kernel
 from sandbox.emitters import birth, children, mover, moving
 from sandbox.geometry import normals
+from sandbox.mutual.inverse_square import Repulsion
 from sandbox.render import records, self_shadow
 from sandbox.scene import tree
 from sandbox.scene.document import Scene
@@ -56,6 +59,8 @@ def kernels_for(scene: Scene) -> list[Kernel[..., Any]]:
     needed += (normals.sum_area_vectors,) if scene.colliders or scene.bodies else ()
     for body in scene.bodies.values():
         needed += _FOR_BODIES
+        needed += (records.pack, records.key_by_depth) if isinstance(body.draw, Dots) else ()
+        needed += Repulsion.kernels if isinstance(body, Graph) else ()
         needed += (bounces.bounce,) if scene.colliders and body.chosen_solver != "xpbd" else ()
         needed += (planes.find_planes, planes.sweep, planes.hold_above) if scene.colliders else ()
         needed += (faces.strike, faces.enclose, swarms.list_passing) if scene.emitters else ()

@@ -19,6 +19,7 @@ from sandbox.core.errors import MisfitError, suggest
 from sandbox.core.motion import MOTIONS, Motion, Placed
 from sandbox.core.things import Thing
 from sandbox.core.values import Color, Integer, Names, Number, Switch, ValueType, Vector
+from sandbox.forces.force import Force
 
 Solver = Literal["xpbd", "euler", "semi-implicit", "midpoint", "heun", "verlet", "rk4", "adaptive"]
 NodeUse = tuple[tuple[str | int, ...], ArrayLike]  # A key, and the node numbers that it holds.
@@ -47,7 +48,7 @@ class Stepping:
         advanced=True,
     )
     tolerance: Number = param(
-        1e-8,
+        1e-9,
         "The error that adaptive allows itself in one of its steps",
         limits=(1e-14, 1),
         slider=(1e-12, 1e-2),
@@ -130,6 +131,9 @@ class Body(Kind, Contact, Stepping, Placed, Thing, ABC):
     @property
     def chosen_solver(self) -> Solver:
         return self.solver or "xpbd"
+
+    def own_forces(self) -> tuple[Force, ...]:
+        return ()
 
     def motions(self) -> list[Motion]:
         return [motion for motion in (self.motion, *(m.motion for m in self.motors)) if motion]

@@ -1,5 +1,6 @@
 """All of a world's bodies, and the order of their step."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
@@ -12,6 +13,7 @@ from sandbox.bodies.body import Body
 from sandbox.bodies.contacts import faces
 from sandbox.bodies.contacts.pairs import Meeting, Touch
 from sandbox.bodies.contacts.swarms import Swarm
+from sandbox.bodies.coupling import Coupling
 from sandbox.bodies.explicit import PhaseSpace
 from sandbox.bodies.spring_system import SpringSystem
 from sandbox.colliders.collider import Collider
@@ -55,13 +57,23 @@ class Company:
             elif is_changed:
                 system.after_edit(before[name], time)
 
-    def step(self, tick: Tick, swarms: Sequence[Swarm]) -> None:
-        """Explicit solvers go first, alone. Then XPBD, with all contact. Then particles bounce."""
+    def step(self, tick: Tick, swarms: Sequence[Swarm], coupling: Coupling, done: set[str]) -> None:
+        """Explicit solvers go first. Then XPBD, with all contact. Then particles bounce.
+
+        Those that are `done` have been stepped already, and met each other, as grains or fluid.
+        """
         running = [system for system in self.systems.values() if system.is_running]
-        movers = {s: xpbd.Mover(s, tick) for s in running if s.body.chosen_solver == "xpbd"}
+        movers, teams = {}, defaultdict[object, list[SpringSystem]](list)
         for system in running:
-            if system not in movers:
-                _integrate(system, tick)
+            solver, name = system.body.chosen_solver, system.name
+            if name not in done and solver == "xpbd":
+                movers[system] = xpbd.Mover(system, tick, coupling)
+            elif name not in done:
+                teams[(solver, system.body.substeps) if coupling.links(name) else name].append(
+                    system
+                )
+        for team in teams.values():
+            PhaseSpace(team, tick, coupling).step()
         calm = [
             s
             for s in running
@@ -70,7 +82,7 @@ class Company:
         solid = [s for s in calm if s.blueprint.radius or s.body.self_collision]
         has_company = len(calm) > 1 or swarms or any(s.body.self_collision for s in solid)
         actors = [_actor(s, movers.get(s), tick) for s in calm] if solid and has_company else []
-        together = _step_in_contact(actors, swarms, tick)
+        together = _step_in_contact(actors, swarms, tick, done)
         for system, mover in movers.items():
             if mover not in together:
                 xpbd.step([mover], (), tick, system.rig.substeps)
@@ -79,15 +91,6 @@ class Company:
             for swarm in swarms:
                 if len(system.rig.structure.faces) and system.body.meets(swarm.name):
                     _deflect(swarm, system)
-
-
-def _integrate(system: SpringSystem, tick: Tick) -> None:
-    space = PhaseSpace(system, tick)
-    if failure := space.integrate():
-        system.fail(failure)
-    else:
-        system.state = replace(system.state, stride=space.stride)
-        system.finish(tick, space.get_state()[0], space.get_state()[1], None)
 
 
 def _actor(system: SpringSystem, mover: xpbd.Mover | None, tick: Tick) -> _Actor:
@@ -106,13 +109,17 @@ def _guest(start: Array, end: Array, velocity: Array, lightness: Array, tick: Ti
 
 
 def _step_in_contact(
-    actors: Sequence[_Actor], swarms: Sequence[Swarm], tick: Tick
+    actors: Sequence[_Actor], swarms: Sequence[Swarm], tick: Tick, done: set[str]
 ) -> list[xpbd.Mover | xpbd.Guest]:
     """Take all that may touch something through XPBD together, and return them."""
-    meetings = list(_meetings(actors))
+    meetings = list(_meetings(actors, done))
     crowds = []
     for swarm in swarms:
-        hosts = [actor for actor in actors if _is_weighty(swarm, actor.system)]
+        hosts = [
+            actor
+            for actor in actors
+            if _is_weighty(swarm, actor.system) and not {swarm.name, actor.system.name} <= done
+        ]
         found = [swarm.passing(host.box + np.array([[-2], [2]]) * swarm.radius) for host in hosts]
         if 0 < sum(map(len, found)) <= _CROWD:
             start, end, velocity = swarm.read(chosen := np.unique(np.concatenate(found)))
@@ -141,7 +148,7 @@ def _step_in_contact(
     return cast
 
 
-def _meetings(actors: Sequence[_Actor]) -> Iterator[Meeting]:
+def _meetings(actors: Sequence[_Actor], done: set[str]) -> Iterator[Meeting]:
     for system, part, _ in actors:
         body, reach = system.body, system.rig.structure.spacing or 2 * system.blueprint.radius
         if body.self_collision and reach:
@@ -152,7 +159,12 @@ def _meetings(actors: Sequence[_Actor]) -> Iterator[Meeting]:
         one, other = a.system.body, b.system.body
         reach = a.system.blueprint.radius + b.system.blueprint.radius
         is_near = reach and (a.box[0] <= b.box[1]).all() and (b.box[0] <= a.box[1]).all()
-        if is_near and one.meets(b.system.name) and other.meets(a.system.name):
+        if (
+            is_near
+            and not {a.system.name, b.system.name} <= done
+            and one.meets(b.system.name)
+            and other.meets(a.system.name)
+        ):
             touch = Touch(
                 reach, (one.friction * other.friction) ** 0.5, one.bounciness * other.bounciness
             )

@@ -4,14 +4,16 @@ from typing import Literal, get_args
 
 from sandbox.core.assets import PictureFile
 from sandbox.core.declarations import NOT_NEGATIVE, POSITIVE, SHARE, Kind, Kinds, declare, param
-from sandbox.core.values import Color, Number, Switch, Vector
+from sandbox.core.values import Color, Gradient, Number, Switch, Vector
 
 Pattern = Literal["plain", "gingham", "stripes", "checks", "segments"]
 PATTERNS = get_args(Pattern)
 
 
 class BodyDrawing(Kind):
-    pass
+    def usual_size(self) -> float:
+        """How wide a node looks, in metres."""
+        return 0.05
 
 
 @declare
@@ -64,7 +66,27 @@ class Diagram(BodyDrawing):
     )
 
 
-BODY_DRAWINGS = Kinds(Surface, Tubes, Diagram)
+@declare
+class Dots(BodyDrawing):
+    """Only its nodes, drawn as particles are. It suits many thousands."""
+
+    type = "dots"
+    style: Literal["glow", "sphere", "bird"] = param("glow", "Glow adds light; the others are lit")
+    size: Number = param(
+        0.05, "Their diameter", unit="m", limits=NOT_NEGATIVE, slider=(0.005, 5), logarithmic=True
+    )
+    intensity: Number = param(
+        1.0, "A factor on their light", limits=(0, 1e4), slider=(0, 50), logarithmic=True
+    )
+    color_by_speed: Gradient | None = param(
+        None, "Keys of [m/s, colour] that multiply the colour", limits=NOT_NEGATIVE
+    )
+
+    def usual_size(self) -> float:
+        return self.size
+
+
+BODY_DRAWINGS = Kinds(Surface, Tubes, Diagram, Dots)
 
 
 @declare

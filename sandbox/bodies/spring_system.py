@@ -49,8 +49,8 @@ class SpringSystem:
         blueprint = self.blueprint
         if not hasattr(self, "state") or not self.state.make_up.equals(blueprint.make_up):
             self.start_again(max(tick.start, 0.0))
-        self._matter = Matter(blueprint.structure.mass, blueprint.radius, np.array(body.charge))
-        self.forces = NetForce(forces, name, self._matter)
+        self.matter = Matter(blueprint.structure.mass, blueprint.radius, np.array(body.charge))
+        self.forces = NetForce([*forces, *body.own_forces()], name, self.matter)
         self.course = Course({key: c for key, c in colliders.items() if c.acts_on(name)}, ZERO)
         self.course.table["response"] = protocol.BOUNCE  # Nodes neither stick nor die.
 
@@ -116,7 +116,7 @@ class SpringSystem:
         self, position: Array, velocity: Array, time: float, during: tuple[float, float], age: float
     ) -> Sample:
         return Sample(
-            time, during, position, velocity, np.full(position.shape[1], age), self._matter
+            time, during, position, velocity, np.full(position.shape[1], age), self.matter
         )
 
     def field(self, sample: Sample) -> Array:

@@ -13,6 +13,7 @@ import numpy as np
 from sandbox.bodies.constraints.spin import SpinKeeper
 from sandbox.bodies.contacts.pairs import Meeting
 from sandbox.bodies.contacts.planes import Planes, Round
+from sandbox.bodies.coupling import Coupling
 from sandbox.bodies.spring_system import SpringSystem
 from sandbox.bodies.stage import Stage, predict
 from sandbox.core.arrays import Array
@@ -24,7 +25,8 @@ _ROUND_RATE = 120  # 1/s
 class Mover:
     """A body under XPBD, through one step."""
 
-    def __init__(self, system: SpringSystem, tick: Tick) -> None:
+    def __init__(self, system: SpringSystem, tick: Tick, coupling: Coupling) -> None:
+        self._coupling = coupling
         self._system, self._tick, self._rig = system, tick, system.rig
         self.stage, self.position, self.velocity = (
             system.rig.stage,
@@ -47,6 +49,8 @@ class Mover:
         age = system.state.age + middle - self._tick.start
         sample = system.sample(ahead, velocity, middle, (start, end), age)
         field, self._air = system.field(sample), system.air(sample)
+        for pull in self._coupling.pulls({system.name: ahead}, middle).values():
+            field[:3] += pull
         self.stage.begin(self.position, velocity, self._lightness, field, h)
         self._rig.springs.tune(self._lightness, h, round(span / h))
         if len(system.course.table):

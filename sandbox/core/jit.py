@@ -39,8 +39,8 @@ class Kernel(Generic[P, R]):
     # Matching arguments to the signature takes longer than a small kernel runs, so only tests do.
     checks_types: ClassVar[bool] = False
 
-    def __init__(self, function: Callable[P, R]) -> None:
-        self.function = function
+    def __init__(self, function: Callable[P, R], options: dict[str, Any] = _OPTIONS) -> None:
+        self.function, self._options = function, options
         self.name = f"{function.__module__}.{function.__name__}"
         KERNELS[self.name] = self
 
@@ -74,7 +74,7 @@ class Kernel(Generic[P, R]):
     def _compile(self) -> Any:
         both = dict.fromkeys(_signature(self.function, real) for real in (np.float32, np.float64))
         compiled = numba.njit(
-            list(both), nogil=True, cache=True, no_cfunc_wrapper=True, **_OPTIONS
+            list(both), nogil=True, cache=True, no_cfunc_wrapper=True, **self._options
         )(self.function)
         if self.checks_types or len(both) > 1:
             return compiled
@@ -95,6 +95,11 @@ class Callback(Kernel[P, R]):
 
 def kernel(function: Callable[P, R]) -> Kernel[P, R]:
     return Kernel(function)
+
+
+def summing_kernel(function: Callable[P, R]) -> Kernel[P, R]:
+    """One whose sums may be taken in any order, which lets them vectorise. The order is fixed."""
+    return Kernel(function, _OPTIONS | {"fastmath": {"contract", "nsz", "arcp", "reassoc", "afn"}})
 
 
 def callback(function: Callable[P, R]) -> Callback[P, R]:

@@ -131,6 +131,19 @@ def gather(_: Any, table: Any, row: Any, columns: Any, first: Any) -> Any:
     return _LANES(table, types.int64, columns, types.int64), emit
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def total(_: Any, value: Any) -> Any:
+    """The sum of the lanes."""
+
+    def emit(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        parts = [builder.extract_element(values[0], ir.IntType(32)(lane)) for lane in range(WIDTH)]
+        while len(parts) > 1:
+            parts = list(map(builder.fadd, parts[::2], parts[1::2]))
+        return parts[0]
+
+    return types.float64(_LANES), emit
+
+
 @inline
 def read_one(table: Array, row: int, column: int) -> Any:
     """What stands in for `read` where there is a single value."""

@@ -10,9 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from sandbox.core.arrays import Array, IndexTable, Indices, Table64, unsigned
+from sandbox.core.blocks import Scheduler, scratch
 from sandbox.core.jit import inline, kernel
 from sandbox.core.vec import Vec, dot, load, store
 
+_BLOCK, _MOST_EACH = 1024, 300
+_ALONE = Scheduler(1)
 _OUTERMOST = 2.0**30  # Cells from the origin. Whatever is further shares the last ones.
 
 
@@ -37,16 +40,33 @@ def grid_of(points: Array, reach: float) -> Grid:
 def pairs_within(reach: float, points: Array, others: Array | None = None) -> Array:
     """(k, 2): each of `points` with each of `others` that is near it, in the order of `points`.
 
-    With no `others`, each pair of `points` comes once.
+    With no `others`, each pair of `points` comes once, in the grid's order.
     """
-    grid = grid_of(points if others is None else others, reach)
-    points, room = np.ascontiguousarray(points), 12 * min(points.shape[1], len(grid.order)) + 64
-    while True:
-        found = np.empty((room, 2), np.int64)
-        count = list_pairs(points, others is None, found, *grid)
-        if count < room:
-            return found[:count]
-        room = count + 1
+    return some_pairs(reach, points, others, _ALONE, math.inf)[0]
+
+
+def some_pairs(
+    reach: float,
+    points: Array,
+    others: Array | None,
+    scheduler: Scheduler,
+    most: float = _MOST_EACH,
+) -> tuple[Array, float]:
+    """The same, and the share that was kept: 1, unless they average more than `most` each."""
+    grid, once = grid_of(points if others is None else others, reach), others is None
+    points = grid.points if once else np.ascontiguousarray(points)
+
+    def search(first: int, size: int) -> tuple[Array, float]:
+        found, stride = scratch("pairs", (24 * size + 64, 2), np.int64), 1
+        while (count := list_pairs(points, first, size, once, stride, found, *grid)) >= len(found):
+            stride *= max(math.ceil(count / (most * size + 1e5)), 1)
+            found = np.empty(
+                (count + 1 if stride == 1 else int(1.2 * most * size + 2e5), 2), np.int64
+            )
+        return found[:count].copy(), 1 / stride
+
+    parts = scheduler.map(search, points.shape[1], _BLOCK) or [(np.zeros((0, 2), np.int64), 1.0)]
+    return np.concatenate([pairs for pairs, _ in parts]), min(share for _, share in parts)
 
 
 @inline
@@ -108,7 +128,10 @@ def run_of(row: int, x: int, starts: Indices) -> tuple[int, int]:
 @kernel
 def list_pairs(
     asking: Table64,
+    begin: int,
+    size: int,
     once: bool,
+    stride: int,
     found: IndexTable,
     reach: float,
     points: Table64,
@@ -116,21 +139,20 @@ def list_pairs(
     rows: Indices,
     starts: Indices,
 ) -> int:
-    """Counts them all, even if `found` has no room for them."""
+    """Counts them all, even if `found` has no room for them. One in `stride` is kept."""
     count, last = 0, len(found) - 1
-    for i in range(asking.shape[1]):
-        point = load(asking, 0, i)
+    for i in range(begin, begin + size):
+        point, own = load(asking, 0, i), order[unsigned(i)] if once else i
         x, y, z = cell_of(point, reach)
         # Of two rows that are neighbours, only one need look at the other.
         for beside in range(4 if once else 0, 9):
             row = row_key(y + beside // 3 - 1, z + beside % 3 - 1)
-            first, size = run_of(row, x, starts)
+            first, run = run_of(row, x, starts)
             least = i if once and beside == 4 else -1
-            for k in range(first, first + size):
-                at = unsigned(k if k < len(order) else k - len(order))
-                apart, slot = load(points, 0, at) - point, unsigned(min(count, last))
-                found[slot, 0], found[slot, 1] = i, order[at]
-                count += (
-                    (dot(apart, apart) < reach * reach) & (rows[at] == row) & (order[at] > least)
-                )
+            for k in range(first + (i % stride if stride > 1 else 0), first + run, stride):
+                wrapped = k if k < len(order) else k - len(order)
+                at, slot = unsigned(wrapped), unsigned(min(count, last))
+                apart = load(points, 0, at) - point
+                found[slot, 0], found[slot, 1] = own, order[at]
+                count += (dot(apart, apart) < reach * reach) & (rows[at] == row) & (wrapped > least)
     return count

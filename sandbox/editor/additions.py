@@ -11,6 +11,7 @@ from sandbox.bodies.kinds import BODIES
 from sandbox.colliders import COLLIDERS
 from sandbox.core.declarations import params
 from sandbox.forces import FORCES
+from sandbox.forces.force import Mutual
 from sandbox.forces.gravity import Gravity
 from sandbox.forces.wind import Windy
 from sandbox.render.camera import View
@@ -81,7 +82,12 @@ def thing(
     if "position" in keys and not is_level:
         table["position"] = rounded(view.target if at is None else at)
     table |= usable_defaults(keys) | _LOOKS.get((section, kind), lambda *_: {})(scale, view) | more
-    if at is not None and section == "forces" and "position" not in keys:
+    if (
+        at is not None
+        and section == "forces"
+        and "position" not in keys
+        and not issubclass(FORCES[kind], Mutual)
+    ):
         table["region"] = {
             "type": "sphere",
             "position": rounded(at),

@@ -6,7 +6,7 @@ import numpy as np
 
 from sandbox.core.arrays import Array
 from sandbox.editor.pointer import Pick
-from sandbox.forces.force import RATE, Force, Matter, Sample
+from sandbox.forces.force import RATE, Force, Matter, Mutual, Sample
 from sandbox.forces.net_force import NetForce
 from sandbox.world import World, instant_of
 
@@ -33,13 +33,13 @@ def reading(world: World, pick: Pick) -> Reading | None:
                 body.tension()[joined] / (np.linalg.norm(lines, axis=1) + 1e-30) @ lines
             )
     elif system := instant.systems.get(pick.name):
-        pool, emitter = system.state.pool, system.emitter
+        pool = system.state.pool
         if not len(found := np.flatnonzero(pool["id"][0].view(np.uint32) == number % 2**32)):
             return None
         position, velocity, (age,) = (
             pool[name][:, found[0]].astype(float) for name in ("position", "velocity", "age")
         )
-        matter = Matter(emitter.mass, emitter.radius, emitter.charge)
+        matter, number = system.mover.matter, int(found[0])
     else:
         return None
     outer = {
@@ -48,7 +48,11 @@ def reading(world: World, pick: Pick) -> Reading | None:
         ]
         * matter.mass
         for name, force in world.scene.forces.items()
-        if force.acts_on(pick.name)
+        if force.acts_on(pick.name) and not isinstance(force, Mutual)
+    }
+    outer |= {
+        key: each[:, number]
+        for key, each in instant.interplay.forces_on(pick.name, world.time).items()
     }
     return Reading(position, velocity, outer | inner)
 

@@ -72,4 +72,14 @@ class Strand(Drawing):
     seconds: Number = param(0.3, "Of flight", unit="s", limits=(1e-3, 1e3), slider=(0.05, 3))
 
 
-DRAWINGS = Kinds(Sprite, Picture, Streak, Ribbon, Ball, Strand)
+@declare
+class Bird(Drawing):
+    """A solid pair of wings that points along its velocity. `size` is their span."""
+
+    type = "bird"
+    beats: Number = param(
+        5.0, "Of its wings; 0 makes a dart", unit="1/s", limits=(0, 1000), slider=(0, 15)
+    )
+
+
+DRAWINGS = Kinds(Sprite, Picture, Streak, Ribbon, Ball, Strand, Bird)

@@ -9,7 +9,7 @@ from sandbox.core.arrays import Array, Indices, Layout, Table32
 from sandbox.core.jit import inline
 from sandbox.core.vec import UP, Vec, load, put, wide
 
-# Every pool starts with these. An emitter adds `expiry`, `anchor`, `normal` or `trail` if needed.
+# Every pool starts with these. `ParticleSystem` adds others where they are needed.
 WIDTHS = {
     "position": 3,
     "velocity": 3,

@@ -1,6 +1,7 @@
 """Stepping a whole pool: the forces and colliders of one emitter, run block by block."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from sandbox.core.clock import Tick
 from sandbox.core.columns import Columns
 from sandbox.core.energy import Energy
 from sandbox.core.jit import kernel
-from sandbox.core.vec import load, store
+from sandbox.core.vec import ZERO, load, store
 from sandbox.emitters import layout, moving
 from sandbox.emitters.drawing import Strand
 from sandbox.emitters.emitter import Emitter
@@ -43,8 +44,8 @@ class Mover:
         colliders: Mapping[str, Collider],
     ) -> None:
         self._emitter = emitter
-        self._matter = Matter(emitter.mass, emitter.radius, emitter.charge)
-        self.forces = NetForce(forces, name, self._matter)
+        self.matter = Matter(emitter.mass, emitter.radius, emitter.charge)
+        self.forces = NetForce(forces, name, self.matter)
         self._uniform_field = self.forces.uniform.astype(np.float32)
         self.rooted = isinstance(emitter.draw, Strand)
         met = {key: collider for key, collider in colliders.items() if collider.acts_on(name)}
@@ -56,6 +57,11 @@ class Mover:
             row = list(self.course.colliders).index(_KILL_HEIGHT)
             self.course.table["response"][row] = protocol.VANISH
 
+    @cached_property
+    def bouncing(self) -> Course:
+        """Its course, without the colliders that kill."""
+        return Course({n: c for n, c in self.course.colliders.items() if c.on_hit != "kill"}, ZERO)
+
     def move(self, pool: Columns, tick: Tick, remember: bool, scheduler: Scheduler) -> Outcome:
         """Take every particle through one step. The dead are reported, but not yet removed."""
         self.course.place(tick.start, tick.end)
@@ -66,9 +72,9 @@ class Mover:
             expiry_row=max(pool.row("expiry"), layout.LIFETIME),
             anchor_row=pool.row("anchor"),
             normal_row=pool.row("normal"),
-            uniform=self.rooted or not self.forces.varying,
+            uniform=self.rooted or not (self.forces.varying or self.forces.has_mutual),
             rooted=self.rooted,
-            remember=remember or "anchor" in pool.widths,
+            remember=remember or "anchor" in pool.widths or self.forces.has_mutual,
             redo=batches.redo.address if self.course.colliders else 0,
             hurry=batches.hurry.address,
             lie_down=floors.lie_down.address if self.course.colliders else 0,
@@ -81,7 +87,7 @@ class Mover:
             while first < end:
                 field = self._uniform_field
                 if not rules.uniform:
-                    field = self.field(table, first, end - first, tick.start, tick.length)
+                    field = self.field(pool, first, end - first, tick.start, tick.length)
                 done, died, hit = moving.move_block(
                     table, first, end - first, field, obstacles, rules, *space
                 )
@@ -106,23 +112,25 @@ class Mover:
 
     def energy(self, pool: Columns, time: float) -> Energy:
         position, velocity = pool["position"].astype(float), pool["velocity"].astype(float)
-        sample = Sample(time, (time, time), position, velocity, pool["age"][0], self._matter)
+        sample = Sample(time, (time, time), position, velocity, pool["age"][0], self.matter)
         kinetic = (
             0.0 if self.rooted else self._emitter.mass * float(np.vdot(velocity, velocity)) / 2
         )
         return Energy(kinetic, self.forces.potential(sample))
 
-    def field(self, pool: Array, first: int, size: int, time: float, span: float) -> Array:
+    def field(self, pool: Columns, first: int, size: int, time: float, span: float) -> Array:
         """The (4, size) field on a block, half-way through the `span` seconds from `time`.
 
         Sampling there makes the step the leapfrog method: second order, with stable orbits.
         The thread's next call reuses the memory.
         """
         state = scratch("sample", (8, size), np.float32)
-        look_ahead(pool, first, span / 2, self._uniform_field, state)
-        velocity = pool[layout.VELOCITY : layout.VELOCITY + 3, first : first + size]
+        look_ahead(pool.table, first, span / 2, self._uniform_field, state)
+        velocity = pool["velocity"][:, first : first + size]
+        if self.forces.has_mutual:
+            state[4:7] += pool["pull"][:, first : first + size]
         sample = Sample(
-            time + span / 2, (time, time + span), state[:3], velocity, state[3], self._matter
+            time + span / 2, (time, time + span), state[:3], velocity, state[3], self.matter
         )
         return self.forces.complete(state[4:], sample)
 

@@ -87,6 +87,8 @@ class ParticleSystem:
             return offspring
         if isinstance(emitter.draw, Ribbon):
             self._extend_trails(emitter.draw, tick)
+        if "launch" in pool.widths:
+            pool["launch"][:] = pool["velocity"]
         state.outcome = self.mover.move(
             pool, tick, remember or "path" in self._triggers, self.scheduler
         )
@@ -172,6 +174,8 @@ class ParticleSystem:
             widths["normal"] = 3
         if isinstance(emitter.draw, Ribbon):
             widths["trail"] = 3 * emitter.draw.points
+        if self.mover.forces.has_mutual:  # What the others pull with, and the velocity a step ago.
+            widths |= {"pull": 3, "launch": 3}
         fresh = {name for name in widths if widths[name] != pool.widths.get(name)}
         pool.declare(widths)
         self._fill_optional_columns(fresh | (widths.keys() & {"expiry"}), 0)
@@ -189,6 +193,8 @@ class ParticleSystem:
             pool["expiry"][0, first:] = share * pool["lifetime"][0, first:]
         if "anchor" in names:
             pool["anchor"][0, first:] = 0
+        if "pull" in names:
+            pool["pull"][:, first:] = pool["launch"][:, first:] = 0
         if "trail" in names:
             for axis in range(3):
                 pool["trail"][axis::3, first:] = pool["position"][axis, first:]

@@ -11,9 +11,11 @@ from typing import Annotated, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pydantic import model_validator
 
 from sandbox.core.arrays import Array, Row, Table
 from sandbox.core.declarations import Kind, declare, param
+from sandbox.core.errors import MisfitError
 from sandbox.core.jit import inline
 from sandbox.core.things import Influence
 from sandbox.core.vec import Vec, load, store
@@ -73,6 +75,20 @@ class Force(Kind, Influence, ABC):
     def wind_at(self, sample: Sample) -> ArrayLike | None:
         """The velocity in m/s, (3,) or (3, n), of the air that this force stands for, if any."""
         return None
+
+
+@declare
+class Mutual(Force):
+    """One that acts between particles. `sandbox.mutual` applies it, to all of them at once."""
+
+    def add_to(self, field: Table, sample: Sample) -> None:
+        """It adds nothing to a field."""
+
+    @model_validator(mode="after")
+    def _acts_everywhere(self) -> Self:
+        if self.region is not None:
+            raise MisfitError(("region",), "a force between particles cannot have one: use targets")
+        return self
 
 
 def add_drag(field: Table, rate: ArrayLike, flow: ArrayLike) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from sandbox.core.arrays import Table
 from sandbox.core.blocks import scratch
 from sandbox.core.errors import SandboxError
-from sandbox.forces.force import Force, Matter, Sample
+from sandbox.forces.force import Force, Matter, Mutual, Sample
 
 
 class NetForce:
@@ -18,7 +18,9 @@ class NetForce:
         self.failure: SandboxError | None = None
         self.uniform = np.zeros((4, np.size(matter.mass)))
         nowhere = np.zeros_like(self.uniform[:3])
-        self._own = [force for force in forces if force.acts_on(name)]
+        felt = [force for force in forces if force.acts_on(name)]
+        self._own = [force for force in felt if not isinstance(force, Mutual)]
+        self.has_mutual = len(self._own) < len(felt)
         for force in filter(_is_uniform, self._own):
             force.add_to(
                 self.uniform, Sample(0.0, (0.0, 0.0), nowhere, nowhere, nowhere[0], matter)

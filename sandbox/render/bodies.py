@@ -4,18 +4,21 @@ import numpy as np
 
 from sandbox.bodies import drawing
 from sandbox.bodies.blueprint import Blueprint
+from sandbox.bodies.kinds.graph import Graph
 from sandbox.bodies.spring_system import SpringSystem
 from sandbox.core import colors
 from sandbox.core.arrays import Array
+from sandbox.core.vec import Vec
 from sandbox.geometry.mesh import Mesh
 from sandbox.render.lines import Lines
 from sandbox.render.rods import Rods
 from sandbox.render.surfaces import Surface, SurfacePrograms
+from sandbox.scene.marks import Words
 from sandbox.world import Instant
 
 _COMPRESSED, _SLACK, _TAUT = map(colors.linear, ("#1f6bff", "#b9bcc2", "#ff2a1a"))
 _PIN = colors.linear("#6a707c")
-_MOST_TRAILED = 512  # nodes
+_MOST_TRAILED, _MOST_NAMED = 512, 300  # nodes
 
 
 def shown_position(system: SpringSystem, instant: Instant) -> Array:
@@ -91,7 +94,7 @@ def add_rods(rods: Rods, system: SpringSystem, position: Array) -> None:
             "tube", position[structure.springs.ends[main]], look.thickness / 2, color, look.shine
         )
         rods.add("ball", _points(position), look.thickness / 2, color, look.shine)
-    else:
+    elif isinstance(look, drawing.Surface):
         rods.add("tube", position[system.rig.threads], structure.spacing / 14 or 0.01, color, 0.0)
 
 
@@ -115,6 +118,14 @@ def add_trails(lines: Lines, system: SpringSystem, position: Array, time: float)
     opacity = (4 * (1 - ago[1:] / trail.seconds)).clip(0, 1).repeat(len(nodes))
     ends = np.stack([points[:-1], points[1:]], axis=2).reshape(-1, 2, 3)
     lines.add(ends, colors.linear(trail.color or system.body.color), opacity)
+
+
+def names(system: SpringSystem, position: Array) -> list[Words]:
+    if not (isinstance(graph := system.body, Graph) and graph.label_size):
+        return []
+    above = position[:_MOST_NAMED] + np.array([0, graph.label_size, 0])
+    named = zip(graph.file.content.names, above, strict=False)
+    return [Words(name, Vec.of(place), graph.label_size, 0.5) for name, place in named]
 
 
 def _points(position: Array) -> Array:

@@ -12,7 +12,7 @@ from sandbox.core.arrays import Array
 from sandbox.core.files import font_folder
 from sandbox.render.gpu import UNITS, Owner, assign
 from sandbox.render.surfaces import fitted_texture
-from sandbox.scene.marks import Mark
+from sandbox.scene.marks import Words
 
 _LINE = 96  # pixels
 _LONGEST = 400  # characters
@@ -24,16 +24,17 @@ class Labels(Owner):
         self._quad = self.bufferless(self.program("label.vert", "label.frag"))
         self._textures: dict[str, tuple[moderngl.Texture, tuple[int, ...]]] = {}
 
-    def draw(self, marks: Iterable[Mark]) -> None:
+    def draw(self, writing: Iterable[tuple[str, Iterable[Words]]]) -> None:
+        """Each part of `writing` is a colour, and what is written in it."""
         stale, self._textures = self._textures, {}
-        for mark in marks:
-            for text, position, size, anchor in mark.words():
+        for color, words in writing:
+            for text, position, size, anchor in words:
                 if text not in self._textures:
                     self._textures[text] = stale.pop(text) if text in stale else self._print(text)
                 texture, (rows, columns, _) = self._textures[text]
                 texture.use(UNITS["source"])
                 extent = (columns * size / _LINE, rows * size / _LINE)
-                albedo = colors.linear(mark.color)
+                albedo = colors.linear(color)
                 assign(
                     self._quad.program, place=position, extent=extent, anchor=anchor, albedo=albedo
                 )

@@ -9,10 +9,10 @@ import numpy as np
 from sandbox.core.arrays import Array
 from sandbox.core.values import bounds
 from sandbox.core.vec import Vec
-from sandbox.emitters.drawing import Ball, Drawing, Picture, Ribbon, Sprite, Strand, Streak
+from sandbox.emitters.drawing import Ball, Bird, Drawing, Picture, Ribbon, Sprite, Strand, Streak
 from sandbox.emitters.emitter import Emitter
 from sandbox.emitters.system import ParticleSystem, trail_interval
-from sandbox.render import records, self_shadow
+from sandbox.render import dots, records, self_shadow
 from sandbox.render.frame import Shot, sun_direction
 from sandbox.render.gpu import UNITS, Owner, assign
 from sandbox.render.layers import Layer, draw_interleaved
@@ -32,19 +32,23 @@ class ParticleDrawers(Owner):
         self._ribbon = self.program("ribbon.vert", "ribbon.frag")
         self._ball = self.program("ball.vert", "ball.frag", "SHADOWS")
         self._strand = self.program("strand.vert", "strand.frag", "SHADOWS")
+        self._bird = self.program("bird.vert", "bird.frag")
 
     def prepare(self, shot: Shot, targets: Targets) -> None:
         self._shot, self._targets = shot, targets
-        self._styles.use(shot.instant.scene.emitters)
-        shown = shot.instant.systems
-        systems = ((n, shown[name]) for name, n in self._styles.numbers.items() if name in shown)
+        dotted = ((name, dots.as_particles(body)) for name, body in shot.instant.bodies.items())
+        shown = {**shot.instant.systems, **{name: system for name, system in dotted if system}}
+        self._styles.use({name: system.emitter for name, system in shown.items()})
+        systems = ((n, shown[name]) for name, n in self._styles.numbers.items())
         self._living = [styled for styled in systems if styled[1].state.pool.count]
 
     @property
-    def has_strands(self) -> bool:
-        return bool(self._drawn_as(Strand))
+    def has_solids(self) -> bool:
+        return bool(self._drawn_as(Strand, Bird))
 
-    def draw_strands(self) -> None:
+    def draw_solids(self) -> None:
+        if birds := self._drawn_as(Bird):
+            self._stream.draw(self._bird, self._gather(birds), 4)
         segments = self._shot.quality.strand_segments
         assign(self._strand, segments=segments)
         for styled in self._drawn_as(Strand):
@@ -140,7 +144,7 @@ def _append_fields(system: ParticleSystem, rows: Array, time: float) -> None:
     pool = system.state.pool
 
     def append(first: int, size: int) -> None:
-        field = system.mover.field(pool.table, first, size, time, 0.0)
+        field = system.mover.field(pool, first, size, time, 0.0)
         rows[first : first + size, records.WIDTH :] = field.T
 
     system.scheduler.map(append, pool.count)

@@ -109,7 +109,7 @@ class Renderer(Owner):
     def _draw_solids(self, shot: Shot, targets: Targets, has_shadows: bool) -> None:
         scene = shot.instant.scene
         # Only solids have edges to multisample, and an empty pass costs as much as a full one.
-        has_edges = scene.ground or self._solids.has_surfaces or self._particles.has_strands
+        has_edges = scene.ground or self._solids.has_surfaces or self._particles.has_solids
         target = targets.solids if has_edges else targets.scene
         target.use()
         if shot.transparent:
@@ -119,7 +119,7 @@ class Renderer(Owner):
             self._backdrop.draw(scene, has_shadows)
         self.context.enable_only(moderngl.DEPTH_TEST)
         self._solids.draw_surfaces(casting=False)
-        self._particles.draw_strands()
+        self._particles.draw_solids()
         if target is not targets.scene:
             self.context.copy_framebuffer(targets.scene, target)
 

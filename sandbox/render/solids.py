@@ -16,6 +16,7 @@ from sandbox.render.labels import Labels
 from sandbox.render.lines import Lines
 from sandbox.render.rods import Rods
 from sandbox.render.surfaces import Surface, SurfacePrograms
+from sandbox.scene.marks import Words
 from sandbox.world import Instant
 
 
@@ -31,6 +32,7 @@ class Solids(Owner):
 
     def prepare(self, instant: Instant) -> None:
         self._stale, self._surfaces = self._surfaces, {}
+        self._writing: list[tuple[str, list[Words]]] = []
         self._rods.clear()
         self._lines.clear()
         for collider in instant.scene.colliders.values():
@@ -51,10 +53,12 @@ class Solids(Owner):
                 surface = self._surface(system.blueprint, bodies.surface_of)
                 surface.reshape(Mesh(position, system.rig.structure.faces))
             bodies.add_rods(self._rods, system, position)
+            self._writing.append(("#ffffff", bodies.names(system, position)))
             bodies.add_trails(self._lines, system, position, instant.time)
-        self._marks = [mark for mark in instant.scene.marks.values() if mark.enabled]
-        for mark in self._marks:
-            self._lines.add(mark.segments(), colors.linear(mark.color))
+        for mark in instant.scene.marks.values():
+            if mark.enabled:
+                self._lines.add(mark.segments(), colors.linear(mark.color))
+                self._writing.append((mark.color, mark.words()))
         for _, surface in self._stale.values():
             self.discard(surface)
 
@@ -76,7 +80,7 @@ class Solids(Owner):
         self._lines.draw()
 
     def draw_labels(self) -> None:
-        self._labels.draw(self._marks)
+        self._labels.draw(self._writing)
 
     def _surface(self, source: Any, build: Callable[[SurfacePrograms, Any], Surface]) -> Surface:
         kept = self._stale.pop(id(source), None) or self._surfaces.get(id(source))

@@ -14,7 +14,7 @@ import numpy as np
 from sandbox.core import colors
 from sandbox.core.arrays import Array
 from sandbox.core.values import bounds
-from sandbox.emitters.drawing import Ball, Drawing, Picture, Ribbon, Sprite, Strand, Streak
+from sandbox.emitters.drawing import Ball, Bird, Drawing, Picture, Ribbon, Sprite, Strand, Streak
 from sandbox.emitters.emitter import Emitter
 from sandbox.render import textures
 from sandbox.render.gpu import UNITS, Owner
@@ -38,7 +38,7 @@ class Styles(Owner):
         self._images: moderngl.TextureArray | None = None
 
     def use(self, emitters: Mapping[str, Emitter]) -> None:
-        if emitters is not self._emitters:
+        if emitters != self._emitters:
             self._emitters = emitters
             self.numbers = {name: number for number, name in enumerate(sorted(emitters))}
             self._upload([emitters[name] for name in self.numbers] or [Emitter()])
@@ -140,6 +140,7 @@ def _drawing_settings(drawing: Drawing) -> tuple[int, float, tuple[float, float,
             | Ribbon(seconds=amount)
             | Strand(seconds=amount)
             | Ball(shine=amount)
+            | Bird(beats=amount)
         ):
             return 0, amount, single
     raise AssertionError(drawing)

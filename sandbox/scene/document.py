@@ -14,8 +14,8 @@ from sandbox.colliders.collider import Collider
 from sandbox.core.declarations import declare, param
 from sandbox.core.values import Integer, Text
 from sandbox.emitters.emitter import Emitter
-from sandbox.forces import FORCES
 from sandbox.forces.force import Force
+from sandbox.mutual import FORCES
 from sandbox.scene.marks import MARKS, Mark
 from sandbox.scene.play import Play
 from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky, Sun

@@ -4,7 +4,7 @@ import os
 import platform
 import sys
 
-from tests.benchmarks import bodies, drawing, effects, history, stepping, window
+from tests.benchmarks import bodies, drawing, effects, history, mutual, stepping, window
 
 _ALL = (
     stepping.million,
@@ -16,6 +16,9 @@ _ALL = (
     effects.genesis,
     bodies.blender,
     bodies.cloth,
+    mutual.tree,
+    mutual.direct,
+    mutual.crowds,
     history.rewind,
     drawing.sprites,
     window.launch,

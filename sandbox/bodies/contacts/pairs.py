@@ -7,13 +7,15 @@ import numpy as np
 from sandbox.bodies.contacts.planes import SOFTEST_BOUNCE
 from sandbox.bodies.stage import LIGHTNESS, POSITION, PREVIOUS, Stage
 from sandbox.core.arrays import Array, IndexTable, Table64
-from sandbox.core.jit import kernel
+from sandbox.core.jit import inline, kernel
 from sandbox.core.neighbours import pairs_within
-from sandbox.core.vec import dot, length, load, store, unit
+from sandbox.core.random import dice_for, in_cone
+from sandbox.core.vec import Vec, dot, length, load, store, unit
 
 _MARGIN = 0.9  # Of the reach: how much further apart a pair may be, and still be listed.
 _NEIGHBOURLY = 1.6  # Of the reach. Nodes of one body that are built nearer than this never meet.
-_SEPARATING = 30.0  # Reaches a second, at which nodes that overlap already are moved apart.
+_OVERLAP = 0.05  # Of the reach.
+_SEPARATING = 10.0  # Reaches a second, at which nodes that overlap already are moved apart.
 _FEWEST_SUBSTEPS = 4  # Between searches.
 
 
@@ -73,24 +75,36 @@ def push_apart(
 ) -> None:
     for k in range(len(pairs)):
         i, j = pairs[k, 0], pairs[k, 1]
-        apart = load(a, POSITION, i) - load(b, POSITION, j)
-        if dot(apart, apart) >= reach * reach or a[LIGHTNESS, i] + b[LIGHTNESS, j] == 0.0:
-            continue
-        normal, depth = unit(apart), reach - length(apart)
-        move = apart - (load(a, PREVIOUS, i) - load(b, PREVIOUS, j))
-        inward = -dot(move, normal)
-        pressed = min(depth, max(inward + _SEPARATING * reach * h, 0.0))
-        rebound = 0.0
-        if inward > max(SOFTEST_BOUNCE * h, depth) and restitution > 0.0:
-            rebound = inward * (1.0 + restitution) - pressed
-        slip = move + normal * inward
-        slip *= min(friction * (pressed + rebound) / (length(slip) + 1e-300), 1.0)
-        shift, share = (
-            normal * pressed - slip,
-            a[LIGHTNESS, i] / (a[LIGHTNESS, i] + b[LIGHTNESS, j]),
-        )
-        store(a, POSITION, i, load(a, POSITION, i) + shift * share)
-        store(b, POSITION, j, load(b, POSITION, j) - shift * (1.0 - share))
-        if rebound:
-            store(a, PREVIOUS, i, load(a, PREVIOUS, i) - normal * (rebound * share))
-            store(b, PREVIOUS, j, load(b, PREVIOUS, j) + normal * (rebound * (1.0 - share)))
+        separate(a, b, i, j, Touch(reach, friction, restitution), h)
+
+
+@inline
+def parting(i: int, j: int) -> Vec:
+    """The way for two that are in the very same place to go."""
+    return in_cone(-1.0, dice_for(i, j), 0)
+
+
+@inline
+def separate(a: Table64, b: Table64, i: int, j: int, touch: Touch, h: float) -> None:
+    reach, friction, restitution = touch
+    apart = load(a, POSITION, i) - load(b, POSITION, j)
+    if dot(apart, apart) >= reach * reach or a[LIGHTNESS, i] + b[LIGHTNESS, j] == 0.0:
+        return
+    normal, depth = unit(apart) if dot(apart, apart) else parting(i, j), reach - length(apart)
+    move = apart - (load(a, PREVIOUS, i) - load(b, PREVIOUS, j))
+    inward = -dot(move, normal)
+    share = a[LIGHTNESS, i] / (a[LIGHTNESS, i] + b[LIGHTNESS, j])
+    pressed, eased = min(depth, max(inward + _SEPARATING * reach * h, 0.0)), 0.0
+    if depth - inward > _OVERLAP * reach:  # It began so. Undoing that must not fling them.
+        pressed, eased = max(inward, 0.0), _SEPARATING * reach * h
+    rebound = 0.0
+    if inward > max(SOFTEST_BOUNCE * h, 0.999 * depth) and restitution > 0.0:
+        rebound = inward * (1.0 + restitution) - pressed
+    slip = move + normal * inward
+    slip *= min(friction * (pressed + rebound) / (length(slip) + 1e-300), 1.0)
+    shift = normal * (pressed + eased) - slip
+    store(a, POSITION, i, load(a, POSITION, i) + shift * share)
+    store(b, POSITION, j, load(b, POSITION, j) - shift * (1.0 - share))
+    if rebound or eased:
+        store(a, PREVIOUS, i, load(a, PREVIOUS, i) + normal * ((eased - rebound) * share))
+        store(b, PREVIOUS, j, load(b, PREVIOUS, j) - normal * ((eased - rebound) * (1.0 - share)))

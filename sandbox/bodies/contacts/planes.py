@@ -42,6 +42,8 @@ class Round(NamedTuple):
     radius: float  # m
     margin: float  # m. What is nearer than this gets a plane, and what moves further is swept.
     bounciness: float
+    first: int = 0  # The slots that it is for.
+    end: int = 2**62
 
 
 class Planes:
@@ -52,15 +54,15 @@ class Planes:
         self._nodes, self._round, self._start = stage.nodes, this, stage.nodes[:LIGHTNESS].copy()
         paths, flags = scratch("paths", (6, width), np.float32), scratch("near", (width,), np.uint8)
         self._asking = stage.nodes, obstacles, this, paths, flags
-        room = width // 4
+        room = width
         while (count := find_planes(*self._asking, planes := np.empty(room + 1, PLANE))) > room:
             room = count
-        self._planes = planes[:count]
+        self.planes = planes[:count]
 
     def hold(self, clock: float) -> None:
         """`clock` is the end of this substep, in seconds into the round."""
-        if len(self._planes):
-            hold_above(self._nodes, self._planes, clock, self._round.substep)
+        if len(self.planes):
+            hold_above(self._nodes, self.planes, clock, self._round.substep)
 
     def finish(self) -> None:
         sweep(*self._asking, self._start)
@@ -108,7 +110,7 @@ def find_planes(
         store(paths, 0, i, load(nodes, POSITION, i))
         store(paths, 3, i, (move + load(nodes, DROP, i) * (0.5 * substeps)) * substeps)
     _flag(obstacles, paths, this.radius + this.margin, this.span, flags)
-    for i in range(len(flags)):
+    for i in range(this.first, min(this.end, len(flags))):
         if not flags[i] or nodes[LIGHTNESS, i] == 0.0:
             continue
         for obstacle in obstacles:
@@ -176,7 +178,7 @@ def sweep(
         store(paths, 0, i, load(start, 0, i))
         store(paths, 3, i, load(nodes, POSITION, i) - load(start, 0, i))
     _flag(obstacles, paths, this.radius, this.span, flags)
-    for i in range(len(flags)):
+    for i in range(this.first, min(this.end, len(flags))):
         begin = load(start, 0, i)
         whole = load(nodes, POSITION, i) - begin
         is_slow = length(whole) + fastest * this.span < this.margin

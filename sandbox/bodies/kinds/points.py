@@ -23,7 +23,9 @@ class Points(Body):
     """Nodes and springs that are listed one by one."""
 
     type = "points"
-    positions: Vectors = param(((0.0, 0.0, 0.0),), "Of its nodes, from `position`", unit="m")
+    positions: Vectors = param(
+        ((0.0, 0.0, 0.0),), "Of its nodes, from `position`", unit="m", limits=(-1e15, 1e15)
+    )
     velocities: Vectors | None = param(None, "One for each node", unit="m/s", advanced=True)
     springs: NodePairs = param((), "The nodes at each one's ends", limits=NOT_NEGATIVE)
     faces: NodeTriples = param(

@@ -1,0 +1,161 @@
+"""Reynolds' boids."""
+
+import numpy as np
+
+from sandbox.colliders.protocol import Arc, Obstacles
+from sandbox.colliders.resolver import impact_with
+from sandbox.core import neighbours
+from sandbox.core.arrays import Array, Indices, Table64
+from sandbox.core.blocks import Scheduler
+from sandbox.core.declarations import NOT_NEGATIVE, POSITIVE, declare, param
+from sandbox.core.jit import kernel
+from sandbox.core.lanes import WIDTH, read, read_vec, total
+from sandbox.core.motion import Placed
+from sandbox.core.values import Name, Number
+from sandbox.core.vec import ZERO, Vec, dot, length, load, store
+from sandbox.forces.force import Mutual
+from sandbox.mutual.members import Member, joined, split
+
+_BLOCK = 2048
+_TAIL = np.repeat([[1.0, 0.0]], WIDTH, axis=1)  # Read from WIDTH - n, it keeps the first n lanes.
+_VELOCITY, _ROW = 3, 6
+
+
+@kernel
+def look_around(
+    birds: Table64,
+    starts: Indices,
+    tail: Table64,
+    first: int,
+    sight: float,
+    gains: Vec,
+    pull: Table64,
+) -> None:
+    """`birds` are in the grid's order, with their velocities and rows. `pull` starts at `first`."""
+    count, none = starts[len(starts) - 1], read(tail, 0, WIDTH)
+    for i in range(first, first + pull.shape[1]):
+        point = load(birds, 0, i)
+        here = Vec(none + point.x, none + point.y, none + point.z)
+        toward = along = away = Vec(none, none, none)
+        (x, y, z), weight = neighbours.cell_of(point, sight), none
+        for beside in range(9):
+            row = neighbours.row_key(y + beside // 3 - 1, z + beside % 3 - 1)
+            at, left = neighbours.run_of(row, x, starts)
+            while left > 0:
+                at = at if at < count else 0
+                taken, stranger = min(left, WIDTH, count - at), read(birds, _ROW, at) - float(row)
+                offset = read_vec(read, birds, 0, at) - here
+                share = dot(offset, offset) * (1.0 / (sight * sight))
+                near = max(1.0 - share - stranger * stranger, 0.0) * read(tail, 0, WIDTH - taken)
+                weight, toward = weight + near, toward + offset * near
+                along = along + read_vec(read, birds, _VELOCITY, at) * near
+                away = away - offset * (near * near / (share + 0.01))
+                at, left = at + taken, left - taken
+        heading = Vec(total(along.x), total(along.y), total(along.z)) * (1.0 / total(weight))
+        centre = Vec(total(toward.x), total(toward.y), total(toward.z)) * (1.0 / total(weight))
+        room = Vec(total(away.x), total(away.y), total(away.z)) * (gains.x / sight)
+        store(
+            pull,
+            0,
+            i - first,
+            room + (heading - load(birds, _VELOCITY, i)) * gains.y + centre * (gains.z / sight),
+        )
+
+
+@kernel
+def steer(
+    position: Table64,
+    velocity: Table64,
+    goal: Vec,
+    homing: float,
+    speed: float,
+    most: float,
+    pull: Table64,
+) -> None:
+    for i in range(pull.shape[1]):
+        home, own = goal - load(position, 0, i), load(velocity, 0, i)
+        wish = load(pull, 0, i) + home * homing + own * (2.0 * (speed / (length(own) + 1e-9) - 1.0))
+        store(pull, 0, i, wish * min(most / (length(wish) + 1e-30), 1.0))
+
+
+@kernel
+def avoid(
+    position: Table64, obstacles: Obstacles, reach: float, most: float, pull: Table64
+) -> None:
+    for i in range(pull.shape[1]):
+        for obstacle in obstacles:
+            near = impact_with(obstacle, Arc(load(position, 0, i), ZERO, ZERO), 0.0, 0.0, reach)
+            store(
+                pull, 0, i, load(pull, 0, i) + near.normal * (most * min(near.depth / reach, 1.0))
+            )
+
+
+@declare
+class Flocking(Placed, Mutual):
+    """Each keeps clear of those that it sees, matches their heading, and stays with them."""
+
+    type = "flocking"
+    kernels = (look_around, avoid, steer, neighbours.sort_into, neighbours.list_pairs)
+    sight: Number = param(1.5, "How far each sees", unit="m", limits=POSITIVE, slider=(0.2, 10))
+    separation: Number = param(
+        1.0, "From each that is close", unit="m/s²", limits=NOT_NEGATIVE, slider=(0, 10)
+    )
+    alignment: Number = param(
+        4.0, "Toward their velocity", unit="1/s", limits=(0, 1e3), slider=(0, 15)
+    )
+    cohesion: Number = param(
+        10.0, "Toward their centre", unit="m/s²", limits=NOT_NEGATIVE, slider=(0, 60)
+    )
+    speed: Number = param(
+        4.0, "At which they cruise", unit="m/s", limits=NOT_NEGATIVE, slider=(0, 30)
+    )
+    agility: Number = param(
+        20.0, "The most that they steer with", unit="m/s²", limits=NOT_NEGATIVE, slider=(0, 100)
+    )
+    homing: Number = param(
+        0.1, "Toward their goal, `position`", unit="1/s²", limits=(0, 1e3), slider=(0, 1)
+    )
+    wariness: Number = param(
+        2.0, "How far off they turn from colliders", unit="m", limits=POSITIVE, slider=(0.1, 20)
+    )
+    predator: Name | None = param(
+        None, "Whose particles they flee", refers_to=("emitters", "bodies")
+    )
+    fear: Number = param(
+        4.0, "How far off they flee it", unit="m", limits=POSITIVE, slider=(0.5, 30)
+    )
+
+    def acts_on(self, name: str) -> bool:
+        return name != self.predator and super().acts_on(name)
+
+    def pulls(
+        self, members: list[Member], predator: Member | None, time: float, scheduler: Scheduler
+    ) -> list[Array]:
+        """Each member's accelerations, (3, n)."""
+        position, velocity = joined(members)
+        grid, count = neighbours.grid_of(position, self.sight), position.shape[1]
+        birds, gains = (
+            np.zeros((7, count + WIDTH)),
+            Vec(self.separation, self.alignment, self.cohesion),
+        )
+        birds[:3, :count], birds[_ROW, :count] = grid.points, grid.rows
+        birds[_VELOCITY:_ROW, :count] = velocity.take(grid.order, axis=1)
+        pull = np.empty((3, count))
+
+        def look(first: int, size: int) -> None:
+            look_around(
+                birds, grid.starts, _TAIL, first, self.sight, gains, part := np.empty((3, size))
+            )
+            pull[:, grid.order[first : first + size]] = part
+
+        scheduler.map(look, count, _BLOCK)
+        steer(position, velocity, self.centre(time), self.homing, self.speed, self.agility, pull)
+        if predator:
+            bird, hunter = neighbours.pairs_within(self.fear, position, predator.position).T
+            away = position[:, bird] - predator.position[:, hunter]
+            distance = np.linalg.norm(away, axis=0) + 1e-9
+            np.add.at(pull.T, bird, (away * (3 * self.agility * (1 / distance - 1 / self.fear))).T)
+        parts = [np.ascontiguousarray(part) for part in split(pull, members)]
+        for member, part in zip(members, parts, strict=True):
+            avoid(member.position, member.course.table, self.wariness, 3 * self.agility, part)
+        return parts

@@ -1,0 +1,200 @@
+"""Position-based fluid (Macklin and Müller, 2013), with one pass in each substep.
+
+A particle's crowding is the sum of (1 - r / support)³ over its neighbours, as a share of what a
+cubic lattice at rest has. Whatever is above 1 is an error, and is pressed out. A wall counts as
+fluid at rest on its far side, or particles would pack against it and the volume would shrink.
+"""
+
+import itertools
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from sandbox.bodies.contacts.pairs import parting
+from sandbox.bodies.contacts.planes import PLANE, PlaneArray
+from sandbox.bodies.stage import LIGHTNESS, POSITION, PREVIOUS
+from sandbox.core.arrays import IndexTable, Table32, Table64, unsigned
+from sandbox.core.blocks import scratch
+from sandbox.core.declarations import NOT_NEGATIVE, declare, param
+from sandbox.core.jit import inline, kernel
+from sandbox.core.values import Number
+from sandbox.core.vec import ZERO, Vec, dot, length, load, store, wide
+from sandbox.mutual.crowd import SHARED_KERNELS, Contacts, Crowding
+from sandbox.mutual.members import Member
+
+_SUPPORT = 1.8  # spacings
+_LATTICE = [
+    (o[1], max(1 - math.hypot(*o) / _SUPPORT, 0) ** 3)
+    for o in itertools.product((-1, 0, 1), repeat=3)
+    if any(o)
+]
+_AT_REST = sum(weight for _, weight in _LATTICE)
+_FIRST_LAYER = 1 - 0.5 / _SUPPORT
+# Scales the integral over a half space to what the lattice's first layer lacks.
+_WALL = sum(w for y, w in _LATTICE if y < 0) / (1.5 * _FIRST_LAYER**5 - _FIRST_LAYER**6)
+_RELAXATION = 0.8
+# Crowding beyond this is overlap, as at birth. It is undone with no gain of speed.
+_OVERLAP = 0.04 * _AT_REST
+# The work table's columns: a gradient, a crowding and then a pressure, Σ w |∇|², an allowance.
+_CROWDING, _GIVE, _ALLOWED = 3, 4, 5
+
+
+@inline
+def _add(work: Table64, i: int, vector: Vec) -> None:
+    at = unsigned(i)
+    work[at, 0], work[at, 1], work[at, 2] = (
+        work[at, 0] + vector.x,
+        work[at, 1] + vector.y,
+        work[at, 2] + vector.z,
+    )
+
+
+@inline
+def _wall(
+    nodes: Table64, wall: PlaneArray, k: int, clock: float, support: float
+) -> tuple[float, Vec]:
+    normal = wide(wall[k].normal)
+    gap = (
+        dot(normal, load(nodes, POSITION, wall[k].slot) - wide(wall[k].velocity) * clock)
+        - wall[k].level
+    )
+    near = min(max(_FIRST_LAYER - gap / support, 0.0), 1.0)
+    return _WALL * near**5 * (1.5 - near), normal * (
+        -_WALL * near**4 * (7.5 - 6.0 * near) / support
+    )
+
+
+@kernel
+def press(
+    nodes: Table64,
+    pairs: IndexTable,
+    wall: PlaneArray,
+    work: Table64,
+    slopes: Table32,
+    support: float,
+    clock: float,
+    h: float,
+) -> None:
+    """At a `clock` of 0, before the first substep, it only undoes overlap."""
+    for i in range(len(work)):
+        for column in range(_ALLOWED):
+            work[i, column] = 0.0
+    k, per_metre = 0, 1.0 / support
+    while k < len(pairs):  # Pairs come grouped by their first, whose sums stay in registers.
+        i, own, crowding, give = unsigned(pairs[k, 0]), ZERO, 0.0, 0.0
+        here, lightness = load(nodes, POSITION, i), nodes[LIGHTNESS, i]
+        while k < len(pairs) and pairs[k, 0] == i:
+            j = unsigned(pairs[k, 1])
+            apart = here - load(nodes, POSITION, j)
+            if dot(apart, apart) < 1e-18 * support * support:
+                apart = parting(i, j) * (1e-9 * support)
+            distance = length(apart)
+            near = max(1.0 - distance * per_metre, 0.0)
+            steepness = -3.0 * per_metre * near * near
+            slope = apart * (steepness / distance)
+            slopes[k, 0], slopes[k, 1], slopes[k, 2] = slope
+            own, crowding = own + slope, crowding + near**3
+            give += nodes[LIGHTNESS, j] * steepness * steepness
+            _add(work, j, slope * -1.0)
+            work[j, _CROWDING] += near**3
+            work[j, _GIVE] += lightness * steepness * steepness
+            k += 1
+        _add(work, i, own)
+        work[i, _CROWDING] += crowding
+        work[i, _GIVE] += give
+    for k in range(len(wall)):
+        crowding, slope = _wall(nodes, wall, k, clock, support)
+        work[wall[k].slot, _CROWDING] += crowding
+        _add(work, wall[k].slot, slope)
+    for i in range(len(work)):
+        excess, own = work[i, _CROWDING] - _AT_REST, wide(work[i])
+        if clock < 1.5 * h:
+            work[i, _ALLOWED] = (
+                excess * min(max(excess / _OVERLAP - 1.0, 0.0), 1.0) if clock else _OVERLAP
+            )
+        excess -= work[i, _ALLOWED]
+        give = work[i, _GIVE] + nodes[LIGHTNESS, i] * dot(own, own)
+        work[i, _CROWDING] = -_RELAXATION * max(excess, 0.0) / give if give > 0.0 else 0.0
+        work[i, 0] = work[i, 1] = work[i, 2] = 0.0
+    for k in range(len(pairs)):
+        i, j = unsigned(pairs[k, 0]), unsigned(pairs[k, 1])
+        push = wide((slopes[k, 0], slopes[k, 1], slopes[k, 2])) * (
+            work[i, _CROWDING] + work[j, _CROWDING]
+        )
+        _add(work, i, push)
+        _add(work, j, push * -1.0)
+    for k in range(len(wall)):
+        _add(
+            work,
+            wall[k].slot,
+            _wall(nodes, wall, k, clock, support)[1] * work[wall[k].slot, _CROWDING],
+        )
+    for i in range(len(work)):
+        for row in (POSITION, PREVIOUS):
+            moves = row == POSITION or not clock
+            store(
+                nodes, row, i, load(nodes, row, i) + wide(work[i]) * (nodes[LIGHTNESS, i] * moves)
+            )
+
+
+@kernel
+def cling(nodes: Table64, pairs: IndexTable, support: float, mixing: float, drawing: float) -> None:
+    """Even out neighbours' velocities by a share, and draw them together by a move."""
+    for k in range(len(pairs)):
+        i, j = pairs[k, 0], pairs[k, 1]
+        apart = load(nodes, POSITION, i) - load(nodes, POSITION, j)
+        distance, both = length(apart) + 1e-30, nodes[LIGHTNESS, i] + nodes[LIGHTNESS, j] + 1e-300
+        near = max(1.0 - distance / support, 0.0)
+        change = (apart - (load(nodes, PREVIOUS, i) - load(nodes, PREVIOUS, j))) * (
+            1.0 - 1.0 / (1.0 + mixing * near)
+        )
+        change += apart * (drawing * near * max(1.0 - 1.0 / _SUPPORT - near, 0.0) * 20.0 / distance)
+        store(nodes, PREVIOUS, i, load(nodes, PREVIOUS, i) + change * (nodes[LIGHTNESS, i] / both))
+        store(nodes, PREVIOUS, j, load(nodes, PREVIOUS, j) - change * (nodes[LIGHTNESS, j] / both))
+
+
+# On the lattice, mixing at a rate k × nearness gives a kinematic viscosity of this × k × spacing².
+_DIFFUSION = sum(y * y * weight ** (1 / 3) for y, weight in _LATTICE) / 4
+
+
+@declare
+class Fluid(Crowding):
+    """A liquid, in which each particle stands for a cube. Light ones float on heavy ones."""
+
+    type = "fluid"
+    kernels = (press, *SHARED_KERNELS, cling)
+    spacing: Number = param(
+        0.05,
+        "The side of that cube",
+        unit="m",
+        limits=(1e-6, 1e6),
+        slider=(0.01, 0.5),
+        logarithmic=True,
+    )
+    viscosity: Number = param(
+        0.002,
+        "Kinematic; honey's is 0.007",
+        unit="m²/s",
+        limits=NOT_NEGATIVE,
+        slider=(0, 0.5),
+        logarithmic=True,
+    )
+    cohesion: Number = param(
+        1.0, "Between neighbours; it makes drops", unit="m/s²", limits=(0, 1e4), slider=(0, 30)
+    )
+
+    def measures(self, member: Member) -> tuple[float, float, float]:
+        return self.spacing / 2, _SUPPORT * self.spacing, 0.8 * self.spacing
+
+    def solver(self, contacts: Contacts) -> Callable[[float], None]:
+        nodes, pairs, _, walls, h, span = contacts
+        support, wall = (
+            _SUPPORT * self.spacing,
+            np.concatenate([np.zeros(0, PLANE), *(each.planes for each in walls)]),
+        )
+        mixing = self.viscosity * span / (_DIFFUSION * self.spacing**2)
+        cling(nodes, pairs, support, mixing, self.cohesion * span * h)
+        work, slopes = np.empty((nodes.shape[1], 6)), scratch("slopes", (len(pairs), 3), np.float32)
+        press(nodes, pairs, wall, work, slopes, support, 0.0, h)
+        return lambda clock: press(nodes, pairs, wall, work, slopes, support, clock, h)

@@ -1,0 +1,49 @@
+"""A body's nodes in the guise of an emitter's particles, so that the same drawers serve."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from sandbox.bodies.drawing import Dots
+from sandbox.bodies.spring_system import SpringSystem
+from sandbox.core import colors
+from sandbox.core.blocks import Scheduler
+from sandbox.emitters import drawing
+from sandbox.emitters.emitter import Emitter
+from sandbox.emitters.system import ParticleSystem
+
+_DRAWINGS = {"glow": drawing.Sprite(), "sphere": drawing.Ball(), "bird": drawing.Bird()}
+_ALONE = Scheduler(1)
+
+
+def as_particles(body: SpringSystem) -> ParticleSystem | None:
+    look, state = body.body.draw, body.state
+    if not (isinstance(look, Dots) and body.is_running):
+        return None
+    system = ParticleSystem(_ALONE)
+    system.emitter, pool = _emitter(look), system.state.pool
+    pool.extend(count := body.body.node_count)
+    pool["position"][:], pool["previous"][:], pool["velocity"][:] = (
+        state.position,
+        state.previous,
+        state.velocity,
+    )
+    pool["id"][0].view(np.uint32)[:] = np.arange(count)
+    pool["color"][:] = int(colors.to_hex(colors.srgb(body.body.color))[1:], 16)
+    pool["age"][:], pool["lifetime"][:], pool["size"][:], pool["opacity"][:] = (
+        state.age + 1,
+        1e9,
+        look.size,
+        1,
+    )
+    return system
+
+
+@lru_cache(maxsize=64)
+def _emitter(look: Dots) -> Emitter:
+    return Emitter(
+        draw=_DRAWINGS[look.style],
+        blend="add" if look.style == "glow" else "alpha",
+        intensity=look.intensity,
+        color_by_speed=look.color_by_speed,
+    )

@@ -1,0 +1,211 @@
+"""Grains, fluid and flocks."""
+
+import numpy as np
+import pytest
+from scipy.spatial import cKDTree
+
+from tests.worlds import GRAVITY, G, bits, body_of, run, spray, steps, world_of
+
+FLUID, GRAINS = {"f": {"type": "fluid", "spacing": 0.05}}, {"f": {"type": "grains"}}
+
+
+def tank(length, depth):
+    return {
+        "tank": {
+            "type": "box",
+            "inside": True,
+            "size": [length, 4, depth],
+            "position": [length / 2, 2, 0],
+        }
+    }
+
+
+def column(step_rate, sides, length, forces=FLUID, **more):
+    size = np.multiply(sides, 0.05).tolist()
+    block = {
+        "shape": {"type": "box", "size": size, "lattice": True},
+        "position": [size[0] / 2, size[1] / 2, 0],
+    }
+    return body_of(
+        "cloud",
+        step_rate,
+        GRAVITY | forces,
+        tank(length, size[2]),
+        count=int(np.prod(sides)),
+        **block,
+        **more,
+    )
+
+
+def nearest(points):
+    return cKDTree(points).query(points, 2)[0][:, 1]
+
+
+def test_a_dam_breaks_as_martin_and_moyce_saw(step_rate):
+    width = 0.6
+    world, water = column(step_rate, (12, 24, 4), 3, {"f": FLUID["f"] | {"cohesion": 0}})
+    scale = (2 * G / width) ** 0.5
+    times, fronts = np.array(
+        [(t * scale, np.sort(water.position[:, 0])[-4] / width) for t in steps(world, 0.6)]
+    ).T
+    measured = np.interp(np.array([1.19, 1.63, 1.98, 2.51, 2.98]) - 0.2, times, fronts)
+    np.testing.assert_allclose(measured, [1.44, 1.89, 2.33, 3.00, 3.67], rtol=0.15)
+
+
+def test_fluid_keeps_its_volume_and_settles_flat():
+    world, water = column(60, (8, 16, 6), 0.8, {"f": FLUID["f"] | {"viscosity": 0.02}})
+    run(world, 6)
+    x, y, _ = water.position.T
+    assert 2 * y.mean() == pytest.approx(0.4, rel=0.04)
+    assert np.ptp([y[(x >= left) & (x < left + 0.2)].max() for left in (0, 0.2, 0.4, 0.6)]) < 0.03
+    assert np.linalg.norm(water.velocity, axis=1).mean() < 0.02
+
+
+def test_viscosity_slows_a_fluid_and_cohesion_holds_it_together():
+    def front(**fluid):
+        world, water = column(60, (6, 8, 4), 3, {"f": FLUID["f"] | fluid})
+        run(world, 0.6)
+        return water.position[:, 0].mean()
+
+    assert front(viscosity=0.3) < 0.8 * front(viscosity=0)
+    for cohesion, stays in ((0, False), (20, True)):
+        drop = {"shape": {"type": "box", "size": [0.243] * 3, "lattice": True}, "count": 125}
+        world, water = body_of("cloud", 60, {"f": FLUID["f"] | {"cohesion": cohesion}}, **drop)
+        run(world, 3)
+        assert (np.median(np.linalg.norm(water.position, axis=1)) < 0.15) == stays
+
+
+@pytest.mark.parametrize("forces", [FLUID, GRAINS], ids=["fluid", "grains"])
+@pytest.mark.parametrize("radius", [0, 0.1])
+def test_what_starts_overlapped_or_in_a_solid_comes_apart_gently(forces, radius):
+    rock = {"rock": {"type": "sphere", "radius": 0.08, "position": [0.05, 0, 0]}}
+    world, drops = spray(
+        60, 300, forces, rock, speed=0, size=0.05, shape={"type": "sphere", "radius": radius}
+    )
+    assert max(np.linalg.norm(drops.velocity, axis=1).max() for _ in steps(world, 2)) < 5
+    assert np.median(nearest(drops.position)) > 0.035
+
+
+@pytest.mark.parametrize("kind", ["fluid", "grains", "flocking"])
+def test_thousands_in_one_place_and_one_far_off(kind):
+    world, crowd = spray(120, 4000, {"f": {"type": kind}}, speed=0)
+    world.set("emitters.spray.position", [1e9, 0, 0])
+    world.burst("spray", 1)
+    world.step()
+    assert np.isfinite([crowd.position, crowd.velocity]).all()
+    assert bool(world.messages) == (kind != "flocking")
+
+
+@pytest.mark.parametrize("restitution", [0, 0.5, 1])
+def test_two_grains_of_different_groups_rebound(step_rate, restitution):
+    grain = {"radius": 0.05, "lifetime": 9, "direction": [1, 0, 0], "speed": 2, "mass": 3}
+    forces = {"f": {"type": "grains", "restitution": restitution}}
+    world = world_of(
+        step_rate,
+        forces=forces,
+        emitters={"a": grain},
+        bodies={"b": {"type": "points", "position": [0.503, 0, 0], "radius": 0.1}},
+    )
+    world.burst("a", 1)
+    run(world, 0.5)
+    speeds = world.emitters["a"].velocity[0, 0], world.bodies["b"].velocity[0, 0]
+    assert speeds == pytest.approx((1.5 - restitution / 2, 1.5 + 1.5 * restitution), abs=0.01)
+
+
+@pytest.mark.parametrize(("friction", "least", "most"), [(0, 0, 0.15), (0.7, 0.25, 0.6)])
+def test_friction_makes_a_pile_that_rests(friction, least, most):
+    forces = GRAVITY | {"f": {"type": "grains", "friction": friction}}
+    pour = {
+        "position": [0, 0.7, 0],
+        "shape": {"type": "disc", "radius": 0.12},
+        "direction": [0, -1, 0],
+        "rate": 300,
+        "duration": 3,
+    }
+    world, sand = spray(
+        60,
+        0,
+        forces,
+        {"floor": {"type": "plane", "friction": 0.8, "restitution": 0}},
+        radius=0.025,
+        **pour,
+    )
+    run(world, 5.5)
+    assert least < sand.position[:, 1].max() < most
+    assert nearest(sand.position).min() > 0.047
+    assert np.linalg.norm(sand.velocity, axis=1).mean() < 0.01
+
+
+def flock(colliders=(), **flocking):
+    forces = {"f": {"type": "flocking", "homing": 0, **flocking}}
+    return spray(
+        30, 400, forces, colliders, shape={"type": "sphere", "radius": 2}, spread=180, speed=4
+    )
+
+
+def test_a_flock_lines_up_at_its_speed_and_keeps_its_distance():
+    world, birds = flock(homing=0.3)
+    run(world, 8)
+    heading = birds.velocity / np.linalg.norm(birds.velocity, axis=1, keepdims=True)
+    neighbour = cKDTree(birds.position).query(birds.position, 2)[1][:, 1]
+    assert (heading * heading[neighbour]).sum(axis=1).mean() > 0.9
+    assert np.linalg.norm(birds.velocity, axis=1).mean() == pytest.approx(4, rel=0.15)
+    assert 0.2 < np.median(nearest(birds.position)) < 1.5
+
+
+def test_each_bird_sees_exactly_those_in_sight():
+    world, birds = flock(separation=0, cohesion=0, alignment=1, agility=1e6, sight=0.9)
+    position, before = birds.position.astype(float), birds.velocity
+    weight = (1 - ((position[:, None] - position) ** 2).sum(axis=2) / 0.81).clip(0)
+    world.step()
+    expected = weight @ before / weight.sum(axis=1, keepdims=True) - before
+    np.testing.assert_allclose((birds.velocity - before) * 30, expected, atol=1e-3)
+
+
+def test_a_flock_keeps_off_colliders_and_flees_a_predator():
+    world, birds = flock(
+        {"wall": {"type": "plane", "position": [0, -3.5, 0]}}, homing=0.5, position=[0, -4, 0]
+    )
+    assert not sum(len(birds.hits.id) for _ in steps(world, 4))
+    world.set("forces.f.position", [0, 5, 0])
+    world.add("bodies.hawk", {"type": "points", "position": [0, 5, 0]})
+    world.set("forces.f.predator", "hawk")
+    assert (
+        min(np.linalg.norm(birds.position - [0, 5, 0], axis=1).min() for _ in steps(world, 6)) > 1.5
+    )
+    assert not world.bodies["hawk"].velocity.any()
+
+
+@pytest.mark.parametrize("kind", ["fluid", "grains", "flocking", "gravitation"])
+def test_the_same_bits_at_any_thread_count_and_after_a_rewind(kind):
+    results = []
+    for threads in (1, 3):
+        box = {"type": "box", "size": [0.8, 0.8, 0.8]}
+        world = world_of(
+            60,
+            threads,
+            forces=GRAVITY
+            | {
+                "f": {
+                    "type": kind,
+                    **{"gravitation": {"constant": 1e-3}, "flocking": {"sight": 0.1}}.get(kind, {}),
+                }
+            },
+            colliders={"floor": {"type": "plane", "position": [0, -0.4, 0]}},
+            emitters={
+                "a": {
+                    "shape": box,
+                    "rate": 3000,
+                    "bursts": [{"count": 2500}],
+                    "lifetime": [0.03, 1],
+                }
+            },
+            bodies={"b": {"type": "cloud", "count": 500, "shape": box, "total_mass": 500}},
+        )
+        world.step(2)
+        mark = world.snapshot()
+        for _ in range(2):
+            world.restore(mark)
+            world.step(3)
+            results.append(bits(world))
+    assert all(result == results[0] for result in results)
