@@ -7,13 +7,14 @@ from typing import NoReturn
 
 import typer
 
-from sandbox.cli import check, listing, play, render
+from sandbox.cli import check, formfind, listing, play, render
 from sandbox.core.errors import MachineError, SandboxError, suggest
 
 _COMMANDS: dict[str, Callable[..., None]] = {
     "play": play.play,
     "list": listing.list_scenes,
     "check": check.check,
+    "formfind": formfind.formfind,
     "render": render.render,
 }
 

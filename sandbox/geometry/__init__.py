@@ -1,1 +1,1 @@
-"""Meshes: simple solids, and reading OBJ files."""
+"""Meshes: simple solids, and reading surfaces and drawings."""

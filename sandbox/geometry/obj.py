@@ -18,9 +18,9 @@ def read_surface(path: Path) -> Mesh:
     """The file's faces as triangles. Raises ValueError, with the line, for a broken file."""
     vertices: list[list[float]] = []
     faces: list[tuple[int, list[int]]] = []
-    for line, (keyword, *words) in _statements(read_text(path)):
+    for line, (keyword, *words) in statements(read_text(path)):
         if keyword == "v":
-            vertices.append(_vertex(words, line))
+            vertices.append(parse_vertex(words, line))
         elif keyword == "f":
             faces.append((line, _corners(words, len(vertices), line)))
     points = np.array(vertices)
@@ -28,14 +28,14 @@ def read_surface(path: Path) -> Mesh:
     for line, corners in faces:
         if not all(0 <= corner < len(points) for corner in corners):
             raise ValueError(f"line {line}: a corner is not one of the {len(points)} vertices")
-        triangles += _triangulate(points, corners)
+        triangles += triangulate(points, corners)
     mesh = Mesh(points, np.array(triangles))
     if not triangles or not mesh.area_vectors().any():
         raise ValueError("it has no faces with any area")
     return mesh
 
 
-def _statements(text: str) -> Iterator[tuple[int, list[str]]]:
+def statements(text: str) -> Iterator[tuple[int, list[str]]]:
     words: list[str] = []
     for number, line in enumerate(f"{text}\n".split("\n"), start=1):
         content = line.partition("#")[0].rstrip()
@@ -45,7 +45,7 @@ def _statements(text: str) -> Iterator[tuple[int, list[str]]]:
             words = []
 
 
-def _vertex(words: list[str], line: int) -> list[float]:
+def parse_vertex(words: list[str], line: int) -> list[float]:
     try:
         # Some exporters write the decimal comma of their locale.
         point = [float(word.replace(",", ".")) for word in words[:3]]
@@ -66,7 +66,7 @@ def _corners(words: list[str], vertices_so_far: int, line: int) -> list[int]:
     return [number - 1 if number >= 0 else vertices_so_far + number for number in numbers]
 
 
-def _triangulate(points: np.ndarray, corners: list[int]) -> list[tuple[int, int, int]]:
+def triangulate(points: np.ndarray, corners: list[int]) -> list[tuple[int, int, int]]:
     """Clip ears, so that a concave face covers only what its outline encloses."""
     if len(corners) == 3:
         return [(corners[0], corners[1], corners[2])]

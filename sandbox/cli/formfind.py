@@ -1,0 +1,139 @@
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, cast
+
+import numpy as np
+import typer
+
+from sandbox import formfinding
+from sandbox.core.arrays import Array
+from sandbox.core.errors import SandboxError
+from sandbox.formfinding.anchors import RULES, Axis, Choice
+from sandbox.formfinding.arguments import finite
+from sandbox.formfinding.shape import Shape, incidence, norms, shape_of
+from sandbox.formfinding.strengths import strengths
+from sandbox.formfinding.writing import writable
+from sandbox.geometry.drawings.net import Net
+
+_CHOICES = f"{', '.join(RULES)}, layer:NAME, at:X,Y,Z, or node numbers such as 0,5,7"
+_BALANCED = 1e-6  # Of the largest force.
+
+
+def _option(metavar: str, help: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help)
+
+
+def formfind(
+    drawing: Annotated[Path, typer.Argument(metavar="DRAWING", help="An OBJ, DXF or CSV file.")],
+    output: Annotated[Path, _option("OUT", "An OBJ, DXF or CSV file.", "--output", "-o")],
+    anchors: Annotated[list[str] | None, _option("RULE", f"One of {_CHOICES}.")] = None,
+    q: Annotated[float, _option("Q", "Force over length; negative in struts.", "--q")] = 1.0,
+    edge_q: Annotated[float | None, _option("Q", "That of the edge cables.")] = None,
+    layer_q: Annotated[list[str] | None, _option("NAME=Q", "That of a layer's lines.")] = None,
+    rest_length: Annotated[
+        float, _option("FACTOR", "Of the drawn lengths. Q is then force over stretch.")
+    ] = 0.0,
+    load: Annotated[str, _option("X,Y,Z", "On every node.")] = "0,0,0",
+    point_load: Annotated[list[str] | None, _option("RULE=X,Y,Z", "On chosen nodes.")] = None,
+    weight: Annotated[float, _option("W", "Self-weight, for a unit of drawn length.")] = 0.0,
+    vault: Annotated[bool, typer.Option("--vault", help="Turn it over, into compression.")] = False,
+    planarize: Annotated[float | None, _option("WARP", "Flatten faces to within this.")] = None,
+    as_drawn: Annotated[
+        bool, typer.Option("--as-drawn", help="Find no form: only weld, or flatten.")
+    ] = False,
+    weld: Annotated[float, _option("D", "Points this near are one node.")] = 1e-3,
+    tolerance: Annotated[float, _option("D", "How near to its node at:X,Y,Z must be.")] = 0.01,
+    up: Annotated[str, _option("y|z", "The drawing's vertical, for lowest and --weight.")] = "z",
+) -> None:
+    """Find the form of a net from a drawing, in the drawing's axes and units. It needs no display."""
+    writable(output)
+    if output.exists() and drawing.exists() and output.samefile(drawing):
+        raise SandboxError(f"{output}: that is the drawing itself: choose another name")
+    if not (anchors or as_drawn):
+        raise SandboxError(f"--anchors is missing: expected one of {_CHOICES}")
+    net = formfinding.read(drawing, weld)
+
+    def chosen(texts: list[str]) -> Array:
+        choices = [choice for text in texts for choice in _choices(text)]
+        return formfinding.select(net, choices, tolerance, cast(Axis, up.lower()))
+
+    held, along = chosen(anchors or []), incidence(len(net.nodes), net.edges)
+    drawn = norms(along @ net.nodes)
+    loads = np.tile(_numbers("--load", load, 3), (len(net.nodes), 1))
+    loads[:, "xyz".index(up.lower())] -= finite("--weight", weight) * (abs(along).T @ drawn) / 2
+    for rule, force in _assignments("--point-load", point_load, 3):
+        loads[chosen([rule])] += force
+    layers = [(name, each) for name, (each,) in _assignments("--layer-q", layer_q, 1)]
+    each_q = finite("--q", strengths(net, q, edge_q, layers))
+    if as_drawn:
+        shape = shape_of(net.nodes, net.edges, held, 0 * drawn, 0.0, 0 * loads)
+    else:
+        rest = finite("--rest-length", rest_length) * drawn
+        shape = _solved(net, held, rest, each_q, -loads if vault else loads)
+        shape = shape.turned_over() if vault else shape
+    counts = {"nodes": net.nodes, "edges": net.edges, "faces": net.faces, "anchors": held}
+    summary = [", ".join(f"{len(each)} {name}" for name, each in counts.items()), *net.notes]
+    summary += [] if as_drawn else _forces(shape)
+    if planarize is not None:
+        shape, line = _flattened(net, shape, planarize)
+        summary.append(line)
+    summary += [f"wrote {path}" for path in formfinding.write(output, net, shape)]
+    print("\n".join(summary))
+
+
+def _solved(net: Net, anchors: Array, rest: Array, q: Array, loads: Array) -> Shape:
+    """A point that is on no line, such as a survey mark, stays where it is."""
+    held = np.concatenate([anchors, np.flatnonzero(net.degree == 0)])
+    shape = formfinding.hang(net.nodes, net.edges, held, rest, q, loads)
+    return replace(shape, anchors=anchors, reactions=shape.reactions[: len(anchors)])
+
+
+def _forces(shape: Shape) -> list[str]:
+    is_balanced = shape.residual <= _BALANCED * abs(shape.forces).max() + 1e-9
+    return [
+        f"residual {shape.residual:.3g}" + ": NOT in balance" * (not is_balanced),
+        f"forces from {shape.forces.min():.6g} to {shape.forces.max():.6g} (tension is positive)",
+    ]
+
+
+def _flattened(net: Net, shape: Shape, tolerance: float) -> tuple[Shape, str]:
+    if not net.faces:
+        raise SandboxError("--planarize: the drawing has no faces")
+    flat = formfinding.planarize(shape.nodes, net.faces, tolerance, shape.anchors)
+    line = f"warp at most {flat.warp.max():.3g}"
+    line += f", NOT within {tolerance:g}" * (not flat.converged)
+    line += f"; no node moved more than {norms(flat.nodes - shape.nodes).max():.3g}"
+    lengths = norms(incidence(len(flat.nodes), shape.edges) @ flat.nodes)
+    return replace(shape, nodes=flat.nodes, lengths=lengths), line
+
+
+def _choices(text: str) -> list[Choice]:
+    if text.lower().startswith("at:"):
+        return [_numbers("at", text[3:], 3)]
+    if text.lower().startswith("layer:"):
+        return [text]
+    return [int(word) if re.fullmatch(r"-?\d+", word) else word for word in _words(text)]
+
+
+def _assignments(option: str, texts: list[str] | None, count: int) -> list[tuple[str, list[float]]]:
+    parts = [text.rpartition("=") for text in texts or ()]
+    for name, _, value in parts:
+        if not name:
+            raise SandboxError(f"{option} {value}: expected a name, then =, then its value")
+    return [(name, _numbers(option, value, count)) for name, _, value in parts]
+
+
+def _numbers(option: str, text: str, count: int) -> list[float]:
+    try:
+        numbers = [float(word) for word in _words(text)]
+    except ValueError:
+        numbers = []
+    if len(numbers) != count or not np.isfinite(numbers).all():
+        expected = "a number" if count == 1 else "three numbers, such as 0,0,-1"
+        raise SandboxError(f"{option} {text}: expected {expected}")
+    return numbers
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\s,()\[\]]+", text)

@@ -1,0 +1,67 @@
+"""The force density method (Schek, 1974).
+
+With q = force / length fixed for each edge, balance at the free nodes is linear in their places:
+CᵀQC x = p, where C takes nodes to the vectors along edges.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sandbox.core.errors import SandboxError
+from sandbox.formfinding import arguments
+from sandbox.formfinding.shape import Shape, factorised, incidence, shape_of
+
+_SINGULAR = "q: struts and cables cancel, so that no one shape is in balance: change a negative q"
+_LEAST_PIVOT = 1e-13  # Of the largest q.
+
+
+class ForceDensity:
+    """A net that is factorised once, and then solved for any anchor positions and loads."""
+
+    def __init__(self, edges: ArrayLike, anchors: ArrayLike, q: ArrayLike = 1.0) -> None:
+        """`edges` is (m, 2). `q` is force over length, for all or (m,), and negative in struts."""
+        self._edges, self._anchors = arguments.edge_list(edges), arguments.anchor_list(anchors)
+        self._q = q = arguments.one_or_each("q", q, (len(self._edges),))
+        self._count = count = int(max(self._edges.max(), self._anchors.max(initial=0))) + 1
+        arguments.refuse_loose(arguments.loose_nodes(count, self._edges[q != 0], self._anchors))
+        self._free = np.delete(np.arange(count), self._anchors)
+        along = incidence(count, self._edges)
+        rows = (along.T @ along.multiply(q[:, None])).tocsr()[self._free]
+        self._to_anchors, is_definite = rows[:, self._anchors], (q >= 0).all() or (q <= 0).all()
+        try:
+            self._factors = factorised(rows[:, self._free], bool(is_definite))
+        except RuntimeError as error:
+            raise SandboxError(_SINGULAR) from error
+        if (
+            not is_definite
+            and (abs(self._factors.U.diagonal()) < _LEAST_PIVOT * abs(q).max()).any()
+        ):
+            raise SandboxError(_SINGULAR)
+
+    def solve(self, nodes: ArrayLike, loads: ArrayLike = (0, 0, 0)) -> Shape:
+        """Only the anchors' rows of `nodes`, (n, 3), count. `loads` is (3,) for all, or (n, 3)."""
+        nodes = arguments.points("nodes", nodes)
+        if len(nodes) < self._count:
+            raise SandboxError(f"nodes: there are {len(nodes)}, but node {self._count - 1} is used")
+        arguments.refuse_loose(np.arange(self._count, len(nodes)))
+        loads = arguments.one_or_each("loads", loads, nodes.shape)
+        # Site coordinates may be millions of times the length of an edge.
+        origin = nodes[self._anchors[0]]
+        pulls = loads[self._free] - self._to_anchors @ (nodes[self._anchors] - origin)
+        nodes[self._free] = self._factors.solve(pulls) + origin
+        if not abs(nodes).max() < 1e100:
+            raise SandboxError("q: it is too small for these loads")
+        return shape_of(nodes, self._edges.copy(), self._anchors.copy(), self._q, 0.0, loads)
+
+
+def force_density(
+    nodes: ArrayLike,
+    edges: ArrayLike,
+    anchors: ArrayLike,
+    q: ArrayLike = 1.0,
+    loads: ArrayLike = (0, 0, 0),
+) -> Shape:
+    """The shape in which each edge's force is `q` times its length. See `ForceDensity`."""
+    count = len(arguments.points("nodes", nodes))
+    edges, anchors = arguments.edge_list(edges, count), arguments.anchor_list(anchors, count)
+    return ForceDensity(edges, anchors, q).solve(nodes, loads)

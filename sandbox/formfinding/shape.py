@@ -1,0 +1,58 @@
+"""A net's form, and the forces in it."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from sandbox.core.arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    nodes: Array  # (n, 3)
+    edges: Array  # (m, 2)
+    anchors: Array  # (a,)
+    lengths: Array  # (m,)
+    forces: Array  # (m,). Tension is positive.
+    reactions: Array  # (a, 3): what each anchor exerts on the net
+    residual: float  # The largest force that is out of balance at a free node.
+
+    def turned_over(self) -> Self:
+        """The same form under the opposite loads, which swaps tension and compression."""
+        return replace(self, forces=-self.forces, reactions=-self.reactions)
+
+
+def incidence(count: int, edges: Array) -> Any:
+    """The sparse (m, count) matrix that takes nodes to the vectors along edges."""
+    from scipy.sparse import csr_array
+
+    signs, rows = np.tile([-1.0, 1.0], len(edges)), np.arange(0, edges.size + 1, 2)
+    return csr_array((signs, edges.flatten(), rows), (len(edges), count))
+
+
+def norms(vectors: Array) -> Array:
+    lengths: Array = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    return lengths
+
+
+def shape_of(
+    nodes: Array, edges: Array, anchors: Array, stiffness: Array, rest: Array | float, loads: Array
+) -> Shape:
+    """With each edge a spring: force = stiffness × (length - rest)."""
+    along = incidence(len(nodes), edges)
+    lines = along @ nodes
+    lengths = norms(lines)
+    forces = stiffness * (lengths - rest)
+    lines *= (forces / np.maximum(lengths, 1e-300))[:, None] if np.any(rest) else stiffness[:, None]
+    wanting = along.T @ lines - loads
+    reactions, wanting[anchors] = wanting[anchors], 0
+    return Shape(nodes, edges, anchors, lengths, forces, reactions, float(norms(wanting).max()))
+
+
+def factorised(matrix: Any, is_definite: bool = True) -> Any:
+    """Of a sparse symmetric matrix. Ordering for that, and not pivoting, halves the fill."""
+    from scipy.sparse.linalg import splu
+
+    pivoting = 0.0 if is_definite else 0.1
+    return splu(matrix.tocsc(), "MMD_AT_PLUS_A", pivoting, options={"SymmetricMode": True})

@@ -1,0 +1,102 @@
+"""From a sketch to a net: near points become one node, and doubled lines one edge."""
+
+from collections import Counter
+from functools import lru_cache
+from itertools import chain, compress
+
+import numpy as np
+
+from sandbox.core.arrays import Array
+from sandbox.geometry.drawings.net import Net, sides_of
+from sandbox.geometry.drawings.sketch import Sketch
+from sandbox.geometry.graphs import parts
+from sandbox.geometry.mesh import pair_keys
+
+_MOST_PAIRS = 3e7
+
+
+@lru_cache(maxsize=8)  # A body asks again at each edit.
+def welded(sketch: Sketch, distance: float) -> Net:
+    """Nodes keep the order, and the exact place, of their first points. Raises ValueError."""
+    points = np.array(sketch.coordinates).reshape(-1, 3)
+    lines, marks = np.array(sketch.lines, np.int64).reshape(-1, 2), np.array(sketch.marks, np.int64)
+    used = _among(len(points), lines, marks, sides_of(sketch.faces))
+    leader = np.arange(len(points))
+    leader[used] = used[_leaders(points[used], distance)]
+    lines, marks = leader[lines], leader[marks]
+    counts = Counter({"points welded": int((leader[used] != used).sum())})
+    counts["unused vertices skipped"] = len(points) - len(used)
+
+    faces, face_layers = _distinct_faces(sketch, leader.tolist(), counts)
+    has_length = lines[:, 0] != lines[:, 1]
+    lines = lines[has_length]
+    counts["lines of no length dropped"] = len(has_length) - len(lines)
+    drawn = np.concatenate([lines, sides_of(faces)])
+    if not len(drawn):
+        raise ValueError(f"welding at {distance:g} leaves no line: use a shorter distance")
+    firsts = np.sort(np.unique(pair_keys(drawn), return_index=True)[1])
+    counts["doubled lines merged"] = len(lines) - int((firsts < len(lines)).sum())
+
+    kept = _among(len(points), drawn, marks)
+    node = np.zeros(len(points), np.int64)
+    node[kept] = np.arange(len(kept))
+    names = [*compress(sketch.line_layers, has_length), *face_layers, *sketch.mark_layers]
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
+    layer = np.array([numbers[name] for name in names])
+    ends = node[np.concatenate([drawn, np.stack([marks, marks], axis=1)])]
+    order = np.argsort(layer, kind="stable")
+    on_each = np.split(ends[order], np.bincount(layer).cumsum()[:-1])
+    number_of = node.tolist()
+    return Net(
+        points[kept],
+        ends[firsts],
+        [tuple(number_of[corner] for corner in face) for face in faces],
+        np.unique(node[marks]),
+        {name: np.unique(each) for name, each in zip(numbers, on_each, strict=True) if name},
+        np.array(list(numbers), object)[layer[firsts]],
+        (*(f"{what}: {count}" for what, count in counts.items() if count), *sketch.notes()),
+        sketch.unit_code,
+    )
+
+
+def _among(count: int, *indices: Array) -> Array:
+    return np.flatnonzero(np.bincount(np.concatenate(indices, axis=None), minlength=count))
+
+
+def _leaders(points: Array, distance: float) -> Array:
+    """For each point, the first that steps of at most `distance` lead to."""
+    from scipy.spatial import KDTree
+
+    # Exact repeats go first, or a hub of k lines would make k² pairs.
+    order = np.lexsort(points.T)
+    is_new = np.concatenate([[True], np.diff(points[order], axis=0).any(axis=1)])
+    places = points[order[is_new]]
+    tree = KDTree(places, balanced_tree=False)
+    crowd = tree.query_ball_point(places[:: len(places) // 64 + 1], distance, return_length=True)
+    if crowd.mean() * len(places) > _MOST_PAIRS:
+        raise ValueError(f"welding at {distance:g} would merge most of it: use a shorter distance")
+    group = np.empty(len(points), np.int64)
+    near = tree.query_pairs(distance, output_type="ndarray")
+    group[order] = parts(len(places), near)[is_new.cumsum() - 1]
+    leaders: Array = np.unique(group, return_index=True)[1][group]
+    return leaders
+
+
+def _distinct_faces(
+    sketch: Sketch, leader: list[int], counts: Counter[str]
+) -> tuple[list[tuple[int, ...]], list[str]]:
+    """The faces that are left, and the layer of each of their sides."""
+    found: dict[frozenset[int], tuple[tuple[int, ...], str]] = {}
+    for face, layer in zip(sketch.faces, sketch.face_layers, strict=True):
+        ring = [leader[corner] for corner in face]
+        if len(corners := frozenset(ring)) < 3:
+            counts["faces of no area dropped"] += 1
+        elif corners in found:
+            counts["doubled faces merged"] += 1
+        else:
+            found[corners] = (
+                tuple(c for k, c in enumerate(ring) if c != ring[k + 1 - len(ring)]),
+                layer,
+            )
+    layers = chain.from_iterable([layer] * len(face) for face, layer in found.values())
+    return [face for face, _ in found.values()], list(layers)
