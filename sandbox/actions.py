@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from sandbox.bodies.company import Company
+from sandbox.bodies.networks.statics import settle
 from sandbox.bodies.state import Grip
 from sandbox.core.blocks import Scheduler
 from sandbox.core.errors import SandboxError, suggest
@@ -127,6 +128,16 @@ class Cut(Action):
         if rows and max(rows) >= len(ends):
             raise SandboxError(f"cut: there is no spring {max(rows)}: {self.body} has {len(ends)}")
         system.cut(pair_keys(ends[rows]))
+
+
+@dataclass(frozen=True)
+class Settle(Action):
+    """Jump a network to where its forces balance."""
+
+    body: str
+
+    def perform(self, contents: Contents, time: float) -> None:
+        settle(_find("settle", "body", self.body, contents.company.systems))
 
 
 def whole_number(action: str, count: Any) -> int:

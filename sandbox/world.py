@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.actions import Action, Burst, Contents, Cut, whole_number
+from sandbox.actions import Action, Burst, Contents, Cut, Settle, whole_number
 from sandbox.bodies.contacts.swarms import Swarm
 from sandbox.bodies.nodes import Nodes
 from sandbox.bodies.spring_system import SpringSystem
@@ -176,6 +176,10 @@ class World:
     def cut(self, body: str, springs: ArrayLike) -> None:
         """Break springs now, by their rows in the body's `springs`."""
         self.apply(Cut(body, tuple(np.ravel(springs).tolist())))
+
+    def settle(self, body: str) -> None:
+        """Jump a network to where its forces balance."""
+        self.apply(Settle(body))
 
     def apply(self, change: Edit | Action) -> None:
         """The one door: every change to a world comes through here, and is logged."""

@@ -3,6 +3,7 @@
 #include "lighting.glsl"
 
 const int IMAGE = -1, GINGHAM = 1, STRIPES = 2, CHECKS = 3, SEGMENTS = 4;  // As in bodies/drawing.py.
+const int PAINTED = -2;  // As in render/networks.py.
 uniform int design;
 uniform vec3 albedo, second_albedo;
 uniform float repeats, shine, translucency;
@@ -16,6 +17,7 @@ vec3 bands(vec3 turns, vec3 per_pixel) {
 }
 
 vec3 dye() {
+    if (design == PAINTED) return material;
     if (design == IMAGE) {
         vec4 texel = texture(source, material.xy);
         return mix(albedo, to_linear(texel.rgb), texel.a);

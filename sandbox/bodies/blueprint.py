@@ -35,9 +35,8 @@ class Blueprint:
                 ends, rest, stiffness, stiffness * _TIE_DAMPING, np.zeros(len(ties), bool)
             )
             self.structure = structure._replace(springs=Springs.joined(springs, tied))
-        pins = body.nodes_by_rule(turned)[body.pins] if isinstance(body.pins, str) else body.pins
         self.pinned = np.zeros(len(turned), bool)
-        self.pinned[list(pins)] = True
+        self.pinned[body.pinned_nodes(turned)] = True
         # Each motion, its nodes, and the point that their offsets are from.
         self._driven: list[tuple[Motion, Array, Array]] = []
         if body.motion:

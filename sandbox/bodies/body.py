@@ -131,6 +131,11 @@ class Body(Kind, Contact, Stepping, Placed, Thing, ABC):
     def chosen_solver(self) -> Solver:
         return self.solver or "xpbd"
 
+    @property
+    def is_turned_over(self) -> bool:
+        """Whether it stands for its mirror image in forces: compression for tension."""
+        return False
+
     def motions(self) -> list[Motion]:
         return [motion for motion in (self.motion, *(m.motion for m in self.motors)) if motion]
 
@@ -143,6 +148,10 @@ class Body(Kind, Contact, Stepping, Placed, Thing, ABC):
         sides |= {"bottom": -position[:, 1], "top": position[:, 1]}
         slack = 1e-3 * np.ptp(position, axis=0).max()
         return {rule: np.flatnonzero(far >= far.max() - slack) for rule, far in sides.items()}
+
+    def pinned_nodes(self, position: Array) -> Array:
+        pins = self.nodes_by_rule(position)[self.pins] if isinstance(self.pins, str) else self.pins
+        return np.array(pins, np.int64)
 
     def node_uses(self) -> Iterator[NodeUse]:
         if not isinstance(self.pins, str):

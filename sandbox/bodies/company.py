@@ -13,6 +13,8 @@ from sandbox.bodies.contacts import faces
 from sandbox.bodies.contacts.pairs import Meeting, Touch
 from sandbox.bodies.contacts.swarms import Swarm
 from sandbox.bodies.explicit import PhaseSpace
+from sandbox.bodies.kinds.network import Network
+from sandbox.bodies.networks.relaxation import relax
 from sandbox.bodies.spring_system import SpringSystem
 from sandbox.colliders.collider import Collider
 from sandbox.core.arrays import Array
@@ -60,7 +62,9 @@ class Company:
         running = [system for system in self.systems.values() if system.is_running]
         movers = {s: xpbd.Mover(s, tick) for s in running if s.body.chosen_solver == "xpbd"}
         for system in running:
-            if system not in movers:
+            if isinstance(system.body, Network):
+                relax(system, tick)
+            elif system not in movers:
                 _integrate(system, tick)
         calm = [
             s

@@ -21,7 +21,7 @@ class PhaseSpace:
         self._system, self._tick, self._lightness = system, tick, system.lightness
         self._state = np.array([system.state.position, system.state.velocity])
         self._has_pins, self._during = not self._lightness.all(), (tick.start, tick.end)
-        self.stride = system.state.stride
+        self.stride, self.substeps = system.state.stride, system.body.substeps
 
     def get_state(self) -> Array:
         return self._state
@@ -53,12 +53,12 @@ class PhaseSpace:
         system, tick, body = self._system, self._tick, self._system.body
         solver = body.chosen_solver
         h, fastest = (
-            tick.length / body.substeps,
+            tick.length / self.substeps,
             _SPEED_OF_LIGHT + abs(system.state.make_up.velocity).max(),
         )
-        for substep in range(body.substeps):
+        for substep in range(self.substeps):
             time = tick.start + substep * h
-            end = tick.end if substep == body.substeps - 1 else time + h
+            end = tick.end if substep == self.substeps - 1 else time + h
             before, self._during = self._state, (time, end)
             try:
                 with np.errstate(all="ignore"):
@@ -73,7 +73,7 @@ class PhaseSpace:
                 )
             if not (abs(self._state[1]).max() < fastest and np.isfinite(self._state[0]).all()):
                 needed = system.rig.stable_substeps()
-                more = f"at least {needed}" if needed > body.substeps else "more"
+                more = f"at least {needed}" if needed > self.substeps else "more"
                 return f"{solver} blew up at {time:.4g} s. Try {more} substeps, or the solver xpbd."
             self._state = self._held(end)
             if len(system.course.table):

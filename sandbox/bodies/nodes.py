@@ -1,5 +1,6 @@
 """What scripts see of a body."""
 
+from sandbox.bodies.networks.statics import Form, form_of
 from sandbox.bodies.spring_system import SpringSystem
 from sandbox.core.arrays import Array
 
@@ -50,3 +51,8 @@ class Nodes:
     def faces(self) -> Array:
         """(k, 3), the nodes of each triangle."""
         return self._system.rig.structure.faces.copy()
+
+    @property
+    def form(self) -> Form:
+        """A network's shape and forces, in its drawing's axes and units."""
+        return form_of(self._system)

@@ -28,6 +28,16 @@ class Grip(NamedTuple):
     target: tuple[float, float, float]  # m
 
 
+class Flattening(NamedTuple):
+    """How far a network has got with planarising."""
+
+    surface: Array  # (3, n): where its springs have its nodes
+    aimed_at: Array  # The surface when it last began again.
+    settings: object  # The body, then.
+    weight: float
+    is_done: bool
+
+
 @dataclass(frozen=True)
 class BodyState:
     """No array is ever changed in place, so snapshots and trails can share them."""
@@ -43,11 +53,19 @@ class BodyState:
     trail: tuple[tuple[float, Array], ...] = ()  # Times and positions, newest first.
     leads: tuple[float, ...] = ()  # s: how far ahead each motion's clock is
     grip: Grip | None = None
+    time: float = 0.0  # s: the end of a network's last step
+    flattening: Flattening | None = None
     failure: str = ""  # Why it has stopped.
+
+    @property
+    def surface(self) -> Array:
+        """(3, n): where the springs have the nodes, before any planarising."""
+        return self.flattening.surface if self.flattening else self.position
 
     @property
     def nbytes(self) -> int:
         """At most: some of its arrays are shared with earlier states."""
         return (
-            self.position.nbytes * (3 + len(self.trail) + 3 * bool(self.tension)) + self.torn.nbytes
+            self.position.nbytes * (3 + len(self.trail) + 3 * bool(self.tension or self.flattening))
+            + self.torn.nbytes
         )

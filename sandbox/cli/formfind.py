@@ -46,7 +46,7 @@ def formfind(
     tolerance: Annotated[float, _option("D", "How near to its node at:X,Y,Z must be.")] = 0.01,
     up: Annotated[str, _option("y|z", "The drawing's vertical, for lowest and --weight.")] = "z",
 ) -> None:
-    """Find the form of a net from a drawing, in the drawing's axes and units. It needs no display."""
+    """Find the form of a drawing's net, in its own axes and units. It needs no display."""
     writable(output)
     if output.exists() and drawing.exists() and output.samefile(drawing):
         raise SandboxError(f"{output}: that is the drawing itself: choose another name")
@@ -72,8 +72,8 @@ def formfind(
         rest = finite("--rest-length", rest_length) * drawn
         shape = _solved(net, held, rest, each_q, -loads if vault else loads)
         shape = shape.turned_over() if vault else shape
-    counts = {"nodes": net.nodes, "edges": net.edges, "faces": net.faces, "anchors": held}
-    summary = [", ".join(f"{len(each)} {name}" for name, each in counts.items()), *net.notes]
+    counts = f"{len(net.nodes)} nodes, {len(net.edges)} edges, {len(net.faces)} faces"
+    summary = [f"{counts}, {len(held)} anchors", *net.notes]
     summary += [] if as_drawn else _forces(shape)
     if planarize is not None:
         shape, line = _flattened(net, shape, planarize)

@@ -11,8 +11,11 @@ from typing import Any, Literal
 
 import numpy as np
 
+from sandbox.bodies.kinds.network import Network
+from sandbox.bodies.spring_system import SpringSystem
 from sandbox.core.errors import SandboxError
-from sandbox.editor import additions, layout, probe
+from sandbox.editor import additions, drawings, layout, probe
+from sandbox.editor.document import Document
 from sandbox.editor.player import Player
 from sandbox.editor.pointer import Pick
 from sandbox.editor.preferences import Preferences
@@ -23,9 +26,9 @@ from sandbox.scene.edits import Add, Edit, Remove, Rename, Replace, Set, with_va
 from sandbox.scene.loading import load
 from sandbox.scene.merging import free_name, merged, names_in
 from sandbox.scene.variation import varied
-from sandbox.world import World
+from sandbox.world import World, instant_of
 
-Dialog = Literal["browser", "help", "open", "save", "close"]
+Dialog = Literal["browser", "help", "open", "drawing", "save", "export", "close"]
 Request = Literal["quit", "discard and quit", "fullscreen", "screenshot"]
 Selection = tuple[str, str]  # A section and a name.
 _NOTICE_SECONDS = 4.0
@@ -63,6 +66,13 @@ class Bench:
         return self.selection and getattr(self.world.scene, self.selection[0]).get(
             self.selection[1]
         )
+
+    @property
+    def network(self) -> SpringSystem | None:
+        """The one that is selected, or else the first."""
+        running = instant_of(self.world).bodies.values()
+        found = [each for each in running if isinstance(each.body, Network) and each.body.enabled]
+        return min(found, key=lambda each: ("bodies", each.name) != self.selection, default=None)
 
     def refresh(self, is_busy: bool) -> None:
         """Each frame, before any input. While `is_busy`, edits are part of one gesture."""
@@ -197,10 +207,17 @@ class Bench:
         self.wanted = next(new, None)
         self.say(f"Added {guest.title or source}. F frames it, and Ctrl+Z takes it out.")
 
+    def open_drawing(self, path: Path) -> None:
+        scene, report = drawings.scene_for(path)
+        self.shelf.show(Document(scene, path.stem))
+        self.say(report)
+
     def take_dropped(self, path: Path) -> None:
-        """A scene is opened. A surface becomes a body, and a picture the selected thing's look."""
+        """A scene or a drawing is opened. A model becomes a body, and a picture a thing's look."""
         scene, suffix = self.world.scene, path.suffix.lower()
-        if suffix == ".obj":
+        if drawings.is_for_formfinding(path, scene):
+            self.open_drawing(path)
+        elif suffix == ".obj":
             self.add(additions.thing(scene, self.player.view, "bodies", "mesh", file=str(path)))
         elif suffix not in (".png", ".jpg", ".jpeg", ".webp"):
             self.shelf.open(path)

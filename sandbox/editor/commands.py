@@ -79,6 +79,7 @@ MENUS: dict[str, dict[str, Command]] = {
         "previous": Command("Previous scene", "Shift+N", lambda b: b.shelf.turn(-1)),
         "new": Command("New scene", "Ctrl+N", lambda b: b.shelf.new()),
         "open": _opens("Open…", "Ctrl+O", "open"),
+        "drawing": _opens("Open a drawing…", "", "drawing"),
         "save": Command("Save", "Ctrl+S", Bench.save),
         "save as": _opens("Save as…", "Ctrl+Shift+S", "save"),
         "revert": Command(

@@ -14,7 +14,7 @@ from sandbox.editor.commands import COMMANDS, is_pressed
 from sandbox.editor.guides import guides
 from sandbox.editor.hand import Hand
 from sandbox.editor.painter import Painter
-from sandbox.editor.panels import bars, notices, plots
+from sandbox.editor.panels import bars, networks, notices, plots
 from sandbox.editor.panels.dialogs import Dialogs
 from sandbox.editor.panels.side import SidePanel
 from sandbox.editor.pointer import Lens
@@ -124,5 +124,6 @@ class Overlay:
             if "plots" in shown:
                 self.plots.show((left, bottom), max(right - left, 200))
                 bottom -= 200 + MARGIN
+            networks.results(bench, (left, bottom))
         notices.notices(bench, (right, bottom))
         self._dialogs.show()

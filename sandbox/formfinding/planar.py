@@ -23,7 +23,7 @@ FIRST_WEIGHT, LAST_WEIGHT = 0.1, 1e12
 _GROWTH = 1.3  # of the weight, in each round
 _AIM = 0.97  # Of the tolerance, as a penalty never quite gets there.
 _FLAT = 1e-12  # Warp that is only rounding.
-_MOST_ROUNDS = 150
+MOST_ROUNDS = 150
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ def planarize(
     is_free = np.ones(len(surface), bool)
     is_free[arguments.node_numbers("held", held, len(surface))] = False
     panels, offset, weight = Panels(faces), np.zeros_like(surface), FIRST_WEIGHT
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(MOST_ROUNDS):
         if is_flat(surface + offset, panels.quads, tolerance):
             break
         offset, weight = flatten_once(surface, offset, weight, panels.quads, is_free, tolerance)

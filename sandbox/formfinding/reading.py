@@ -10,7 +10,7 @@ from sandbox.geometry.drawings.welding import welded
 
 
 def read(path: str | os.PathLike[str], weld: float = 1e-3) -> Net:
-    """An OBJ, DXF or CSV drawing. Points within `weld` of each other, in its units, are one node."""
+    """An OBJ, DXF or CSV drawing. Points within `weld`, in its units, become one node."""
     if not isinstance(weld, numbers.Real) or not 0 <= weld < math.inf:
         raise SandboxError(f"weld: expected a distance from 0 up, got {weld!r}")
     try:

@@ -6,11 +6,12 @@ from typing import Any
 import moderngl
 import numpy as np
 
+from sandbox.bodies.networks.rigging import rigging_of
 from sandbox.colliders.collider import Collider
 from sandbox.core import colors
 from sandbox.core.arrays import Array
 from sandbox.geometry.mesh import Mesh
-from sandbox.render import bodies
+from sandbox.render import bodies, networks
 from sandbox.render.gpu import Owner
 from sandbox.render.labels import Labels
 from sandbox.render.lines import Lines
@@ -50,6 +51,11 @@ class Solids(Owner):
             if bodies.shows_faces(system):
                 surface = self._surface(system.blueprint, bodies.surface_of)
                 surface.reshape(Mesh(position, system.rig.structure.faces))
+            if networks.shows_panels(system):
+                rigging = rigging_of(system.rig)
+                networks.place_panels(self._surface(rigging, networks.panels_of), rigging, position)
+            networks.add_posts(self._rods, system, position, instant.scene.ground)
+            networks.add_reactions(self._rods, system, position)
             bodies.add_rods(self._rods, system, position)
             bodies.add_trails(self._lines, system, position, instant.time)
         self._marks = [mark for mark in instant.scene.marks.values() if mark.enabled]

@@ -35,9 +35,8 @@ class Surface(Owner):
         self._indices = self.own(context.buffer(mesh.triangles.astype(np.uint32, order="C")))
         content: list[Any] = [(self._shape, "3f 3f", "position", "normal")]
         if material is not None:
-            content.append(
-                (self.own(context.buffer(material.astype(np.float32, order="C"))), "3f", "pattern")
-            )
+            self._material = self.own(context.buffer(material.astype(np.float32, order="C")))
+            content.append((self._material, "3f", "pattern"))
         if image is not None:
             self._image = self.own(fitted_texture(context, image))
         program = programs.solid if material is None else programs.fabric
@@ -55,6 +54,9 @@ class Surface(Owner):
             np.hstack([mesh.vertices, mesh.vertex_normals()]).astype(np.float32, order="C")
         )
         self._bounds = np.array([mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)])
+
+    def repaint(self, material: Array) -> None:
+        self._material.write(material.astype(np.float32, order="C"))
 
     @property
     def bounds(self) -> Array:

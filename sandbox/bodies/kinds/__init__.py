@@ -4,8 +4,9 @@ from sandbox.bodies.kinds.balloon import Balloon
 from sandbox.bodies.kinds.block import Block
 from sandbox.bodies.kinds.cloth import Cloth
 from sandbox.bodies.kinds.mesh import MeshBody
+from sandbox.bodies.kinds.network import Network
 from sandbox.bodies.kinds.points import Points
 from sandbox.bodies.kinds.rope import Rope
 from sandbox.core.declarations import Kinds
 
-BODIES = Kinds(Cloth, Rope, Block, Balloon, MeshBody, Points)
+BODIES = Kinds(Cloth, Rope, Block, Balloon, MeshBody, Points, Network)

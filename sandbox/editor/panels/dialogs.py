@@ -6,8 +6,10 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
+from sandbox.bodies.kinds.network import Network
 from sandbox.core.arrays import Array
-from sandbox.editor import theme
+from sandbox.core.files import bundled_folder
+from sandbox.editor import drawings, theme
 from sandbox.editor.bench import Bench
 from sandbox.editor.commands import MENUS, is_pressed
 from sandbox.editor.document import Document
@@ -15,11 +17,14 @@ from sandbox.editor.panels.browser import Browser
 from sandbox.editor.panels.files import FileChooser
 from sandbox.editor.preferences import user_folder
 from sandbox.editor.tools import TOOLS
+from sandbox.geometry.drawings import READERS
 
 _TITLES = {
     "browser": "Scenes",
     "help": "Controls",
     "open": "Open",
+    "drawing": "Open an OBJ, DXF or CSV drawing",
+    "export": "Export as OBJ, DXF or CSV",
     "save": "Save as",
     "close": "Unsaved edits",
 }
@@ -68,8 +73,26 @@ class Dialogs:
             self._chooser = FileChooser(
                 self._folder(bench.player.document), "", "Open", bench.shelf.open
             )
+        if self._chooser is None and bench.dialog == "drawing":
+            folder = self._folder(bench.player.document)
+            self._chooser = FileChooser(folder, "", "Open", bench.open_drawing, tuple(READERS))
+        if self._chooser is None and bench.dialog == "export":
+            self._chooser = self._exporter()
         self._chooser = self._chooser or self._saver(bench.player.document)
         return self._chooser.show()
+
+    def _exporter(self) -> FileChooser:
+        bench, system = self._bench, self._bench.network
+        assert system and isinstance(system.body, Network)  # noqa: PT018
+        source = system.body.file.path
+        is_bundled = source.is_relative_to(bundled_folder("assets").resolve())
+        return FileChooser(
+            self._folder(bench.player.document) if is_bundled else source.parent,
+            f"{source.stem}-found{source.suffix.lower()}",
+            "Save",
+            lambda path: bench.say(drawings.export(system, path)),
+            tuple(READERS),
+        )
 
     def _saver(self, document: Document) -> FileChooser:
         return FileChooser(

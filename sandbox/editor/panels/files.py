@@ -14,8 +14,16 @@ _WIDTH = 560
 
 
 class FileChooser:
-    def __init__(self, folder: Path, name: str, verb: str, use: Callable[[Path], None]) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        name: str,
+        verb: str,
+        use: Callable[[Path], None],
+        suffixes: tuple[str, ...] = (".toml",),
+    ) -> None:
         """`use` is called with the choice, and may refuse it with a `SandboxError`."""
+        self._suffixes = suffixes  # The first is added to a name that has none of them.
         self._typed, self._verb, self._use, self._problem = name, verb, use, ""
         self._agreed: Path | None = None  # The file that the user was warned about.
         self._wants_focus = True
@@ -67,8 +75,10 @@ class FileChooser:
                 self._typed = ""
                 self._enter(path.resolve())
                 return False
-            if path.suffix.lower() != ".toml" and (self._verb == "Save" or not path.exists()):
-                path = path.with_name(f"{path.name}.toml")
+            if path.suffix.lower() not in self._suffixes and (
+                self._verb == "Save" or not path.exists()
+            ):
+                path = path.with_name(path.name + self._suffixes[0])
             if self._verb == "Save" and path.exists() and path != self._agreed:
                 self._problem, self._agreed = f"{path.name} exists. Save again to replace it.", path
                 return False
@@ -82,5 +92,5 @@ class FileChooser:
         self._folder, self._listing, self._wants_focus = folder, [(folder.parent, True)], True
         with suppress(OSError):
             found = ((path, path.is_dir()) for path in folder.iterdir() if path.name[0] != ".")
-            wanted = (each for each in found if each[1] or each[0].suffix.lower() == ".toml")
+            wanted = (each for each in found if each[1] or each[0].suffix.lower() in self._suffixes)
             self._listing += sorted(wanted, key=lambda each: (not each[1], each[0].name.lower()))

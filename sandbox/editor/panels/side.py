@@ -138,7 +138,7 @@ class SidePanel:
                 if "file" in params(kind):
                     imgui.set_next_item_width(220)
                     imgui.push_id(name)
-                    path = imgui.input_text_with_hint("##", f"{name}: type an OBJ's path", "")[1]
+                    path = imgui.input_text_with_hint("##", f"{name}: type a file's path", "")[1]
                     if imgui.is_item_deactivated_after_edit():
                         bench.add(
                             additions.thing(

@@ -5,8 +5,10 @@ from collections import deque
 import numpy as np
 
 from sandbox import actions
+from sandbox.bodies.kinds.network import Network
 from sandbox.core.arrays import Array
 from sandbox.core.vec import Vec
+from sandbox.editor import drawings
 from sandbox.editor.pointer import Pick, Pointer
 from sandbox.editor.tools.tool import Cursor, Tool
 from sandbox.scene import paths
@@ -24,6 +26,7 @@ class Grab(Tool):
 
     def press(self, pointer: Pointer) -> bool:
         self._held, self._target = pointer.node(self.bench.world, _GRASP), None
+        self._has_moved = False
         return self._held is not None
 
     def drag(self, pointer: Pointer) -> None:
@@ -36,11 +39,16 @@ class Grab(Tool):
         if ground and self._held.position[1] >= ground.height:
             target = target._replace(y=max(target.y, ground.height + 0.01 * ahead))
         if target != self._target:
-            self._target = target
+            self._target, self._has_moved = target, self._target is not None
             self.bench.player.submit(actions.Pull(self._held.name, self._held.number, target))
 
     def release(self, pointer: Pointer) -> None:
-        self._held = None
+        held, self._held = self._held, None
+        system = held and instant_of(self.bench.world).bodies.get(held.name)
+        if held and system and self._has_moved:
+            self.bench.player.submit(
+                *drawings.anchor_moved(system, held.number, np.array(self._target))
+            )
         self.bench.player.submit(actions.LetGo())
 
     def cursor(self, pointer: Pointer) -> Cursor:
@@ -54,7 +62,11 @@ class Pin(Tool):
 
     def click(self, pointer: Pointer) -> None:
         world = self.bench.world
-        if pick := pointer.node(world):
+        pick = pointer.node(world)
+        if pick and isinstance(world.scene.bodies[pick.name], Network):
+            system = instant_of(world).bodies[pick.name]
+            self.bench.player.submit(*drawings.anchor_toggled(system, pick.number))
+        elif pick:
             driven = {
                 node for motor in world.scene.bodies[pick.name].motors for node in motor.nodes
             }

@@ -22,6 +22,7 @@ WIDGETS: dict[str, tuple[Widget, Any]] = {
     "choice": (words.choice, None),
     "name": (words.choice, None),
     "names": (words.names, ()),
+    "node choices": (words.node_choices, (0,)),
     "pins": (words.pins, None),
     "nodes": (words.written, (0,)),
     "node pairs": (words.written, None),

@@ -82,3 +82,19 @@ def pins(value: Any, field: Field) -> Any:
     value = written(value, field)
     imgui.pop_id()
     return value or ()
+
+
+def node_choices(value: Any, field: Field) -> Any:
+    """A rule from a list, or anything else as in a scene file."""
+    assert isinstance(field.about.form, ValueType)
+    rules = field.about.form.choices
+    rule = value if value in rules else "as written"
+    if (chosen := pick(rule, (*rules, "as written"))) != rule:
+        return chosen if chosen in rules else (value,)
+    if rule in rules:
+        return value
+    imgui.push_id("written")
+    imgui.set_next_item_width(-1)
+    value = written(value, field)
+    imgui.pop_id()
+    return () if value is None else (value,) if isinstance(value, int) else value

@@ -81,9 +81,9 @@ def _named_columns(header: list[str]) -> list[int | None]:
     if [len(each) for each in found.values()] not in ([2, 2, 2], [2, 2, 0]):
         return []
     # The ends are told apart by their names, as the columns may be in any order.
-    pairs = [[column for _, column in sorted(each)] or [None, None] for each in found.values()]
+    pairs = [[column for _, column in sorted(each)] for each in found.values()]
     is_reversed = found["x"][0] > found["x"][1]
-    return [pair[end ^ is_reversed] for end in (0, 1) for pair in pairs]
+    return [pair[end ^ is_reversed] if pair else None for end in (0, 1) for pair in pairs]
 
 
 def _layout(header: list[str], first: _Row) -> tuple[list[int | None], int]:

@@ -11,6 +11,7 @@ from sandbox.core.arrays import Array
 from sandbox.core.errors import SandboxError, suggest
 from sandbox.geometry.drawings.outline import outer_edges
 from sandbox.geometry.mesh import pair_keys
+from sandbox.geometry.obj import triangulate
 
 Faces = Sequence[Sequence[int]]
 
@@ -43,6 +44,13 @@ class Net:
             return outer_edges(self.nodes, self.edges)
         keys, counts = np.unique(pair_keys(sides_of(self.faces)), return_counts=True)
         return np.isin(pair_keys(self.edges), keys[counts == 1])
+
+    @cached_property
+    def triangles(self) -> tuple[Array, Array]:
+        """Those that cover the faces, (k, 3), and the face that each is in, (k,)."""
+        pieces = [triangulate(self.nodes, list(face)) for face in self.faces]
+        face_of = np.arange(len(pieces)).repeat([len(each) for each in pieces])
+        return np.array(list(chain.from_iterable(pieces)), np.int64).reshape(-1, 3), face_of
 
     def layer_named(self, name: str) -> str:
         """As the file spells it, since CAD programs ignore case."""

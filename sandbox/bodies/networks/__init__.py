@@ -1,0 +1,1 @@
+"""A `network` at work: its step, the forces in it, and its flat panels."""

@@ -1,0 +1,85 @@
+"""A network's settings as arrays, in the world's frame. It is made anew with the body's rig."""
+
+import math
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from sandbox.bodies.kinds.network import Network
+from sandbox.bodies.rig import Rig
+from sandbox.core.arrays import Array
+from sandbox.formfinding.arguments import loose_nodes
+from sandbox.formfinding.warp import Panels
+from sandbox.geometry.drawings.net import sides_of
+from sandbox.geometry.mesh import pair_keys
+
+_MOST_SUBSTEPS = 8
+_EDGES_A_STEP = 100_000  # All substeps together, unless one alone has more.
+
+
+class Rigging:
+    def __init__(self, rig: Rig) -> None:
+        blueprint, springs, mass = rig.blueprint, rig.structure.springs, rig.structure.mass
+        assert isinstance(blueprint.body, Network)
+        self.body = body = blueprint.body
+        self._torn = rig.torn
+        self.anchors = np.flatnonzero(blueprint.pinned)
+        self.loose = loose_nodes(len(mass), springs.ends[springs.stiffness > 0], self.anchors)
+
+        shifts, self.loads = np.zeros((2, len(mass), 3))
+        for shift in body.shifts:
+            shifts[shift.node] = body.axes @ shift.by * body.scale
+        for load in body.loads:
+            nodes = slice(None) if load.nodes is None else body.chosen(load.nodes)
+            self.loads[nodes] += body.axes @ load.force
+        self.fixed = np.flatnonzero(~blueprint.moving)  # Anchors that follow no motion.
+        self.places = blueprint.make_up.position[:, self.fixed] + shifts[self.fixed].T  # (3, a)
+
+        # Dynamic relaxation: a node that is too light for the substep is given more inertia, but
+        # no more weight. That changes how the net gets to rest, and not where.
+        stiffness, damping = (
+            np.bincount(springs.ends.ravel(), each.repeat(2), len(mass))
+            for each in (springs.stiffness, springs.damping)
+        )
+        needed = math.ceil(rig.step * math.sqrt((stiffness * rig.lightness).max()))
+        afforded = min(_EDGES_A_STEP // max(len(springs.ends), 1), _MOST_SUBSTEPS)
+        self.substeps = max(min(needed, afforded), body.substeps)
+        h = rig.step / self.substeps
+        self.agility = mass / np.maximum(mass, h * h * stiffness + 2 * h * damping)  # (n,), to 1
+        self.agility[self.loose] = self.agility[self.anchors] = 0
+        self.damping = min(body.damping, 0.5 / h)  # 1/s
+
+    @cached_property
+    def is_whole(self) -> Array:
+        """For each of the drawing's faces, whether none of its sides is cut."""
+        faces = self.body.net.faces
+        owners = np.arange(len(faces)).repeat([len(face) for face in faces])
+        cut = np.isin(pair_keys(sides_of(faces)), self._torn)
+        whole: Array = np.bincount(owners, cut, len(faces)) == 0
+        return whole
+
+    @cached_property
+    def faces(self) -> list[tuple[int, ...]]:
+        return [self.body.net.faces[number] for number in np.flatnonzero(self.is_whole)]
+
+    @cached_property
+    def panels(self) -> Panels:
+        return Panels(self.faces)
+
+    @cached_property
+    def may_flatten(self) -> Array:
+        """(n,), bool: the nodes that planarising may move."""
+        held = self.body.planarize and self.body.planarize.held
+        is_free = np.ones(len(self.agility), bool)
+        is_free[self.anchors if held is None else self.body.chosen(held)] = False
+        return is_free
+
+
+_made: WeakKeyDictionary[Rig, Rigging] = WeakKeyDictionary()
+
+
+def rigging_of(rig: Rig) -> Rigging:
+    if rig not in _made:
+        _made[rig] = Rigging(rig)
+    return _made[rig]

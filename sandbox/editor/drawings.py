@@ -1,0 +1,159 @@
+"""Drawings in the editor: a scene for one that is dropped, and edits to a network's anchors."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sandbox import formfinding
+from sandbox.bodies.kinds.network import Network
+from sandbox.bodies.networks.statics import form_of
+from sandbox.bodies.spring_system import SpringSystem
+from sandbox.core.arrays import Array
+from sandbox.core.errors import SandboxError
+from sandbox.editor.additions import rounded
+from sandbox.formfinding.anchors import Axis, likely_rule
+from sandbox.formfinding.arguments import loose_nodes
+from sandbox.formfinding.shape import incidence, norms
+from sandbox.geometry.drawings import READERS
+from sandbox.geometry.drawings.net import Net
+from sandbox.scene import paths, tree
+from sandbox.scene.document import Scene
+from sandbox.scene.edits import Edit, Set, with_values
+from sandbox.scene.loading import loads
+
+_MASS, _GRAVITY = 100.0, 9.81
+_CONTROLS = {"anchors": "Anchors", "q": "Force density", "edge_q": "Edge cables"}
+_CONTROLS |= {"total_mass": "Mass", "vault": "Turn over", "panels": "Panels", "up": "Up"}
+_STUDIO = """format = 1
+description = "Grab drags a node or an anchor. Pin adds or removes an anchor."
+
+[simulation]
+step_rate = 60
+
+[render]
+tone_map = "filmic"
+
+[sky]
+zenith = "#141c2c"
+horizon = "#4a5872"
+ambient = 5
+
+[sun]
+direction = [-0.4, 0.85, 0.45]
+intensity = 1.2
+
+[fog]
+distance = 300
+
+[ground]
+color = "#3a414d"
+
+[forces.gravity]
+type = "gravity"
+"""
+
+
+def is_for_formfinding(path: Path, scene: Scene) -> bool:
+    """An OBJ that is closed, or all triangles, is a model for cloth, unless a network is open."""
+    if path.suffix.lower() != ".obj" or any(isinstance(b, Network) for b in scene.bodies.values()):
+        return path.suffix.lower() in READERS
+    try:
+        net = formfinding.read(path)
+    except SandboxError:
+        return True  # Opening it will say what is wrong.
+    return not net.faces or bool(net.on_boundary.any() and max(map(len, net.faces)) > 3)
+
+
+def scene_for(path: Path) -> tuple[Scene, str]:
+    """One in which the drawing hangs in view, and a report of what was read."""
+    net = formfinding.read(path)
+    low, extent = net.nodes.min(axis=0), np.ptp(net.nodes, axis=0)
+    up: Axis = "y" if path.suffix.lower() == ".obj" and extent[1] < 0.99 * extent[2] else "z"
+    # Files seldom say their unit. A power of ten brings any of them to the size of a pavilion.
+    scale = 10.0 ** -min(max(math.floor(math.log10(extent.max() / 3)), -6), 6)
+    size, rule = float(extent.max() * scale), likely_rule(net, up)
+    sag = 0.2 * size
+    middle = (low + extent / 2) * scale
+    x, z = (-middle[0], -middle[2]) if up == "y" else (-middle[0], middle[1])
+    height = 1.5 * sag - low["xyz".index(up)] * scale
+    spacing = float(np.median(norms(incidence(len(net.nodes), net.edges) @ net.nodes))) * scale
+    body = {
+        "type": "network",
+        "file": str(path.resolve()),
+        "up": up,
+        "scale": scale,
+        "position": np.round([x, height, z], 2),
+        "anchors": rule,
+        "q": _two_digits(_sag_at_unit_q(net, formfinding.select(net, rule, up=up)) / sag),
+        "draw": {"type": "springs", "thickness": _two_digits(min(spacing / 8, size / 200))},
+    }
+    controls = [{"label": text, "path": f"bodies.net.{key}"} for key, text in _CONTROLS.items()]
+    level = 1.2 * sag + extent["xyz".index(up)] * scale / 2
+    camera = {"position": rounded([0.7 * size, level + 0.55 * size, 1.2 * size], 3)}
+    values: dict[str, Any] = {
+        "title": path.stem,
+        "bodies.net": body,
+        "camera": camera | {"target": rounded([0, level, 0], 3)},
+        "play": {"tool": "grab", "controls": controls},
+    }
+    read = f"Read {len(net.nodes)} nodes, {len(net.edges)} edges and {len(net.faces)} faces."
+    report = "\n".join([f"{read} Anchors: {rule}.", *net.notes])
+    return with_values(loads(_STUDIO), list(values.items())), report
+
+
+def anchor_moved(system: SpringSystem, node: int, place: Array) -> list[Edit]:
+    """What keeps a node at a `place` in the world, if it is a network's anchor."""
+    is_anchor = isinstance(system.body, Network) and not system.blueprint.moving[node]
+    return [_shift(system, node, place)] if is_anchor else []
+
+
+def anchor_toggled(system: SpringSystem, node: int) -> list[Edit]:
+    """A new anchor holds its node where it now is. Rules give way to numbers only if they must."""
+    body, keys = system.body, ("bodies", system.name)
+    assert isinstance(body, Network)
+    if not system.blueprint.pinned[node]:
+        choices = [body.anchors] if isinstance(body.anchors, str) else body.anchors
+        anchored = Set(paths.text((*keys, "anchors")), [*choices, node])
+        return [_shift(system, node, system.state.position[:, node]), anchored]
+    anchors = body.chosen(body.anchors)
+    fewer = {
+        "anchors": anchors[anchors != node].tolist() if node in anchors else body.anchors,
+        "pins": [pin for pin in body.pins if pin != node],
+        "shifts": [tree.opened(shift) for shift in body.shifts if shift.node != node],
+    }
+    return [Set(paths.text((*keys, key)), value) for key, value in fewer.items()]
+
+
+def export(system: SpringSystem, path: Path) -> str:
+    """Write a network as it stands, and say what was done."""
+    body, form = system.body, form_of(system)
+    assert isinstance(body, Network)
+    if path.resolve() == body.file.path:
+        raise SandboxError(f"{path.name} is the drawing itself: choose another name")
+    files = " and ".join(map(str, formfinding.write(path, form.net, form.shape)))
+    return f"Wrote {files}." + " The net had not settled." * (not form.settled)
+
+
+def _shift(system: SpringSystem, node: int, place: Array) -> Edit:
+    body = system.body
+    assert isinstance(body, Network)
+    shifts = {shift.node: shift.by for shift in body.shifts}
+    shifts[node] = rounded(body.to_drawing(place) - body.net.nodes[node])
+    listed = [{"node": number, "by": by} for number, by in shifts.items()]
+    return Set(paths.text(("bodies", system.name, "shifts")), listed)
+
+
+def _sag_at_unit_q(net: Net, anchors: Array) -> float:
+    count = len(net.nodes)
+    held = np.union1d(anchors, loose_nodes(count, net.edges, anchors))
+    weight = (_MASS * _GRAVITY / count, 0, 0)
+    return (
+        float(formfinding.force_density(0 * net.nodes, net.edges, held, 1, weight).nodes.max())
+        or 1.0
+    )
+
+
+def _two_digits(value: float) -> float:
+    return float(f"{value:.2g}")

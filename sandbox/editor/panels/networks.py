@@ -1,0 +1,74 @@
+"""A network's results: whether it has settled, a legend, and the buttons that finish the job."""
+
+from collections.abc import Callable
+
+import numpy as np
+from imgui_bundle import imgui
+
+from sandbox.actions import Settle
+from sandbox.bodies.drawing import Diagram
+from sandbox.bodies.kinds.network import Network
+from sandbox.bodies.networks.statics import Form, form_of
+from sandbox.bodies.spring_system import SpringSystem
+from sandbox.core.arrays import Array
+from sandbox.editor import theme
+from sandbox.editor.bench import Bench
+from sandbox.formfinding.shape import norms
+from sandbox.render.bodies import tension_colors
+from sandbox.render.networks import REACTION_COLOR, shows_panels, warp_colors
+
+_WIDTH, _BAR, _SWATCHES = 250, 9, 50
+
+
+def results(bench: Bench, corner: tuple[float, float]) -> None:
+    """`corner` is the bottom left."""
+    if not (system := bench.network) or system.state.failure:
+        return
+    body, form = system.body, form_of(system)
+    assert isinstance(body, Network)
+    theme.begin_panel("results", corner, pivot=(0, 1))
+    _status(system, form)
+    if isinstance(body.draw, Diagram) and len(forces := form.shape.forces):
+        imgui.text(f"Forces from {forces.min():.4g} to {forces.max():.4g} N")
+        full = body.draw.full_tension or abs(forces).max()
+        _legend(
+            lambda x: tension_colors(2 * x - 1), f"Compression {full:.3g}", f"Tension {full:.3g}"
+        )
+    if len(form.warp) and (body.planarize or body.panels == "warp"):
+        is_missed = body.planarize and form.settled and form.warp.max() > body.planarize.tolerance
+        imgui.text(f"Warp up to {form.warp.max():.2%}" + ": out of reach" * bool(is_missed))
+    if body.panels == "warp" and shows_panels(system):
+        _legend(warp_colors, "Flat", f"{body.full_warp:.1%}")
+    if body.reactions and len(form.shape.anchors):
+        largest = norms(form.shape.reactions).max()
+        imgui.text_colored(theme.tint(REACTION_COLOR), f"Reactions up to {largest:.4g} N")
+    if imgui.button("Settle now###settle", (_WIDTH / 2 - 4, 0)):
+        bench.player.submit(Settle(system.name))
+    imgui.same_line(0, 8)
+    if imgui.button("Export…###export", (_WIDTH / 2 - 4, 0)):
+        bench.dialog = "export"
+    imgui.end()
+
+
+def _status(system: SpringSystem, form: Form) -> None:
+    if len(form.loose):
+        imgui.text_colored(theme.WARNING, f"{system.name}: {len(form.loose)} nodes have no anchor")
+        imgui.text_disabled("Press 7, and click a node.")
+    elif form.settled:
+        imgui.text_colored(theme.ACCENT, f"{system.name} has settled")
+    else:
+        imgui.text(f"{system.name} is moving")
+    imgui.text_disabled(f"Residual {form.shape.residual:.1e} N")
+
+
+def _legend(colors_at: Callable[[Array], Array], low: str, high: str) -> None:
+    (x, y), step = imgui.get_cursor_screen_pos(), _WIDTH / _SWATCHES
+    for number, color in enumerate(colors_at(np.linspace(0, 1, _SWATCHES)) ** (1 / 2.2)):
+        corners = (x + number * step, y), (x + (number + 1) * step, y + _BAR)
+        packed = imgui.get_color_u32(imgui.ImVec4(*color.tolist(), 1.0))
+        imgui.get_window_draw_list().add_rect_filled(*corners, packed)
+    imgui.dummy((_WIDTH, _BAR - 4))
+    start = imgui.get_cursor_pos_x()
+    imgui.text_disabled(low)
+    imgui.same_line(start + _WIDTH - imgui.calc_text_size(high).x)
+    imgui.text_disabled(high)
