@@ -61,9 +61,9 @@ def tent():
 
 
 def vault():
-    """A square bay on four feet, each of which is three nodes wide."""
+    """A square bay, whose corners are marked."""
     nodes, index = grid(19)
-    feet = [k for turns in range(4) for k in np.rot90(index, turns)[[0, 0, 1], [0, 1, 0]]]
+    feet = index[::18, ::18].ravel()
     return obj_text(nodes * 4, ("shell", "f", quads(index)), ("feet", "p", [feet]))
 
 

@@ -35,7 +35,8 @@ class Flattening(NamedTuple):
     aimed_at: Array  # The surface when it last began again.
     settings: object  # The body, then.
     weight: float
-    is_done: bool
+    rounds: int = 0
+    is_done: bool = False
 
 
 @dataclass(frozen=True)

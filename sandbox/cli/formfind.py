@@ -39,6 +39,7 @@ def formfind(
     weight: Annotated[float, _option("W", "Self-weight, for a unit of drawn length.")] = 0.0,
     vault: Annotated[bool, typer.Option("--vault", help="Turn it over, into compression.")] = False,
     planarize: Annotated[float | None, _option("WARP", "Flatten faces to within this.")] = None,
+    fairness: Annotated[float, _option("F", "About 5 keeps lines smooth as it flattens.")] = 0.0,
     as_drawn: Annotated[
         bool, typer.Option("--as-drawn", help="Find no form: only weld, or flatten.")
     ] = False,
@@ -76,7 +77,7 @@ def formfind(
     summary = [f"{counts}, {len(held)} anchors", *net.notes]
     summary += [] if as_drawn else _forces(shape)
     if planarize is not None:
-        shape, line = _flattened(net, shape, planarize)
+        shape, line = _flattened(net, shape, planarize, fairness)
         summary.append(line)
     summary += [f"wrote {path}" for path in formfinding.write(output, net, shape)]
     print("\n".join(summary))
@@ -97,10 +98,10 @@ def _forces(shape: Shape) -> list[str]:
     ]
 
 
-def _flattened(net: Net, shape: Shape, tolerance: float) -> tuple[Shape, str]:
+def _flattened(net: Net, shape: Shape, tolerance: float, fairness: float) -> tuple[Shape, str]:
     if not net.faces:
         raise SandboxError("--planarize: the drawing has no faces")
-    flat = formfinding.planarize(shape.nodes, net.faces, tolerance, shape.anchors)
+    flat = formfinding.planarize(shape.nodes, net.faces, tolerance, shape.anchors, fairness)
     line = f"warp at most {flat.warp.max():.3g}"
     line += f", NOT within {tolerance:g}" * (not flat.converged)
     line += f"; no node moved more than {norms(flat.nodes - shape.nodes).max():.3g}"

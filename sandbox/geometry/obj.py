@@ -45,13 +45,13 @@ def statements(text: str) -> Iterator[tuple[int, list[str]]]:
             words = []
 
 
-def parse_vertex(words: list[str], line: int) -> list[float]:
+def parse_vertex(words: list[str], line: int, farthest: float = LARGEST) -> list[float]:
     try:
         # Some exporters write the decimal comma of their locale.
         point = [float(word.replace(",", ".")) for word in words[:3]]
     except ValueError:
         point = []
-    if len(point) < 3 or not all(abs(value) <= LARGEST for value in point):
+    if len(point) < 3 or not all(abs(value) <= farthest for value in point):
         raise ValueError(f'line {line}: a vertex is three numbers, not "{" ".join(words)}"')
     return point
 

@@ -4,7 +4,7 @@ import os
 import platform
 import sys
 
-from tests.benchmarks import bodies, drawing, effects, history, stepping, window
+from tests.benchmarks import bodies, drawing, effects, formfinding, history, stepping, window
 
 _ALL = (
     stepping.million,
@@ -16,6 +16,8 @@ _ALL = (
     effects.genesis,
     bodies.blender,
     bodies.cloth,
+    formfinding.density,
+    formfinding.reading,
     history.rewind,
     drawing.sprites,
     window.launch,

@@ -1,11 +1,9 @@
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 from sandbox.geometry.obj import read_surface
+from tests.others import OTHERS_FILES, needs_others_files
 
-OTHERS_FILES = Path(__file__).parents[3] / "shared" / "data"
 ELL = "v 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nv 0 0 0\nv 2 0 0\n"
 
 
@@ -24,9 +22,7 @@ def test_a_broken_line_is_named(tmp_path, last):
         read_surface(tmp_path / "a.obj")
 
 
-@pytest.mark.skipif(
-    not OTHERS_FILES.is_dir(), reason="other people's files are not beside this clone"
-)
+@needs_others_files
 @pytest.mark.parametrize(
     ("name", "triangles"),
     [

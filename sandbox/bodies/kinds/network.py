@@ -72,6 +72,9 @@ class Planarizing:
     tolerance: Number = param(
         0.005, "The most warp in a face", limits=(1e-9, 1), slider=(2e-4, 0.1), logarithmic=True
     )
+    fairness: Number = param(
+        5.0, "Keeps its lines smooth; 0 keeps nodes nearest", limits=(0, 1e4), slider=(0, 50)
+    )
     held: Choices | None = param(None, "Nodes that it may not move; absent means the anchors")
 
 

@@ -7,47 +7,44 @@ import numpy as np
 from sandbox.bodies.networks.rigging import Rigging
 from sandbox.bodies.state import BodyState, Flattening
 from sandbox.core.arrays import Array
-from sandbox.formfinding import planar
+from sandbox.formfinding.planar import FIRST_WEIGHT, LAST_WEIGHT
 
 _TRACKING = 300.0  # The most weight at which the panels can still follow a change.
-_STILL = 1e-6  # Of the net's size.
+_STILL = 1e-4  # Of the net's size.
+_MOST_ROUNDS = 300
 _FADING = 0.85  # What a round leaves of the offsets, once it is turned off.
 
 
 def is_at_work(state: BodyState, rigging: Rigging) -> bool:
-    flattening = state.flattening
-    if flattening is None:
-        return rigging.body.planarize is not None
-    return not flattening.is_done or flattening.settings != rigging.body
+    if state.flattening is None:
+        return rigging.flattener is not None
+    return not state.flattening.is_done or state.flattening.settings != rigging.body
 
 
 def flattened(state: BodyState, surface: Array, rigging: Rigging) -> BodyState:
     """`state` on a new `surface`, (3, n), after one more round."""
-    body, last = rigging.body, state.flattening
-    if not (last or body.planarize):
+    flattener, last = rigging.flattener, state.flattening
+    if not (last or flattener):
         return replace(state, position=surface)
     offset, least = state.position - state.surface, _STILL * np.ptp(surface, axis=1).max()
-    if not (body.planarize and len(rigging.panels.quads)):
-        fading = Flattening(surface, surface, body, planar.FIRST_WEIGHT, False)
-        if abs(offset).max() > least:
-            return replace(state, position=surface + offset * _FADING, flattening=fading)
-        done = fading._replace(is_done=True) if body.planarize else None
-        return replace(state, position=surface, flattening=done)
-    last = last or Flattening(surface, surface, body, planar.FIRST_WEIGHT, False)
-    quads, tolerance = rigging.panels.quads, body.planarize.tolerance
-    if last.settings != body or abs(surface - last.aimed_at).max() > 100 * least:
-        last = Flattening(surface, surface, body, min(last.weight, _TRACKING), False)
-    is_flat = last.is_done and planar.is_flat((surface + offset).T, quads, tolerance)
-    if is_flat or (last.is_done and last.weight == planar.LAST_WEIGHT):
-        return replace(state, position=surface + offset, flattening=last._replace(surface=surface))
-    is_free = rigging.may_flatten.copy()
-    is_free[[state.grip.node] if state.grip else []] = False
-    better, weight = planar.flatten_once(
-        surface.T, offset.T, last.weight, quads, is_free, tolerance
-    )
-    # The weight stops growing once the panels are flat, or at its cap.
-    is_done = weight == last.weight and (
-        weight == planar.LAST_WEIGHT or bool(abs(better.T - offset).max() <= 100 * least)
-    )
-    now = last._replace(surface=surface, weight=weight, is_done=is_done)
-    return replace(state, position=np.ascontiguousarray(surface + better.T), flattening=now)
+    afresh = Flattening(surface, surface, rigging.body, FIRST_WEIGHT)
+    if flattener is None:
+        if abs(offset).max() <= least:
+            return replace(state, position=surface, flattening=None)
+        return replace(state, position=surface + offset * _FADING, flattening=afresh)
+    last = last or afresh
+    if last.settings != rigging.body or abs(surface - last.aimed_at).max() > least:
+        last = afresh._replace(weight=min(last.weight, _TRACKING))
+    now = last._replace(surface=surface)
+    if not (now.is_done and (_has_given_up(now) or flattener.is_flat((surface + offset).T))):
+        better, weight = flattener.improved(surface.T, offset.T, now.weight)
+        is_there = abs(better.T - offset).max() <= 10 * least and flattener.is_flat(
+            surface.T + better
+        )
+        now, offset = now._replace(weight=weight, rounds=now.rounds + 1), better.T
+        now = now._replace(is_done=bool(is_there) or _has_given_up(now))
+    return replace(state, position=np.ascontiguousarray(surface + offset), flattening=now)
+
+
+def _has_given_up(flattening: Flattening) -> bool:
+    return flattening.weight == LAST_WEIGHT or flattening.rounds >= _MOST_ROUNDS

@@ -10,6 +10,7 @@ from sandbox.bodies.kinds.network import Network
 from sandbox.bodies.rig import Rig
 from sandbox.core.arrays import Array
 from sandbox.formfinding.arguments import loose_nodes
+from sandbox.formfinding.planar import Flattener
 from sandbox.formfinding.warp import Panels
 from sandbox.geometry.drawings.net import sides_of
 from sandbox.geometry.mesh import pair_keys
@@ -68,12 +69,11 @@ class Rigging:
         return Panels(self.faces)
 
     @cached_property
-    def may_flatten(self) -> Array:
-        """(n,), bool: the nodes that planarising may move."""
-        held = self.body.planarize and self.body.planarize.held
-        is_free = np.ones(len(self.agility), bool)
-        is_free[self.anchors if held is None else self.body.chosen(held)] = False
-        return is_free
+    def flattener(self) -> Flattener | None:
+        if not ((wanted := self.body.planarize) and len(self.panels.quads)):
+            return None
+        held = self.anchors if wanted.held is None else self.body.chosen(wanted.held)
+        return Flattener(len(self.agility), self.faces, wanted.tolerance, held, wanted.fairness)
 
 
 _made: WeakKeyDictionary[Rig, Rigging] = WeakKeyDictionary()

@@ -13,7 +13,6 @@ from sandbox.core.arrays import Array
 from sandbox.core.errors import SandboxError
 from sandbox.forces.force import RATE
 from sandbox.formfinding.hanging import hang
-from sandbox.formfinding.planar import MOST_ROUNDS
 from sandbox.formfinding.shape import Shape, incidence, norms, shape_of
 from sandbox.geometry.drawings.net import Net
 
@@ -74,9 +73,8 @@ def settle(system: SpringSystem) -> None:
     shape = hang(start.T, springs.ends, held, springs.rest_length, springs.stiffness, loads)
     surface = shape.nodes.T.copy()
     state = replace(system.state, position=surface, flattening=None, grip=None, failure="")
-    for _ in range(2 * MOST_ROUNDS):
-        if is_at_work(state, rigging):
-            state = flattened(state, surface, rigging)
+    while is_at_work(state, rigging):
+        state = flattened(state, surface, rigging)
     system.state = replace(state, previous=state.position, velocity=np.zeros_like(surface))
 
 

@@ -63,9 +63,9 @@ def _status(system: SpringSystem, form: Form) -> None:
 
 def _legend(colors_at: Callable[[Array], Array], low: str, high: str) -> None:
     (x, y), step = imgui.get_cursor_screen_pos(), _WIDTH / _SWATCHES
-    for number, color in enumerate(colors_at(np.linspace(0, 1, _SWATCHES)) ** (1 / 2.2)):
+    for number, (r, g, b) in enumerate(colors_at(np.linspace(0, 1, _SWATCHES)) ** (1 / 2.2)):
         corners = (x + number * step, y), (x + (number + 1) * step, y + _BAR)
-        packed = imgui.get_color_u32(imgui.ImVec4(*color.tolist(), 1.0))
+        packed = imgui.get_color_u32(imgui.ImVec4(r, g, b, 1.0))
         imgui.get_window_draw_list().add_rect_filled(*corners, packed)
     imgui.dummy((_WIDTH, _BAR - 4))
     start = imgui.get_cursor_pos_x()

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from sandbox.core.declarations import LARGEST
 from sandbox.core.files import read_text
-from sandbox.geometry.drawings.sketch import Sketch
+from sandbox.geometry.drawings.sketch import FARTHEST, Sketch
 
 _Row = tuple[int, list[str]]  # Its line, and its cells.
 _DELIMITERS = ";\t,| "
+# Grasshopper puts braces around a point, and word processors have a minus of their own.
+_PLAIN = str.maketrans("\u2212", "-", "{}")
 _LOOKED_AT = 50  # rows, to tell the delimiter by
 _END = r"(?:start|end|from|to|begin|point|pt|p|[abij]|\d)*"
 _COORDINATE = re.compile(f"{_END}([xyz]){_END}")
@@ -19,7 +20,7 @@ _EXPECTED = "expected six numbers: x, y and z of each end"
 
 
 def read_csv(path: Path) -> Sketch:
-    lines = read_text(path).replace("\u2212", "-").split("\n")
+    lines = read_text(path).translate(_PLAIN).split("\n")
 
     def numbers_seen(delimiter: str) -> int:
         counts = (len(_numeric(row)) for _, row in islice(_rows(lines, delimiter), _LOOKED_AT))
@@ -45,7 +46,7 @@ def read_csv(path: Path) -> Sketch:
             if row == header:
                 continue
             ends = []
-        if not (ends and sum(map(abs, ends)) <= LARGEST):
+        if not (ends and sum(map(abs, ends)) <= FARTHEST):
             raise ValueError(f'line {line}: {_EXPECTED}, not "{", ".join(row)}"')
         coordinates += ends
         layers.append(row[layer].strip() if layer < len(row) else "")
@@ -60,7 +61,7 @@ def _rows(lines: list[str], delimiter: str) -> Iterator[_Row]:
         for row in reader:
             if (text := "".join(row).strip()) and text[0] != "#":
                 yield reader.line_num, row
-            elif text and _named_columns(names := [row[0].lstrip("# "), *row[1:]]):
+            elif text and _named_columns(names := row[row[0] == "#" :]):
                 yield reader.line_num, names  # NumPy writes its header as a comment.
     except csv.Error as error:
         raise ValueError(f"line {reader.line_num}: {error}") from error

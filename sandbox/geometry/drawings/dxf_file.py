@@ -14,9 +14,8 @@ from typing import Any
 import numpy as np
 
 from sandbox.core.arrays import Array
-from sandbox.core.declarations import LARGEST
 from sandbox.core.files import read_text
-from sandbox.geometry.drawings.sketch import Sketch
+from sandbox.geometry.drawings.sketch import FARTHEST, Sketch
 
 _BINARY = b"AutoCAD Binary DXF"
 _ENTITY, _LAYER, _PAPER_SPACE = 0, 8, 67  # Group codes.
@@ -36,8 +35,8 @@ def read_dxf(path: Path) -> Sketch:
         sketch.unit_code = document.units
         for entity in document.modelspace():
             _add(sketch, entity, "0")
-    if not (abs(np.array(sketch.coordinates)) <= LARGEST).all():
-        raise ValueError(f"it has a coordinate beyond {LARGEST:g}")
+    if not (abs(np.array(sketch.coordinates)) <= FARTHEST).all():
+        raise ValueError(f"it has a coordinate beyond {FARTHEST:g}")
     return sketch
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from sandbox.core.files import read_text
-from sandbox.geometry.drawings.sketch import Sketch
+from sandbox.geometry.drawings.sketch import FARTHEST, Sketch
 from sandbox.geometry.obj import parse_vertex, statements
 
 _FEWEST = {"p": 1, "l": 2, "curv": 2, "f": 3}
@@ -16,7 +16,7 @@ def read_obj(path: Path) -> Sketch:
     ahead: list[tuple[int, int]] = []  # Lines that name a vertex which is yet to come.
     for line, (keyword, *words) in statements(text):
         if keyword == "v":
-            sketch.coordinates += parse_vertex(words, line)
+            sketch.coordinates += parse_vertex(words, line, FARTHEST)
         elif keyword in _FEWEST:
             points = _indices(keyword, words, sketch.point_count, line)
             if max(points) >= sketch.point_count:

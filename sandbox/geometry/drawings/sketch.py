@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+FARTHEST = 1e12  # Map coordinates in millimetres reach 1e10.
+
 
 class Sketch:
     """Lines, faces and marks are indices of points, and each has the name of its layer."""
