@@ -1,5 +1,6 @@
 """A real-time 3D particle sandbox. The names in `__all__` are the whole public interface."""
 
+from sandbox import formfinding
 from sandbox.core.declarations import param
 from sandbox.core.errors import SandboxError, SceneError
 from sandbox.forces.custom import force
@@ -15,6 +16,7 @@ __all__ = [
     "World",
     "bundled",
     "force",
+    "formfinding",
     "load",
     "loads",
     "param",

@@ -16,7 +16,9 @@ def test_the_reference_is_current():
 
 
 def test_the_gallery_shows_every_scene():
-    shown = re.findall(r"docs/gallery/(\w+)\.jpg", (ROOT / "README.md").read_text(encoding="utf-8"))
+    shown = re.findall(
+        r"docs/gallery/([\w-]+)\.jpg", (ROOT / "README.md").read_text(encoding="utf-8")
+    )
     assert set(shown) == set(sandbox.bundled())
 
 

@@ -79,7 +79,7 @@ def scene_for(path: Path) -> tuple[Scene, str]:
     x, z = (-middle[0], -middle[2]) if up == "y" else (-middle[0], middle[1])
     height = 1.5 * sag - low["xyz".index(up)] * scale
     spacing = float(np.median(norms(incidence(len(net.nodes), net.edges) @ net.nodes))) * scale
-    body = {
+    body: dict[str, Any] = {
         "type": "network",
         "file": str(path.resolve()),
         "up": up,
@@ -89,6 +89,7 @@ def scene_for(path: Path) -> tuple[Scene, str]:
         "q": _two_digits(_sag_at_unit_q(net, formfinding.select(net, rule, up=up)) / sag),
         "draw": {"type": "springs", "thickness": _two_digits(min(spacing / 8, size / 200))},
     }
+    body |= {"edge_q": body["q"]} if net.faces else {}
     controls = [{"label": text, "path": f"bodies.net.{key}"} for key, text in _CONTROLS.items()]
     level = 1.2 * sag + extent["xyz".index(up)] * scale / 2
     camera = {"position": rounded([0.7 * size, level + 0.55 * size, 1.2 * size], 3)}

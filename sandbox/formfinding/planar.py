@@ -28,7 +28,7 @@ FIRST_WEIGHT, LAST_WEIGHT = 0.1, 1e12
 _GROWTH = 1.3  # Of the weight, in a round.
 _AIM = 0.97  # Of the tolerance, as a penalty never quite gets there.
 _NEAR = 0.9  # Of the aim.
-_CREEPING = 0.25  # Of a whole step.
+_CREEPING = 0.02  # Of a whole step.
 _FLAT = 1e-12  # Warp that is only rounding.
 
 

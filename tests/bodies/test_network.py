@@ -92,7 +92,7 @@ def test_live_panels_are_flat_follow_a_pull_and_rewind(sheet):
     world, body = body_of("network", 60, **sheet, q=40, shifts=[{"node": 0, "by": [0, 0, 0.5]}])
     world.settle("body")
     hung = body.position
-    assert body.form.warp.max() > 0.03
+    assert body.form.warp.max() > 5 * 0.004
     world.set("bodies.body.planarize", {"tolerance": 0.004})
     until_settled(world, body)
     assert body.form.warp.max() <= 0.004

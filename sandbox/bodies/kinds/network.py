@@ -7,13 +7,13 @@ from pydantic import Strict, model_validator
 
 from sandbox.bodies.body import Body, NodeUse, Solver
 from sandbox.bodies.drawing import BODY_DRAWINGS, BodyDrawing, Diagram
-from sandbox.bodies.kinds.material import total_mass
 from sandbox.bodies.structure import Springs, Structure
 from sandbox.core import turns
 from sandbox.core.arrays import Array
 from sandbox.core.assets import Asset, read_with
 from sandbox.core.declarations import NOT_NEGATIVE, POSITIVE, REQUIRED, declare, param
 from sandbox.core.errors import MisfitError, SandboxError
+from sandbox.core.things import MASSES
 from sandbox.core.values import Color, Integer, Names, Number, Switch, Text, ValueType, Vector
 from sandbox.formfinding.anchors import RULES, Axis, select
 from sandbox.formfinding.strengths import strengths
@@ -117,7 +117,9 @@ class Network(Body):
     rest_length: Number = param(
         0.0, "A factor of the drawn length; 0 is force density", limits=(0, 100), slider=(0, 2)
     )
-    total_mass: Number = total_mass(100.0)
+    total_mass: Number = param(
+        100.0, "Of all of it", unit="kg", limits=MASSES, slider=(1, 1e4), logarithmic=True
+    )
     loads: tuple[Load, ...] = param((), "Besides its weight and the scene's other forces")
     damping: Number = param(
         3.0, "Of each node's own velocity", unit="1/s", limits=NOT_NEGATIVE, slider=(0, 20)

@@ -58,7 +58,7 @@ def form_of(system: SpringSystem) -> Form:
         lengths=norms(incidence(len(nodes), ends) @ nodes),
         reactions=reactions @ body.axes,
     )
-    net = replace(body.net, faces=rigging.faces) if len(state.torn) else body.net
+    net = replace(body.net, nodes=body.net.nodes.copy(), faces=list(rigging.faces))
     return Form(net, shape, rigging.panels.warp(nodes), loose, bool(settled))
 
 
