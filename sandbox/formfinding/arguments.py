@@ -41,7 +41,7 @@ def node_numbers(name: str, value: ArrayLike, count: int = 2**31) -> Array:
     array = finite(name, value)
     if array.size and np.asarray(value).dtype == bool:
         raise SandboxError(f"{name}: expected node numbers, not true and false")
-    if (wrong := array[(array < 0) | (array >= count) | (array % 1 != 0)]).size:
+    if (wrong := array[(array < 0) | (array >= count) | (array != np.floor(array))]).size:
         last = f"to {count - 1}" if count < 2**31 else "up"
         raise SandboxError(f"{name}: there is no node {wrong[0]:.12g}: they run from 0 {last}")
     return array.astype(np.int64)

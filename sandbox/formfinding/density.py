@@ -25,7 +25,7 @@ class ForceDensity:
         self._count = count = int(max(self._edges.max(), self._anchors.max(initial=0))) + 1
         arguments.refuse_loose(arguments.loose_nodes(count, self._edges[q != 0], self._anchors))
         self._free = np.delete(np.arange(count), self._anchors)
-        along = incidence(count, self._edges)
+        self._along = along = incidence(count, self._edges)
         rows = (along.T @ along.multiply(q[:, None])).tocsr()[self._free]
         self._to_anchors, is_definite = rows[:, self._anchors], (q >= 0).all() or (q <= 0).all()
         try:
@@ -47,11 +47,15 @@ class ForceDensity:
         loads = arguments.one_or_each("loads", loads, nodes.shape)
         # Site coordinates may be millions of times the length of an edge.
         origin = nodes[self._anchors[0]]
-        pulls = loads[self._free] - self._to_anchors @ (nodes[self._anchors] - origin)
-        nodes[self._free] = self._factors.solve(pulls) + origin
+        pulls = self._to_anchors @ (origin - nodes[self._anchors])
+        pulls += loads.take(self._free, axis=0)
+        for axis, found in enumerate(self._factors.solve(pulls).T):
+            nodes[:, axis][self._free] = found + origin[axis]
         if not abs(nodes).max() < 1e100:
             raise SandboxError("q: it is too small for these loads")
-        return shape_of(nodes, self._edges.copy(), self._anchors.copy(), self._q, 0.0, loads)
+        return shape_of(
+            nodes, self._edges.copy(), self._anchors.copy(), self._q, 0.0, loads, self._along
+        )
 
 
 def force_density(

@@ -37,15 +37,22 @@ def norms(vectors: Array) -> Array:
 
 
 def shape_of(
-    nodes: Array, edges: Array, anchors: Array, stiffness: Array, rest: Array | float, loads: Array
+    nodes: Array,
+    edges: Array,
+    anchors: Array,
+    stiffness: Array,
+    rest: Array | float,
+    loads: Array,
+    along: Any = None,
 ) -> Shape:
-    """With each edge a spring: force = stiffness × (length - rest)."""
-    along = incidence(len(nodes), edges)
+    """With each edge a spring: force = stiffness × (length - rest). `along` is `incidence`."""
+    along = incidence(len(nodes), edges) if along is None else along
     lines = along @ nodes
     lengths = norms(lines)
     forces = stiffness * (lengths - rest)
     lines *= (forces / np.maximum(lengths, 1e-300))[:, None] if np.any(rest) else stiffness[:, None]
-    wanting = along.T @ lines - loads
+    wanting = along.T @ lines
+    wanting -= loads
     reactions, wanting[anchors] = wanting[anchors], 0
     return Shape(nodes, edges, anchors, lengths, forces, reactions, float(norms(wanting).max()))
 
@@ -55,4 +62,6 @@ def factorised(matrix: Any, is_definite: bool = True) -> Any:
     from scipy.sparse.linalg import splu
 
     pivoting = 0.0 if is_definite else 0.1
-    return splu(matrix.tocsc(), "MMD_AT_PLUS_A", pivoting, options={"SymmetricMode": True})
+    # A net's supernodes are narrow, and SuperLU's default panels take a third longer over them.
+    options = {"SymmetricMode": True}
+    return splu(matrix.tocsc(), "MMD_AT_PLUS_A", pivoting, relax=2, panel_size=2, options=options)

@@ -28,11 +28,11 @@ def density():
         return formfinding.force_density(nodes, edges, anchors, q, loads)
 
     def moved():
-        nodes[anchors[0], 2] += 0.01
+        nodes[anchors[0]] += 0.01
         return again.solve(nodes, loads)
 
     np.testing.assert_allclose(moved().nodes, theirs().vertices, atol=1e-9)
-    peer, ours, later = race([theirs, first, moved], rounds=5, calls=1)
+    peer, ours, later = race([theirs, first, moved], rounds=7, calls=1)
     work = "A 300×300 net, against compas_fd"
     yield Result(work, f"{ours:.0f} ms; {peer:.0f} ms", peer / ours, "× as fast", at_least=1.5)
     work = "The same, after an anchor moves"

@@ -78,7 +78,7 @@ def test_welding_goes_by_distance_and_not_by_rounding(read):
         read("a.csv", rows, weld=10)
 
 
-@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("ending", [" \n", "\r\n", "\r"])
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize(("name", "text"), [("A.OBJ", OBJ), ("A.Csv", CSV), ("A.DXF", DXF)])
 def test_any_encoding_and_line_end(read, name, text, encoding, ending):
@@ -117,6 +117,8 @@ def test_tables_as_people_save_them(read, text):
         ("a.csv", CSV + "1,2,3,4,nan,6", "line 3"),
         ("a.csv", "1,2,3\n" + CSV, "line 1"),
         ("a.csv", "1,0,0,0,1,1,1\n", "line 1.*header"),
+        ("a.csv", CSV + "#REF!,0,0,1,1,1", "line 3"),
+        ("a.csv", CSV + '"1,500",0,0,1,1,1', "line 3.*two ways"),
         ("a.csv", "", "line 1"),
         ("a.dxf", DXF[:-16], "line 36.*cut short"),
         ("a.dxf", DXF.replace("-0.25", "x"), "line 36: expected a number"),

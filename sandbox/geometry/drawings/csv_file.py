@@ -16,6 +16,8 @@ _PLAIN = str.maketrans("\u2212", "-", "{}")
 _LOOKED_AT = 50  # rows, to tell the delimiter by
 _END = r"(?:start|end|from|to|begin|point|pt|p|[abij]|\d)*"
 _COORDINATE = re.compile(f"{_END}([xyz]){_END}")
+_COMMENT = re.compile(r"\s*#(?!N/A|[A-ZÜ/0]+[!?]|#+$)")  # Unlike a spreadsheet's #REF! or ####.
+_GROUPED = re.compile(r"\s*[-+]?[1-9]\d{0,2},\d{3}\s*")
 _EXPECTED = "expected six numbers: x, y and z of each end"
 
 
@@ -26,7 +28,8 @@ def read_csv(path: Path) -> Sketch:
         counts = (len(_numeric(row)) for _, row in islice(_rows(lines, delimiter), _LOOKED_AT))
         return sum(min(count, 6) for count in counts if count >= 4)
 
-    rows = list(_rows(lines, max(_DELIMITERS, key=numbers_seen)))
+    delimiter = max(_DELIMITERS, key=numbers_seen)
+    rows = list(_rows(lines, delimiter))
     first = next((k for k, (_, row) in enumerate(rows) if len(_numeric(row)) >= 4), None)
     if first is None:
         raise ValueError(f"line {rows[-1][0] if rows else 1}: {_EXPECTED}")
@@ -50,6 +53,7 @@ def read_csv(path: Path) -> Sketch:
             raise ValueError(f'line {line}: {_EXPECTED}, not "{", ".join(row)}"')
         coordinates += ends
         layers.append(row[layer].strip() if layer < len(row) else "")
+    _refuse_thousands(rows[first:], [k for k in columns if k is not None], delimiter)
     sketch.add_segments(coordinates, layers)
     sketch.remarks["rows of titles skipped"] += len(above) - bool(above)
     return sketch
@@ -59,12 +63,23 @@ def _rows(lines: list[str], delimiter: str) -> Iterator[_Row]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     try:
         for row in reader:
-            if (text := "".join(row).strip()) and text[0] != "#":
+            if (text := "".join(row).strip()) and not (text[0] == "#" and _COMMENT.match(row[0])):
                 yield reader.line_num, row
             elif text and _named_columns(names := row[row[0] == "#" :]):
                 yield reader.line_num, names  # NumPy writes its header as a comment.
     except csv.Error as error:
         raise ValueError(f"line {reader.line_num}: {error}") from error
+
+
+def _refuse_thousands(rows: list[_Row], columns: list[int], delimiter: str) -> None:
+    """A comma is read as a decimal one, unless all of them could as well be parting thousands."""
+    cells = [row[k] for _, row in rows for k in columns]
+    commas = [cell for cell in cells if "," in cell]
+    is_english = commas and (delimiter == "," or any("." in cell for cell in cells))
+    if is_english and all(map(_GROUPED.fullmatch, commas)):
+        line = next(line for line, row in rows if commas[0] in row)
+        advice = "save it with decimal points, and no separators of thousands"
+        raise ValueError(f'line {line}: "{commas[0]}" can be read in two ways: {advice}')
 
 
 def _numeric(row: list[str]) -> list[int]:

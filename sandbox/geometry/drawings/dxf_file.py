@@ -102,7 +102,7 @@ def _without_lines(codes: Array, values: Array, sketch: Sketch) -> str:
     layers[owner[found]] = values[found]
     names = {name: decode_dxf_unicode(name.strip()) for name in set(layers)}
     sketch.add_segments(ends[is_line].ravel().tolist(), [names[name] for name in layers[is_line]])
-    return "".join(map("{}\n{}\n".format, codes[~lifted].tolist(), values[~lifted]))
+    return "".join(map("{}\n{}\n".format, codes[~lifted].tolist(), map(str.strip, values[~lifted])))
 
 
 def _add(sketch: Sketch, entity: Any, outer_layer: str) -> None:
