@@ -7,6 +7,7 @@ CᵀQC x = p, where C takes nodes to the vectors along edges.
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sandbox.core.arrays import Array
 from sandbox.core.errors import SandboxError
 from sandbox.formfinding import arguments
 from sandbox.formfinding.shape import Shape, factorised, incidence, shape_of
@@ -24,6 +25,8 @@ class ForceDensity:
         self._q = q = arguments.one_or_each("q", q, (len(self._edges),))
         self._count = count = int(max(self._edges.max(), self._anchors.max(initial=0))) + 1
         arguments.refuse_loose(arguments.loose_nodes(count, self._edges[q != 0], self._anchors))
+        self._last: tuple[Array, Array, Array] | None = None  # Places, loads and their solution.
+        self._dragged: tuple[int, Array] | None = None  # An anchor, and how far nodes follow it.
         self._free = np.delete(np.arange(count), self._anchors)
         self._along = along = incidence(count, self._edges)
         rows = (along.T @ along.multiply(q[:, None])).tocsr()[self._free]
@@ -45,17 +48,30 @@ class ForceDensity:
             raise SandboxError(f"nodes: there are {len(nodes)}, but node {self._count - 1} is used")
         arguments.refuse_loose(np.arange(self._count, len(nodes)))
         loads = arguments.one_or_each("loads", loads, nodes.shape)
-        # Site coordinates may be millions of times the length of an edge.
-        origin = nodes[self._anchors[0]]
-        pulls = self._to_anchors @ (origin - nodes[self._anchors])
-        pulls += loads.take(self._free, axis=0)
-        for axis, found in enumerate(self._factors.solve(pulls).T):
-            nodes[:, axis][self._free] = found + origin[axis]
+        for axis, found in enumerate(self._free_nodes(nodes[self._anchors], loads)):
+            nodes[:, axis][self._free] = found
         if not abs(nodes).max() < 1e100:
             raise SandboxError("q: it is too small for these loads")
         return shape_of(
             nodes, self._edges.copy(), self._anchors.copy(), self._q, 0.0, loads, self._along
         )
+
+    def _free_nodes(self, places: Array, loads: Array) -> Array:
+        """(3, free), for the anchors' `places`, (a, 3)."""
+        if self._last and np.array_equal(loads, self._last[1]):
+            before, _, found = self._last
+            # While one anchor is dragged, one substitution serves all three axes.
+            if len(moved := np.flatnonzero((places != before).any(axis=1))) == 1:
+                if self._dragged is None or self._dragged[0] != moved[0]:
+                    pull = -self._to_anchors[:, moved].toarray().ravel()
+                    self._dragged = moved[0], self._factors.solve(pull)
+                shifted: Array = found + np.outer((places - before)[moved], self._dragged[1])
+                return shifted
+        # From an anchor, as site coordinates may be millions of times the length of an edge.
+        pulls = self._to_anchors @ (places[0] - places) + loads.take(self._free, axis=0)
+        solved: Array = (self._factors.solve(pulls) + places[0]).T
+        self._last = places, loads, solved
+        return solved
 
 
 def force_density(

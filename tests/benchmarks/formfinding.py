@@ -31,12 +31,19 @@ def density():
         nodes[anchors[0]] += 0.01
         return again.solve(nodes, loads)
 
+    def all_moved():
+        nodes[anchors] += 0.01
+        return again.solve(nodes, loads)
+
+    all_moved()
     np.testing.assert_allclose(moved().nodes, theirs().vertices, atol=1e-9)
-    peer, ours, later = race([theirs, first, moved], rounds=7, calls=1)
+    peer, ours, later, anew = race([theirs, first, moved, all_moved], rounds=7, calls=1)
     work = "A 300×300 net, against compas_fd"
     yield Result(work, f"{ours:.0f} ms; {peer:.0f} ms", peer / ours, "× as fast", at_least=1.5)
-    work = "The same, after an anchor moves"
+    work = "The same, as an anchor is dragged"
     yield Result(work, f"{later:.0f} ms; {peer:.0f} ms", peer / later, "× as fast", at_least=20)
+    work = "The same, after all anchors move"
+    yield Result(work, f"{anew:.0f} ms; {peer:.0f} ms", peer / anew, "× as fast")
 
 
 def reading():

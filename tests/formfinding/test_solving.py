@@ -35,8 +35,9 @@ def test_a_kept_factorisation_follows_anchors_and_loads():
     q, along = random.uniform(1, 3, len(edges)), np.diff(np.eye(36)[edges], axis=1)[:, 0]
     again, matrix = formfinding.ForceDensity(edges, anchors, q), along.T * q @ along
     matrix[anchors] = np.eye(36)[anchors]
-    for _ in range(2):
-        nodes, loads = random.normal(size=(2, 36, 3))
+    nodes, loads = random.normal(size=(2, 36, 3))
+    for changed in (nodes, nodes[5], nodes[5], nodes[0], nodes[30], loads, nodes[30]):
+        changed += random.normal(size=changed.shape)
         known = loads.copy()
         known[anchors] = nodes[anchors]
         assert again.solve(nodes, loads).nodes == pytest.approx(np.linalg.solve(matrix, known))

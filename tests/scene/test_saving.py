@@ -1,4 +1,5 @@
 import dataclasses
+import re
 
 import pytest
 from PIL import Image
@@ -12,7 +13,9 @@ from sandbox.scene.loading import BUNDLED_FOLDER
 def test_scenes_save_and_load_equal(tmp_path, name):
     scene, file = sandbox.load(name), tmp_path / "a.toml"
     sandbox.save(scene, file)
-    assert file.read_bytes() == (BUNDLED_FOLDER / f"{name}.toml").read_bytes()
+    # The path to a drawing is from wherever the scene is saved.
+    text = re.sub(rb'file = "[^"]*/drawings/', b'file = "../drawings/', file.read_bytes())
+    assert text == (BUNDLED_FOLDER / f"{name}.toml").read_bytes()
     sandbox.save(dataclasses.replace(scene), file)  # With no text to start from.
     assert sandbox.load(file) == scene
 
