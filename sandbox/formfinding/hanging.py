@@ -63,7 +63,10 @@ def hang(
         blocks = k[:, None, None] * unit[:, :, None] * unit[:, None]
         blocks += sideways * (np.eye(3) - unit[:, :, None] * unit[:, None])
         tangent = of_free.T @ bsr_array((blocks, diagonal[:-1], diagonal)) @ of_free
-        move = factorised(tangent).solve(wanting)
+        try:
+            move = factorised(tangent).solve(wanting)
+        except RuntimeError:  # Singular to rounding, as stiffnesses are too far apart.
+            break
         shares = (0.5**halvings for halvings in range(30))
         share = next((s for s in shares if change_in_energy(lines, lengths, s * move) < 0), 0)
         if not share:

@@ -115,7 +115,10 @@ class Flattener:
         warped = np.flatnonzero(abs(twist(base + spread(move), quads)) > _NEAR * aim)
         slopes, beyond = twist_gradient(base + spread(move), quads[warped]), excess(move)[warped]
         slopes = slopes[:, self._free]
-        best_move = self._solver(slopes, weight)
+        try:
+            best_move = self._solver(slopes, weight)
+        except RuntimeError:  # Singular, as some quad has collapsed.
+            return offset, LAST_WEIGHT
         step = best_move(slopes @ move - beyond) - move
         share = _share_that_lowers(cost, move, step)
         if share < _CREEPING:  # It is about as near as it gets, so now only the warp matters.

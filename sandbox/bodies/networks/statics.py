@@ -10,6 +10,7 @@ from sandbox.bodies.networks.flattening import flattened, is_at_work
 from sandbox.bodies.networks.rigging import rigging_of
 from sandbox.bodies.spring_system import SpringSystem
 from sandbox.core.arrays import Array
+from sandbox.core.declarations import LARGEST
 from sandbox.core.errors import SandboxError
 from sandbox.forces.force import RATE
 from sandbox.formfinding.hanging import hang
@@ -71,6 +72,8 @@ def settle(system: SpringSystem) -> None:
     strays = np.flatnonzero(np.bincount(springs.ends.ravel(), minlength=start.shape[1]) == 0)
     held, loads = np.union1d(rigging.anchors, strays), _hanging_loads(system)
     shape = hang(start.T, springs.ends, held, springs.rest_length, springs.stiffness, loads)
+    if abs(shape.nodes).max() > LARGEST:
+        raise SandboxError(f'settle: "{system.name}" is too weak for its loads: raise its q')
     surface = shape.nodes.T.copy()
     state = replace(system.state, position=surface, flattening=None, grip=None, failure="")
     while is_at_work(state, rigging):
