@@ -28,6 +28,7 @@ from sandbox.world import World
 _STEP_BUDGET = 1 / 30  # s of stepping in one frame, after which the overlay gets its turn.
 # When frames take this long, the overlay gets frames of its own for a while after each input.
 _SLUGGISH, _ATTENTION = 0.1, 1.0  # s
+_CHORDS = pygame.KMOD_CTRL | pygame.KMOD_GUI | pygame.KMOD_SHIFT
 _WAITING_FPS = 5  # While the first kernels compile, the cores have better things to do.
 
 
@@ -39,6 +40,7 @@ class Loop:
         self.speaker, self.player.on_events = Speaker(), self._hear
         self._last_frame = self._last_update = perf_counter()
         self._last_input = self._overlay_only_until = 0.0
+        self._events: deque[pygame.Event] = deque()
         self._costs = deque([0.0], maxlen=2)
         events.share_clipboard()
 
@@ -67,9 +69,12 @@ class Loop:
         window, player, began = self.window, self.player, perf_counter()
         elapsed, self._last_frame = began - self._last_frame, began
         window.text_size = self.bench.preferences.text_size
-        for event in pygame.event.get():
-            self._take(event)
+        self._events += pygame.event.get()
+        while self._events:
+            self._take(event := self._events.popleft())
             self._last_input = began
+            if event.type == pygame.KEYDOWN and event.mod & _CHORDS:
+                break  # ImGui has one state of the modifiers for a frame, and it must be this one.
         screen = window.screen()
         self.overlay.lay_out(window.points, screen.viewport[2:], elapsed)
         is_busy = self.overlay.is_in_use and began - self._last_input < _ATTENTION

@@ -15,6 +15,8 @@ from sandbox.bodies.contacts.pairs import Meeting, Touch
 from sandbox.bodies.contacts.swarms import Swarm
 from sandbox.bodies.coupling import Coupling
 from sandbox.bodies.explicit import PhaseSpace
+from sandbox.bodies.kinds.network import Network
+from sandbox.bodies.networks.relaxation import relax
 from sandbox.bodies.spring_system import SpringSystem
 from sandbox.colliders.collider import Collider
 from sandbox.core.arrays import Array
@@ -66,14 +68,17 @@ class Company:
         movers, teams = {}, defaultdict[object, list[SpringSystem]](list)
         for system in running:
             solver, name = system.body.chosen_solver, system.name
-            if name not in done and solver == "xpbd":
+            if name in done:
+                continue
+            if isinstance(system.body, Network):
+                relax(system, tick, coupling)
+            elif solver == "xpbd":
                 movers[system] = xpbd.Mover(system, tick, coupling)
-            elif name not in done:
-                teams[(solver, system.body.substeps) if coupling.links(name) else name].append(
-                    system
-                )
-        for team in teams.values():
-            PhaseSpace(team, tick, coupling).step()
+            else:
+                team = (solver, system.body.substeps) if coupling.links(name) else name
+                teams[team].append(system)
+        for members in teams.values():
+            PhaseSpace(members, tick, coupling).step()
         calm = [
             s
             for s in running

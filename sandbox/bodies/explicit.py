@@ -37,7 +37,7 @@ class PhaseSpace:
             _Part(s, s.lightness, slice(*span))
             for s, span in zip(systems, pairwise(ends), strict=True)
         ]
-        self._state = np.concatenate(states, axis=2)
+        self._state, self.substeps = np.concatenate(states, axis=2), systems[0].body.substeps
 
     def get_state(self) -> Array:
         return self._state
@@ -60,7 +60,7 @@ class PhaseSpace:
 
     def step(self) -> None:
         """Each body takes the outcome, or all stop and say why."""
-        stride, failure = self._integrate()
+        stride, failure = self.integrate()
         for system, _, nodes in self._parts:
             if failure:
                 system.fail(failure)
@@ -73,9 +73,10 @@ class PhaseSpace:
                     None,
                 )
 
-    def _integrate(self) -> tuple[float, str]:
+    def integrate(self) -> tuple[float, str]:
+        """Returns the adaptive solver's next stride, and why the step failed, if it did."""
         tick, systems = self._tick, [part.system for part in self._parts]
-        solver, substeps = systems[0].body.chosen_solver, systems[0].body.substeps
+        solver, substeps = systems[0].body.chosen_solver, self.substeps
         stride, tolerance = (
             min(s.state.stride for s in systems),
             min(s.body.tolerance for s in systems),

@@ -142,7 +142,7 @@ def _sparks(scale: float, _: View) -> Table:
         "lifetime": [1.5, 2.5],
         "mass": 0.001,
         "size": _about(0.08 * scale),
-        "color": ["#ff7a1e", "#ffd070"],
+        "color_over_life": [[0, "#ffe0a0"], [0.4, "#ff9030"], [1, "#e03810"]],
         "intensity": 3,
         "opacity_over_life": [[0, 1], [0.6, 1], [1, 0]],
         "blend": "add",

@@ -11,21 +11,26 @@ from typing import Any, Literal
 
 import numpy as np
 
+from sandbox.bodies.kinds.network import Network
+from sandbox.bodies.spring_system import SpringSystem
 from sandbox.core.errors import SandboxError
-from sandbox.editor import additions, layout, probe
+from sandbox.core.vec import Vec
+from sandbox.editor import additions, drawings, layout, probe
+from sandbox.editor.document import Document
 from sandbox.editor.player import Player
 from sandbox.editor.pointer import Pick
 from sandbox.editor.preferences import Preferences
 from sandbox.editor.shelf import Shelf
+from sandbox.render.camera import View
 from sandbox.scene import paths, tree
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Add, Edit, Remove, Rename, Replace, Set, with_values
 from sandbox.scene.loading import load
 from sandbox.scene.merging import free_name, merged, names_in
 from sandbox.scene.variation import varied
-from sandbox.world import World
+from sandbox.world import World, instant_of
 
-Dialog = Literal["browser", "help", "open", "save", "close"]
+Dialog = Literal["browser", "help", "open", "drawing", "save", "export", "close"]
 Request = Literal["quit", "discard and quit", "fullscreen", "screenshot"]
 Selection = tuple[str, str]  # A section and a name.
 _NOTICE_SECONDS = 4.0
@@ -38,6 +43,7 @@ class Bench:
         self.player, self.preferences = player, Preferences.load()
         player.budget = self.preferences.history_megabytes * 2**20
         self.notice, self._notice_until = "", 0.0
+        player.say = self.say
         self.shelf = Shelf(player, self.preferences, self.say)
         self.tool: str = "select"
         self.dialog: Dialog | None = None
@@ -63,6 +69,13 @@ class Bench:
         return self.selection and getattr(self.world.scene, self.selection[0]).get(
             self.selection[1]
         )
+
+    @property
+    def network(self) -> SpringSystem | None:
+        """The one that is selected, or else the first."""
+        running = instant_of(self.world).bodies.values()
+        found = [each for each in running if isinstance(each.body, Network) and each.body.enabled]
+        return min(found, key=lambda each: ("bodies", each.name) != self.selection, default=None)
 
     def refresh(self, is_busy: bool) -> None:
         """Each frame, before any input. While `is_busy`, edits are part of one gesture."""
@@ -188,6 +201,9 @@ class Bench:
             host, guest, Path(source).stem, (x, host.ground.height if host.ground else 0.0, z)
         )
         self.player.submit(Replace(scene))
+        theirs = View.of(guest.camera)
+        if not 0.4 < theirs.distance / self.player.view.distance < 2.5:  # It would not be seen.
+            self.player.view = replace(theirs, target=Vec(*theirs.target) + Vec(x, 0, z))
         new = (
             (s, n)
             for s in ("bodies", "emitters")
@@ -197,10 +213,17 @@ class Bench:
         self.wanted = next(new, None)
         self.say(f"Added {guest.title or source}. F frames it, and Ctrl+Z takes it out.")
 
+    def open_drawing(self, path: Path) -> None:
+        scene, report = drawings.scene_for(path)
+        self.shelf.show(Document(scene, path.stem))
+        self.say(report)
+
     def take_dropped(self, path: Path) -> None:
-        """A scene is opened. A surface becomes a body, and a picture the selected thing's look."""
+        """A scene or a drawing is opened. A model becomes a body, and a picture a thing's look."""
         scene, suffix = self.world.scene, path.suffix.lower()
-        if suffix == ".obj":
+        if drawings.is_for_formfinding(path, scene):
+            self.open_drawing(path)
+        elif suffix == ".obj":
             self.add(additions.thing(scene, self.player.view, "bodies", "mesh", file=str(path)))
         elif suffix not in (".png", ".jpg", ".jpeg", ".webp"):
             self.shelf.open(path)

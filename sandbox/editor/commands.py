@@ -28,6 +28,10 @@ class Command(NamedTuple):
     is_on: Callable[[Bench], bool] = lambda _: False
     repeats: bool = False
 
+    def __call__(self, bench: Bench) -> None:
+        with bench.reporting():
+            self.run(bench)
+
     def is_pressed(self) -> bool:
         return any(is_pressed(chord, self.repeats) for chord in self.keys.split(" or ") if chord)
 
@@ -65,6 +69,7 @@ def _resize(bench: Bench, by: float) -> None:
 
 def _deselect(bench: Bench) -> None:
     bench.selection, bench.picked, bench.player.error = None, None, ""
+    bench.shelf.recovery.problems.clear()
     bench.shown.add("panels")
 
 
@@ -79,6 +84,7 @@ MENUS: dict[str, dict[str, Command]] = {
         "previous": Command("Previous scene", "Shift+N", lambda b: b.shelf.turn(-1)),
         "new": Command("New scene", "Ctrl+N", lambda b: b.shelf.new()),
         "open": _opens("Open…", "Ctrl+O", "open"),
+        "drawing": _opens("Open a drawing…", "", "drawing"),
         "save": Command("Save", "Ctrl+S", Bench.save),
         "save as": _opens("Save as…", "Ctrl+Shift+S", "save"),
         "revert": Command(

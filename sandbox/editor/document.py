@@ -24,6 +24,8 @@ class Document:
         )
         self.error = ""  # Why its file cannot be read as it now is.
         self.rival: Scene | None = None  # Its file, which changed while it had unsaved edits.
+        self.incoming: Scene | None = None  # Its file's new scene, which has yet to be played.
+        self.displaced: Scene | None = None  # Unsaved edits that a change in the past dropped.
         self.agree_with(scene)
 
     @classmethod
@@ -39,11 +41,18 @@ class Document:
 
     @property
     def is_edited(self) -> bool:
-        return self.scene is not self.saved and self.scene != self.saved
+        return self.work is not self.saved
+
+    @property
+    def work(self) -> Scene:
+        """What a crash should not lose."""
+        is_same = self.scene is self.saved or self.scene == self.saved
+        return (self.displaced or self.saved) if is_same else self.scene
 
     def agree_with(self, scene: Scene) -> None:
         """Take `scene` for what the file holds."""
         self.saved, self.rival, self.error = scene, None, ""
+        self.incoming = self.displaced = None
         assets = (node.value for node in tree.walk(tree.root(scene)))
         self._watched = [asset.path for asset in assets if isinstance(asset, Asset)]
         self._read = self._seen = self._stamp()
@@ -58,7 +67,11 @@ class Document:
     @property
     def can_overwrite(self) -> bool:
         """Whether it has a file that holds nothing that it has not seen."""
-        return bool(self.path) and not (self.rival or self.error) and self._stamp() == self._read
+        return (
+            bool(self.path)
+            and not (self.rival or self.error or self.incoming)
+            and self._stamp() == self._read
+        )
 
     def poll(self) -> Scene | None:
         """The file's new scene, if it has changed and nothing would be lost by taking it."""
@@ -75,9 +88,11 @@ class Document:
         if self.is_edited and scene not in (self.saved, self.scene):
             self.rival, self.error = scene, ""
             return None
-        was_edited = self.is_edited
-        self.agree_with(scene)
-        return None if was_edited else scene
+        if self.is_edited:
+            self.agree_with(scene)
+            return None
+        self.incoming = scene
+        return scene
 
     def _stamp(self) -> _Stamp:
         return [_stamp_of(path) for path in (self.path, *self._watched) if path]

@@ -18,7 +18,7 @@ from sandbox.scene.paths import Keys
 from sandbox.scene.play import Control
 
 _LABEL_WIDTH = 122
-_NONE = "none"
+_NONE, _NEW_CHILD = "none", "a new emitter"
 
 
 class Inspector:
@@ -214,10 +214,17 @@ class Inspector:
         if not choices:
             return item if imgui.button(add, (-1, 0)) else None
         [(key, names)] = choices.items()
-        if not names:
-            imgui.text_disabled("click a label" if key == "path" else "nothing to choose")
+        if key == "path":
+            imgui.text_disabled("click a label")
             return None
-        return None if (name := words.pick(add, names)) == add else {**item, key: name}
+        name = words.pick(add, [*names, *[_NEW_CHILD] * (key == "emitter")])
+        if name == _NEW_CHILD:
+            scene, view = self._bench.world.scene, self._bench.player.view
+            child = additions.thing(
+                scene, view, "emitters", "emitter", rate=0, spread=180, speed=[0.5, 2], lifetime=0.6
+            )
+            name, item = self._bench.add(child, select=False), {"count": 5}
+        return None if name == add else {**item, key: name}
 
     def _required(self, declaration: type, keys: Keys) -> dict[str, list[str]]:
         """For each name that has no default, what it could be, but for the thing being edited."""

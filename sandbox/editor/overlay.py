@@ -14,7 +14,7 @@ from sandbox.editor.commands import COMMANDS, is_pressed
 from sandbox.editor.guides import guides
 from sandbox.editor.hand import Hand
 from sandbox.editor.painter import Painter
-from sandbox.editor.panels import bars, notices, plots
+from sandbox.editor.panels import bars, networks, notices, plots
 from sandbox.editor.panels.dialogs import Dialogs
 from sandbox.editor.panels.side import SidePanel
 from sandbox.editor.pointer import Lens
@@ -54,6 +54,8 @@ class Overlay:
                 if not (io.want_text_input or had_popup):
                     self._keys()
             self._panels(*points)
+            if had_popup and is_pressed("Esc"):
+                imgui.internal.close_popups_except_modals()
         imgui.render()
 
     @property
@@ -104,7 +106,7 @@ class Overlay:
     def _keys(self) -> None:
         for command in COMMANDS.values():
             if command.is_pressed():
-                command.run(self._bench)
+                command(self._bench)
         for name, tool in self.hand.tools.items():
             if is_pressed(tool.key):
                 self.hand.take(name)
@@ -124,5 +126,6 @@ class Overlay:
             if "plots" in shown:
                 self.plots.show((left, bottom), max(right - left, 200))
                 bottom -= 200 + MARGIN
+            networks.results(bench, (left, bottom))
         notices.notices(bench, (right, bottom))
         self._dialogs.show()

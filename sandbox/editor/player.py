@@ -35,7 +35,8 @@ class Player:
         self.sought: int | None = None  # The step that it is on its way to.
         # Told of each step and action as it is played, and whether it was an action.
         self.on_events: Callable[[World, bool], None] = lambda *_: None
-        self.readiness = readiness
+        self.say: Callable[[str], None] = lambda _: None
+        self.readiness, self._is_scrubbed = readiness, False
         self._opening: Document | None = None
         self._changes: deque[Change] = deque()
         self._single_steps, self._is_new, self._over_for = 0, False, 0.0
@@ -51,6 +52,8 @@ class Player:
         self._single_steps += 1
 
     def seek(self, step: int) -> None:
+        # A tool then sets it going again, unless the user had paused it.
+        self._is_scrubbed |= not self.paused
         self.paused, self.sought = True, step
 
     def update(self, elapsed: float, budget: float) -> None:
@@ -78,7 +81,7 @@ class Player:
     def _start(self, scene: Scene) -> None:
         self.world = world = World(scene)
         self.timeline, self.sought = Timeline(world, self.budget), None
-        self.error, self._is_new, self._over_for = "", True, 0.0
+        self._is_new, self._over_for = True, 0.0
         watch(world, self._stepped)
 
     def _stepped(self, seconds: float) -> None:
@@ -93,6 +96,7 @@ class Player:
         if self.progress == 1:
             self._opening = None
             self._changes.clear()
+            self.error = ""
             self._start(document.scene)
             self.document, self.view, self.paused = document, View.of(document.scene.camera), False
 
@@ -129,13 +133,20 @@ class Player:
             if latest is not shown and latest != shown:  # The old future's edits are one undo away.
                 document.undo.seal()
                 document.undo.note(latest)
+                document.displaced = latest if latest != document.saved else document.displaced
+                self.say("A new future began. Ctrl+Z brings back the edits that came later.")
             elif scene != shown:
                 document.undo.note(shown)
-        document.scene, self.error, self.sought = timeline.scene, "", None
+        document.scene, self.sought = timeline.scene, None
+        if document.scene is document.incoming:
+            document.agree_with(document.scene)
         if document.scene.camera != shown.camera:
             self.view = View.of(document.scene.camera)
         if isinstance(change, Action):
             self.on_events(timeline.world, True)
+            self.paused, self._is_scrubbed = self.paused and not self._is_scrubbed, False
+        else:
+            self.error = ""
         return True
 
     def _play(self, world: World, elapsed: float, budget: float) -> None:
@@ -143,6 +154,7 @@ class Player:
         world.step(steps)
         if self.paused:
             return
+        self._is_scrubbed = False
         wanted, shown, began = elapsed * self.time_scale, instant_of(world).time, perf_counter()
         steps = world.advance(wanted, budget)
         played = (instant_of(world).time - shown) / world.scene.simulation.speed

@@ -16,7 +16,7 @@ from sandbox.core.errors import SandboxError
 from sandbox.core.files import replacing
 from sandbox.editor.document import Document
 from sandbox.editor.preferences import user_folder
-from sandbox.scene.document import Scene
+from sandbox.scene.document import Scene, origin_of, with_origin
 from sandbox.scene.loading import bundled, load
 from sandbox.scene.saving import save
 
@@ -43,11 +43,15 @@ class Recovery:
                 each.unlink(missing_ok=True)
         for document in edited:
             kept, file = self._kept.get(document) or (None, self._own / f"{uuid.uuid4().hex}.toml")
-            if kept is not document.scene:
-                self._kept[document] = document.scene, file
+            if kept is not document.work:
+                self._kept[document] = document.work, file
                 self._lock(self._own)
-                save(document.scene, file)
-                about = {"name": document.name, "path": document.path and str(document.path)}
+                save(document.work, file)
+                about = {
+                    "name": document.name,
+                    "path": document.path and str(document.path),
+                    "base": origin_of(document.saved).text,
+                }
                 with replacing(file.with_suffix(".json")) as draft:
                     draft.write_text(json.dumps(about), encoding="utf-8")
 
@@ -65,11 +69,17 @@ class Recovery:
                 self._locks.pop(folder).release()
 
     def _search(self, folder: Path) -> None:
-        try:
-            self.found += [_recovered(note) for note in sorted(folder.glob("*.json"))]
-        except (SandboxError, ValueError, KeyError) as error:
-            self.problems.append(f"Unsaved work in {folder} cannot be opened: {error}")
-            self._locks.pop(folder).release()
+        for note in sorted(folder.glob("*.json")):
+            try:
+                self.found.append(_recovered(note))
+            except (SandboxError, ValueError, KeyError) as error:
+                aside = self._root.parent / f"unreadable-{note.stem}.toml"
+                with suppress(OSError):
+                    note.with_suffix(".toml").replace(aside)
+                    note.unlink()
+                self.problems.append(
+                    f"Unsaved work cannot be opened, and is now in {aside}\n{error}"
+                )
 
     def _lock(self, folder: Path) -> bool:
         import filelock
@@ -92,10 +102,18 @@ class Recovery:
 def _recovered(note: Path) -> Document:
     about, scene = json.loads(note.read_text(encoding="utf-8")), load(note.with_suffix(".toml"))
     name, path = about["name"], about["path"] and Path(about["path"])
-    document = Document(Scene(), name, path)
-    if path or name in bundled():
-        with suppress(SandboxError):
-            document.agree_with(load(path or name))
-            document.undo.past.append(document.saved)
+    # It keeps the copy's comments, in case its file can no longer be read.
+    document = Document(with_origin(Scene(), origin_of(scene)), name, path)
     document.scene = scene
+    if path or name in bundled():
+        try:
+            base = load(path or name)
+        except SandboxError as error:
+            document.error = str(error)
+            return document
+        if path and origin_of(base).text != about["base"]:
+            document.rival = base
+        else:
+            document.agree_with(base)
+            document.undo.past.append(base)
     return document

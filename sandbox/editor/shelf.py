@@ -56,19 +56,20 @@ class Shelf:
         self.open(names[(names.index(now) + pages) % len(names) if now in names else 0])
 
     def save(self, document: Document, path: Path) -> None:
-        """What is on the screen is what is saved. Raises `SandboxError`."""
-        world = self._player.world if document in self._current() else None
-        document.save(world.scene if world else document.scene, path)
+        """With all its edits, even if the screen is rewound. Raises `SandboxError`."""
+        document.save(document.scene, path)
         self._preferences.note_recent(path.resolve())
         self._say(f"Saved {path.resolve()}")
 
     def take_rival(self, document: Document, keep_mine: bool) -> None:
         """Settle a file that changed under unsaved edits. The loser is one undo away."""
         if rival := document.rival:
-            document.agree_with(rival)
-            self._player.submit(*[] if keep_mine else [Replace(rival)])
             if keep_mine:
+                document.agree_with(rival)
                 document.undo.past.append(rival)
+            else:
+                document.rival, document.incoming = None, rival
+                self._player.submit(Replace(rival))
 
     def recover(self) -> None:
         self.documents += (found := self.recovery.found)

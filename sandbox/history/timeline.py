@@ -58,12 +58,17 @@ class Timeline:
 
     def apply(self, change: Edit | Action) -> None:
         """A change in the past starts a new future."""
-        world, was_rewound = self.world, self.is_rewound
-        world.apply(change)
-        if was_rewound:
+        world = self.world
+        if self.is_rewound:
             world.apply(LetGo())  # The stroke that was being replayed will now never end.
             del self._marks[self._marks_until(world.steps) :]
             self._work = self._due = self._marks[-1].work + _CLOSEST if self._marks else 0.0
+            self._end_here()
+        world.apply(change)
+        self._end_here()
+
+    def _end_here(self) -> None:
+        world = self.world
         self.scene, self.end, self.end_time, self._log = (
             world.scene,
             world.steps,

@@ -67,6 +67,15 @@ def _patch(
             if isinstance(old[key], Mapping):
                 _patch(table[key], old[key], child, folder)
                 continue
+            items = list(tree.children(child))
+            if (
+                items
+                and len(items) == len(old[key])
+                and all(isinstance(each, Mapping) for each in old[key])
+            ):
+                for number, item in enumerate(items):
+                    _patch(table[key][number], old[key][number], item, folder)
+                continue
             if old[key] == _plain(child, folder):
                 continue
         elif _is_default(child):

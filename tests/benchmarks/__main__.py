@@ -4,7 +4,16 @@ import os
 import platform
 import sys
 
-from tests.benchmarks import bodies, drawing, effects, history, mutual, stepping, window
+from tests.benchmarks import (
+    bodies,
+    drawing,
+    effects,
+    formfinding,
+    history,
+    mutual,
+    stepping,
+    window,
+)
 
 _ALL = (
     stepping.million,
@@ -19,6 +28,8 @@ _ALL = (
     mutual.tree,
     mutual.direct,
     mutual.crowds,
+    formfinding.density,
+    formfinding.reading,
     history.rewind,
     drawing.sprites,
     window.launch,

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 import sandbox
+from sandbox.actions import Burst
 from sandbox.editor import additions, shelf
 from sandbox.editor.document import Document
 from sandbox.editor.preferences import Preferences
@@ -244,3 +245,57 @@ def test_a_bad_edit_is_shown_and_the_scene_goes_on():
         settle(each, 0.1)
     assert "gone.png" in bench.player.error
     assert bits(bench.world) == bits(control.world)
+
+
+def test_rewinding_loses_no_edit_to_a_save_or_a_stroke(mine):
+    file, bench = mine
+    for saves in (True, False):
+        settle(bench, 0.2)
+        do(bench, Set("emitters.a.rate", 5 + saves))
+        bench.player.seek(3)
+        do(bench)
+        if saves:
+            bench.save()
+            assert "rate = 6" in file.read_text()
+            do(bench, "reset")
+            bench.player.paused = False
+    do(bench, Burst("a", 1))
+    assert (rate(bench), bench.player.paused) == (6, False)
+    bench.close()
+    assert bench.dialog == "close"
+    bench.shelf.close(discard=False)
+    assert bench_of("box").shelf.recovery.found[0].scene.emitters["a"].rate == 5
+
+
+@pytest.mark.parametrize("later", ["[emitters.handwritten]\n", "broken ["])
+def test_recovered_work_does_not_overwrite_a_file_that_changed_since(mine, later):
+    file, bench = mine
+    do(bench, Set("seed", 1))
+    bench.shelf.close(discard=False)
+    file.write_text(TEXT + later)
+    bench = bench_of("box")
+    bench.shelf.recover()
+    do(bench)
+    bench.save()
+    assert (bench.dialog, file.read_text()) == ("save", TEXT + later)
+
+
+def test_a_reload_that_waits_for_a_kernel_is_not_saved_over(mine):
+    file, _ = mine
+    bench = bench_of(file, lambda scene: 0.5 if scene.forces else 1.0)
+    file.write_text(TEXT + '[forces.v]\ntype = "vortex"\n')
+    do(bench)
+    bench.save()
+    assert ("vortex" in file.read_text(), bench.shelf.edited) == (True, [])
+
+
+def test_one_unreadable_copy_does_not_hide_the_others(mine, tmp_path):
+    _, bench = mine
+    Image.new("RGBA", (2, 2)).save(dot := tmp_path / "dot.png")
+    do(bench, Set("emitters.a.draw", {"type": "image", "file": str(dot)}))
+    bench.shelf.open("box")
+    do(bench), do(bench, Set("seed", 5))
+    bench.shelf.close(discard=False)
+    dot.unlink()
+    recovery = bench_of("box").shelf.recovery
+    assert ([each.name for each in recovery.found], len(recovery.problems)) == (["box"], 1)

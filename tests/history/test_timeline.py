@@ -81,3 +81,11 @@ def test_it_thins_out_to_stay_in_its_budget(copies, work, least, most):
     assert least <= timeline.end_time - timeline.start_time <= most
     assert timeline.seek(0)
     assert world.steps == timeline.start
+
+
+def test_a_stroke_that_starts_a_new_future_goes_on():
+    timeline, world, _ = played()
+    timeline.seek(2)
+    timeline.apply(Pull("sheet", 20, (0, 1, 0)))
+    world.step(30)
+    assert world.bodies["sheet"].position[20] == pytest.approx([0, 1, 0], abs=1e-3)

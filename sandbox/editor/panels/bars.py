@@ -19,7 +19,7 @@ def command_button(bench: Bench, name: str, face: str, is_enabled: bool = True) 
     tip = command.label + f" ({command.keys})" * bool(command.keys)
     imgui.begin_disabled(not is_enabled)
     if theme.flat_button(f"{face}###{name}", tip, size=(28 * (len(face) == 1), 0)):
-        command.run(bench)
+        command(bench)
     imgui.end_disabled()
     imgui.same_line(0, 2)
 
@@ -65,7 +65,7 @@ def _menu(bench: Bench, title: str) -> None:
             if imgui.menu_item(
                 command.label, command.keys.partition(" or ")[0], command.is_on(bench)
             )[0]:
-                command.run(bench)
+                command(bench)
             if name == "open" and imgui.begin_menu("Open recent", bool(bench.preferences.recent)):
                 for path in bench.preferences.recent:
                     if imgui.menu_item(path, "", False)[0]:
@@ -116,7 +116,7 @@ def tool_line(hand: Hand, room: float) -> None:
         imgui.same_line()
         tool.chosen = (
             option
-            if theme.flat_button(option, f"{tool.key} switches", option == now)
+            if theme.flat_button(option, f"Press {tool.key} to switch", option == now)
             else tool.chosen
         )
     imgui.same_line(0, 10)
@@ -144,11 +144,11 @@ def time_bar(bench: Bench) -> None:
     instant, meter = instant_of(bench.world), player.meter
     particles = sum(system.state.pool.count for system in instant.systems.values())
     nodes = sum(system.body.node_count for system in instant.bodies.values())
-    counts = [f"{particles:,} particles"] * bool(particles or not nodes) + [
+    counts = [f"{particles:,} particle" + "s" * (particles != 1)] * bool(particles or not nodes) + [
         f"{nodes:,} nodes"
     ] * bool(nodes)
     imgui.same_line(0, 12)
-    if theme.flat_button(
+    if width > 800 and theme.flat_button(
         f"{counts[0]}   step {meter.step_ms:.1f} ms   {meter.fps:.0f} fps###plots",
         ", ".join(counts) + f"\ndraw {meter.draw_ms:.1f} ms\nClick for plots (G)",
     ):

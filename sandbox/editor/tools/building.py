@@ -44,7 +44,7 @@ class Place(Tool):
 
 class Springs(Tool):
     name, key, icon = "springs", "0", "\uf1e0"
-    help = "Drag between nodes, or into the air for a new one. A start in the air is pinned."
+    help = "Drag in the air to hang a weight, then from it for more. Drag between nodes to tie."
     _from: Pick | None = None
     _start: Array | None = None
 
