@@ -6,7 +6,7 @@ Their step is taken again, by XPBD's substeps on a body's stage, with colliders 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -23,7 +23,6 @@ from sandbox.core.values import Number
 from sandbox.forces.force import Mutual
 from sandbox.mutual.members import Member, joined, split
 
-_ROUND_RATE = 120  # 1/s
 SHARED_KERNELS = (
     planes.find_planes,
     planes.sweep,
@@ -54,10 +53,12 @@ class Contacts(NamedTuple):
     walls: list[Planes]
     substep: float  # s
     span: float  # s
+    scheduler: Scheduler
 
 
 @declare
 class Crowding(Mutual, ABC):
+    round_rate: ClassVar[float] = 120  # 1/s: the least rate of searches for neighbours
     substep_rate: Number = param(
         960.0,
         "More are firmer, and slower",
@@ -98,7 +99,7 @@ class Crowding(Mutual, ABC):
         substeps = math.ceil(self.substep_rate * tick.length - 1e-9)
         closing = float(np.ptp(velocity, axis=1).max()) * tick.length / (1.5 * sight)
         rounds = min(
-            math.ceil(max(tick.length * _ROUND_RATE - 1e-9, closing)), max(substeps // 2, 1)
+            math.ceil(max(tick.length * self.round_rate - 1e-9, closing)), max(substeps // 2, 1)
         )
         substeps, span = -(-substeps // rounds), tick.length / rounds
         h = span / substeps
@@ -115,7 +116,7 @@ class Crowding(Mutual, ABC):
             )
             pairs += table.slot[0]
             is_thinned |= share < 1
-            press = self.solver(Contacts(table.nodes, pairs, radius, walls, h, span))
+            press = self.solver(Contacts(table.nodes, pairs, radius, walls, h, span, scheduler))
             for wall in walls:  # Lift what is in a solid now, or that would count as pressure.
                 wall.hold(0.0)
             for substep in range(1, substeps + 1):

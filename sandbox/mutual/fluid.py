@@ -14,7 +14,7 @@ import numpy as np
 from sandbox.bodies.contacts.pairs import parting
 from sandbox.bodies.contacts.planes import PLANE, PlaneArray
 from sandbox.bodies.stage import LIGHTNESS, POSITION, PREVIOUS
-from sandbox.core.arrays import IndexTable, Table32, Table64, unsigned
+from sandbox.core.arrays import Array, IndexTable, Row64, Table32, Table64, unsigned
 from sandbox.core.blocks import scratch
 from sandbox.core.declarations import NOT_NEGATIVE, declare, param
 from sandbox.core.jit import inline, kernel
@@ -36,8 +36,13 @@ _WALL = sum(w for y, w in _LATTICE if y < 0) / (1.5 * _FIRST_LAYER**5 - _FIRST_L
 _RELAXATION = 0.8
 # Crowding beyond this is overlap, as at birth. It is undone with no gain of speed.
 _OVERLAP = 0.04 * _AT_REST
-# The work table's columns: a gradient, a crowding and then a pressure, Σ w |∇|², an allowance.
-_CROWDING, _GIVE, _ALLOWED = 3, 4, 5
+_CROWDING, _GIVE = 3, 4  # Columns of a particle's sums, after its gradient. The give is Σ w |∇|².
+_WORTH_A_THREAD = 20_000  # pairs
+
+
+@inline
+def _row(table: Array, i: int) -> Vec:
+    return wide((table[unsigned(i), 0], table[unsigned(i), 1], table[unsigned(i), 2]))
 
 
 @inline
@@ -66,20 +71,10 @@ def _wall(
 
 
 @kernel
-def press(
-    nodes: Table64,
-    pairs: IndexTable,
-    wall: PlaneArray,
-    work: Table64,
-    slopes: Table32,
-    support: float,
-    clock: float,
-    h: float,
+def measure(
+    nodes: Table64, pairs: IndexTable, support: float, sums: Table64, slopes: Table32
 ) -> None:
-    """At a `clock` of 0, before the first substep, it only undoes overlap."""
-    for i in range(len(work)):
-        for column in range(_ALLOWED):
-            work[i, column] = 0.0
+    sums[:] = 0.0
     k, per_metre = 0, 1.0 / support
     while k < len(pairs):  # Pairs come grouped by their first, whose sums stay in registers.
         i, own, crowding, give = unsigned(pairs[k, 0]), ZERO, 0.0, 0.0
@@ -96,46 +91,68 @@ def press(
             slopes[k, 0], slopes[k, 1], slopes[k, 2] = slope
             own, crowding = own + slope, crowding + near**3
             give += nodes[LIGHTNESS, j] * steepness * steepness
-            _add(work, j, slope * -1.0)
-            work[j, _CROWDING] += near**3
-            work[j, _GIVE] += lightness * steepness * steepness
+            _add(sums, j, slope * -1.0)
+            sums[j, _CROWDING] += near**3
+            sums[j, _GIVE] += lightness * steepness * steepness
             k += 1
-        _add(work, i, own)
-        work[i, _CROWDING] += crowding
-        work[i, _GIVE] += give
+        _add(sums, i, own)
+        sums[i, _CROWDING] += crowding
+        sums[i, _GIVE] += give
+
+
+@kernel
+def weigh(
+    nodes: Table64,
+    wall: PlaneArray,
+    sums: Table64,
+    more: Table64,
+    allowed: Row64,
+    pressure: Row64,
+    support: float,
+    clock: float,
+    h: float,
+) -> None:
+    """From the two halves' sums to pressures. `more` is left with the walls' push."""
     for k in range(len(wall)):
         crowding, slope = _wall(nodes, wall, k, clock, support)
-        work[wall[k].slot, _CROWDING] += crowding
-        _add(work, wall[k].slot, slope)
-    for i in range(len(work)):
-        excess, own = work[i, _CROWDING] - _AT_REST, wide(work[i])
+        sums[wall[k].slot, _CROWDING] += crowding
+        _add(sums, wall[k].slot, slope)
+    for i in range(len(sums)):
+        excess, own = (
+            sums[i, _CROWDING] + more[i, _CROWDING] - _AT_REST,
+            _row(sums, i) + _row(more, i),
+        )
         if clock < 1.5 * h:
-            work[i, _ALLOWED] = (
-                excess * min(max(excess / _OVERLAP - 1.0, 0.0), 1.0) if clock else _OVERLAP
-            )
-        excess -= work[i, _ALLOWED]
-        give = work[i, _GIVE] + nodes[LIGHTNESS, i] * dot(own, own)
-        work[i, _CROWDING] = -_RELAXATION * max(excess, 0.0) / give if give > 0.0 else 0.0
-        work[i, 0] = work[i, 1] = work[i, 2] = 0.0
-    for k in range(len(pairs)):
-        i, j = unsigned(pairs[k, 0]), unsigned(pairs[k, 1])
-        push = wide((slopes[k, 0], slopes[k, 1], slopes[k, 2])) * (
-            work[i, _CROWDING] + work[j, _CROWDING]
-        )
-        _add(work, i, push)
-        _add(work, j, push * -1.0)
+            allowed[i] = excess * min(max(excess / _OVERLAP - 1.0, 0.0), 1.0) if clock else _OVERLAP
+        give = sums[i, _GIVE] + more[i, _GIVE] + nodes[LIGHTNESS, i] * dot(own, own)
+        pressure[i] = -_RELAXATION * max(excess - allowed[i], 0.0) / give if give > 0.0 else 0.0
+    sums[:], more[:] = 0.0, 0.0
     for k in range(len(wall)):
-        _add(
-            work,
-            wall[k].slot,
-            _wall(nodes, wall, k, clock, support)[1] * work[wall[k].slot, _CROWDING],
+        _add(more, wall[k].slot, _wall(nodes, wall, k, clock, support)[1] * pressure[wall[k].slot])
+
+
+@kernel
+def spread(pairs: IndexTable, slopes: Table32, pressure: Row64, pushes: Table64) -> None:
+    k = 0
+    while k < len(pairs):
+        i, own = unsigned(pairs[k, 0]), ZERO
+        while k < len(pairs) and pairs[k, 0] == i:
+            j = unsigned(pairs[k, 1])
+            push = _row(slopes, k) * (pressure[i] + pressure[j])
+            _add(pushes, j, push * -1.0)
+            own, k = own + push, k + 1
+        _add(pushes, i, own)
+
+
+@kernel
+def shift(nodes: Table64, row: int, pushes: Table64, more: Table64) -> None:
+    for i in range(len(pushes)):
+        store(
+            nodes,
+            row,
+            i,
+            load(nodes, row, i) + (_row(pushes, i) + _row(more, i)) * nodes[LIGHTNESS, i],
         )
-    for i in range(len(work)):
-        for row in (POSITION, PREVIOUS):
-            moves = row == POSITION or not clock
-            store(
-                nodes, row, i, load(nodes, row, i) + wide(work[i]) * (nodes[LIGHTNESS, i] * moves)
-            )
 
 
 @kernel
@@ -163,7 +180,8 @@ class Fluid(Crowding):
     """A liquid, in which each particle stands for a cube. Light ones float on heavy ones."""
 
     type = "fluid"
-    kernels = (press, *SHARED_KERNELS, cling)
+    kernels = (*SHARED_KERNELS, measure, weigh, spread, shift, cling)
+    round_rate = 60
     spacing: Number = param(
         0.05,
         "The side of that cube",
@@ -188,13 +206,28 @@ class Fluid(Crowding):
         return self.spacing / 2, _SUPPORT * self.spacing, 0.8 * self.spacing
 
     def solver(self, contacts: Contacts) -> Callable[[float], None]:
-        nodes, pairs, _, walls, h, span = contacts
+        nodes, pairs, _, walls, h, span, _ = contacts
         support, wall = (
             _SUPPORT * self.spacing,
             np.concatenate([np.zeros(0, PLANE), *(each.planes for each in walls)]),
         )
         mixing = self.viscosity * span / (_DIFFUSION * self.spacing**2)
         cling(nodes, pairs, support, mixing, self.cohesion * span * h)
-        work, slopes = np.empty((nodes.shape[1], 6)), scratch("slopes", (len(pairs), 3), np.float32)
-        press(nodes, pairs, wall, work, slopes, support, 0.0, h)
-        return lambda clock: press(nodes, pairs, wall, work, slopes, support, clock, h)
+        sums, (allowed, pressure) = np.empty((2, nodes.shape[1], 5)), np.empty((2, nodes.shape[1]))
+        # Always two halves, with sums of their own, so that threads change no result.
+        halves = np.array_split(pairs, 2)
+        slopes = np.array_split(scratch("slopes", (len(pairs), 3), np.float32), 2)
+
+        def for_both(work: Callable[[int], None]) -> None:
+            block = 1 if len(pairs) > _WORTH_A_THREAD else 2
+            contacts.scheduler.map(lambda first, n: [*map(work, range(first, first + n))], 2, block)
+
+        def press(clock: float) -> None:
+            for_both(lambda k: measure(nodes, halves[k], support, sums[k], slopes[k]))
+            weigh(nodes, wall, sums[0], sums[1], allowed, pressure, support, clock, h)
+            for_both(lambda k: spread(halves[k], slopes[k], pressure, sums[k]))
+            shift(nodes, POSITION, sums[0], sums[1])
+
+        press(0.0)  # This undoes overlap, and by moving where they were too, gives them no speed.
+        shift(nodes, PREVIOUS, sums[0], sums[1])
+        return press

@@ -72,7 +72,7 @@ class Grains(Crowding):
         return radius, 2.8 * radius, 0.5 * radius
 
     def solver(self, contacts: Contacts) -> Callable[[float], None]:
-        nodes, near, radius, _, h, span = contacts
+        nodes, near, radius, _, h, span, _ = contacts
         pairs = np.empty_like(near)
         pairs = pairs[: pick_close(nodes, near, radius, span / h, pairs)]
         return lambda _: jostle(nodes, pairs, radius, self.friction, self.restitution, h)

@@ -10,7 +10,7 @@ from sandbox.core.arrays import Array, IndexTable, Table64
 from sandbox.core.jit import inline, kernel
 from sandbox.core.neighbours import pairs_within
 from sandbox.core.random import dice_for, in_cone
-from sandbox.core.vec import Vec, dot, length, load, store, unit
+from sandbox.core.vec import Vec, dot, length, load, store
 
 _MARGIN = 0.9  # Of the reach: how much further apart a pair may be, and still be listed.
 _NEIGHBOURLY = 1.6  # Of the reach. Nodes of one body that are built nearer than this never meet.
@@ -90,7 +90,11 @@ def separate(a: Table64, b: Table64, i: int, j: int, touch: Touch, h: float) -> 
     apart = load(a, POSITION, i) - load(b, POSITION, j)
     if dot(apart, apart) >= reach * reach or a[LIGHTNESS, i] + b[LIGHTNESS, j] == 0.0:
         return
-    normal, depth = unit(apart) if dot(apart, apart) else parting(i, j), reach - length(apart)
+    distance = length(apart)
+    normal, depth = (
+        apart * (1.0 / distance) if distance > 1e-150 else parting(i, j),
+        reach - distance,
+    )
     move = apart - (load(a, PREVIOUS, i) - load(b, PREVIOUS, j))
     inward = -dot(move, normal)
     share = a[LIGHTNESS, i] / (a[LIGHTNESS, i] + b[LIGHTNESS, j])
