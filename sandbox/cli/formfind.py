@@ -13,7 +13,7 @@ from sandbox.formfinding.anchors import RULES, Axis, Choice
 from sandbox.formfinding.arguments import finite
 from sandbox.formfinding.shape import Shape, incidence, norms, shape_of
 from sandbox.formfinding.strengths import strengths
-from sandbox.formfinding.writing import writable
+from sandbox.formfinding.writing import files_of, writable
 from sandbox.geometry.drawings.net import Net
 
 _CHOICES = f"{', '.join(RULES)}, layer:NAME, at:X,Y,Z, or node numbers such as 0,5,7"
@@ -49,8 +49,9 @@ def formfind(
 ) -> None:
     """Find the form of a drawing's net, in its own axes and units. It needs no display."""
     writable(output)
-    if output.exists() and drawing.exists() and output.samefile(drawing):
-        raise SandboxError(f"{output}: that is the drawing itself: choose another name")
+    for path in files_of(output):
+        if path.exists() and drawing.exists() and path.samefile(drawing):
+            raise SandboxError(f"{path}: that is the drawing itself: choose another name")
     if not (anchors or as_drawn):
         raise SandboxError(f"--anchors is missing: expected one of {_CHOICES}")
     net = formfinding.read(drawing, weld)
@@ -76,6 +77,8 @@ def formfind(
     counts = f"{len(net.nodes)} nodes, {len(net.edges)} edges, {len(net.faces)} faces"
     summary = [f"{counts}, {len(held)} anchors", *net.notes]
     summary += [] if as_drawn else _forces(shape)
+    if not as_drawn and np.isin(net.edges, held).all():
+        summary.append("NO node is free to move: split the lines where they cross")
     if planarize is not None:
         shape, line = _flattened(net, shape, planarize, fairness)
         summary.append(line)

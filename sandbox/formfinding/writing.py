@@ -33,10 +33,16 @@ def write(path: str | os.PathLike[str], net: Net, shape: Shape) -> list[Path]:
         WRITERS[target.suffix.lower()](draft, net, shape)
         if target.suffix.lower() != ".csv":
             return [target]
-        beside = target.with_stem(f"{target.stem}-nodes")
+        beside = files_of(target)[1]
         with replacing(beside) as second:
             _write_nodes(second, shape)
     return [target, beside]
+
+
+def files_of(target: Path) -> list[Path]:
+    """All that writing to `target` replaces."""
+    is_table = target.suffix.lower() == ".csv"
+    return [target, target.with_stem(f"{target.stem}-nodes")] if is_table else [target]
 
 
 def writable(path: str | os.PathLike[str]) -> Path:

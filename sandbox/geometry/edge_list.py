@@ -27,24 +27,28 @@ def read_edge_list(path: Path) -> EdgeList:
     sample = [line for line in lines if line.strip()][:50]
     mark = max("\t;,", key=lambda mark: sum(mark in line for line in sample))
     mark = mark if any(mark in line for line in sample) else " "
-    numbers, edges = dict[str, int](), list[list[int]]()
-    reader = csv.reader(lines, delimiter=mark, skipinitialspace=True)
+    rows, reader = list[list[str]](), csv.reader(lines, delimiter=mark, skipinitialspace=True)
     try:
         for row in reader:
             ends = [cell.strip() for cell in row[:2] if cell.strip()]
-            is_heading = all(end.lower().strip("_ 12ab") in _HEADINGS for end in ends)
-            if not ends or (not edges and (len(ends) == 1 or is_heading)):
-                continue
-            if len(ends) == 1:
+            if len(ends) == 2:
+                rows.append(ends)
+            elif ends and rows:
                 raise ValueError(f'line {reader.line_num}: "{ends[0]}" needs a second node')
-            edges.append([numbers.setdefault(end, len(numbers)) for end in ends])
     except csv.Error as error:
         raise ValueError(f"line {reader.line_num}: {error}") from error
-    if not edges:
+    if not (rows := rows[1:] if rows and _has_header(rows) else rows):
         raise ValueError("it has no row with the names of two nodes")
-    pairs = np.array(edges)
+    numbers: dict[str, int] = {}
+    pairs = np.array([[numbers.setdefault(end, len(numbers)) for end in row] for row in rows])
     pairs = pairs[np.sort(np.unique(pair_keys(pairs), return_index=True)[1])]
     return EdgeList(tuple(numbers), pairs[pairs[:, 0] != pairs[:, 1]])
+
+
+def _has_header(rows: list[list[str]]) -> bool:
+    """Names such as "node1" are nodes after all if they come again."""
+    looks_it = all(end.lower().strip("_ 12ab") in _HEADINGS for end in rows[0])
+    return looks_it and not any(end in rows[0] for row in rows[1:] for end in row)
 
 
 EdgeListFile = Annotated[

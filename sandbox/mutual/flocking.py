@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sandbox.bodies.contacts.pairs import parting
 from sandbox.colliders.protocol import Arc, Obstacles
 from sandbox.colliders.resolver import impact_with
 from sandbox.core import neighbours
@@ -16,7 +17,7 @@ from sandbox.core.vec import ZERO, Vec, dot, length, load, store
 from sandbox.forces.force import Mutual
 from sandbox.mutual.members import Member, joined, split
 
-_BLOCK = 2048
+_BLOCK, _MOST_FEARED = 2048, 30
 _TAIL = np.repeat([[1.0, 0.0]], WIDTH, axis=1)  # Read from WIDTH - n, it keeps the first n lanes.
 _VELOCITY, _ROW = 3, 6
 
@@ -74,7 +75,9 @@ def steer(
 ) -> None:
     for i in range(pull.shape[1]):
         home, own = goal - load(position, 0, i), load(velocity, 0, i)
-        wish = load(pull, 0, i) + home * homing + own * (2.0 * (speed / (length(own) + 1e-9) - 1.0))
+        # One at rest sets off in a way of its own, or those born together would never part.
+        way = own * (1.0 / length(own)) if length(own) > 1e-9 else parting(i, 0)
+        wish = load(pull, 0, i) + home * homing + (way * speed - own) * 2.0
         store(pull, 0, i, wish * min(most / (length(wish) + 1e-30), 1.0))
 
 
@@ -113,7 +116,7 @@ class Flocking(Placed, Mutual):
         20.0, "The most that they steer with", unit="m/s²", limits=NOT_NEGATIVE, slider=(0, 100)
     )
     homing: Number = param(
-        0.1, "Toward their goal, `position`", unit="1/s²", limits=(0, 1e3), slider=(0, 1)
+        0.3, "Toward their goal, `position`", unit="1/s²", limits=(0, 1e3), slider=(0, 1)
     )
     wariness: Number = param(
         2.0, "How far off they turn from colliders", unit="m", limits=POSITIVE, slider=(0.1, 20)
@@ -151,10 +154,14 @@ class Flocking(Placed, Mutual):
         scheduler.map(look, count, _BLOCK)
         steer(position, velocity, self.centre(time), self.homing, self.speed, self.agility, pull)
         if predator:
-            bird, hunter = neighbours.pairs_within(self.fear, position, predator.position).T
+            pairs, share = neighbours.some_pairs(
+                self.fear, position, predator.position, scheduler, _MOST_FEARED
+            )
+            bird, hunter = pairs.T
             away = position[:, bird] - predator.position[:, hunter]
             distance = np.linalg.norm(away, axis=0) + 1e-9
-            np.add.at(pull.T, bird, (away * (3 * self.agility * (1 / distance - 1 / self.fear))).T)
+            away *= 3 * self.agility / share * (1 / distance - 1 / self.fear)
+            pull += [np.bincount(bird, axis, count) for axis in away]
         parts = [np.ascontiguousarray(part) for part in split(pull, members)]
         for member, part in zip(members, parts, strict=True):
             avoid(member.position, member.course.table, self.wariness, 3 * self.agility, part)

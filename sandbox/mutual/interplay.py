@@ -49,8 +49,8 @@ class Interplay:
         pulls = self.pulls(
             {n: m.position + m.velocity * half for n, m in emitted.items()}, tick.start + half
         )
-        for name in emitted:
-            if "pull" in (pool := self._population.systems[name].state.pool).widths:
+        for name, system in self._population.systems.items():
+            if "pull" in (pool := system.state.pool).widths:
                 pool["pull"][:] = np.clip(pulls.get(name, 0.0), -1e15, 1e15)
 
     def links(self, name: str) -> bool:

@@ -32,6 +32,7 @@ CELL = np.dtype(
 Cells = Annotated[Array, Layout(CELL, 1)]
 _LEAF, _GROUP = 8, 96  # points
 _GROUPS_IN_A_BLOCK = 24
+_BLURRED = 1e-7  # A squared distance, in widths of a group, under which float32 will not do.
 
 
 def tree_field(
@@ -131,7 +132,36 @@ def weigh(table: Table64, cells: Cells, opening: float, groups: Indices) -> int:
 def _note(seen: Table32, count: int, offset: Vec, strength: float) -> int:
     store(seen, 0, count, offset)
     seen[3, unsigned(count)] = strength
-    return count + (abs(strength) > 1e-25)
+    return count + ((abs(strength) > 1e-25) & (dot(offset, offset) < 1e36))
+
+
+@inline
+def _felt(offset: Vec, strength: float, softening: float) -> tuple[Vec, float]:
+    square = dot(offset, offset) + softening * softening
+    inverse = 1.0 / math.sqrt(square) if square > 0.0 else 0.0
+    return offset * (strength * inverse**3), strength * inverse
+
+
+@inline
+def _walk_alone(table: Table64, cells: Cells, i: int, softening: float) -> tuple[Vec, float]:
+    """In float64, for a point with a neighbour too close for its group's list."""
+    at, pull, depth, k = load(table, 0, i), ZERO, 0.0, 0
+    while k < len(cells):
+        cell = cells[k]
+        gap = wide(cell.centre) - at
+        if not cell.first <= i < cell.first + cell.count and dot(gap, gap) > cell.opens_within:
+            for sign in range(2):
+                pole = wide(cell.poles[sign]) if cell.opens_within > 0.0 else wide(cell.box[0])
+                more, deeper = _felt(pole - at, cell.strengths[sign] * (1 - 2 * sign), softening)
+                pull, depth = pull + more, depth + deeper
+            k = cell.after
+            continue
+        if cell.count <= _LEAF:
+            for j in range(cell.first, cell.first + cell.count):
+                more, deeper = _felt(load(table, 0, j) - at, table[3, j] * (j != i), softening)
+                pull, depth = pull + more, depth + deeper
+        k += 1
+    return pull, depth
 
 
 @summing_kernel
@@ -148,7 +178,7 @@ def sum_groups(
             continue
         low, half = wide(own.box[0]), (wide(own.box[1]) - wide(own.box[0])) * 0.5
         middle, count, k = low + half, 0, 0
-        scale = 1.0 / (max(length(half), softening) or 1e-6 * whole or 1.0)
+        scale = 1.0 / max(length(half) or 1e-6 * whole or 1.0, softening)
         while k < len(cells):
             cell = cells[k]
             x, y, z = wide(cell.centre) - middle
@@ -170,27 +200,27 @@ def sum_groups(
                     )
             k += 1
         padded = (count + 63) & ~63
-        seen[:, count:padded] = 0
+        seen[:3, count:padded], seen[3, count:padded] = 2, 0
         core, zero = single((softening * scale) ** 2), single(0)
         for i in range(own.first, own.first + own.count):
             number = int(table[4, i])
             if number >= field.shape[1]:
                 continue
-            at, ax, ay, az, depth = (
-                cast((load(table, 0, i) - middle) * scale, single),
-                zero,
-                zero,
-                zero,
-                zero,
-            )
+            at = cast((load(table, 0, i) - middle) * scale, single)
+            ax = ay = az = depth = blurred = zero
             for j in range(padded):
                 dx, dy, dz = load(seen, 0, j) - at
                 square = dx * dx + dy * dy + dz * dz + core
-                inverse = single(1) / math.sqrt(square) if square > single(1e-24) else zero
+                is_clear = square > single(_BLURRED)
+                inverse = single(1) / math.sqrt(square) if is_clear else zero
+                blurred += zero if is_clear else single(1)
                 near = seen[3, unsigned(j)] * inverse
                 pull = near * inverse * inverse
                 ax, ay, az, depth = ax + dx * pull, ay + dy * pull, az + dz * pull, depth + near
+            if blurred > (abs(table[3, i]) > 1e-25):  # It is on its own list.
+                exact, field[3, number] = _walk_alone(table, cells, i, softening)
+                store(field, 0, number, exact)
+                continue
             store(field, 0, number, wide((ax, ay, az)) * (scale * scale))
-            field[3, number] = depth * scale - (
-                table[3, i] / softening if core > single(1e-24) else 0.0
-            )
+            itself = table[3, i] / softening if core > single(_BLURRED) else 0.0
+            field[3, number] = depth * scale - itself

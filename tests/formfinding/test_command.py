@@ -84,3 +84,21 @@ def test_a_failed_run_leaves_the_old_output(formfind, tmp_path, options, message
     assert (status, message in said) == (2, True), said
     assert (tmp_path / "out.csv").read_text() == "precious"
     assert len(list(tmp_path.iterdir())) == 3
+
+
+def test_the_table_of_nodes_does_not_replace_the_drawing(formfind, tmp_path):
+    (drawing := tmp_path / "net-nodes.csv").write_text(text := "0,0,0,1,0,0\n1,0,0,2,0,0\n")
+    status, said = formfind("--anchors leaves -o net.csv", drawing)
+    assert (status != 0, drawing.read_text()) == (True, text)
+    assert "the drawing itself" in said
+
+
+def test_it_says_when_no_node_is_free(formfind):
+    assert "NO node is free" in formfind("--anchors 0,1,2,3,4 -o out.obj")[1]
+    assert "NO node is free" not in formfind("--anchors leaves -o out.obj")[1]
+
+
+@pytest.mark.parametrize("header", ["", "x1,y1,z1,x2,y2,z2\n"])
+def test_a_row_shifted_by_decimal_commas_is_refused(formfind, tmp_path, header):
+    (tmp_path / "net.csv").write_text(f"{header}0,0,0,1,0,0\n1,0,0,2,5,0,0\n")
+    assert "expected six numbers" in formfind("--anchors leaves -o out.obj", "net.csv")[1]

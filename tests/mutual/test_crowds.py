@@ -209,3 +209,12 @@ def test_the_same_bits_at_any_thread_count_and_after_a_rewind(kind):
             world.step(3)
             results.append(bits(world))
     assert all(result == results[0] for result in results)
+
+
+def test_birds_that_start_in_one_place_at_rest_part():
+    world = world_of(
+        60, forces={"f": {"type": "flocking"}}, emitters={"birds": {"speed": 0, "lifetime": 99}}
+    )
+    world.burst("birds", 30)
+    run(world, 3)
+    assert np.median(nearest(world.emitters["birds"].position)) > 0.1

@@ -178,3 +178,38 @@ def test_a_graph_settles_where_springs_balance_repulsion(text, tmp_path):
     sides = pdist(graph.position)
     assert (len(graph), len(graph.springs)) == (3, 3)
     np.testing.assert_allclose(10 * (sides - 1), 4 * sides / (sides**2 + 1 / 16) ** 1.5, rtol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("text", "nodes", "edges"),
+    [("node1,node2\nnode2,node3", 3, 2), ("node1,node2\na,b", 2, 1), ("from,to\nstart,end", 2, 1)],
+)
+def test_a_header_is_told_from_nodes_with_such_names(text, nodes, edges, tmp_path):
+    (file := tmp_path / "edges.csv").write_text(text)
+    _, graph = body_of("graph", 30, {}, file=str(file))
+    assert (len(graph), len(graph.springs)) == (nodes, edges)
+
+
+@pytest.mark.parametrize("softening", [0, 1e-30, 1e-10, 0.1])
+@pytest.mark.parametrize("strays", [[1e9], [1e8, 1e8 + 1]])
+@pytest.mark.parametrize("count", [50, 500])
+def test_the_tree_resolves_close_points_beside_far_ones(count, strays, softening):
+    points, strength = np.random.default_rng(0).normal(size=(3, count)), np.ones(count)
+    points[0, : len(strays)] = strays
+    exact = brute_force(points, strength, softening)
+    field = tree_field(points, strength, count, softening, 0.3, THREADS)
+    assert rms_error(field, exact) < 0.003
+    np.testing.assert_allclose(field[3], exact[3], rtol=0.005)
+
+
+def test_a_removed_force_stops_pulling():
+    forces = UNIT | {"apart": {"type": "grains"}}
+    dust = {"shape": {"type": "sphere", "radius": 5}, "speed": 0, "lifetime": 99, "radius": 0.01}
+    world = world_of(60, forces=forces, emitters={"dust": dust})
+    world.burst("dust", 10)
+    world.step(10)
+    world.set("forces.g.enabled", False)
+    before = world.emitters["dust"].velocity.copy()
+    world.step(10)
+    assert before.any()
+    np.testing.assert_allclose(world.emitters["dust"].velocity, before, atol=1e-5)

@@ -36,12 +36,12 @@ def read_csv(path: Path) -> Sketch:
     above = [row for _, row in rows[:first]]
     header = next(filter(_named_columns, reversed(above)), [])
     columns, layer = _layout(header, rows[first])
-    for line, row in rows[
-        :first
-    ]:  # A title may hold a number or two, but a broken row is no title.
+    # A title may hold a number or two, but a broken row is no title.
+    for line, row in rows[:first]:
         if len(_numeric(row)) > 1 and _numeric(row)[0] == columns[0] and row is not header:
             raise ValueError(f'line {line}: {_EXPECTED}, not "{", ".join(row)}"')
     sketch, coordinates, layers = Sketch(), [], []
+    width = len(header) or layer + (len(rows[first][1]) > layer)
     for line, row in rows[first:]:
         try:
             ends = [0.0 if k is None else float(row[k].replace(",", ".")) for k in columns]
@@ -49,7 +49,8 @@ def read_csv(path: Path) -> Sketch:
             if row == header:
                 continue
             ends = []
-        if not (ends and sum(map(abs, ends)) <= FARTHEST):
+        is_shifted = len(row) > width and _numeric(row[width:])  # Such as by a decimal comma.
+        if is_shifted or not (ends and sum(map(abs, ends)) <= FARTHEST):
             raise ValueError(f'line {line}: {_EXPECTED}, not "{", ".join(row)}"')
         coordinates += ends
         layers.append(row[layer].strip() if layer < len(row) else "")
