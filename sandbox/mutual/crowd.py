@@ -92,8 +92,10 @@ class Crowding(Mutual, ABC):
         lightness = np.concatenate([each.is_free / each.member.matter.mass for each in jostlers])
         table, measures = Stage(len(lightness)), [self.measures(member) for member in members]
         slots, radius = split(table.slot, members), np.zeros(table.nodes.shape[1])
-        for own, (size, _, _) in zip(slots, measures, strict=True):
+        runs = [(own[0], own[-1] + 1) for own in slots]
+        for own, member, (size, _, _) in zip(slots, members, measures, strict=True):
             radius[own] = size
+            own[_by_halves(member.position)] = own.copy()
         sight, is_thinned = max(measure[1] for measure in measures), False
 
         substeps = math.ceil(self.substep_rate * tick.length - 1e-9)
@@ -106,15 +108,15 @@ class Crowding(Mutual, ABC):
         for number in range(rounds):
             table.begin(position, velocity, lightness, field, h)
             walls = []
-            for each, own, (size, _, margin) in zip(jostlers, slots, measures, strict=True):
+            for each, run, (size, _, margin) in zip(jostlers, runs, measures, strict=True):
                 if len((course := each.member.course).table):
                     course.place(tick.start + number * span, tick.start + (number + 1) * span)
-                    this = Round(span, h, size, margin, each.bounciness, own[0], own[-1] + 1)
+                    this = Round(span, h, size, margin, each.bounciness, *run)
                     walls.append(Planes(table, course.table, this))
             pairs, share = neighbours.some_pairs(
                 sight, position + velocity * (span / 2), None, scheduler
             )
-            pairs += table.slot[0]
+            pairs = table.slot.take(pairs)
             is_thinned |= share < 1
             press = self.solver(Contacts(table.nodes, pairs, radius, walls, h, span, scheduler))
             for wall in walls:  # Lift what is in a solid now, or that would count as pressure.
@@ -129,3 +131,9 @@ class Crowding(Mutual, ABC):
             before, (position, velocity) = position, table.end(h)
             self.settle(before, position, velocity, field, span)
         return split(np.vstack([position, velocity]), members), is_thinned
+
+
+def _by_halves(position: Array) -> Array:
+    """An order with one side first, so that two threads seldom share a pair or a cache line."""
+    along = position[np.ptp(position, axis=1).argmax()]
+    return np.argsort(along > np.median(along), kind="stable")

@@ -4,7 +4,8 @@ import numpy as np
 
 from sandbox.bodies.contacts.pairs import Touch, separate
 from sandbox.bodies.stage import POSITION, PREVIOUS
-from sandbox.core.arrays import Array, IndexTable, Row64, Table64
+from sandbox.core.arrays import Array, IndexTable, Indices, Row64, Table64
+from sandbox.core.blocks import scratch
 from sandbox.core.declarations import SHARE, declare, param
 from sandbox.core.jit import kernel
 from sandbox.core.values import Number
@@ -14,6 +15,7 @@ from sandbox.mutual.crowd import SHARED_KERNELS, Contacts, Crowding
 from sandbox.mutual.members import Member
 
 _DEALT = 29
+_WORTH_A_THREAD = 4000  # pairs
 
 
 @kernel
@@ -27,18 +29,26 @@ def jostle(
 
 @kernel
 def pick_close(
-    nodes: Table64, pairs: IndexTable, radius: Row64, substeps: float, close: IndexTable
-) -> int:
-    """Those that may touch in the round, dealt out so that no pair need wait for the one before."""
-    count = 0
+    nodes: Table64,
+    pairs: IndexTable,
+    radius: Row64,
+    substeps: float,
+    close: IndexTable,
+    ends: Indices,
+) -> None:
+    """Those that may touch in the round, dealt out so that no pair need wait for the one before.
+
+    They go after `ends` in three lists, by how many of the two are in the stage's upper half.
+    """
+    half = nodes.shape[1] // 2
     for first in range(_DEALT):
         for k in range(first, len(pairs), _DEALT):
             i, j = pairs[k, 0], pairs[k, 1]
             apart = load(nodes, POSITION, i) - load(nodes, POSITION, j)
             move = apart - (load(nodes, PREVIOUS, i) - load(nodes, PREVIOUS, j))
-            close[count, 0], close[count, 1] = i, j
-            count += length(apart) < 1.08 * (radius[i] + radius[j]) + length(move) * substeps
-    return count
+            side = int(i >= half) + int(j >= half)
+            close[ends[side], 0], close[ends[side], 1] = i, j
+            ends[side] += length(apart) < 1.08 * (radius[i] + radius[j]) + length(move) * substeps
 
 
 @kernel
@@ -72,10 +82,21 @@ class Grains(Crowding):
         return radius, 2.8 * radius, 0.5 * radius
 
     def solver(self, contacts: Contacts) -> Callable[[float], None]:
-        nodes, near, radius, _, h, span, _ = contacts
-        pairs = np.empty_like(near)
-        pairs = pairs[: pick_close(nodes, near, radius, span / h, pairs)]
-        return lambda _: jostle(nodes, pairs, radius, self.friction, self.restitution, h)
+        nodes, near, radius, _, h, span, scheduler = contacts
+        close, starts = scratch("close", (3 * len(near), 2), np.int64), np.arange(3) * len(near)
+        pick_close(nodes, near, radius, span / h, close, ends := starts.copy())
+        lower, across, upper = (close[a:b] for a, b in zip(starts, ends, strict=True))
+
+        def press(*lists: Array) -> None:
+            for pairs in lists:
+                jostle(nodes, pairs, radius, self.friction, self.restitution, h)
+
+        def substep(_: float) -> None:
+            block = 1 if min(len(lower), len(upper)) > _WORTH_A_THREAD else 2
+            scheduler.map(lambda k, size: press(*(lower, upper)[k : k + size]), 2, block)
+            press(across)
+
+        return substep
 
     def settle(
         self, before: Array, position: Array, velocity: Array, field: Array, span: float
