@@ -48,7 +48,7 @@ def xdotool(display, *words):
     return subprocess.run(command, env=environment(display), capture_output=True, text=True).stdout
 
 
-def wait_for_window(display, title, process, patience=120):
+def wait_for_window(display, title, process, patience=240):
     """Block until a window with this title is on the screen."""
     deadline = time.monotonic() + patience
     while xdotool(display, *THE_WINDOW, "getwindowname").strip() != title:

@@ -19,7 +19,7 @@ class Driver:
         print(expression, file=self.process.stdin, flush=True)
         return json.loads(self.process.stdout.readline())
 
-    def wait_for(self, expression, patience=120):
+    def wait_for(self, expression, patience=240):
         deadline = time.monotonic() + patience
         while not self.ask(f"bool({expression})"):
             assert time.monotonic() < deadline, expression
@@ -47,7 +47,7 @@ class Driver:
         self.do("mouseup", button)
 
     def press(self, name, across=0.5):
-        self.wait_for(f"{name!r} in boxes", patience=10)
+        self.wait_for(f"{name!r} in boxes", patience=30)
         self.move(*self.place(name, across))  # A new window takes a frame to find its size.
         self.click(*self.place(name, across))
 

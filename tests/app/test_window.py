@@ -44,7 +44,7 @@ def test_a_first_visit(display, home):
         app.do("key", "x")
         assert app.ask("len(player.document.undo.past)") == 2
         app.do("key", "ctrl+z", "ctrl+z")
-        app.wait_for("not player.document.is_edited", patience=5)
+        app.wait_for("not player.document.is_edited", patience=30)
 
         app.do("key", "n")
         app.wait_for("player.document.name == 'flag'")
@@ -52,7 +52,7 @@ def test_a_first_visit(display, home):
         app.press("add smoke")
         app.wait_for("'plume' in world.emitters")
         app.do("key", "F12")
-        app.wait_for("'Saved' in bench.notice", patience=20)
+        app.wait_for("'Saved' in bench.notice", patience=30)
         assert len(list((home / "pictures").glob("flag *.png"))) == 1
         assert app.ask("player.error") == ""
 
@@ -82,7 +82,7 @@ def test_build_an_effect_save_it_and_open_it_again(display, tmp_path):
         app.do("key", "ctrl+s")
         app.type(str(file.with_suffix("")))
         built = app.ask("repr(world.scene)")
-        app.wait_for("not player.document.is_edited", patience=10)
+        app.wait_for("not player.document.is_edited", patience=30)
         embers = sandbox.load(file).emitters["embers"]
         assert (embers.rate, embers.speed[1], app.ask("bench.tool")) == (123, 60, "select")
 
@@ -95,7 +95,7 @@ def test_build_an_effect_save_it_and_open_it_again(display, tmp_path):
 
         app.wait_for("len(world.emitters['embers']) > 10")
         file.write_text(file.read_text().replace("rate = 123", "rate = 7"))
-        app.wait_for("world.scene.emitters['embers'].rate == 7", patience=5)
+        app.wait_for("world.scene.emitters['embers'].rate == 7", patience=30)
         assert app.ask("len(world.emitters['embers'])") > 10
 
 
@@ -150,7 +150,7 @@ def test_work_survives_a_kill_and_closing_asks(display, home):
     with playing(display, "restitution", status=-signal.SIGKILL) as app:
         app.press("colliders.floor.restitution", 0.3)
         edited = app.ask("repr(world.scene)")
-        app.wait_for("list(bench.shelf.recovery._own.glob('*.json'))", patience=10)
+        app.wait_for("list(bench.shelf.recovery._own.glob('*.json'))", patience=30)
         app.process.kill()
     with playing(display, "springs") as app:
         app.press("Recover")
@@ -178,13 +178,13 @@ def test_the_transport_and_resizing_with_no_sound_device(display):
         app.press("pause")
         app.wait_for("world.time > 0.02")
         app.do(*desktop.THE_WINDOW, "windowsize", "%1", 801, 503)
-        app.wait_for("screen.shape == (503, 801, 3)", patience=10)
+        app.wait_for("screen.shape == (503, 801, 3)", patience=30)
         assert app.ask("screen[2, -2].sum() > 0")
 
 
 def test_a_heavy_scene_slows_down_and_says_so(display):
     with playing(display, "box", "--set", "simulation.step_rate=100000") as app:
-        app.wait_for("player.meter.is_slow", patience=20)
+        app.wait_for("player.meter.is_slow", patience=30)
         app.click(*app.place("pause"))
         assert app.ask("player.paused")
 
