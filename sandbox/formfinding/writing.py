@@ -29,14 +29,13 @@ def write(path: str | os.PathLike[str], net: Net, shape: Shape) -> list[Path]:
     target = writable(path)
     if len(shape.nodes) != len(net.nodes):
         raise SandboxError(f"the shape has {len(shape.nodes)} nodes, and the net {len(net.nodes)}")
+    files = files_of(target)
     with replacing(target) as draft:
         WRITERS[target.suffix.lower()](draft, net, shape)
-        if target.suffix.lower() != ".csv":
-            return [target]
-        beside = files_of(target)[1]
-        with replacing(beside) as second:
-            _write_nodes(second, shape)
-    return [target, beside]
+        for beside in files[1:]:
+            with replacing(beside) as second:
+                _write_nodes(second, shape)
+    return files
 
 
 def files_of(target: Path) -> list[Path]:

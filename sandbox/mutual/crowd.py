@@ -55,6 +55,14 @@ class Contacts(NamedTuple):
     span: float  # s
     scheduler: Scheduler
 
+    def for_both_halves(self, work: Callable[[int], None], at_once: bool) -> None:
+        """Call `work(0)` and `work(1)`, on two threads if `at_once`."""
+        if at_once:
+            self.scheduler.map(lambda half, _: work(half), 2, 1)
+        else:
+            work(0)
+            work(1)
+
 
 @declare
 class Crowding(Mutual, ABC):

@@ -8,6 +8,7 @@ fluid at rest on its far side, or particles would pack against it and the volume
 import itertools
 import math
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -217,10 +218,7 @@ class Fluid(Crowding):
         # Always two halves, with sums of their own, so that threads change no result.
         halves = np.array_split(pairs, 2)
         slopes = np.array_split(scratch("slopes", (len(pairs), 3), np.float32), 2)
-
-        def for_both(work: Callable[[int], None]) -> None:
-            block = 1 if len(pairs) > _WORTH_A_THREAD else 2
-            contacts.scheduler.map(lambda first, n: [*map(work, range(first, first + n))], 2, block)
+        for_both = partial(contacts.for_both_halves, at_once=len(pairs) > _WORTH_A_THREAD)
 
         def press(clock: float) -> None:
             for_both(lambda k: measure(nodes, halves[k], support, sums[k], slopes[k]))

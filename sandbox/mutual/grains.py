@@ -82,18 +82,18 @@ class Grains(Crowding):
         return radius, 2.8 * radius, 0.5 * radius
 
     def solver(self, contacts: Contacts) -> Callable[[float], None]:
-        nodes, near, radius, _, h, span, scheduler = contacts
+        nodes, near, radius, _, h, span, _ = contacts
         close, starts = scratch("close", (3 * len(near), 2), np.int64), np.arange(3) * len(near)
         pick_close(nodes, near, radius, span / h, close, ends := starts.copy())
         lower, across, upper = (close[a:b] for a, b in zip(starts, ends, strict=True))
 
-        def press(*lists: Array) -> None:
-            for pairs in lists:
-                jostle(nodes, pairs, radius, self.friction, self.restitution, h)
+        halves, at_once = (lower, upper), min(len(lower), len(upper)) > _WORTH_A_THREAD
+
+        def press(pairs: Array) -> None:
+            jostle(nodes, pairs, radius, self.friction, self.restitution, h)
 
         def substep(_: float) -> None:
-            block = 1 if min(len(lower), len(upper)) > _WORTH_A_THREAD else 2
-            scheduler.map(lambda k, size: press(*(lower, upper)[k : k + size]), 2, block)
+            contacts.for_both_halves(lambda k: press(halves[k]), at_once)
             press(across)
 
         return substep
