@@ -48,7 +48,8 @@ def read_edge_list(path: Path) -> EdgeList:
 def _has_header(rows: list[list[str]]) -> bool:
     """Names such as "node1" are nodes after all if they come again."""
     looks_it = all(end.lower().strip("_ 12ab") in _HEADINGS for end in rows[0])
-    return looks_it and not any(end in rows[0] for row in rows[1:] for end in row)
+    numbered = {end for end in rows[0] if end.lower() not in _HEADINGS}
+    return looks_it and all(map(numbered.isdisjoint, rows[1:]))
 
 
 EdgeListFile = Annotated[

@@ -182,7 +182,12 @@ def test_a_graph_settles_where_springs_balance_repulsion(text, tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "nodes", "edges"),
-    [("node1,node2\nnode2,node3", 3, 2), ("node1,node2\na,b", 2, 1), ("from,to\nstart,end", 2, 1)],
+    [
+        ("node1,node2\nnode2,node3", 3, 2),
+        ("node1,node2\na,b", 2, 1),
+        ("from,to\nstart,end", 2, 1),
+        ("source,target\nsource,a\na,sink", 3, 2),
+    ],
 )
 def test_a_header_is_told_from_nodes_with_such_names(text, nodes, edges, tmp_path):
     (file := tmp_path / "edges.csv").write_text(text)
