@@ -5,6 +5,7 @@ Once installed, `python -m sandbox` and `particle-sandbox` are the same command.
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -12,7 +13,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
-_LIBRARIES = "PIL imgui_bundle moderngl numba platformdirs pydantic pygame pyglm tomlkit typer"
+_LIBRARIES = """PIL cloudpickle ezdxf filelock imgui_bundle moderngl numba platformdirs psutil
+    pydantic pygame pyglm rich scipy tomlkit typer"""
 
 
 def prepared_python(*groups: str) -> Path:
@@ -30,7 +32,11 @@ def prepared_python(*groups: str) -> Path:
     # This also mends an environment that uv made, which has no pip.
     if subprocess.call([sys.executable, "-m", "venv", VENV]):
         sys.exit("Python could not make it. On Debian or Ubuntu: sudo apt install python3-venv")
-    extras = [each for name in groups for each in tomllib.loads(project)["dependency-groups"][name]]
+    declared = tomllib.loads(project)
+    extras = [each for name in groups for each in declared["dependency-groups"][name]]
+    extras += (
+        [] if shutil.which("ffmpeg") else declared["project"]["optional-dependencies"]["video"]
+    )
     if subprocess.call([python, "-m", "pip", "install", "--quiet", "--editable", ROOT, *extras]):
         sys.exit("The installation failed, for the reason above.")
     receipt.touch()

@@ -1,6 +1,9 @@
 """A real-time 3D particle sandbox. The names in `__all__` are the whole public interface."""
 
-from sandbox import formfinding
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from sandbox import formfinding, kinds
 from sandbox.core.declarations import param
 from sandbox.core.errors import SandboxError, SceneError
 from sandbox.forces.custom import force
@@ -9,7 +12,21 @@ from sandbox.scene.loading import bundled, load, loads
 from sandbox.scene.saving import save
 from sandbox.world import World
 
+if TYPE_CHECKING:
+    from sandbox.render.embedded import Renderer
+    from sandbox.render.studio import render_image
+else:
+
+    def __getattr__(name: str) -> object:
+        """What draws is imported when it is first used, so that simulating needs no OpenGL."""
+        homes = {"Renderer": "sandbox.render.embedded", "render_image": "sandbox.render.studio"}
+        if name not in homes:
+            raise AttributeError(f"module 'sandbox' has no attribute {name!r}")
+        return getattr(import_module(homes[name]), name)
+
+
 __all__ = [
+    "Renderer",
     "SandboxError",
     "Scene",
     "SceneError",
@@ -17,10 +34,12 @@ __all__ = [
     "bundled",
     "force",
     "formfinding",
+    "kinds",
     "load",
     "loads",
     "param",
     "play",
+    "render_image",
     "save",
 ]
 

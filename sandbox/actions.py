@@ -11,10 +11,12 @@ import numpy as np
 from sandbox.bodies.company import Company
 from sandbox.bodies.networks.statics import settle
 from sandbox.bodies.state import Grip
+from sandbox.core import limits
 from sandbox.core.blocks import Scheduler
 from sandbox.core.errors import SandboxError, suggest
 from sandbox.core.values import Vector
 from sandbox.emitters.population import Population
+from sandbox.emitters.system import ParticleSystem
 from sandbox.forces.force import Force
 from sandbox.forces.net_force import NetForce
 from sandbox.geometry.mesh import pair_keys
@@ -54,8 +56,8 @@ class Burst(Action):
     position: Vector | None = None  # In place of the emitter's own.
 
     def perform(self, contents: Contents, time: float) -> None:
-        _find("burst", "emitter", self.emitter, contents.population.systems)
-        count = whole_number("burst", self.count)
+        system = _find("burst", "emitter", self.emitter, contents.population.systems)
+        count = _affordable("burst", self.count, system)
         contents.population.burst(self.emitter, count, time, self.position)
 
 
@@ -71,9 +73,10 @@ class Scatter(Action):
     dies_at_once: bool = False
 
     def perform(self, contents: Contents, time: float) -> None:
-        state = _find("scatter", "emitter", self.emitter, contents.population.systems).state
+        system = _find("scatter", "emitter", self.emitter, contents.population.systems)
+        state, count = system.state, _affordable("scatter", self.count, system)
         pool, first, broods = state.pool, state.pool.count, state.broods
-        contents.population.burst(self.emitter, self.count, time, self.end)
+        contents.population.burst(self.emitter, count, time, self.end)
         places = np.linspace(self.end, self.start, pool.count - first, endpoint=False).T
         for name in pool.widths.keys() & {"position", "previous", "trail"}:
             pool[name][:, first:] = np.tile(places, (pool.widths[name] // 3, 1))
@@ -105,7 +108,7 @@ class Pull(Action):
 
     def perform(self, contents: Contents, time: float) -> None:
         system = _find("pull", "body", self.body, contents.company.systems)
-        if self.node >= system.body.node_count:
+        if not 0 <= self.node < system.body.node_count:
             raise SandboxError(f"pull: {self.body} has no node {self.node}")
         system.state = replace(system.state, grip=Grip(self.node, self.target))
 
@@ -146,6 +149,14 @@ def whole_number(action: str, count: Any) -> int:
     is_whole = isinstance(count, numbers.Integral) and not isinstance(count, bool)
     if not is_whole or not 0 <= int(count) < 2**62:
         raise SandboxError(f"{action}: expected a whole number from 0 up, got {count!r}")
+    return int(count)
+
+
+def _affordable(action: str, count: Any, system: ParticleSystem) -> int:
+    count, pool = whole_number(action, count), system.state.pool
+    alive = min(pool.count + count, system.emitter.max_particles)
+    if shortfall := limits.memory_shortfall(alive * pool.table.itemsize * len(pool.table)):
+        raise SandboxError(f"{action}: {alive:,} particles would need {shortfall}")
     return int(count)
 
 

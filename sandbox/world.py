@@ -16,6 +16,7 @@ from sandbox.bodies.contacts.swarms import Swarm
 from sandbox.bodies.nodes import Nodes
 from sandbox.bodies.spring_system import SpringSystem
 from sandbox.bodies.state import BodyState
+from sandbox.core import paths, tree
 from sandbox.core.blocks import Scheduler
 from sandbox.core.clock import Clock
 from sandbox.core.energy import Energy
@@ -25,9 +26,10 @@ from sandbox.emitters.particles import Particles
 from sandbox.emitters.system import ParticleSystem, Surroundings, SystemState
 from sandbox.forces.force import Force
 from sandbox.mutual.interplay import Interplay
-from sandbox.scene import paths, tree
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Add, Edit, Remove, Rename, Set
+
+_HAIR = 1e-6  # steps
 
 
 class Entry(NamedTuple):
@@ -278,11 +280,20 @@ class Instant(NamedTuple):
 
 def instant_of(world: World) -> Instant:
     """After `advance` the picture trails the wall clock by a step. After `step` it is current."""
+    if not isinstance(world, World):
+        raise SandboxError(f"expected a world, such as World(load('fountain')), got {world!r}")
     clock = world._clock
     lag = (1 - clock.banked) / clock.rate if world._interpolating else 0.0
     return Instant(
         world.scene, clock, lag, world._population.systems, world._company.systems, world._interplay
     )
+
+
+def instant_at(world: World, time: float) -> Instant:
+    """Step as far as needed to show a `time`, in seconds, that is not before the last step."""
+    while (due := (time - world.time) * world._clock.rate) > _HAIR:
+        world._step(remember=due <= 1 + _HAIR)
+    return instant_of(world)._replace(lag=world.time - time if due < -_HAIR else 0.0)
 
 
 def watch(world: World, watcher: Callable[[float], None]) -> None:

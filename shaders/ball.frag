@@ -11,7 +11,7 @@ void main() {
     if (cover < 0.004) discard;
     vec3 normal = axes * normalize(vec3(spot, sqrt(max(1.0 - dot(spot, spot), 0.0)) + finish.w));
     vec3 point = ball.xyz + normal * ball.w;
-    gl_FragDepth = depth_of(max(dot(point - eye, forward), near_plane));
+    gl_FragDepth = depth_of(max(ahead_of(point), near_plane));
 
     vec3 light = tint.rgb * light_on(point, normal, 0.1) + gloss(point, normal, finish.x);
     color = vec4(fogged(light, point), 1.0 - finish.y) * cover;

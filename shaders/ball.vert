@@ -11,18 +11,19 @@ void main() {
     vec4 drawing = setting(p, DRAWING);
     float radius;
     tint = look(p, p.life, radius);
-    float ahead = project(p.position).w, away = distance(eye, p.position);
-    float pixels = radius * focal / ahead, drawn = max(pixels, 1.0);
+    float w = project(p.position).w;
+    float pixels = radius * focal / w, drawn = max(pixels, 1.0);
     tint.a *= pixels * pixels / (drawn * drawn);
     radius *= drawn / max(pixels, 1e-9);
 
-    vec3 back = (eye - p.position) / away, sideways = normalize(cross(up, back));
+    vec3 back = toward_eye(p.position), sideways = normalize(cross(up, back));
     axes = mat3(sideways, cross(back, sideways), back);
     // The outline is where the cone from the eye touches the sphere.
-    float cone = radius / away, widening = inversesqrt(max(1.0 - cone * cone, 1e-4));
+    float cone = is_parallel > 0.0 ? 0.0 : radius / distance(eye, p.position);
+    float widening = inversesqrt(max(1.0 - cone * cone, 1e-4));
     ball = vec4(p.position, radius);
     finish = vec4(drawing.z, mod(drawing.w, 2.0), drawn, cone);
     spot = quad_corner() * (1.0 + 0.5 / drawn);
     vec4 clip = project(p.position + axes * vec3(spot * radius * widening, 0.0));
-    gl_Position = ahead > near_plane && cone < 1.0 && tint.a > 0.0 ? clip : HIDDEN;
+    gl_Position = ahead_of(p.position) > near_plane && cone < 1.0 && tint.a > 0.0 ? clip : HIDDEN;
 }

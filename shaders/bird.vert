@@ -17,7 +17,7 @@ void main() {
     vec3 tip = side * wing * cos(beat) + above * sin(beat) - 0.45 * ahead;
     vec3 point = p.position + radius * (corner == 1 ? 0.7 * ahead : corner == 2 ? -0.2 * ahead : tip);
     vec3 normal = above * cos(beat) - side * wing * sin(beat);
-    normal *= sign(dot(normal, eye - point));
+    normal *= sign(dot(normal, toward_eye(point)));
     tint = vec4(fogged(albedo * light_on(point, normal, 0.4), point), 1.0);
     gl_Position = project(point);
 }

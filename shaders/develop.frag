@@ -1,7 +1,6 @@
-// Linear light to sRGB with straight alpha. FILM adds bloom and a tone map.
+// Linear light to sRGB. FILM adds bloom and a tone map. CLEAR keeps alpha, premultiplied in sRGB.
 uniform sampler2D source;
 uniform float exposure;
-uniform float check_size;  // pixels; 0 leaves the picture transparent
 in vec2 uv;
 out vec4 color;
 
@@ -9,34 +8,59 @@ out vec4 color;
 uniform sampler2D bloom_map;
 uniform float bloom;
 uniform bool filmic;
-
-// Channels leak into each other, then each saturates alone, as in film: red, yellow, white.
-vec3 tone_mapped(vec3 light) {
-    vec3 c = mat3(0.93, 0.04, 0.012, 0.06, 0.94, 0.048, 0.01, 0.02, 0.94) * light * 0.8;
-    return c * (2.5 * c + 0.07) / (c * (2.45 * c + 0.6) + 0.14);
-}
 #endif
+
+vec3 tone_mapped(vec3 light) {
+#ifdef FILM
+    // Channels leak into each other, then each saturates alone, as in film: red, yellow, white.
+    vec3 c = mat3(0.93, 0.04, 0.012, 0.06, 0.94, 0.048, 0.01, 0.02, 0.94) * light * 0.8;
+    if (filmic) light = c * (2.5 * c + 0.07) / (c * (2.45 * c + 0.6) + 0.14);
+#endif
+    return min(light, 1.0);
+}
 
 vec3 to_srgb(vec3 light) {
     return mix(light * 12.92, 1.055 * pow(light, vec3(1.0 / 2.4)) - 0.055, step(0.0031308, light));
 }
 
+#ifdef CLEAR
+#include "srgb.glsl"
+uniform sampler2D cover_map;  // The picture before any light was added.
+uniform bool straight;
+uniform float check_size;     // pixels; 0 has no checkerboard
+
+// Viewers and games blend sRGB values. So what covers keeps its own colour and alpha, and light
+// is added to that as much as it would have been over black.
+vec4 cut_out(vec3 shown, vec4 cover) {
+    float alpha = clamp(cover.a, 0.0, 1.0);
+    vec3 own = clamp(cover.rgb * exposure, 0.0, alpha);
+    vec3 covering = alpha * to_srgb(tone_mapped(own / max(alpha, 1e-6)));
+    vec3 added = max(shown - tone_mapped(own), 0.0);
+    return vec4(to_srgb(min(to_linear(covering) + added, 1.0)), alpha);
+}
+#endif
+
 void main() {
-    vec4 seen = texelFetch(source, ivec2(gl_FragCoord.xy), 0);
-    vec3 light = clamp(seen.rgb, 0.0, 6e4) * exposure;
+    ivec2 pixel = ivec2(uv * vec2(textureSize(source, 0)));
+    vec3 light = clamp(texelFetch(source, pixel, 0).rgb, 0.0, 6e4) * exposure;
     float grain = 0.0;
 #ifdef FILM
     light += texture(bloom_map, uv).rgb * bloom * exposure;
-    if (filmic) light = tone_mapped(light);
     // Under half a level of noise hides the bands in a dark sky.
     grain = (fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))) - 0.5) * 0.98 / 255.0;
 #endif
-    light = min(light, 1.0);
-    // Added light covers nothing, but needs some alpha to be carried in a straight-alpha picture.
-    float alpha = max(min(seen.a, 1.0), max(light.r, max(light.g, light.b)));
-    color = vec4(to_srgb(light / max(alpha, 1e-6)) + grain, alpha);
+#ifdef CLEAR
+    color = cut_out(tone_mapped(light), texelFetch(cover_map, pixel, 0));
+    if (straight) {
+        // Added light covers nothing, but needs some alpha to be carried in a straight picture.
+        float alpha = max(color.a, max(color.r, max(color.g, color.b)));
+        color = alpha < 0.5 / 255.0 ? vec4(0.0) : vec4(color.rgb / alpha, alpha);
+    }
     if (check_size > 0.0) {
         ivec2 check = ivec2(gl_FragCoord.xy / check_size);
-        color = vec4(mix(vec3((check.x + check.y) % 2 == 0 ? 0.3 : 0.42), color.rgb, alpha), 1.0);
+        color = vec4(mix(vec3((check.x + check.y) % 2 == 0 ? 0.3 : 0.42), color.rgb, color.a), 1.0);
     }
+#else
+    color = vec4(to_srgb(tone_mapped(light)) + grain, 1.0);
+#endif
 }

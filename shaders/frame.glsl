@@ -1,28 +1,41 @@
 // What every pass knows about the frame. Mirrors FRAME in render/frame.py.
+#include "srgb.glsl"
+
 const int MOST_LIGHTS = 8;
 
 layout(std140) uniform Frame {
     mat4 view_projection;
     mat4 shadow_projection;
     vec3 eye;            float near_plane;
-    vec3 right;          float focal;          // pixels for one metre, one metre away
+    vec3 right;          float focal;          // pixels for one metre, where w is 1
     vec3 up;             float lens_shift;     // of the picture's centre, in half widths
     vec3 forward;        float ground_height;
     vec3 sun_direction;  float shadow_texel;   // m; 0 when nothing casts a shadow
     vec3 sun_light;      float has_lighting;
     vec3 sky_light;      float fog_density;
     vec3 bounce_light;   int light_count;
-    vec3 fog_color;
+    vec3 fog_color;      float is_parallel;    // 1 in an orthographic view
     vec2 viewport;
+    vec4 depth_terms;                          // depth = (x ahead + y) / (z ahead + w)
     vec4 light_places[MOST_LIGHTS];            // position, radius squared
     vec4 light_colors[MOST_LIGHTS];
 };
 
 vec4 project(vec3 point) { return view_projection * vec4(point, 1.0); }
 
-// The projection has no far plane, so these two are each other's inverse.
-float depth_of(float ahead) { return 1.0 - near_plane / ahead; }
-float ahead_of(float depth) { return near_plane / max(1.0 - depth, 1e-9); }
+float ahead_of(vec3 point) { return dot(point - eye, forward); }
+vec3 toward_eye(vec3 point) { return is_parallel > 0.0 ? -forward : normalize(eye - point); }
+
+float depth_of(float ahead) {
+    return (depth_terms.x * ahead + depth_terms.y) / (depth_terms.z * ahead + depth_terms.w);
+}
+
+float ahead_at(float depth) {
+    return (depth_terms.w * depth - depth_terms.y) / max(depth_terms.x - depth_terms.z * depth, 1e-20);
+}
+
+// What to add to a clip-space z to move a point away by a thousandth of its w.
+float nudge() { return 0.002 * (is_parallel > 0.0 ? depth_terms.x * depth_terms.w : -depth_terms.y); }
 
 vec2 pixel_of(vec4 clip) { return clip.xy / clip.w * 0.5 * viewport; }
 
@@ -32,9 +45,5 @@ vec4 moved_by_pixels(vec4 clip, vec2 pixels) {
 
 // The share of a point's own light that gets through the fog.
 float clarity(vec3 point) { return exp(-fog_density * distance(point, eye)); }
-
-vec3 to_linear(vec3 srgb) {
-    return mix(srgb / 12.92, pow((srgb + 0.055) / 1.055, vec3(2.4)), step(0.04045, srgb));
-}
 
 const vec4 HIDDEN = vec4(2.0, 2.0, 2.0, 1.0);

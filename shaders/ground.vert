@@ -9,5 +9,5 @@ void main() {
     place = gl_VertexID == 0 ? vec4(eye.x, ground_height, eye.z, 1.0) : vec4(far.x, 0.0, far.y, 0.0);
     gl_Position = view_projection * place;
     // A little further than it is, to lose against whatever lies on it.
-    gl_Position.z = gl_Position.w * 0.999999 - 1.996 * near_plane * place.w;
+    gl_Position.z = gl_Position.z - 1e-6 * gl_Position.w + 2.0 * nudge() * place.w;
 }

@@ -32,7 +32,7 @@ float sunshine(vec3 point, vec3 normal) {
 
 // A scene with no lights still shows the shape of a solid, as if lit from the eye.
 vec3 headlight(vec3 point, vec3 normal) {
-    return vec3(0.25 + 0.75 * abs(dot(normal, normalize(eye - point))));
+    return vec3(0.25 + 0.75 * abs(dot(normal, toward_eye(point))));
 }
 
 vec3 light_on(vec3 point, vec3 normal, float wrap) {
@@ -44,7 +44,7 @@ vec3 light_on(vec3 point, vec3 normal, float wrap) {
 // The sun's highlight, and the sky at a grazing angle.
 vec3 gloss(vec3 point, vec3 normal, float shine) {
     if (shine == 0.0) return vec3(0.0);
-    vec3 back = normalize(eye - point);
+    vec3 back = toward_eye(point);
     float highlight = pow(max(dot(normal, normalize(sun_direction + back)), 0.0), 8.0 + 80.0 * shine);
     float rim = 1.0 - max(dot(normal, back), 0.0);
     return (sun_light * highlight * sunshine(point, normal) + sky_light * rim * rim * rim) * shine;

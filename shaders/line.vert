@@ -23,5 +23,5 @@ void main() {
     vec2 along = normalize(pixel_of(to) - pixel_of(from) + 1e-6);
     vec2 sideways = vec2(-along.y, along.x) * across * max(viewport.y / 480.0, 1.25);
     gl_Position = moved_by_pixels(gl_VertexID < 2 ? from : to, sideways);
-    gl_Position.z -= 0.02 * near_plane;
+    gl_Position.z -= 10.0 * nudge();
 }

@@ -35,7 +35,7 @@ void main() {
     // Never quite dark, as thin stuff lets the sun through.
     float shade = 0.6 + 0.5 * dot(normal, sun.xyz * vec3(1.0, 1.0, 0.5));
 
-    float solid = ahead_of(texelFetch(solid_depth, ivec2(gl_FragCoord.xy), 0).r);
+    float solid = ahead_at(texelFetch(solid_depth, ivec2(gl_FragCoord.xy), 0).r);
     bool is_hard = form.x == DISC || form.x == SQUARE;
     float fade = clamp((solid - sun.w) * form.w + 1.0, 0.0, 1.0);
     fade = is_hard ? step(1e-6, fade) : fade * clamp(above_ground, 0.0, 1.0);

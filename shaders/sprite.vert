@@ -28,15 +28,18 @@ void main() {
     vec4 drawing = setting(p, DRAWING);  // shape, layer, exposure, 1 if it adds + 2 if it is lit
     float radius;
     vec4 color = look(p, p.life, radius);
-    vec4 head = project(p.position), tail = project(p.position - p.velocity * min(drawing.z, p.age));
-    if (tail.w < near_plane) tail = head;
+    vec4 head = project(p.position);
+    vec3 behind = p.position - p.velocity * min(drawing.z, p.age);
+    if (ahead_of(behind) < near_plane) behind = p.position;
+    vec4 tail = project(behind);
 
     float pixels = radius * focal / head.w, drawn = max(pixels, LEAST_PIXELS);
     vec2 streak = pixel_of(head) - pixel_of(tail), along = vec2(1.0, 0.0), stretch = vec2(1.0);
     half_length = 0.5 * length(streak) / drawn;
     // The light of a streak is spread along it. In full that is too dim to please, hence the root.
     color.a *= pixels * pixels / (drawn * drawn) * inversesqrt(1.0 + half_length);
-    color.a *= smoothstep(0.0, 4.0 * near_plane + radius, head.w);
+    float ahead = ahead_of(p.position);
+    if (is_parallel == 0.0) color.a *= smoothstep(0.0, 4.0 * near_plane + radius, ahead);
     bool adds = mod(drawing.w, 2.0) == 1.0;
 
 #ifdef RICH
@@ -47,7 +50,7 @@ void main() {
     form = vec4(drawing.xy, drawn, 1.0 / max(radius, 1e-6));
     cell = frame_cell(p, frames);
     vec2 toward = vec2(dot(sun_direction, right), dot(sun_direction, up));
-    sun = vec4(dot(toward, along), dot(toward, vec2(-along.y, along.x)), -dot(sun_direction, forward), head.w);
+    sun = vec4(dot(toward, along), dot(toward, vec2(-along.y, along.x)), -dot(sun_direction, forward), ahead);
     sunlit = vec3(0.0);
     if (drawing.w >= 2.0 && has_lighting > 0.0) {
         sunlit = color.rgb * color.a * clarity(p.position) * sun_light * p.sunlight;
@@ -69,7 +72,7 @@ void main() {
     tint = blended(color, p.position, adds);
 
     vec4 end = corner.x > 0.0 ? head : tail;
-    float depth = depth_of(max(end.w - radius, 1.001 * near_plane));
-    vec4 clip = vec4(end.xy / end.w, 2.0 * depth - 1.0, 1.0);
-    gl_Position = head.w > near_plane && color.a > 0.0 ? moved_by_pixels(clip, pixel) : HIDDEN;
+    float depth = depth_of(max((corner.x > 0.0 ? ahead : ahead_of(behind)) - radius, near_plane));
+    vec4 clip = vec4(end.xy / end.w, 2.0 * max(depth, 1e-6) - 1.0, 1.0);
+    gl_Position = ahead > near_plane && color.a > 0.0 ? moved_by_pixels(clip, pixel) : HIDDEN;
 }

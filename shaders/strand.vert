@@ -21,7 +21,7 @@ void main() {
 
     float radius;
     vec4 color = look(p, share, radius);
-    vec3 to_eye = normalize(eye - point), sideways = normalize(cross(tangent, to_eye) + 1e-9);
+    vec3 to_eye = toward_eye(point), sideways = normalize(cross(tangent, to_eye) + 1e-9);
     float least = 0.4 * project(point).w / focal * sign(radius);
     point += sideways * quad_corner().x * max(radius, least) * color.a * (1.0 - share * share);
     gl_Position = project(point);

@@ -3,8 +3,10 @@ import sys
 
 import pytest
 
+from sandbox.cli import main
 from sandbox.core.errors import MachineError
 from sandbox.core.jit import Kernel
+from sandbox.world import instant_of
 from tests import desktop
 
 Kernel.checks_types = True
@@ -28,6 +30,19 @@ def home(tmp_path, monkeypatch):
     """Settings and recovery files stay out of the user's own folders."""
     monkeypatch.setenv("PARTICLE_SANDBOX_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    """Runs the command line in an empty folder, and gives its status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stopped:
+            main(list(map(str, arguments)))
+        return stopped.value.code, *capsys.readouterr()
+
+    return run
 
 
 def unavailable(reason):
@@ -57,7 +72,7 @@ def context(shared_context):
 
 @pytest.fixture(scope="session")
 def _studio(shared_context):
-    from sandbox.export.stills import Studio
+    from sandbox.render.studio import Studio
 
     return Studio(shared_context, (320, 180))
 
@@ -65,7 +80,7 @@ def _studio(shared_context):
 @pytest.fixture
 def shoot(context, _studio):
     """Takes a 320 by 180 picture of a world, as whole numbers that can be subtracted."""
-    return lambda world, **options: _studio.shoot(world, **options).astype(int)
+    return lambda world, **options: _studio.shoot(instant_of(world), **options).astype(int)
 
 
 @pytest.fixture(scope="session")

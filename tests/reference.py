@@ -30,7 +30,7 @@ INTRODUCTION = """# Scene reference
 
 Every key of a scene file. [Scenes](scenes.md) explains how they fit together. Numbers other than
 the seed stop at ±1e9 unless a row says otherwise. `tests/run gallery` writes this page from the
-declarations.
+declarations, and also the [JSON Schema](scene.schema.json).
 """
 TABLES = {
     "Emitters": Emitter,
@@ -85,7 +85,8 @@ def page():
 def section(heading, declaration, keys):
     summary = inspect.cleandoc(vars(declaration).get("__doc__") or "")
     is_written = summary and not summary.startswith(f"{declaration.__name__}(")
-    return [f"{heading}\n", *[f"{summary}\n"] * bool(is_written), *[table(keys)] * bool(keys)]
+    words = f"{summary} " * bool(is_written) + f"In Python, `kinds.{declaration.__name__}`.\n"
+    return [f"{heading}\n", words, *[table(keys)] * bool(keys)]
 
 
 def table(keys):

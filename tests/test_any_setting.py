@@ -1,14 +1,16 @@
 """Seeded storms of edits at the ends of every limit. The state must stay finite."""
 
+import dataclasses
+
 import numpy as np
 import pytest
 
 import sandbox
 from sandbox.colliders import COLLIDERS
+from sandbox.core import paths, tree
 from sandbox.core.declarations import Kinds
 from sandbox.core.values import ValueType
 from sandbox.forces import FORCES
-from sandbox.scene import paths, tree
 from tests.worlds import world_of
 
 # At their limits these are only slow.
@@ -55,9 +57,9 @@ def extreme(node, random):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_no_valid_edit_breaks_a_world(seed, shoot):
+def test_any_valid_scene_steps_to_finite_values_and_saves_and_loads_equal(seed, shoot, tmp_path):
     world, random = crowded_world(), np.random.default_rng(seed)
-    for _ in range(120):
+    for number in range(120):
         nodes = [
             node
             for node in tree.walk(tree.root(world.scene))
@@ -73,5 +75,10 @@ def test_no_valid_edit_breaks_a_world(seed, shoot):
         world.step()
         for each in (*world.emitters.values(), *world.bodies.values()):
             assert np.isfinite([each.position, each.velocity]).all(), world.log[-1]
+        if number % 30 == 29:
+            # With no text to patch, and over the text that it began as.
+            for scene in (dataclasses.replace(world.scene), world.scene):
+                sandbox.save(scene, tmp_path / "a.toml")
+                assert sandbox.load(tmp_path / "a.toml") == scene
     assert len(world.log) > 60
     shoot(world)

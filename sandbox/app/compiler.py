@@ -9,11 +9,11 @@ import sys
 import threading
 from collections import deque
 from contextlib import suppress
-from pathlib import Path
 
 from sandbox.app.needs import kernels_for
 from sandbox.core import kernel_cache
 from sandbox.core.jit import KERNELS
+from sandbox.core.processes import start_module
 from sandbox.scene.document import Scene
 
 _MOST_WORKERS = 4
@@ -31,7 +31,7 @@ class Compiler:
         self._pending = {*urgent, *later}
         self._lock = threading.Lock()
         count = min(os.cpu_count() or 1, _MOST_WORKERS, len(urgent)) or min(len(later), 1)
-        self._workers = [_start_worker() for _ in range(count)]
+        self._workers = [start_module(__name__) for _ in range(count)]
         for number, worker in enumerate(self._workers):
             threading.Thread(target=self._feed, args=(worker, number == 0), daemon=True).start()
 
@@ -55,13 +55,14 @@ class Compiler:
             worker.kill()
             worker.wait()
 
-    def _feed(self, worker: "subprocess.Popen[str]", stays: bool) -> None:
+    def _feed(self, worker: "subprocess.Popen[bytes]", stays: bool) -> None:
         assert worker.stdin
         assert worker.stdout
         while name := self._next_kernel(stays):
             # If a worker dies, its kernels are compiled here when they are used: late, but right.
             with suppress(OSError):
-                print(name, file=worker.stdin, flush=True)
+                worker.stdin.write(f"{name}\n".encode())
+                worker.stdin.flush()
                 worker.stdout.readline()
             with self._lock:
                 self._pending.discard(name)
@@ -73,26 +74,6 @@ class Compiler:
             if self._urgent:
                 return self._urgent.popleft()
             return self._later.popleft() if stays and self._later else None
-
-
-def _start_worker() -> "subprocess.Popen[str]":
-    paths = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
-    settings = {
-        kernel_cache.FOLDER_VARIABLE: str(kernel_cache.root()),
-        "PYTHONPATH": os.pathsep.join(paths),
-    }
-    worker = subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | settings,
-        text=True,
-        creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
-    )
-    with suppress(AttributeError, OSError):  # The window comes first.
-        os.setpriority(os.PRIO_PROCESS, worker.pid, 8)
-    return worker
 
 
 def _serve() -> None:

@@ -5,7 +5,6 @@ import threading
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from time import perf_counter
@@ -18,12 +17,13 @@ from sandbox.app.speaker import Speaker
 from sandbox.app.window import Window
 from sandbox.editor.bench import Bench
 from sandbox.editor.overlay import Overlay
-from sandbox.editor.preferences import user_folder
-from sandbox.export.stills import Studio, save_png
+from sandbox.export.pictures.png import save_png
 from sandbox.render.context import is_software
+from sandbox.render.frame import Shot
+from sandbox.render.pipeline import Pipeline
 from sandbox.render.quality import Governor
-from sandbox.render.renderer import Renderer
-from sandbox.world import World
+from sandbox.render.studio import Studio
+from sandbox.world import World, instant_of
 
 _STEP_BUDGET = 1 / 30  # s of stepping in one frame, after which the overlay gets its turn.
 # When frames take this long, the overlay gets frames of its own for a while after each input.
@@ -35,7 +35,7 @@ _WAITING_FPS = 5  # While the first kernels compile, the cores have better thing
 class Loop:
     def __init__(self, window: Window, bench: Bench) -> None:
         self.window, self.bench, self.player = window, bench, bench.player
-        self.overlay = Overlay(window.context, bench, lambda *at: self.renderer.depth_at(*at))
+        self.overlay = Overlay(window.context, bench, lambda *at: self.pipeline.depth_at(*at))
         self.governor = Governor(is_software(window.context), window.refresh_rate)
         self.speaker, self.player.on_events = Speaker(), self._hear
         self._last_frame = self._last_update = perf_counter()
@@ -45,9 +45,9 @@ class Loop:
         events.share_clipboard()
 
     @cached_property
-    def renderer(self) -> Renderer:
+    def pipeline(self) -> Pipeline:
         """Made late, so that compiling its shaders does not hold up the first progress bar."""
-        return Renderer(self.window.context)
+        return Pipeline(self.window.context)
 
     def run(self) -> None:
         bench = self.bench
@@ -58,10 +58,11 @@ class Loop:
         finally:
             bench.shelf.close(discard="discard and quit" in bench.requests)
             bench.preferences.store()
+            bench.exports.close()
 
     def rest(self) -> None:
         if self.player.world is None:
-            _ = self.renderer
+            _ = self.pipeline
         self.window.rest(None if self.player.world else _WAITING_FPS)
 
     def frame(self) -> bool:
@@ -80,7 +81,7 @@ class Loop:
         is_busy = self.overlay.is_in_use and began - self._last_input < _ATTENTION
         if player.world and is_busy and began < self._overlay_only_until:
             player.update(0.0, 0.0)
-            self.renderer.repeat(player.world, screen)
+            self.pipeline.repeat(screen)
             self.overlay.draw(screen)
             window.show()
         else:
@@ -106,9 +107,9 @@ class Loop:
             screen.clear(0.03, 0.035, 0.05, 1.0)
         else:
             quality = self.governor.quality(player.world.scene.render.quality)
-            self.renderer.draw(
-                player.world, self.overlay.view, screen, quality, aids=self.overlay.aids()
-            )
+            size = screen.viewport[2:]
+            shot = Shot(instant_of(player.world), self.overlay.view.optics(size), size, quality)
+            self.pipeline.draw(shot, screen, self.overlay.aids())
             window.name(
                 f"{player.document.title}{' *' * player.document.is_edited} - Particle Sandbox"
             )
@@ -138,18 +139,17 @@ class Loop:
         return not requests
 
     def _screenshot(self) -> None:
-        bench, folder = self.bench, user_folder("pictures")
-        name = f"{self.player.document.name} {datetime.now():%Y-%m-%d %H.%M.%S.%f}"[:-4]
-        path = (folder if folder.is_dir() else Path.cwd()) / f"{name}.png"
+        bench, transparent = self.bench, self.bench.is_checkered
+        path = bench.exports.dated_path("pictures", ".png")
         screen = self.window.screen()
-        studio = Studio(self.window.context, screen.viewport[2:], self.renderer)
-        pixels = studio.shoot(bench.world, "checkerboard" in bench.shown, self.player.view)
+        studio = Studio(self.window.context, screen.viewport[2:], self.pipeline)
+        pixels = studio.shoot(instant_of(bench.world), self.player.view, transparent)
         screen.use()  # ModernGL would later bind the studio's framebuffer again, though it is gone.
         studio.release()
 
         def write() -> None:
             with bench.reporting():
-                save_png(pixels, path)
+                save_png(pixels, path, transparent)
                 bench.say(f"Saved {path}")
 
         threading.Thread(target=write).start()

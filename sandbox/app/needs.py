@@ -9,14 +9,13 @@ from sandbox.bodies.drawing import Dots
 from sandbox.bodies.kinds.graph import Graph
 from sandbox.colliders import batches, floors
 from sandbox.colliders.plane import Plane
-from sandbox.core import columns, neighbours
+from sandbox.core import columns, neighbours, tree
 from sandbox.core.declarations import Kind
 from sandbox.core.jit import Kernel
 from sandbox.emitters import birth, children, mover, moving
 from sandbox.geometry import normals
 from sandbox.mutual.inverse_square import Repulsion
 from sandbox.render import records, self_shadow
-from sandbox.scene import tree
 from sandbox.scene.document import Scene
 
 # The slowest to compile come first, so that workers finish together.

@@ -125,6 +125,11 @@ class Body(Kind, Contact, Stepping, Placed, Thing, ABC):
     def node_count(self) -> int:
         """Known without building it."""
 
+    @property
+    @abstractmethod
+    def most_springs(self) -> int:
+        """Likewise. It only sizes memory, so it may be a little over."""
+
     @abstractmethod
     def build(self) -> Structure: ...
 

@@ -1,5 +1,6 @@
 """The command line, a file for each command. Bad input exits with 2, other failures with 1."""
 
+import errno
 import os
 import sys
 from collections.abc import Callable
@@ -7,16 +8,18 @@ from typing import NoReturn
 
 import typer
 
-from sandbox.cli import check, formfind, listing, play, render
+from sandbox.cli import check, formfind, listing, play, render, simulate
 from sandbox.core.errors import MachineError, SandboxError, suggest
 
 _COMMANDS: dict[str, Callable[..., None]] = {
     "play": play.play,
     "list": listing.list_scenes,
     "check": check.check,
-    "formfind": formfind.formfind,
     "render": render.render,
+    "simulate": simulate.simulate,
+    "formfind": formfind.formfind,
 }
+_OF_THE_DISK = errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO  # Not the input's fault.
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -32,7 +35,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(_with_command(arguments), prog_name="particle-sandbox")
     except SandboxError as error:
-        _fail(str(error), 2)
+        _fail(str(error), 1 if getattr(error.__cause__, "errno", 0) in _OF_THE_DISK else 2)
     except MachineError as error:
         _fail(str(error), 1)
     except MemoryError:

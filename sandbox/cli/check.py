@@ -2,8 +2,12 @@ from typing import Annotated
 
 import typer
 
-from sandbox.cli.options import SeedOption, SetOption, scene_from
+from sandbox.cli.options import SeedOption, SetOption, source_from
 from sandbox.core.errors import SandboxError
+from sandbox.core.limits import in_words
+from sandbox.history.run import Run
+from sandbox.scene.document import Scene
+from sandbox.scene.footprint import Footprint, footprint_of
 
 
 def check(
@@ -13,14 +17,21 @@ def check(
     assignments: SetOption = None,
     seed: SeedOption = None,
 ) -> None:
-    """Report everything that is wrong with each scene."""
+    """Report everything that is wrong with each scene, or else how large it can grow."""
     problems = []
     for source in scenes:
         try:
-            scene_from(source, assignments, seed)
+            footprint = _largest(source_from(source, assignments, seed))
         except SandboxError as error:
             problems.append(str(error))
         else:
-            print(f"{source}: ok")
+            counts = {"particles": footprint.particles, "nodes": footprint.nodes}
+            most = [f"{count:,} {what}" for what, count in counts.items() if count]
+            print(f"{source}: ok, at most {', '.join([*most, in_words(footprint.nbytes)])}")
     if problems:
         raise SandboxError("\n".join(problems))
+
+
+def _largest(source: Scene | Run) -> Footprint:
+    scenes = [take.scene for take in source.takes] if isinstance(source, Run) else [source]
+    return max(map(footprint_of, scenes), key=lambda footprint: footprint.nbytes)

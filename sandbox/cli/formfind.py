@@ -1,54 +1,50 @@
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import Annotated, cast
 
 import numpy as np
 import typer
 
 from sandbox import formfinding
+from sandbox.cli.options import flag, option
 from sandbox.core.arrays import Array
 from sandbox.core.errors import SandboxError
+from sandbox.core.files import writable
 from sandbox.formfinding.anchors import RULES, Axis, Choice
 from sandbox.formfinding.arguments import finite
 from sandbox.formfinding.shape import Shape, incidence, norms, shape_of
 from sandbox.formfinding.strengths import strengths
-from sandbox.formfinding.writing import files_of, writable
+from sandbox.formfinding.writing import WRITERS, files_of
 from sandbox.geometry.drawings.net import Net
 
 _CHOICES = f"{', '.join(RULES)}, layer:NAME, at:X,Y,Z, or node numbers such as 0,5,7"
 _BALANCED = 1e-6  # Of the largest force.
 
 
-def _option(metavar: str, help: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=help)
-
-
 def formfind(
     drawing: Annotated[Path, typer.Argument(metavar="DRAWING", help="An OBJ, DXF or CSV file.")],
-    output: Annotated[Path, _option("OUT", "An OBJ, DXF or CSV file.", "--output", "-o")],
-    anchors: Annotated[list[str] | None, _option("RULE", f"One of {_CHOICES}.")] = None,
-    q: Annotated[float, _option("Q", "Force over length; negative in struts.", "--q")] = 1.0,
-    edge_q: Annotated[float | None, _option("Q", "That of the edge cables.")] = None,
-    layer_q: Annotated[list[str] | None, _option("NAME=Q", "That of a layer's lines.")] = None,
+    output: Annotated[Path, option("OUT", "An OBJ, DXF or CSV file.", "--output", "-o")],
+    anchors: Annotated[list[str] | None, option("RULE", f"One of {_CHOICES}.")] = None,
+    q: Annotated[float, option("Q", "Force over length; negative in struts.", "--q")] = 1.0,
+    edge_q: Annotated[float | None, option("Q", "That of the edge cables.")] = None,
+    layer_q: Annotated[list[str] | None, option("NAME=Q", "That of a layer's lines.")] = None,
     rest_length: Annotated[
-        float, _option("FACTOR", "Of the drawn lengths. Q is then force over stretch.")
+        float, option("FACTOR", "Of the drawn lengths. Q is then force over stretch.")
     ] = 0.0,
-    load: Annotated[str, _option("X,Y,Z", "On every node.")] = "0,0,0",
-    point_load: Annotated[list[str] | None, _option("RULE=X,Y,Z", "On chosen nodes.")] = None,
-    weight: Annotated[float, _option("W", "Self-weight, for a unit of drawn length.")] = 0.0,
-    vault: Annotated[bool, typer.Option("--vault", help="Turn it over, into compression.")] = False,
-    planarize: Annotated[float | None, _option("WARP", "Flatten faces to within this.")] = None,
-    fairness: Annotated[float, _option("F", "About 5 keeps lines smooth as it flattens.")] = 0.0,
-    as_drawn: Annotated[
-        bool, typer.Option("--as-drawn", help="Find no form: only weld, or flatten.")
-    ] = False,
-    weld: Annotated[float, _option("D", "Points this near are one node.")] = 1e-3,
-    tolerance: Annotated[float, _option("D", "How near to its node at:X,Y,Z must be.")] = 0.01,
-    up: Annotated[str, _option("y|z", "The drawing's vertical, for lowest and --weight.")] = "z",
+    load: Annotated[str, option("X,Y,Z", "On every node.")] = "0,0,0",
+    point_load: Annotated[list[str] | None, option("RULE=X,Y,Z", "On chosen nodes.")] = None,
+    weight: Annotated[float, option("W", "Self-weight, for a unit of drawn length.")] = 0.0,
+    vault: Annotated[bool, flag("--vault", "Turn it over, into compression.")] = False,
+    planarize: Annotated[float | None, option("WARP", "Flatten faces to within this.")] = None,
+    fairness: Annotated[float, option("F", "About 5 keeps lines smooth as it flattens.")] = 0.0,
+    as_drawn: Annotated[bool, flag("--as-drawn", "Find no form: only weld, or flatten.")] = False,
+    weld: Annotated[float, option("D", "Points this near are one node.")] = 1e-3,
+    tolerance: Annotated[float, option("D", "How near to its node at:X,Y,Z must be.")] = 0.01,
+    up: Annotated[str, option("y|z", "The drawing's vertical, for lowest and --weight.")] = "z",
 ) -> None:
     """Find the form of a drawing's net, in its own axes and units. It needs no display."""
-    writable(output)
+    output = writable(output, WRITERS)
     for path in files_of(output):
         if path.exists() and drawing.exists() and path.samefile(drawing):
             raise SandboxError(f"{path}: that is the drawing itself: choose another name")

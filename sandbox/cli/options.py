@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from sandbox.core.errors import SandboxError
+from sandbox.history.run import SUFFIX, Run
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import with_values
 from sandbox.scene.loading import load
@@ -25,11 +26,35 @@ SeedOption = Annotated[int | None, typer.Option(help="Use this seed in place of 
 _ASSIGNMENT = re.compile(r"""((?:"[^"]*"|'[^']*'|[^="'])+)=(.*)""", re.DOTALL)
 
 
+def option(metavar: str, help: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help)
+
+
+def flag(name: str, help: str) -> Any:
+    return typer.Option(name, help=help)
+
+
+def source_from(source: str, assignments: list[str] | None, seed: int | None) -> Scene | Run:
+    """A scene, or a saved run, in all of whose scenes the values are changed."""
+    if not source.lower().endswith(SUFFIX):
+        return scene_from(source, assignments, seed)
+    from sandbox.history.run_file import load_run
+
+    run, values = load_run(source), _values(assignments, seed)
+    return run.with_scenes(lambda scene: with_values(scene, values)) if values else run
+
+
 def scene_from(source: str, assignments: list[str] | None, seed: int | None) -> Scene:
-    values = [_assignment(text) for text in assignments or ()]
-    if seed is not None:
-        values.append(("seed", seed))
+    if source.lower().endswith(SUFFIX):
+        raise SandboxError(
+            f"{source}: a saved run is for `render`, as in: render {source} -o a.mp4"
+        )
+    values = _values(assignments, seed)
     return with_values(load(source), values) if values else load(source)
+
+
+def _values(assignments: list[str] | None, seed: int | None) -> list[tuple[str, Any]]:
+    return [*map(_assignment, assignments or ()), *[("seed", seed)] * (seed is not None)]
 
 
 def _assignment(text: str) -> tuple[str, Any]:

@@ -1,4 +1,4 @@
-import math
+import os
 import re
 import sys
 from pathlib import Path
@@ -6,45 +6,79 @@ from typing import Annotated
 
 import typer
 
-from sandbox.cli.options import SceneArgument, SeedOption, SetOption, scene_from
+from sandbox.cli.options import SeedOption, SetOption, flag, option, source_from
 from sandbox.core.errors import SandboxError
-from sandbox.world import World
+from sandbox.core.files import as_typed
+from sandbox.core.names import as_file_name
+
+_SOURCES = "A bundled name, a TOML file, or a .run that the window saved."
+_OUTPUTS = "A PNG, GIF, WebP, MP4 or WebM file; or numbered PNGs, as name-%04d.png or a folder/."
 
 
 def render(
-    scene: SceneArgument,
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT", help="A PNG file.")],
+    scene: Annotated[str, typer.Argument(metavar="SCENE", help=_SOURCES)],
+    output: Annotated[str, option("OUT", _OUTPUTS, "--output", "-o")],
     start: Annotated[
-        float | None,
-        typer.Option(
-            metavar="S", help="The moment, in seconds. By default, the scene's render.poster."
-        ),
+        float | None, option("S", "The first frame. By default 0, or render.poster for one PNG.")
     ] = None,
-    size: Annotated[str, typer.Option(metavar="WxH", help="In pixels.")] = "1280x720",
-    transparent: Annotated[
-        bool, typer.Option("--transparent", help="Leave out sky, ground and fog.")
-    ] = False,
+    seconds: Annotated[
+        float | None, option("S", "By default, until the effect is over, or else 4.")
+    ] = None,
+    fps: Annotated[float | None, option("N", "By default 30, or 25 for a GIF.")] = None,
+    size: Annotated[
+        str | None, option("WxH", "In pixels. By default 1280x720, or 256x256 for a sheet's cell.")
+    ] = None,
+    transparent: Annotated[bool, flag("--transparent", "Leave out sky, ground and fog.")] = False,
+    loop: Annotated[bool, flag("--loop", "Prewarm, and make the end join the start.")] = False,
+    sheet: Annotated[
+        str | None, option("CxR", "A sprite sheet of these columns and rows, with a JSON.")
+    ] = None,
+    padding: Annotated[int, option("N", "Pixels around each cell of a sheet.")] = 0,
+    ortho: Annotated[bool, flag("--ortho", "Use an orthographic camera.")] = False,
+    fit: Annotated[bool, flag("--fit", "Frame all that the effect ever shows.")] = False,
     assignments: SetOption = None,
     seed: SeedOption = None,
 ) -> None:
-    """Draw one moment of a scene to a PNG. It needs no display."""
-    loaded = scene_from(scene, assignments, seed)
-    start = loaded.render.poster if start is None else start
-    if not (sides := re.fullmatch(r"\s*(\d+)\s*[x×]\s*(\d+)\s*", size, re.IGNORECASE)):
-        raise SandboxError(f"--size {size}: expected a width and a height, such as 1280x720")
-    if not 0 <= start < math.inf:
-        raise SandboxError(f"--start {start:g}: expected seconds from 0 up")
-    if output.suffix.lower() != ".png":
-        raise SandboxError(f"{output}: expected a name that ends in .png")
-    if not output.parent.is_dir():
-        raise SandboxError(f"{output}: there is no folder {output.parent}")
+    """Draw a picture, a clip or a sprite sheet. It needs no display."""
+    source = source_from(scene, assignments, seed)
 
-    from sandbox.export.stills import Studio, save_png
-    from sandbox.render.context import headless_context
+    from sandbox.cli.progress_bar import progress_bar
+    from sandbox.export.filming import film
+    from sandbox.export.job import Job
+    from sandbox.export.pictures.sheet import Grid
 
-    studio = Studio(headless_context(), (int(sides[1]), int(sides[2])))
-    world = World(loaded)
-    world.step(round(start * loaded.simulation.step_rate))
-    save_png(studio.shoot(world, transparent), output)
-    if world.emitters and not world.bodies and not any(map(len, world.emitters.values())):
-        print(f"No particle is alive at {world.time:g} s. Try another --start.", file=sys.stderr)
+    if padding and sheet is None:
+        raise SandboxError("--padding is for a --sheet")
+    job = Job(
+        source,
+        _target(output, Path(scene).stem, is_sheet=sheet is not None),
+        start,
+        seconds,
+        fps,
+        None if size is None else _pair("--size", size, "a width and a height, such as 1280x720"),
+        transparent,
+        loop,
+        None
+        if sheet is None
+        else Grid(*_pair("--sheet", sheet, "columns and rows, such as 8x8"), padding),
+        orthographic=ortho,
+        fit=fit,
+    )
+    with progress_bar() as progress:
+        report = film(job, progress)
+    print(report.summary)
+    for warning in report.warnings:
+        print(warning, file=sys.stderr)
+
+
+def _target(output: str, name: str, is_sheet: bool) -> Path:
+    path = as_typed(output)
+    if output.endswith(("/", os.sep)) or (not path.suffix and os.path.isdir(path)):  # noqa: PTH112
+        return path / (as_file_name(name) + (".png" if is_sheet else "-%04d.png"))
+    return path
+
+
+def _pair(name: str, text: str, expected: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"\s*(\d{1,18})\s*[x×]\s*(\d{1,18})\s*", text, re.IGNORECASE)):
+        raise SandboxError(f"{name} {text}: expected {expected}")
+    return int(found[1]), int(found[2])

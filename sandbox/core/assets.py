@@ -1,6 +1,7 @@
 """Files that a scene refers to. They are read as the scene is validated, and kept with it."""
 
 import dataclasses
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -12,7 +13,8 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 from pydantic import PlainValidator
 
 from sandbox.core.arrays import Array
-from sandbox.core.files import as_typed
+from sandbox.core.files import as_typed, check_size
+from sandbox.core.limits import IMAGE_PIXELS
 from sandbox.core.values import ValueType
 
 T = TypeVar("T")
@@ -51,6 +53,7 @@ def read_with(read: Callable[[Path], Any]) -> PlainValidator:
         try:
             places = [(folder / path).resolve() for folder in _folders.get()]
             path = next(filter(Path.exists, places), places[-1])
+            check_size(path)
             return Asset(path, read(path), path.stat().st_mtime_ns)
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or error
@@ -61,7 +64,11 @@ def read_with(read: Callable[[Path], Any]) -> PlainValidator:
 
 def _open_image(path: Path) -> Image.Image:
     try:
-        with Image.open(path) as image:
+        quietly = warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning)
+        with quietly, Image.open(path) as image:
+            if image.width * image.height > IMAGE_PIXELS:
+                size = f"{image.width}x{image.height}"
+                raise ValueError(f"it is {size}, and the limit is {IMAGE_PIXELS:,} pixels")
             image.load()
             return ImageOps.exif_transpose(image)
     except (UnidentifiedImageError, Image.DecompressionBombError, SyntaxError) as error:

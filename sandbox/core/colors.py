@@ -27,6 +27,14 @@ def to_linear(channels: ArrayLike) -> Array:
     return np.where(encoded <= 0.04045, encoded / 12.92, ((encoded + 0.055) / 1.055) ** 2.4)
 
 
+def to_bytes(light: Array) -> Array:
+    """sRGB from 0 to 255, for linear light."""
+    light = light.clip(0, 1)
+    encoded = np.where(light <= 0.0031308, light * 12.92, 1.055 * light ** (1 / 2.4) - 0.055)
+    rounded: Array = np.rint(255 * encoded).astype(np.uint8)
+    return rounded
+
+
 BYTE_TO_LINEAR = to_linear(np.arange(256) / 255).astype(np.float32)
 
 

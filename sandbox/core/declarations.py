@@ -14,7 +14,7 @@ from typing import Annotated, Any, ClassVar, Literal, TypeVar
 import pydantic
 from pydantic_core import PydanticCustomError, core_schema
 
-from sandbox.core.errors import MisfitError, suggest
+from sandbox.core.errors import MisfitError, Problem, SceneError, suggest
 from sandbox.core.jit import Kernel
 from sandbox.core.values import ValueType
 
@@ -83,6 +83,9 @@ class Kinds(Mapping[str, type]):
     def _validate(self, value: Any) -> Any:
         if isinstance(value, self._ever):
             return value
+        if dataclasses.is_dataclass(value):
+            classes = ", ".join(kind.__name__ for kind in self._kinds.values())
+            raise ValueError(f"expected one of {classes}, got {type(value).__name__}")
         keys = {"type": value} if isinstance(value, str) else value
         if not isinstance(keys, Mapping) or "type" not in keys:
             raise ValueError(f"expected a table with a type, one of {', '.join(self)}")
@@ -140,7 +143,25 @@ def declare(cls: type[T]) -> type[T]:
     cls.__annotations__ = hints
     config = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
     made = pydantic.dataclasses.dataclass(cls, frozen=True, kw_only=True, config=config)
+    made.__init__ = _build_by_hand  # type: ignore[method-assign]
     return typing.cast(type[T], made)
+
+
+def _build_by_hand(self: Any, *values: Any, **keys: Any) -> None:
+    """A call of the class takes what a file would, and is refused in the same words."""
+    from sandbox.core import faults, tree  # They import this module.
+
+    form, name = Table(type(self)), type(self).__name__
+    if values:
+        raise SceneError(Problem(name, "expected each value with its key, as in rate=500"))
+    keys = tree.respelled(form, tree.plain(keys))
+    try:
+        vars(self).update(vars(validate(type(self), keys)))
+    except pydantic.ValidationError as error:
+        found = faults.explained(error, tree.Node((), keys, form, None))
+        faults.refuse(fault._replace(keys=(name, *fault.keys)) for fault in found)
+    if hasattr(self, "_built_by_hand"):
+        self._built_by_hand()
 
 
 def validate(declaration: Any, keys: Any) -> Any:

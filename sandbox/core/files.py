@@ -1,13 +1,18 @@
 """Reading and writing users' files."""
 
 import codecs
+import errno
 import importlib.util
 import os
 import shutil
-from collections.abc import Iterator
+import stat
+import tempfile
+import uuid
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from sandbox.core import limits
 from sandbox.core.errors import SandboxError
 
 _PACKAGE = Path(__file__).parents[1]
@@ -31,8 +36,19 @@ def as_typed(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own raises for those)
 
 
-def read_text(path: Path) -> str:
+def check_size(path: Path, most: int = limits.FILE_BYTES) -> None:
+    """Raises OSError for a file that is too large, or is a pipe or a device, and may not end."""
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise OSError(errno.EINVAL, "it is a folder" if path.is_dir() else "it is not a plain file")
+    if status.st_size > most:
+        size = f"{status.st_size / limits.MEGABYTE:,.1f} MB"
+        raise OSError(errno.EINVAL, f"it is {size}, and the limit is {limits.in_words(most)}")
+
+
+def read_text(path: Path, most: int = limits.FILE_BYTES) -> str:
     """A file's text with plain line ends, from UTF-8, UTF-16 or Windows-1252. Raises OSError."""
+    check_size(path, most)
     data = path.read_bytes()
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         encoding = "utf-16"
@@ -47,12 +63,37 @@ def read_text(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def writable(path: str | os.PathLike[str], suffixes: Collection[str]) -> Path:
+    """The path, if it is of a known format and could be written. It spares work that is in vain."""
+    target = as_typed(path)
+    if target.suffix.lower() not in suffixes:
+        raise SandboxError(f"{target}: expected a name that ends in {', '.join(suffixes)}")
+    with writing_to(target):
+        if not target.parent.is_dir():
+            raise SandboxError(f"{target}: there is no folder {target.parent}")
+        if target.is_dir():
+            raise SandboxError(f"{target}: it is a folder")
+        tempfile.TemporaryFile(dir=target.parent).close()
+    return target
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """Report the system's refusals as a `SandboxError` about this file."""
+    try:
+        yield
+    except OSError as error:
+        raise SandboxError(f"{path}: cannot be written: {error.strerror or error}") from error
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path to write to. It takes the place of `path` only if all goes well."""
-    target = path.resolve()
-    draft = target.parent / f".{target.stem}.{os.getpid()}.part{target.suffix}"
-    try:
+    with writing_to(path):
+        target = path.resolve()
+        if target.exists() and not target.is_file():
+            raise OSError(errno.EEXIST, "it is not a plain file")
+        draft = target.with_name(f".{uuid.uuid4().hex[:12]}.part")
         try:
             yield draft
             if target.is_file():
@@ -60,5 +101,3 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise SandboxError(f"{path}: cannot be written: {error.strerror or error}") from error

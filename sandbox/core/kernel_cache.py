@@ -9,9 +9,11 @@ import hashlib
 import os
 import re
 import shutil
+import stat
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -27,7 +29,7 @@ _KEEP_SECONDS = 30 * 24 * 3600
 
 @cache
 def root() -> Path:
-    """The user's cache folder, or a temporary one where that cannot be written."""
+    """The user's cache folder, or else a private one among the temporary files."""
     folder = Path(
         os.environ.get(FOLDER_VARIABLE)
         or platformdirs.user_cache_dir("particle-sandbox", appauthor=False)
@@ -36,8 +38,20 @@ def root() -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError:
-        folder = Path(tempfile.mkdtemp(prefix="particle-sandbox-"))
-        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+        return _private_folder()
+    return folder
+
+
+def _private_folder() -> Path:
+    """It lasts from run to run, unless another user could have put code in it."""
+    with suppress(OSError, AttributeError):
+        folder = Path(tempfile.gettempdir(), f"particle-sandbox-{os.getuid()}")
+        folder.mkdir(mode=0o700, exist_ok=True)
+        status = folder.lstat()
+        if (status.st_uid, status.st_mode) == (os.getuid(), stat.S_IFDIR | 0o700):
+            return folder
+    folder = Path(tempfile.mkdtemp(prefix="particle-sandbox-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return folder
 
 
@@ -55,8 +69,9 @@ def folder_for(module: str) -> Path:
 def prune(in_use: set[Path]) -> None:
     """Delete what other versions compiled more than a month ago."""
     for folder in set((root() / "kernels").glob("sandbox.*")) - in_use:
-        if time.time() - folder.stat().st_mtime > _KEEP_SECONDS:
-            shutil.rmtree(folder, ignore_errors=True)
+        with suppress(OSError):  # Another process may be at it too.
+            if time.time() - folder.stat().st_mtime > _KEEP_SECONDS:
+                shutil.rmtree(folder)
 
 
 @cache

@@ -21,6 +21,11 @@ class Motion(Kind, ABC):
     def at(self, time: Array) -> tuple[Array, Array]:
         """The offset (m) and the velocity (m/s), each (..., 3), for times (..., 1) in seconds."""
 
+    @property
+    @abstractmethod
+    def top_speed(self) -> float:
+        """m/s."""
+
 
 @declare
 class Linear(Motion):
@@ -31,6 +36,10 @@ class Linear(Motion):
 
     def at(self, time: Array) -> tuple[Array, Array]:
         return time * self.velocity, np.ones_like(time) * self.velocity
+
+    @property
+    def top_speed(self) -> float:
+        return math.hypot(*self.velocity)
 
 
 @declare
@@ -49,6 +58,10 @@ class Orbit(Motion):
         cosine, sine = np.cos(angle), np.sin(angle)
         first, second = self._spokes
         return cosine * first + sine * second, turning * (cosine * second - sine * first)
+
+    @property
+    def top_speed(self) -> float:
+        return math.tau * self.radius / self.period
 
     @cached_property
     def _spokes(self) -> Array:
@@ -72,6 +85,10 @@ class Oscillate(Motion):
         turning = math.tau / self.period
         angle = turning * time + math.radians(self.phase)
         return np.sin(angle) * self.amplitude, turning * np.cos(angle) * self.amplitude
+
+    @property
+    def top_speed(self) -> float:
+        return math.tau * math.hypot(*self.amplitude) / self.period
 
 
 MOTIONS = Kinds(Linear, Orbit, Oscillate)

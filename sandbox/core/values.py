@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Annotated, Any, TypeVar
 
 from PIL import ImageColor
-from pydantic import AfterValidator, BeforeValidator, Field, Strict
+from pydantic import AfterValidator, BeforeValidator, Field, Strict, WithJsonSchema
 
 from sandbox.core import colors
 from sandbox.core.errors import suggest
@@ -78,7 +78,13 @@ def _within_life(keys: tuple[tuple[float, T], ...]) -> tuple[tuple[float, T], ..
 _Float = Annotated[float, Strict()]
 _Int = Annotated[int, Strict(), BeforeValidator(_whole)]
 _Str = Annotated[str, Strict()]
-_Color = Annotated[str, Strict(), BeforeValidator(_color)]
+_CHANNELS = {"items": {"type": "number", "minimum": 0, "maximum": 1}, "minItems": 3, "maxItems": 3}
+_Color = Annotated[
+    str,
+    Strict(),
+    BeforeValidator(_color),
+    WithJsonSchema({"type": ["string", "array"], **_CHANNELS}),
+]
 _Triple = tuple[_Float, _Float, _Float]
 _Keys = Annotated[tuple[tuple[_Float, T], ...], Field(min_length=1), AfterValidator(_in_time_order)]
 _A_COLOUR = 'a colour such as "#ff8800" or "orange"'

@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 
 from sandbox.bodies.kinds import BODIES
 from sandbox.colliders import COLLIDERS
+from sandbox.core import paths
 from sandbox.core.declarations import params
 from sandbox.forces import FORCES
 from sandbox.forces.force import Mutual
 from sandbox.forces.gravity import Gravity
 from sandbox.forces.wind import Windy
 from sandbox.render.camera import View
-from sandbox.scene import paths
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Add, Edit, Set
 from sandbox.scene.loading import loads

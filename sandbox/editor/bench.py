@@ -13,16 +13,17 @@ import numpy as np
 
 from sandbox.bodies.kinds.network import Network
 from sandbox.bodies.spring_system import SpringSystem
+from sandbox.core import paths, tree
 from sandbox.core.errors import SandboxError
 from sandbox.core.vec import Vec
 from sandbox.editor import additions, drawings, layout, probe
 from sandbox.editor.document import Document
+from sandbox.editor.exports import Exports
 from sandbox.editor.player import Player
 from sandbox.editor.pointer import Pick
 from sandbox.editor.preferences import Preferences
 from sandbox.editor.shelf import Shelf
 from sandbox.render.camera import View
-from sandbox.scene import paths, tree
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Add, Edit, Remove, Rename, Replace, Set, with_values
 from sandbox.scene.loading import load
@@ -30,7 +31,7 @@ from sandbox.scene.merging import free_name, merged, names_in
 from sandbox.scene.variation import varied
 from sandbox.world import World, instant_of
 
-Dialog = Literal["browser", "help", "open", "drawing", "save", "export", "close"]
+Dialog = Literal["browser", "help", "open", "drawing", "save", "form", "picture", "run", "close"]
 Request = Literal["quit", "discard and quit", "fullscreen", "screenshot"]
 Selection = tuple[str, str]  # A section and a name.
 _NOTICE_SECONDS = 4.0
@@ -45,6 +46,7 @@ class Bench:
         self.notice, self._notice_until = "", 0.0
         player.say = self.say
         self.shelf = Shelf(player, self.preferences, self.say)
+        self.exports = Exports(player, self.say)
         self.tool: str = "select"
         self.dialog: Dialog | None = None
         self.shown = {"panels", "inspector"}
@@ -87,6 +89,7 @@ class Bench:
         if not is_busy:
             document.undo.seal()
         self.shelf.tend(is_busy)
+        self.exports.tend()
         if self.wanted and self.wanted[1] in getattr(self.world.scene, self.wanted[0]):
             self.selection, self.wanted = self.wanted, None
         self.selection = self.selection if self.selected else None
@@ -103,6 +106,13 @@ class Bench:
             yield
         except SandboxError as error:
             self.player.error = str(error)
+
+    @property
+    def is_checkered(self) -> bool:
+        """Whether the picture is shown without its backdrop."""
+        order = self.exports.order
+        is_ordered = "export" in self.shown and order.transparent and order.can_be_transparent
+        return "checkerboard" in self.shown or is_ordered
 
     def toggle(self, name: str) -> None:
         self.shown ^= {name}
@@ -176,6 +186,7 @@ class Bench:
         places = [
             ("camera.position", additions.rounded(tuple(view.eye))),
             ("camera.target", additions.rounded(view.target)),
+            ("camera.projection", "orthographic" if view.is_orthographic else "perspective"),
         ]
         self.player.submit(Replace(with_values(self.world.scene, places)))
 

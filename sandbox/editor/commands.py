@@ -1,6 +1,7 @@
 """Everything that a key or a menu does. The keys, the menus and the F1 list all come from here."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from imgui_bundle import imgui
@@ -73,6 +74,11 @@ def _deselect(bench: Bench) -> None:
     bench.shown.add("panels")
 
 
+def _flatten(bench: Bench) -> None:
+    view = bench.player.view
+    bench.player.view = replace(view, is_orthographic=not view.is_orthographic)
+
+
 def _slow_down(bench: Bench) -> None:
     bench.player.time_scale = _SLOW if bench.player.time_scale >= 1 else 1.0
 
@@ -91,6 +97,14 @@ MENUS: dict[str, dict[str, Command]] = {
             "Drop my edits", "", lambda b: b.player.submit(Replace(b.player.document.saved))
         ),
         "screenshot": Command("Screenshot", "F12", lambda b: b.requests.add("screenshot")),
+        "record": Command(
+            "Record",
+            "F9",
+            lambda b: b.exports.toggle_recording(),
+            lambda b: b.player.recorder.is_recording,
+        ),
+        "export": _switch("Export…", "Ctrl+E", "export"),
+        "save run": _opens("Save the run…", "", "run"),
         "quit": Command("Quit", "Ctrl+Q", Bench.close),
     },
     "Edit": {
@@ -122,6 +136,10 @@ MENUS: dict[str, dict[str, Command]] = {
             "Home",
             lambda b: setattr(b.player, "view", View.of(b.world.scene.camera)),
         ),
+        "orthographic": Command(
+            "Orthographic", "T", _flatten, lambda b: b.player.view.is_orthographic
+        ),
+        "export frame": _switch("The export's frame", "E", "frame"),
         "outlines": _switch("Outlines", "O", "outlines"),
         "field": _switch("Force arrows", "A", "field"),
         "velocities": _switch("Velocity arrows", "V", "velocities"),

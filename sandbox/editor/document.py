@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from sandbox.core import tree
 from sandbox.core.assets import Asset
 from sandbox.core.errors import SandboxError
 from sandbox.history.undo import Undo
-from sandbox.scene import tree
 from sandbox.scene.document import Scene, origin_of, with_origin
 from sandbox.scene.loading import BUNDLED_FOLDER, load
 from sandbox.scene.saving import save

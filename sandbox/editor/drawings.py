@@ -10,6 +10,7 @@ from sandbox import formfinding
 from sandbox.bodies.kinds.network import Network
 from sandbox.bodies.networks.statics import form_of
 from sandbox.bodies.spring_system import SpringSystem
+from sandbox.core import paths, tree
 from sandbox.core.arrays import Array
 from sandbox.core.errors import SandboxError
 from sandbox.editor.additions import rounded
@@ -18,7 +19,6 @@ from sandbox.formfinding.arguments import loose_nodes
 from sandbox.formfinding.shape import incidence, norms
 from sandbox.geometry.drawings import READERS
 from sandbox.geometry.drawings.net import Net
-from sandbox.scene import paths, tree
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Edit, Set, with_values
 from sandbox.scene.loading import loads

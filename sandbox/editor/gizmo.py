@@ -5,12 +5,11 @@ from imgui_bundle import imgui
 from imgui_bundle.imguizmo import im_guizmo
 from pyglm import glm
 
-from sandbox.core import turns
+from sandbox.core import paths, turns
 from sandbox.editor import layout
 from sandbox.editor.additions import rounded
 from sandbox.editor.bench import Bench
 from sandbox.editor.pointer import Lens
-from sandbox.scene import paths
 from sandbox.scene.edits import Set
 
 
@@ -23,15 +22,17 @@ def manipulate(bench: Bench, lens: Lens, rotates: bool) -> bool:
     rotates = rotates and key is not None
     pose = np.eye(4)
     pose[:3, :3], pose[:3, 3] = layout.turn_of(table), centre
-    # It casts rays to the far plane, which the picture's own projection does not have.
-    projection = glm.perspective(view.fov, lens.size[0] / lens.size[1], view.near, 1e4 * view.near)
-    projection[2, 0] = -view.lens_shift
-    looking = glm.lookAt(view.eye, glm.dvec3(view.target), view.axes()[1])
+    projection = view.projection(lens.size[0] / lens.size[1])
+    if view.is_orthographic:
+        projection = glm.dmat4(1 / view.distance) * projection
+    else:  # It casts rays to the far plane, which the picture's own projection does not have.
+        projection[2, 2] = -1.0002
     seen, lensed, posed = (
         im_guizmo.Matrix16(np.ravel(columns).tolist())
-        for columns in (looking.to_list(), projection.to_list(), pose.T)
+        for columns in (view.looking().to_list(), projection.to_list(), pose.T)
     )
     im_guizmo.set_drawlist(imgui.get_background_draw_list())
+    im_guizmo.set_orthographic(view.is_orthographic)
     im_guizmo.set_rect(0, 0, *lens.size)
     im_guizmo.set_gizmo_size_clip_space(0.13)
     im_guizmo.allow_axis_flip(False)

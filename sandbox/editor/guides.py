@@ -10,7 +10,7 @@ from sandbox.editor import layout, probe
 from sandbox.editor.bench import Bench
 from sandbox.editor.pointer import Lens
 from sandbox.geometry import outlines
-from sandbox.render.renderer import Guide
+from sandbox.render.pipeline import Guide
 
 SECTION_COLORS = {"emitters": "#ffb050", "forces": "#58b8ff", "colliders": "#78e090"}
 FORCE_COLORS = ("#58b8ff", "#ff6a58", "#78e090", "#d890ff", "#ffe060", "#50e0e0")

@@ -6,15 +6,16 @@ from typing import Any
 
 from imgui_bundle import imgui
 
+from sandbox.core import paths, tree
 from sandbox.core.declarations import REQUIRED, Kinds, ListOf, Param, Table, params
+from sandbox.core.paths import Keys
 from sandbox.core.values import ValueType
 from sandbox.editor import additions, theme
 from sandbox.editor.bench import Bench
 from sandbox.editor.widgets import WIDE, WIDGETS, numbers, words
 from sandbox.editor.widgets.field import Field
-from sandbox.scene import paths, tree, validation
+from sandbox.scene import relations
 from sandbox.scene.edits import Remove, Set
-from sandbox.scene.paths import Keys
 from sandbox.scene.play import Control
 
 _LABEL_WIDTH = 122
@@ -47,7 +48,7 @@ class Inspector:
                     self.row(row)
 
     def control(self, control: Control) -> None:
-        node = validation.controlled(self._bench.world.scene, control.path)
+        node = relations.controlled(self._bench.world.scene, control.path)
         if node and node.about:
             part = paths.parse(control.path)[len(node.keys) :]
             imgui.push_id(control.path)

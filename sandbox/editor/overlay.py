@@ -14,20 +14,20 @@ from sandbox.editor.commands import COMMANDS, is_pressed
 from sandbox.editor.guides import guides
 from sandbox.editor.hand import Hand
 from sandbox.editor.painter import Painter
-from sandbox.editor.panels import bars, networks, notices, plots
+from sandbox.editor.panels import bars, export, networks, notices, plots
 from sandbox.editor.panels.dialogs import Dialogs
 from sandbox.editor.panels.side import SidePanel
 from sandbox.editor.pointer import Lens
 from sandbox.editor.theme import BAR, MARGIN, PANEL, TOOLBAR
 from sandbox.render.camera import View
-from sandbox.render.renderer import Aids
+from sandbox.render.pipeline import Aids
 
 
 class Overlay:
     def __init__(
         self, context: moderngl.Context, bench: Bench, depth_at: Callable[[float, float], float]
     ) -> None:
-        """`depth_at` is the renderer's."""
+        """`depth_at` is the pipeline's."""
         imgui.set_current_context(imgui.create_context())
         io = imgui.get_io()
         io.set_ini_filename("")
@@ -68,8 +68,12 @@ class Overlay:
         )
         if "panels" not in shown:
             return view
-        right = (PANEL + MARGIN) * ("inspector" in shown)
+        right = self._side_width
         fit = min(max((width - right) / (height * 16 / 9), 0.6), 0.85)
+        if self._shows_frame:
+            columns, rows = self._bench.exports.order.size
+            across = (width - right - TOOLBAR - 4 * MARGIN) / (height * columns / rows)
+            fit = max(min(across, 1 - 2 * (2 * BAR + 3 * MARGIN) / height), 0.05)
         fov = 2 * math.atan(math.tan(view.fov / 2) / fit)
         return replace(view, fov=fov, lens_shift=-min(max(right - TOOLBAR, 0) / width, 0.5))
 
@@ -77,9 +81,7 @@ class Overlay:
         bench = self._bench
         lines = list(guides(bench, self._lens())) if "panels" in bench.shown else []
         is_drawn = bench.solo and bench.solo[0] in ("emitters", "bodies")
-        return Aids(
-            lines, "checkerboard" in bench.shown, bench.solo[1] if bench.solo and is_drawn else None
-        )
+        return Aids(lines, bench.is_checkered, bench.solo[1] if bench.solo and is_drawn else None)
 
     @property
     def is_in_use(self) -> bool:
@@ -88,6 +90,15 @@ class Overlay:
 
     def draw(self, target: moderngl.Framebuffer) -> None:
         self._painter.paint(imgui.get_draw_data(), target)
+
+    @property
+    def _side_width(self) -> float:
+        return (PANEL + MARGIN) * bool(self._bench.shown & {"inspector", "export"})
+
+    @property
+    def _shows_frame(self) -> bool:
+        bench = self._bench
+        return bool(bench.shown & {"frame", "export"}) or bench.player.recorder.is_recording
 
     @property
     def _has_popup(self) -> bool:
@@ -115,13 +126,17 @@ class Overlay:
         bench, shown = self._bench, self._bench.shown
         left, right, bottom = 2 * MARGIN + TOOLBAR, width - MARGIN, height - MARGIN
         if "panels" in shown:
-            right, bottom = right - (PANEL + MARGIN) * ("inspector" in shown), bottom - BAR - MARGIN
+            right, bottom = right - self._side_width, bottom - BAR - MARGIN
+            if self._shows_frame:
+                export.frame(bench, self._lens())
             bars.top_bar(bench)
             bars.toolbar(self.hand)
             bars.tool_line(self.hand, right - left - 10)
             bars.time_bar(bench)
             plots.reading(bench, (left, 3 * MARGIN + 2 * BAR))
-            if "inspector" in shown:
+            if "export" in shown:
+                export.panel(bench)
+            elif "inspector" in shown:
                 self._side.show()
             if "plots" in shown:
                 self.plots.show((left, bottom), max(right - left, 200))

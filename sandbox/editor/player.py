@@ -9,6 +9,7 @@ from sandbox.actions import Action
 from sandbox.core.errors import SandboxError
 from sandbox.editor.document import Document
 from sandbox.editor.meter import Meter
+from sandbox.history.recorder import Recorder
 from sandbox.history.timeline import BUDGET, Timeline
 from sandbox.render.camera import View
 from sandbox.scene.document import Scene
@@ -28,7 +29,7 @@ class Player:
     def __init__(self, readiness: Callable[[Scene], float]) -> None:
         """`readiness` gives the share of a scene's kernels that are compiled."""
         self.world: World | None = None
-        self.view, self.meter = View.of(Camera()), Meter()
+        self.view, self.meter, self.recorder = View.of(Camera()), Meter(), Recorder()
         self.paused, self.time_scale, self.replays, self.budget = False, 1.0, True, BUDGET
         self.error = ""
         self.progress = 1.0  # Of what is being waited for.
@@ -82,6 +83,7 @@ class Player:
         self.world = world = World(scene)
         self.timeline, self.sought = Timeline(world, self.budget), None
         self._is_new, self._over_for = True, 0.0
+        self.recorder.follow(self.timeline)
         watch(world, self._stepped)
 
     def _stepped(self, seconds: float) -> None:
@@ -157,7 +159,8 @@ class Player:
         self._is_scrubbed = False
         wanted, shown, began = elapsed * self.time_scale, instant_of(world).time, perf_counter()
         steps = world.advance(wanted, budget)
-        played = (instant_of(world).time - shown) / world.scene.simulation.speed
+        self.recorder.camera.note(shown, now := instant_of(world).time, self.view)
+        played = (now - shown) / world.scene.simulation.speed
         self.meter.note_steps(steps, perf_counter() - began, wanted, played)
         is_over = self.replays and not self.timeline.is_rewound and _is_over(world)
         self._over_for = self._over_for + elapsed if is_over else 0.0

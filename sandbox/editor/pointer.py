@@ -28,13 +28,20 @@ class Lens:
         """Places, (n, 2), and how far ahead each is, (n,). Those behind the eye are far off."""
         local = (np.reshape(points, (-1, 3)) - self.eye) @ self.axes.T
         ahead = local[:, 2]
-        places = local[:, :2] * (1, -1) * (self.focal / np.maximum(ahead, 1e-9))[:, None]
-        return np.where(ahead[:, None] > 0, places + self._centre, 1e9), ahead
+        away = np.broadcast_to(self._away(ahead), ahead.shape)[:, None]
+        places = local[:, :2] * (1, -1) * self.focal / np.maximum(away, 1e-9)
+        return np.where(away > 0, places + self._centre, 1e9), ahead
 
     def unproject(self, places: ArrayLike, ahead: float) -> Array:
         offsets = (np.asarray(places) - self._centre) * (1, -1) / self.focal
-        points: Array = self.eye + (offsets @ self.axes[:2] + self.axes[2]) * ahead
+        points: Array = (
+            self.eye + offsets @ self.axes[:2] * self._away(ahead) + self.axes[2] * ahead
+        )
         return points
+
+    def _away(self, ahead: Array | float) -> Array | float:
+        """The distance that sets the scale of what is `ahead`."""
+        return self.view.distance if self.view.is_orthographic else ahead
 
 
 class Pick(NamedTuple):
@@ -49,11 +56,11 @@ class Pointer:
     at: Array
     before: Array  # Where it was a frame ago.
     elapsed: float  # s since then
-    depth_at: Callable[[float, float], float]  # The renderer's.
+    depth_at: Callable[[float, float], float]  # The pipeline's.
 
     @cached_property
     def _solid(self) -> float:
-        return self.depth_at(*self.at / self.lens.size) * self.lens.view.near
+        return self.depth_at(*self.at / self.lens.size)
 
     @property
     def in_air(self) -> Vec:

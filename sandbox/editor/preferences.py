@@ -16,7 +16,7 @@ _MOST_RECENT = 10
 
 
 def user_folder(purpose: str) -> Path:
-    """For `config`, `state`, `documents` or `pictures`. It may not exist yet."""
+    """For `config`, `state`, `documents`, `pictures` or `videos`. It may not exist yet."""
     if home := os.environ.get(HOME_VARIABLE):
         return Path(home) / purpose
     folders = platformdirs.PlatformDirs("particle-sandbox", appauthor=False)

@@ -11,6 +11,7 @@ ADD, LESS, REMOVE, COPY, PEN = "\uf067", "\uf068", "\uf1f8", "\uf24d", "\uf304"
 PREVIOUS, NEXT, GRID, DICE, WAND = "\uf053", "\uf054", "\uf009", "\uf522", "\ue2ca"
 UNDO, REDO, LOUD, MUTED, HELP = "\uf3e5", "\uf064", "\uf028", "\uf6a9", "\uf059"
 FOLDER, FILE, GEAR = "\uf07b", "\uf15b", "\uf013"
+RECORD, STOP, EXPORT = "\uf03d", "\uf04d", "\uf56e"
 SECTION_ICONS = {
     "emitters": "\uf06d",
     "bodies": "\uf024",

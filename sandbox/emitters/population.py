@@ -22,12 +22,9 @@ class Population:
         self.systems = {
             name: self.systems.get(name) or ParticleSystem(self._scheduler) for name in emitters
         }
-        family = TopologicalSorter[str](dict.fromkeys(emitters, ()))
         for name, emitter in emitters.items():
             self.systems[name].configure(name, emitter, around)
-            for child in emitter.children:
-                family.add(child.emitter, name)
-        self._parents_first = list(family.static_order())
+        self._parents_first = parents_first(emitters)
 
     def step(self, tick: Tick, remember: bool) -> None:
         """In this order a child is born, and flies the rest of the step, in its parent's step."""
@@ -43,3 +40,11 @@ class Population:
         while waiting:
             name, sites = waiting.pop(0)
             waiting += self.systems[name].give_birth(sites, time)
+
+
+def parents_first(emitters: Mapping[str, Emitter]) -> list[str]:
+    family = TopologicalSorter[str](dict.fromkeys(emitters, ()))
+    for name, emitter in emitters.items():
+        for child in emitter.children:
+            family.add(child.emitter, name)
+    return list(family.static_order())

@@ -7,6 +7,7 @@ import numpy as np
 
 from sandbox.core.arrays import Array
 from sandbox.core.declarations import NOT_NEGATIVE, declare, param
+from sandbox.core.limits import PARTICLES
 from sandbox.core.random import chance
 from sandbox.core.values import Curve, Integer, IntegerRange, Number, bounds
 
@@ -83,7 +84,7 @@ class Schedule:
     max_particles: Integer = param(
         1_000_000,
         "Births beyond this many alive are dropped",
-        limits=(0, 2e8),
+        limits=(0, PARTICLES),
         slider=(1, 1e7),
         logarithmic=True,
         advanced=True,

@@ -1,1 +1,1 @@
-"""Getting pictures out."""
+"""Getting pictures, video and data out."""

@@ -59,6 +59,10 @@ def force(function: F) -> F:
     return function
 
 
+def registered() -> list[Callable[..., Any]]:
+    return [kind.function for kind in FORCES.values() if issubclass(kind, _CustomForce)]
+
+
 def _field(kind: str, setting: inspect.Parameter) -> Any:
     field = setting.default
     if not isinstance(field, dataclasses.Field):
@@ -69,7 +73,7 @@ def _field(kind: str, setting: inspect.Parameter) -> Any:
         raise SandboxError(
             f"{kind}: `{setting.name}` needs a default: a number, a bool or three numbers"
         )
-    return field
+    return dataclasses.field(default=field.default, metadata=field.metadata)
 
 
 def _by_name(name: str, keys: dict[str, Any]) -> Force:

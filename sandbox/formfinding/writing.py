@@ -11,7 +11,8 @@ import numpy as np
 
 from sandbox.core.arrays import Array
 from sandbox.core.errors import SandboxError
-from sandbox.core.files import as_typed, replacing
+from sandbox.core.files import replacing, writable
+from sandbox.core.names import as_cell, on_one_line
 from sandbox.formfinding.shape import Shape
 from sandbox.geometry.drawings.net import Net, sides_of
 from sandbox.geometry.mesh import pair_keys
@@ -26,7 +27,7 @@ def write(path: str | os.PathLike[str], net: Net, shape: Shape) -> list[Path]:
     A CSV has a row for each edge, and `NAME-nodes.csv` beside it a row for each node. If anything
     fails, existing files are left as they were.
     """
-    target = writable(path)
+    target = writable(path, WRITERS)
     if len(shape.nodes) != len(net.nodes):
         raise SandboxError(f"the shape has {len(shape.nodes)} nodes, and the net {len(net.nodes)}")
     files = files_of(target)
@@ -44,18 +45,6 @@ def files_of(target: Path) -> list[Path]:
     return [target, target.with_stem(f"{target.stem}-nodes")] if is_table else [target]
 
 
-def writable(path: str | os.PathLike[str]) -> Path:
-    """The path, if it is of a known format and in a folder that exists."""
-    target = as_typed(path)
-    if target.suffix.lower() not in WRITERS:
-        raise SandboxError(f"{target}: expected a name that ends in {', '.join(WRITERS)}")
-    if not target.parent.is_dir():
-        raise SandboxError(f"{target}: there is no folder {target.parent}")
-    if target.is_dir():
-        raise SandboxError(f"{target}: it is a folder")
-    return target
-
-
 def _layers(net: Net, edges: Array) -> list[str]:
     """A live net may have lost edges, or gained some."""
     known = dict(zip(pair_keys(net.edges).tolist(), net.edge_layers, strict=True))
@@ -67,7 +56,7 @@ def _write_obj(path: Path, net: Net, shape: Shape) -> None:
     bare = shape.edges[~np.isin(pair_keys(shape.edges), pair_keys(sides_of(net.faces)))]
     lines = zip(_layers(net, bare), (bare + 1).tolist(), strict=True)
     for layer, group in groupby(lines, lambda line: line[0]):
-        rows += [f"g {layer or 'edges'}", *(f"l {a} {b}" for _, (a, b) in group)]
+        rows += [f"g {on_one_line(layer) or 'edges'}", *(f"l {a} {b}" for _, (a, b) in group)]
     rows += [f"g {_PANELS}"] * bool(net.faces)
     rows += [f"f {' '.join(str(corner + 1) for corner in face)}" for face in net.faces]
     rows += [f"g {_ANCHORS}", *(f"p {anchor + 1}" for anchor in shape.anchors)]
@@ -105,8 +94,9 @@ def _write_dxf(path: Path, net: Net, shape: Shape) -> None:
 def _write_edges(path: Path, net: Net, shape: Shape) -> None:
     ends = shape.nodes[shape.edges].reshape(-1, 6)
     columns = [*ends.T, *shape.edges.T, shape.lengths, shape.forces]
+    layers = list(map(as_cell, _layers(net, shape.edges)))
     header = "x1 y1 z1 x2 y2 z2 node1 node2 length force layer"
-    _write_table(path, header, [*columns, np.array(_layers(net, shape.edges), object)])
+    _write_table(path, header, [*columns, np.array(layers, object)])
 
 
 def _write_nodes(path: Path, shape: Shape) -> None:

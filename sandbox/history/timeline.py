@@ -29,7 +29,7 @@ class Timeline:
     def __init__(self, world: World, budget: int = BUDGET) -> None:
         self.world, self.budget = world, budget
         self.scene, self.end, self.end_time = world.scene, world.steps, world.time  # The latest.
-        self._log = world.log
+        self.first_scene, self.log = world.scene, world.log
         self._marks: list[_Mark] = []
         self._work = self._due = 0.0
         self._mark()
@@ -53,8 +53,8 @@ class Timeline:
 
     def changed_steps(self) -> list[int]:
         """Those at which something was done, from `start` on."""
-        first = bisect_right(self._log, self.start - 1, key=lambda entry: entry.step)
-        return [entry.step for entry in self._log[first:]]
+        first = bisect_right(self.log, self.start - 1, key=lambda entry: entry.step)
+        return [entry.step for entry in self.log[first:]]
 
     def apply(self, change: Edit | Action) -> None:
         """A change in the past starts a new future."""
@@ -69,7 +69,7 @@ class Timeline:
 
     def _end_here(self) -> None:
         world = self.world
-        self.scene, self.end, self.end_time, self._log = (
+        self.scene, self.end, self.end_time, self.log = (
             world.scene,
             world.steps,
             world.time,
@@ -101,7 +101,7 @@ class Timeline:
         return world.steps >= step
 
     def _replay(self) -> None:
-        world, log = self.world, self._log
+        world, log = self.world, self.log
         while len(world.log) < len(log) and log[len(world.log)].step == world.steps:
             world.apply(log[len(world.log)].change)
 

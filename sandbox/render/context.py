@@ -26,12 +26,15 @@ def headless_context() -> moderngl.Context:
         egl = {"backend": "egl", "libegl": "libEGL.so.1", **LINUX_LIBRARIES}
         # The first EGL device may be a GPU that this user cannot open.
         choices = [*({**egl, "device_index": index} for index in range(3)), LINUX_LIBRARIES]
-    causes = []
+    causes, store = [], vars(moderngl)["_store"]
+    theirs = store.default_context  # What `get_context` gives a program that we are part of.
     for choice in choices:
         try:
             return moderngl.create_context(require=330, standalone=True, **choice)
         except Exception as error:  # glcontext raises nothing more specific.
             causes.append(error)
+        finally:
+            store.default_context = theirs
     raise no_opengl(causes[0])
 
 

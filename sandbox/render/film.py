@@ -1,12 +1,17 @@
 """From linear light to the picture: bloom, the tone map, and sRGB."""
 
 from itertools import pairwise
+from typing import Literal
 
 import moderngl
 
 from sandbox.render.gpu import UNITS, Owner, assign
 from sandbox.render.targets import Targets
 from sandbox.scene.settings import Render
+
+# What becomes of a picture's alpha: there is none, it is written straight, it shows a
+# checkerboard, or the picture is blended over what the target holds.
+Finish = Literal["opaque", "straight", "checkered", "over"]
 
 
 class Film(Owner):
@@ -16,32 +21,36 @@ class Film(Owner):
             self.screen_pass("bloom_down.frag"),
             self.screen_pass("bloom_up.frag"),
         )
-        self._develop = [self.screen_pass("develop.frag"), self.screen_pass("develop.frag", "FILM")]
+        self._developers: dict[tuple[str, ...], moderngl.VertexArray] = {}
         self._enlarge = self.screen_pass("enlarge.frag")
 
     def develop(
-        self, targets: Targets, settings: Render, output: moderngl.Framebuffer, checkered: bool
+        self, targets: Targets, settings: Render, output: moderngl.Framebuffer, finish: Finish
     ) -> None:
         """Fill the viewport of `output`."""
-        targets.light.use(
-            UNITS["bloom_map"]
-        )  # Some drivers mind an empty unit, even at zero weight.
+        targets.light.use(UNITS["bloom_map"])  # Some drivers mind an empty unit, even unread.
         levels = self._spread(targets) if settings.bloom else 1
-        self.context.enable_only(moderngl.NOTHING)
         filmic = settings.tone_map == "filmic"
-        develop = self._develop[filmic or settings.bloom > 0]
+        defines = ("FILM",) * (filmic or settings.bloom > 0) + ("CLEAR",) * (finish != "opaque")
+        if defines not in self._developers:
+            self._developers[defines] = self.screen_pass("develop.frag", *defines)
+        if finish != "opaque":
+            targets.cover[0].use(UNITS["cover_map"])
+        last, source = self._developers[defines], targets.light
         assign(
-            develop.program,
+            last.program,
             exposure=settings.exposure,
             bloom=2 * settings.bloom / levels,
             filmic=filmic,
-            check_size=targets.size[1] / 45 * checkered,
+            straight=finish != "over",
+            check_size=targets.size[1] / 45 * (finish == "checkered"),
         )
-        if output.viewport[2:] == targets.size:
-            _run(develop, targets.light, output)
-        else:
-            _run(develop, targets.light, targets.developed[1])
-            _run(self._enlarge, targets.developed[0], output)
+        self.context.enable_only(moderngl.NOTHING)
+        if output.viewport[2:] != targets.size:
+            _run(last, source, targets.developed[1])
+            last, source = self._enlarge, targets.developed[0]
+        self.context.enable_only(moderngl.BLEND if finish == "over" else moderngl.NOTHING)
+        _run(last, source, output)
 
     def _spread(self, targets: Targets) -> int:
         """Sum blurs of every width into `bloom_map`, and return how many."""

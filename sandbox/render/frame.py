@@ -10,9 +10,9 @@ from pyglm import glm
 from sandbox.core import colors
 from sandbox.core.arrays import Array
 from sandbox.core.vec import UP, Vec, unit
-from sandbox.render.camera import View
 from sandbox.render.gpu import FRAME_BINDING, Owner
 from sandbox.render.lights import MOST_LIGHTS, brightest_lights
+from sandbox.render.optics import Optics
 from sandbox.render.quality import Quality
 from sandbox.scene.document import Scene
 from sandbox.world import Instant
@@ -34,9 +34,10 @@ FRAME = np.dtype(
         ("bounce_light", "f4", 3),
         ("light_count", "i4"),
         ("fog_color", "f4", 3),
-        ("gap", "f4"),
+        ("is_parallel", "f4"),
         ("viewport", "f4", 2),
-        ("second_gap", "f4", 2),
+        ("gap", "f4", 2),
+        ("depth_terms", "f4", 4),
         ("light_places", "f4", (MOST_LIGHTS, 4)),
         ("light_colors", "f4", (MOST_LIGHTS, 4)),
     ]
@@ -47,10 +48,16 @@ class Shot(NamedTuple):
     """All that decides one picture."""
 
     instant: Instant
-    view: View
-    size: tuple[int, int]  # Pixels, at the resolution that is drawn.
+    optics: Optics
+    size: tuple[int, int]  # pixels
     quality: Quality
-    transparent: bool
+    transparent: bool = False  # It then has no sky, ground or fog.
+
+    @property
+    def drawn_size(self) -> tuple[int, int]:
+        """Pixels, before any enlarging."""
+        width, height = (max(round(side * self.quality.scale), 1) for side in self.size)
+        return width, height
 
 
 class FrameBlock(Owner):
@@ -84,18 +91,16 @@ def sun_direction(scene: Scene) -> Vec:
 
 
 def _camera(shot: Shot) -> dict[str, Any]:
-    view, (width, height) = shot.view, shot.size
-    right, up, forward = map(tuple, view.axes())
-    return {
-        "view_projection": view.view_projection(width / height).to_list(),
-        "eye": tuple(view.eye),
-        "right": right,
-        "up": up,
-        "forward": forward,
-        "lens_shift": view.lens_shift,
-        "near_plane": view.near,
-        "focal": height / 2 / math.tan(view.fov / 2),
-        "viewport": shot.size,
+    optics = shot.optics
+    return dict(zip(("right", "up", "forward"), optics.axes, strict=True)) | {
+        "view_projection": optics.matrix.T,
+        "eye": optics.eye,
+        "lens_shift": optics.lens_shift,
+        "near_plane": optics.near,
+        "is_parallel": optics.is_parallel,
+        "depth_terms": optics.depth_terms,
+        "focal": optics.focal(shot.drawn_size[1]),
+        "viewport": shot.drawn_size,
     }
 
 

@@ -15,6 +15,7 @@ UNITS = {
         (
             "source",
             "bloom_map",
+            "cover_map",
             "records",
             "styles",
             "images",

@@ -4,7 +4,7 @@ import numpy as np
 
 from sandbox.core import colors
 from sandbox.core.arrays import Array
-from sandbox.render.styles import SAMPLES, curves_of
+from sandbox.emitters.curves import SAMPLES, curves_of
 from sandbox.world import Instant
 
 MOST_LIGHTS = 8

@@ -61,14 +61,16 @@ class ParticleDrawers(Owner):
             # Sorted all the same, for their antialiased edges.
             self._stream.draw(self._ball, self._sorted(self._gather(balls), "balls"), 4)
 
-    def draw_translucents(self, near_solids: bool) -> None:
-        """All that cover, far to near, and then all that add light."""
+    def draw_covering(self, near_solids: bool) -> None:
+        """Far to near."""
         covering = [
             layer._replace(records=self._sorted(layer.records, str(number)))
             for number, layer in enumerate(self._layers("alpha", near_solids))
         ]
         draw_interleaved(covering, self._forward)
-        for layer in self._layers("add", near_solids):
+
+    def draw_light(self) -> None:
+        for layer in self._layers("add", near_solids=False):
             layer.draw(layer.records)
 
     def _layers(self, blend: str, near_solids: bool) -> Iterator[Layer]:
@@ -131,7 +133,7 @@ class ParticleDrawers(Owner):
 
     @property
     def _forward(self) -> Vec:
-        return Vec.of(self._shot.view.axes()[2])
+        return Vec.of(self._shot.optics.axes[2])
 
 
 def _is_opaque(emitter: Emitter) -> bool:

@@ -4,22 +4,19 @@ A style is three rows: colour and opacity over life; colour by speed and size ov
 """
 
 import math
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from typing import Any
+from collections.abc import Mapping
 
 import moderngl
 import numpy as np
 
-from sandbox.core import colors
 from sandbox.core.arrays import Array
 from sandbox.core.values import bounds
+from sandbox.emitters.curves import SAMPLES, curves_of, sampled
 from sandbox.emitters.drawing import Ball, Bird, Drawing, Picture, Ribbon, Sprite, Strand, Streak
 from sandbox.emitters.emitter import Emitter
 from sandbox.render import textures
 from sandbox.render.gpu import UNITS, Owner
 
-SAMPLES = 256
 _SHAPES = {"soft": 0, "disc": 1, "square": 2}
 _IMAGE, _RELIEF = 3, 4
 _OVER_LIFE, _AT_RANDOM = -1.0, 0.0  # In place of frames a second.
@@ -62,28 +59,6 @@ class Styles(Owner):
         self.shade = np.ascontiguousarray(rows[0::3, :, 3] * rows[1::3, :, 3] ** 2 * lit)
 
 
-@lru_cache(maxsize=256)
-def _sampled(keys: Sequence[tuple[float, Any]] | None, end: float, channels: int) -> Array:
-    """A curve or a gradient at even places from 0 to `end`, (SAMPLES, channels)."""
-    if keys is None:
-        return np.ones((SAMPLES, channels))
-    places, where = [place for place, _ in keys], np.linspace(0, end, SAMPLES)
-    if channels == 1:
-        factors: Array = np.interp(where, places, [value for _, value in keys])[:, None]
-        return factors
-    swatches = np.array([colors.srgb(color) for _, color in keys])
-    return colors.to_linear(np.column_stack([np.interp(where, places, c) for c in swatches.T]))
-
-
-def curves_of(emitter: Emitter) -> tuple[Array, Array]:
-    """Factors over life on linear colour and opacity, (SAMPLES, 4), and on size, (SAMPLES,)."""
-    color, opacity = (
-        _sampled(emitter.color_over_life, 1, 3),
-        _sampled(emitter.opacity_over_life, 1, 1),
-    )
-    return np.hstack([color, opacity]), _sampled(emitter.size_over_life, 1, 1)[:, 0]
-
-
 def is_plain(emitter: Emitter) -> bool:
     """Whether the cheaper sprite program can draw it."""
     is_soft = isinstance(emitter.draw, Streak) or emitter.draw == _SOFT
@@ -104,7 +79,7 @@ def _rows(emitter: Emitter, layers: list[textures.Source]) -> Array:
     top_speed = max(emitter.color_by_speed[-1][0], 1e-9) if emitter.color_by_speed else 1.0
     rows[0], rows[1, :, 3] = curves_of(emitter)
     rows[0, :, :3] *= emitter.intensity
-    rows[1, :, :3] = _sampled(emitter.color_by_speed, top_speed, 3)
+    rows[1, :, :3] = sampled(emitter.color_by_speed, top_speed, 3)
     image = _image_of(emitter.draw)
     shape, amount, frames = _drawing_settings(emitter.draw)
     rows[2, :4] = [

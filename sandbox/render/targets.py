@@ -1,5 +1,7 @@
 """The framebuffers of one size and quality."""
 
+from functools import cached_property
+
 import moderngl
 
 from sandbox.render.gpu import Owner
@@ -32,6 +34,11 @@ class Targets(Owner):
             width, height = self.bloom[-1][0].size
             self.bloom.append(self._flat((width // 2, height // 2), "f2"))
         self.developed = self._flat(size, "f1")
+
+    @cached_property
+    def cover(self) -> tuple[moderngl.Texture, moderngl.Framebuffer]:
+        """Where a transparent picture is copied before light is added to it."""
+        return self._flat(self.size, "f2")
 
     def _texture(self, size: tuple[int, int], dtype: str) -> moderngl.Texture:
         texture = self.own(self.context.texture(size, 4, dtype=dtype))

@@ -11,7 +11,8 @@ from sandbox.bodies.body import Body
 from sandbox.bodies.kinds import BODIES
 from sandbox.colliders import COLLIDERS
 from sandbox.colliders.collider import Collider
-from sandbox.core.declarations import declare, param
+from sandbox.core import tree
+from sandbox.core.declarations import Table, declare, param
 from sandbox.core.values import Integer, Text
 from sandbox.emitters.emitter import Emitter
 from sandbox.forces.force import Force
@@ -83,6 +84,14 @@ class Scene:
     bodies: Things[Annotated[Body, BODIES]] = param(FrozenMap(), "Bodies by name")
     marks: Things[Annotated[Mark, MARKS]] = param(FrozenMap(), "Labels, lines and rulers by name")
     _origin: Any = dataclasses.field(default=None, init=False, compare=False, repr=False)
+
+    def _built_by_hand(self) -> None:
+        from sandbox.scene.validation import build  # It imports this module.
+
+        build(tree.opened(self), Origin("", None))
+
+
+ROOT = Table(Scene)
 
 
 def origin_of(scene: Scene) -> Origin:

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from sandbox.core import paths, tree
 from sandbox.core.declarations import Form, Kinds, ListOf, Named, params
 from sandbox.core.errors import Problem, SceneError, suggest
-from sandbox.scene import paths, tree, validation
-from sandbox.scene.document import SECTIONS, Scene, origin_of
-from sandbox.scene.paths import Keys
+from sandbox.core.faults import unknown_key
+from sandbox.core.paths import Keys
+from sandbox.scene import relations, validation
+from sandbox.scene.document import ROOT, SECTIONS, Scene, origin_of
 
 _ABSENT = object()
 
@@ -25,7 +27,7 @@ class Set:
         keys = paths.parse(self.path)
         if len(keys) == 2 and keys[0] in SECTIONS:
             _thing(scene, self.path)
-        return _rebuilt(scene, _put(scene, tree.ROOT, keys, self.value))
+        return _rebuilt(scene, _put(scene, ROOT, keys, self.value))
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Add:
         section, name = _section_and_name(self.path)
         if name in getattr(scene, section):
             raise _refusal((section, name), "there is one already")
-        return _rebuilt(scene, _put(scene, tree.ROOT, (section, name), self.value))
+        return _rebuilt(scene, _put(scene, ROOT, (section, name), self.value))
 
 
 @dataclass(frozen=True)
@@ -58,14 +60,14 @@ class Remove:
             section, name = _thing(scene, self.path)
             for node in reversed(_uses(scene, section, name)):
                 if isinstance(node.value, tuple):
-                    data = _put(data, tree.ROOT, node.keys, [n for n in node.value if n != name])
+                    data = _put(data, ROOT, node.keys, [n for n in node.value if n != name])
                 elif isinstance(node.keys[-2], int):
-                    data = _put(data, tree.ROOT, node.keys[:-1], _ABSENT)
+                    data = _put(data, ROOT, node.keys[:-1], _ABSENT)
                 elif node.about and node.about.optional:
-                    data = _put(data, tree.ROOT, node.keys, _ABSENT)
+                    data = _put(data, ROOT, node.keys, _ABSENT)
                 else:
                     raise _refusal(keys, f"{paths.text(node.keys)} needs it")
-        return _rebuilt(scene, _put(data, tree.ROOT, keys, _ABSENT))
+        return _rebuilt(scene, _put(data, ROOT, keys, _ABSENT))
 
 
 @dataclass(frozen=True)
@@ -88,11 +90,11 @@ class Rename:
         data = tree.opened(scene)
         for node in _uses(scene, section, old):
             value = list(map(renamed, node.value)) if isinstance(node.value, tuple) else self.name
-            data = _put(data, tree.ROOT, node.keys, value)
+            data = _put(data, ROOT, node.keys, value)
         for number, control in enumerate(scene.play.controls):
             if (keys := paths.parse(control.path))[:2] == (section, old):
                 path = paths.text((section, self.name, *keys[2:]))
-                data = _put(data, tree.ROOT, ("play", "controls", number, "path"), path)
+                data = _put(data, ROOT, ("play", "controls", number, "path"), path)
         data[section] = {renamed(name): thing for name, thing in data[section].items()}
         return _rebuilt(scene, data)
 
@@ -114,17 +116,17 @@ def with_values(scene: Scene, values: list[tuple[str, Any]]) -> Scene:
     """Set several values and validate once, so that they need only make sense together."""
     data = tree.opened(scene)
     for path, value in values:
-        data = _put(data, tree.ROOT, paths.parse(path), value)
+        data = _put(data, ROOT, paths.parse(path), value)
     return _rebuilt(scene, data)
 
 
 def _rebuilt(scene: Scene, data: dict[str, Any]) -> Scene:
     """A control whose value the edit took away goes with it."""
     new = validation.build(data, origin_of(scene), Path(), excused=scene.play.controls)
-    kept = [control for control in new.play.controls if validation.controlled(new, control.path)]
+    kept = [control for control in new.play.controls if relations.controlled(new, control.path)]
     if len(kept) == len(new.play.controls):
         return new
-    return validation.build(_put(new, tree.ROOT, ("play", "controls"), kept), origin_of(scene))
+    return validation.build(_put(new, ROOT, ("play", "controls"), kept), origin_of(scene))
 
 
 def _refusal(keys: Keys, message: str) -> SceneError:
@@ -152,7 +154,7 @@ def _no_such_thing(keys: Keys, things: Mapping[str, Any]) -> SceneError:
 
 
 def _uses(scene: Scene, section: str, name: str) -> list[tree.Node]:
-    uses = validation.references(scene)
+    uses = relations.references(scene)
     return [node for node, used, sections in uses if used == name and section in sections]
 
 
@@ -182,7 +184,7 @@ def _put(node: Any, form: Form, keys: Keys, value: Any, at: int = 0) -> Any:
     elif declaration := tree.declaration_of(form, copy):
         key = tree.spelling(key, params(declaration))
         if key not in params(declaration):
-            raise _refusal(here, validation.unknown_key(key, declaration))
+            raise _refusal(here, unknown_key(key, declaration))
         about = params(declaration)[str(key)]
         inner, current = about.form, copy.get(key, about.default)
     else:

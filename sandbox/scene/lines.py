@@ -6,13 +6,21 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from sandbox.scene.paths import Keys
+from sandbox.core.paths import Keys
 
 _TOKEN = re.compile(
     r'''
     (?P<blank>[ \t]+|\#[^\n]*)
     | """(?:\\.|[^\\])*?"{3,5} | \'\'\'.*?\'{3,5} | "(?:\\.|[^"\\])*" | '[^']*'
     | [\[\]{},=\n] | [^\[\]{},=\n\#"' \t]+
+    ''',
+    re.VERBOSE | re.DOTALL,
+)
+# A string that is never closed runs to the end, so that no text is searched twice.
+_STRUCTURE = re.compile(
+    r'''
+    \#[^\n]* | """(?:\\.?|[^\\])*?(?:"{3,5}|\Z) | \'\'\'.*?(?:\'{3,5}|\Z)
+    | "(?:\\.|[^"\\\n])*+"? | '[^'\n]*'? | [\[\]{}.,=\n]
     ''',
     re.VERBOSE | re.DOTALL,
 )
@@ -80,6 +88,21 @@ class LineIndex:
                 self._value((*keys, index), token)
             elif token.text != "\n":
                 self._assignment(keys, token)
+
+
+def line_too_deep(text: str, most: int) -> int | None:
+    """Where brackets or a dotted key first go past `most` levels. The text may be anything.
+
+    `tomllib` recurses for each bracket, and its time grows with the square of a key's parts.
+    """
+    depth = dots = 0
+    for match in _STRUCTURE.finditer(text):
+        mark = match[0]
+        depth += (mark in "[{") - (mark in "]}")
+        dots = dots + 1 if mark == "." else dots * (mark[0] in "\"'")
+        if max(depth, dots) > most:
+            return text.count("\n", 0, match.start()) + 1
+    return None
 
 
 def comments(text: str) -> list[str]:

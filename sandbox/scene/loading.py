@@ -5,11 +5,12 @@ import re
 import tomllib
 from pathlib import Path
 
+from sandbox.core import limits, paths, tree
 from sandbox.core.errors import Problem, SceneError, suggest
 from sandbox.core.files import as_typed, bundled_folder, read_text
-from sandbox.scene import paths, tree, validation
-from sandbox.scene.document import Origin, Scene
-from sandbox.scene.lines import LineIndex
+from sandbox.scene import validation
+from sandbox.scene.document import ROOT, Origin, Scene
+from sandbox.scene.lines import LineIndex, line_too_deep
 
 BUNDLED_FOLDER = bundled_folder("assets") / "scenes"
 
@@ -24,16 +25,23 @@ def load(source: str | os.PathLike[str]) -> Scene:
     is_bundled = isinstance(source, str) and source.lower() in bundled()
     path = BUNDLED_FOLDER / f"{str(source).lower()}.toml" if is_bundled else as_typed(source)
     try:
-        text = read_text(path)
+        text = read_text(path, limits.SCENE_BYTES)
     except FileNotFoundError:
         raise SceneError(Problem("", _not_found(path), str(source))) from None
-    except OSError as error:
-        raise SceneError(Problem("", f"cannot be read: {error.strerror}", str(source))) from error
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise SceneError(Problem("", f"cannot be read: {cause}", str(source))) from error
     return _parse(text, path)
 
 
 def loads(text: str) -> Scene:
     """Read a scene from TOML text. Files that it names are relative to the current folder."""
+    if not isinstance(text, str):
+        raise SceneError(Problem("", f"expected TOML text, got {type(text).__name__}"))
+    if len(text) > limits.SCENE_BYTES:
+        raise SceneError(
+            Problem("", f"it is over {limits.in_words(limits.SCENE_BYTES)}, the limit")
+        )
     return _parse(text.removeprefix("\ufeff").replace("\r\n", "\n"), None)
 
 
@@ -48,9 +56,12 @@ def _not_found(path: Path) -> str:
 
 def _parse(text: str, path: Path | None) -> Scene:
     file = None if path is None else str(path)
+    if line := line_too_deep(text, limits.NESTING):
+        cause = f"it is nested too deeply: the limit is {limits.NESTING} levels"
+        raise SceneError(Problem("", cause, file, line))
     try:
-        data = tree.respelled(tree.ROOT, tomllib.loads(text))
-    except (ValueError, RecursionError) as error:
+        data = tree.respelled(ROOT, tomllib.loads(text))
+    except ValueError as error:
         raise SceneError(_syntax_problem(error, text)._replace(file=file)) from None
     try:
         return validation.build(data, Origin(text, path and path.absolute().parent))
@@ -64,8 +75,6 @@ def _parse(text: str, path: Path | None) -> Scene:
 
 
 def _syntax_problem(error: Exception, text: str) -> Problem:
-    if isinstance(error, RecursionError):
-        return Problem("", "not valid TOML: it is nested too deeply")
     cause, _, place = str(error).partition(" (at ")
     lines = text.rstrip("\n").split("\n")
     number = (

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from sandbox.core import paths, tree
 from sandbox.core.values import Vector
 from sandbox.forces.gravity import Gravity
 from sandbox.forces.wind import Windy
-from sandbox.scene import paths, tree
 from sandbox.scene.document import SECTIONS, Scene
 from sandbox.scene.edits import Rename, with_values
 

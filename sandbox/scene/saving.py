@@ -6,11 +6,11 @@ from collections.abc import Mapping, MutableMapping
 from pathlib import Path
 from typing import Any
 
+from sandbox.core import tree
 from sandbox.core.assets import Asset
 from sandbox.core.declarations import Form, Kind, Named, params
 from sandbox.core.errors import SandboxError
 from sandbox.core.files import as_typed, replacing
-from sandbox.scene import tree
 from sandbox.scene.document import Scene, origin_of
 from sandbox.scene.lines import comments
 from sandbox.scene.loading import BUNDLED_FOLDER
@@ -76,18 +76,18 @@ def _patch(
                 for number, item in enumerate(items):
                     _patch(table[key][number], old[key][number], item, folder)
                 continue
-            if old[key] == _plain(child, folder):
+            if old[key] == as_data(child, folder):
                 continue
         elif _is_default(child):
             continue
-        table[key] = _item(_plain(child, folder), child.form, inline=len(child.keys) > 2)
+        table[key] = _item(as_data(child, folder), child.form, inline=len(child.keys) > 2)
 
 
 def _is_default(node: tree.Node) -> bool:
     return node.about is not None and node.value == node.about.default
 
 
-def _plain(node: tree.Node, folder: Path) -> Any:
+def as_data(node: tree.Node, folder: Path) -> Any:
     """The value as TOML data, without its defaults."""
     value = node.value
     if isinstance(value, Asset):
@@ -97,14 +97,14 @@ def _plain(node: tree.Node, folder: Path) -> Any:
             return value.path.as_posix()
     if isinstance(value, tuple):
         items = list(tree.children(node)) or [node._replace(value=item) for item in value]
-        return [_plain(item, folder) for item in items]
+        return [as_data(item, folder) for item in items]
     if isinstance(value, float):
         return int(value) if value.is_integer() and abs(value) < 1e15 else value
     if isinstance(value, str | int):
         return value
     table = {"type": value.type} if isinstance(value, Kind) else {}
     kept = (child for child in tree.children(node) if not _is_default(child))
-    return table | {child.keys[-1]: _plain(child, folder) for child in kept}
+    return table | {child.keys[-1]: as_data(child, folder) for child in kept}
 
 
 def _item(data: Any, form: Form | None, inline: bool) -> Any:

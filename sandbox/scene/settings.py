@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from sandbox.core.declarations import NOT_NEGATIVE, SHARE, declare, param
+from sandbox.core.limits import STEP_RATE
 from sandbox.core.values import Color, Direction, Number, Vector
 from sandbox.core.vec import UP, Vec, cross, dot, length, unit
 
@@ -16,7 +17,7 @@ class Simulation:
         120.0,
         "Fixed steps a second",
         unit="1/s",
-        limits=(1, 1e6),
+        limits=(1, STEP_RATE),
         slider=(10, 1000),
         logarithmic=True,
     )
@@ -36,6 +37,9 @@ class Camera:
     position: Vector = param((0.0, 3.0, 12.0), "The eye", unit="m", slider=(-50, 50))
     target: Vector = param((0.0, 2.0, 0.0), "What it looks at", unit="m", slider=(-50, 50))
     fov: Number = param(45.0, "From top to bottom", unit="°", limits=(1, 170), slider=(10, 100))
+    projection: Literal["perspective", "orthographic"] = param(
+        "perspective", "Orthographic shows everything at the scale that the target has"
+    )
 
     @model_validator(mode="after")
     def _looks_somewhere(self) -> Self:
@@ -53,6 +57,8 @@ class Camera:
         depth = dot(offset, forward)
         if depth <= 0 or radius == 0:
             return 0.0
+        if self.projection == "orthographic":
+            depth = math.dist(self.position, self.target)
         half_height = depth * math.tan(math.radians(self.fov / 2))
         share = math.pi / 4
         for axis, half in ((right, half_height * 16 / 9), (cross(right, forward), half_height)):

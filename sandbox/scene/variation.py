@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core import colors
+from sandbox.core import colors, paths, tree
 from sandbox.core.random import chance
 from sandbox.core.values import ValueType
-from sandbox.scene import paths, tree
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import with_values
 

@@ -7,6 +7,7 @@ import pytest
 import sandbox
 from tests import desktop
 from tests.app.driver import PANEL_GAP, SCENE, playing
+from tests.export.scenes import frames_of
 
 
 def test_a_first_visit(display, home):
@@ -209,3 +210,24 @@ def test_a_dense_screen_gets_a_larger_overlay():
         app.zoom = 2
         app.click(*app.place("pause"))
         assert app.ask("player.paused, screen.shape") == [True, [1440, 2560, 3]]
+
+
+def test_recording_and_exporting_go_on_behind_the_window(display, home, tmp_path):
+    (home / "videos").mkdir(parents=True)
+    with playing(display, "campfire") as app:
+        app.ask("setattr(bench.exports.order, 'picture', (160, 90))")
+        app.do("key", "F9")
+        app.drag((300, 400), (500, 380))
+        app.do("key", "F9")
+        app.do("key", "ctrl+e")
+        app.ask("vars(bench.exports.order).update(kind='GIF', seconds=0.2)")
+        app.press("start export")
+        app.type(str(tmp_path / "fire"))
+        frames = app.ask("frames")
+        app.wait_for("not bench.exports.errands")
+        assert app.ask("frames") > frames + 5
+        assert app.ask("player.error") == ""
+    assert frames_of(tmp_path / "fire.gif").shape == (5, 90, 160, 4)
+    [video], [run] = (list(home.glob(f"videos/*.{suffix}")) for suffix in ("mp4", "run"))
+    assert frames_of(video, (160, 90))[0, ..., :3].std() > 20
+    assert '"exert"' in run.read_text()

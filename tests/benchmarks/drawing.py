@@ -7,7 +7,9 @@ import sandbox
 from sandbox.render import quality
 from sandbox.render.camera import View
 from sandbox.render.context import headless_context
-from sandbox.render.renderer import Renderer
+from sandbox.render.frame import Shot
+from sandbox.render.pipeline import Pipeline
+from sandbox.world import instant_of
 from tests.benchmarks.timing import Result, race
 
 COUNT, SIZE, DIAMETER = 100_000, (1280, 720), 0.06
@@ -38,7 +40,7 @@ def bare_draw(context, output, world):
     """Upload positions and draw one instanced quad each, straight to the 8-bit target."""
     view, aspect = View.of(world.scene.camera), SIZE[0] / SIZE[1]
     program = context.program(VERTEX, FRAGMENT)
-    program["camera"].write(np.array(view.view_projection(aspect).to_list(), np.float32))
+    program["camera"].write(view.optics(SIZE).matrix.T.astype(np.float32, order="C"))
     radius = DIAMETER / 2 / np.tan(view.fov / 2)
     program["radius"] = radius / aspect, radius
     positions = np.ascontiguousarray(world.emitters["cloud"].position)
@@ -58,12 +60,13 @@ def bare_draw(context, output, world):
 
 def sprites():
     context = headless_context()
-    output, renderer = context.simple_framebuffer(SIZE), Renderer(context)
+    output, pipeline = context.simple_framebuffer(SIZE), Pipeline(context)
     world = sandbox.World(sandbox.loads(SCENE))
     world.burst("cloud", COUNT)
 
     def draw():
-        renderer.draw(world, View.of(world.scene.camera), output, quality.HIGH)
+        optics = View.of(world.scene.camera).optics(SIZE)
+        pipeline.draw(Shot(instant_of(world), optics, SIZE, quality.HIGH), output)
         context.finish()
 
     for blend, work in (("add", "additive"), ("alpha", "alpha, sorted")):

@@ -1,5 +1,3 @@
-import os
-import subprocess
 import sys
 
 import numpy as np
@@ -7,26 +5,7 @@ import pytest
 from PIL import Image
 
 import sandbox
-from sandbox.cli import main
-
-
-@pytest.fixture
-def command(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        with pytest.raises(SystemExit) as stopped:
-            main(list(arguments))
-        return stopped.value.code, *capsys.readouterr()
-
-    return run
-
-
-def separately(*arguments, **variables):
-    """Run with no display, in a process that has its own OpenGL context."""
-    environment = {k: v for k, v in os.environ.items() if "DISPLAY" not in k} | variables
-    command = [sys.executable, "-m", "sandbox", *map(str, arguments)]
-    return subprocess.run(command, env=environment, capture_output=True, text=True)
+from tests.commands import separately
 
 
 def test_list(command):
@@ -37,7 +16,7 @@ def test_list(command):
 def test_check_reports_every_file(command, tmp_path):
     (tmp_path / "bad.toml").write_text("[emitters.spray]\nlifetme = 1")
     status, out, error = command("check", "bad.toml", "box", "gone.toml")
-    assert (status, out) == (2, "box: ok\n")
+    assert (status, out.partition(",")[0], out.count("\n")) == (2, "box: ok", 1)
     assert (
         error
         == "bad.toml:2: emitters.spray.lifetme: did you mean lifetime?\ngone.toml: no such file\n"

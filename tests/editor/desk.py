@@ -8,7 +8,9 @@ from sandbox.editor.overlay import Overlay
 from sandbox.editor.player import Player
 from sandbox.editor.pointer import Lens
 from sandbox.render import quality
-from sandbox.render.renderer import Renderer
+from sandbox.render.frame import Shot
+from sandbox.render.pipeline import Pipeline
+from sandbox.world import instant_of
 
 SIZE = (1280, 720)
 
@@ -28,8 +30,8 @@ def settle(bench, seconds=0.0):
 
 class Desk:
     def __init__(self, context, source):
-        self.bench, self.renderer = bench_of(source), Renderer(context)
-        self.overlay = Overlay(context, self.bench, self.renderer.depth_at)
+        self.bench, self.pipeline = bench_of(source), Pipeline(context)
+        self.overlay = Overlay(context, self.bench, self.pipeline.depth_at)
         self.screen = context.simple_framebuffer((96, 54))
         self.frame()
 
@@ -37,13 +39,9 @@ class Desk:
         self.overlay.lay_out(SIZE, self.screen.size, seconds)
         self.bench.player.update(seconds, 10)
         if draws:
-            self.renderer.draw(
-                self.bench.world,
-                self.overlay.view,
-                self.screen,
-                quality.LOW._replace(shadow_size=64),
-                aids=self.overlay.aids(),
-            )
+            size, rough = self.screen.size, quality.LOW._replace(shadow_size=64)
+            shot = Shot(instant_of(self.bench.world), self.overlay.view.optics(size), size, rough)
+            self.pipeline.draw(shot, self.screen, self.overlay.aids())
         self.overlay.draw(self.screen)
 
     def move(self, place):

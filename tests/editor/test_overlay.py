@@ -8,14 +8,13 @@ import numpy as np
 import pytest
 from imgui_bundle import imgui
 
-from sandbox.core import turns
+from sandbox.core import tree, turns
 from sandbox.core.declarations import Kinds, ListOf, Named, Table, params
 from sandbox.editor import additions, widgets
 from sandbox.editor.commands import COMMANDS
 from sandbox.editor.document import Document
 from sandbox.editor.inspector import Inspector
-from sandbox.scene import tree
-from sandbox.scene.document import SECTIONS
+from sandbox.scene.document import ROOT, SECTIONS
 from sandbox.scene.edits import Set
 from tests.editor.desk import Desk
 from tests.worlds import GRAVITY, G, bits, scene_of
@@ -69,12 +68,12 @@ def test_every_key_of_the_format_is_in_the_inspector_and_showing_changes_nothing
     for keys in rows:
         seen.add((type(tree.descend(tree.root(scene), keys[:-1]).value), keys[-1]))
     in_outliner = (*SECTIONS, "enabled", "format")
-    wanted = {(owner, key) for owner, key, _ in declared(tree.ROOT) if key not in in_outliner}
+    wanted = {(owner, key) for owner, key, _ in declared(ROOT) if key not in in_outliner}
     assert wanted - seen == set()
-    assert all(about.help for *_, about in declared(tree.ROOT))
-    assert {
-        about.form.name for *_, about in declared(tree.ROOT) if hasattr(about.form, "name")
-    } == set(widgets.WIDGETS)
+    assert all(about.help for *_, about in declared(ROOT))
+    assert {about.form.name for *_, about in declared(ROOT) if hasattr(about.form, "name")} == set(
+        widgets.WIDGETS
+    )
     assert (desk.bench.player.error, desk.bench.world.log) == ("", ())
 
 

@@ -3,7 +3,8 @@ import pytest
 from PIL import Image
 
 import sandbox
-from sandbox.export.stills import Studio
+from sandbox.render.studio import Studio
+from sandbox.world import instant_of
 from tests.worlds import run, world_of
 
 # The picture is 180 pixels high and, at z = 0, 18 m: ten pixels a metre.
@@ -342,7 +343,7 @@ def test_switching_scenes_leaks_no_objects(context, monkeypatch):
         for name, quality in (("cloth", "low"), ("fountain", "high")):
             world = sandbox.World(sandbox.load(name))
             world.set("render.quality", quality)
-            studio.shoot(world)
+            studio.shoot(instant_of(world))
         counts.append(alive())
     studio.release()
     assert counts[0] == counts[2] > alive() == 0

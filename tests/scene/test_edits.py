@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 import sandbox
-from sandbox.scene import paths
+from sandbox.core import paths
 from sandbox.scene.edits import Remove, Set
 from tests.worlds import scene_of
 

@@ -43,6 +43,10 @@ class Block(Material):
     def node_count(self) -> int:
         return math.prod(self.resolution)
 
+    @property
+    def most_springs(self) -> int:
+        return 9 * self.node_count
+
     def build(self) -> Structure:
         counts = np.array(self.resolution)
         node = np.arange(self.node_count).reshape(counts[::-1]).T

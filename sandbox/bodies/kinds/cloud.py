@@ -30,6 +30,10 @@ class Cloud(Body):
     def chosen_solver(self) -> Solver:
         return self.solver or "verlet"
 
+    @property
+    def most_springs(self) -> int:
+        return 0
+
     def build(self) -> Structure:
         position, velocity = self.shape.fill(
             self.count, self.total_mass, np.random.default_rng(self.seed)

@@ -41,6 +41,10 @@ class Graph(Body):
     def node_count(self) -> int:
         return len(self.file.content.names)
 
+    @property
+    def most_springs(self) -> int:
+        return len(self.file.content.edges)
+
     def build(self) -> Structure:
         count, edges = self.node_count, self.file.content.edges
         position = (

@@ -52,6 +52,10 @@ class Fabric(Material, ABC):
     stiffness: Number = modulus(5000.0, "Force for a metre of width, over strain", "N/m", least=1)
     bend: Number = modulus(2.0, "Of springs across folds, were nodes 5 cm apart", "N/m", most=1e3)
 
+    @property
+    def most_springs(self) -> int:
+        return 6 * self.node_count
+
     def bend_at(self, spacing: float) -> float:
         """A spring across a fold shortens by the square of the angle, hence the fourth power."""
         return min(self.bend * (_USUAL_SPACING / spacing) ** 4, self.stiffness / 16)

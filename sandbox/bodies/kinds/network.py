@@ -189,6 +189,10 @@ class Network(Body):
     def pinned_nodes(self, position: Array) -> Array:
         return np.union1d(super().pinned_nodes(position), self.chosen(self.anchors))
 
+    @property
+    def most_springs(self) -> int:
+        return len(self.net.edges)
+
     def build(self) -> Structure:
         net = self.net
         position = net.nodes @ _STANDING[self.up].T * self.scale

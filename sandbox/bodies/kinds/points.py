@@ -57,6 +57,10 @@ class Points(Body):
     def chosen_solver(self) -> Solver:
         return self.solver or ("xpbd" if self.springs else "verlet")
 
+    @property
+    def most_springs(self) -> int:
+        return len(self.springs)
+
     def build(self) -> Structure:
         position, ends = np.array(self.positions), np.array(self.springs, np.int64).reshape(-1, 2)
         springs = Springs.between(position, ends, self.stiffness, self.damping)

@@ -38,6 +38,10 @@ class Rope(Material):
     def node_count(self) -> int:
         return self.links + 1
 
+    @property
+    def most_springs(self) -> int:
+        return self.links
+
     def build(self) -> Structure:
         node, link = np.arange(self.node_count), self._link
         position = self._arc()

@@ -44,6 +44,11 @@ def top_bar(bench: Bench) -> None:
     command_button(bench, "seed", theme.DICE)
     command_button(bench, "undo", theme.UNDO, bool(document.undo.past))
     command_button(bench, "redo", theme.REDO, bool(document.undo.future))
+    if width > 640:
+        imgui.same_line(0, 14)
+        _record_button(bench)
+        command_button(bench, "export", theme.EXPORT + "  Export" * (width > 800))
+
     imgui.same_line(max(width - 2 * MARGIN - 150, imgui.get_cursor_pos_x()))
     command_button(bench, "mute", theme.MUTED if preferences.is_muted else theme.LOUD)
     imgui.set_next_item_width(74)
@@ -54,6 +59,15 @@ def top_bar(bench: Bench) -> None:
     imgui.same_line()
     command_button(bench, "help", theme.HELP)
     imgui.end()
+
+
+def _record_button(bench: Bench) -> None:
+    if not (recorder := bench.player.recorder).is_recording:
+        command_button(bench, "record", theme.RECORD)
+        return
+    imgui.push_style_color(imgui.Col_.text.value, theme.WARNING)
+    command_button(bench, "record", f"{theme.STOP}  {recorder.seconds:.1f} s")
+    imgui.pop_style_color()
 
 
 def _menu(bench: Bench, title: str) -> None:

@@ -9,22 +9,27 @@ from imgui_bundle import imgui
 from sandbox.bodies.kinds.network import Network
 from sandbox.core.arrays import Array
 from sandbox.core.files import bundled_folder
+from sandbox.core.names import as_file_name
 from sandbox.editor import drawings, theme
 from sandbox.editor.bench import Bench
 from sandbox.editor.commands import MENUS, is_pressed
 from sandbox.editor.document import Document
+from sandbox.editor.exports import SUFFIXES
 from sandbox.editor.panels.browser import Browser
 from sandbox.editor.panels.files import FileChooser
 from sandbox.editor.preferences import user_folder
 from sandbox.editor.tools import TOOLS
 from sandbox.geometry.drawings import READERS
+from sandbox.history import run
 
 _TITLES = {
     "browser": "Scenes",
     "help": "Controls",
     "open": "Open",
     "drawing": "Open an OBJ, DXF or CSV drawing",
-    "export": "Export as OBJ, DXF or CSV",
+    "form": "Export as OBJ, DXF or CSV",
+    "picture": "Export",
+    "run": "Save the run",
     "save": "Save as",
     "close": "Unsaved edits",
 }
@@ -68,20 +73,29 @@ class Dialogs:
             bench.dialog = self._showing = None
 
     def _file(self) -> bool:
-        bench = self._bench
-        if self._chooser is None and bench.dialog == "open":
-            self._chooser = FileChooser(
-                self._folder(bench.player.document), "", "Open", bench.shelf.open
-            )
-        if self._chooser is None and bench.dialog == "drawing":
-            folder = self._folder(bench.player.document)
-            self._chooser = FileChooser(folder, "", "Open", bench.open_drawing, tuple(READERS))
-        if self._chooser is None and bench.dialog == "export":
-            self._chooser = self._exporter()
-        self._chooser = self._chooser or self._saver(bench.player.document)
+        self._chooser = self._chooser or self._new_chooser()
         return self._chooser.show()
 
-    def _exporter(self) -> FileChooser:
+    def _new_chooser(self) -> FileChooser:
+        bench, document, exports = self._bench, self._bench.player.document, self._bench.exports
+        folder, stem = self._folder(document), as_file_name(document.name)
+        match bench.dialog:
+            case "open":
+                return FileChooser(folder, "", "Open", bench.shelf.open)
+            case "drawing":
+                return FileChooser(folder, "", "Open", bench.open_drawing, tuple(READERS))
+            case "form":
+                return self._form_saver()
+            case "picture":
+                suffix = SUFFIXES[exports.order.kind]
+                return FileChooser(folder, stem + suffix, "Save", exports.export, (suffix,))
+            case "run":
+                return FileChooser(
+                    folder, stem + run.SUFFIX, "Save", exports.save_run, (run.SUFFIX,)
+                )
+        return self._saver(document)
+
+    def _form_saver(self) -> FileChooser:
         bench, system = self._bench, self._bench.network
         assert system and isinstance(system.body, Network)  # noqa: PT018
         source = system.body.file.path
@@ -141,7 +155,7 @@ def _help() -> bool:
         for title, menu in MENUS.items()
     }
     width, height = imgui.get_io().display_size
-    imgui.begin_child("keys", (min(810, width - 60), min(430, height - 80)))
+    imgui.begin_child("keys", (min(810, width - 60), min(500, height - 80)))
     if imgui.begin_table("columns", 3 if width > 760 else 2 if width > 560 else 1):
         for names in (("Mouse", "Tools"), ("Play", "View"), ("File", "Edit")):
             imgui.table_next_column()

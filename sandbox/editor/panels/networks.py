@@ -46,7 +46,7 @@ def results(bench: Bench, corner: tuple[float, float]) -> None:
         bench.player.submit(Settle(system.name))
     imgui.same_line(0, 8)
     if imgui.button("Export…###export", (_WIDTH / 2 - 4, 0)):
-        bench.dialog = "export"
+        bench.dialog = "form"
     imgui.end()
 
 

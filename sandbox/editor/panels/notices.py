@@ -37,14 +37,21 @@ def notices(bench: Bench, corner: tuple[float, float]) -> None:
             "Load the file###reload": lambda: shelf.take_rival(document, keep_mine=False),
             "Keep mine###keep": lambda: shelf.take_rival(document, keep_mine=True),
         }
-    if not (lines or questions or player.progress < 1):
+    errands = bench.exports.errands
+    if not (lines or questions or errands or player.progress < 1):
         return
-    theme.begin_panel("notices", corner, pivot=(1, 1), takes_input=bool(questions))
+    theme.begin_panel("notices", corner, pivot=(1, 1), takes_input=bool(questions or errands))
     imgui.push_text_wrap_pos(min(_WIDTH, corner[0] - 80))
     if player.progress < 1:
         _progress(player.progress)
     for color, text in lines:
         imgui.text_colored(color, "\n".join(text.split("\n")[:_MOST_LINES]))
+    for errand in errands:
+        imgui.text(f"{errand.job.output.name}: {errand.stage.lower()}")
+        imgui.progress_bar(errand.share, (260, imgui.get_frame_height()))
+        imgui.same_line()
+        if imgui.button(f"Cancel##{id(errand)}"):
+            errand.cancel()
     for text, answers in questions.items():
         imgui.text(text)
         for label, answer in answers.items():

@@ -2,6 +2,7 @@
 
 from imgui_bundle import imgui
 
+from sandbox.core import paths, tree
 from sandbox.core.declarations import Kind, params
 from sandbox.editor import additions, guides, theme
 from sandbox.editor.bench import Bench, Selection
@@ -9,7 +10,6 @@ from sandbox.editor.inspector import Inspector
 from sandbox.editor.panels.bars import command_button
 from sandbox.editor.theme import BAR, MARGIN, PANEL
 from sandbox.editor.widgets import words
-from sandbox.scene import paths, tree
 from sandbox.scene.edits import Set
 
 _ORDER = ("emitters", "bodies", "forces", "colliders", "marks")

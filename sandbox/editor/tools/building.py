@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from sandbox.bodies.kinds.points import Points
+from sandbox.core import paths
 from sandbox.core.arrays import Array
 from sandbox.editor import additions
 from sandbox.editor.additions import rounded
 from sandbox.editor.pointer import Pick, Pointer
 from sandbox.editor.tools.tool import Cursor, Tool
-from sandbox.scene import paths
 from sandbox.scene.edits import Replace, Set, with_values
 from sandbox.world import instant_of
 

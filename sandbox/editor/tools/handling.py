@@ -6,12 +6,12 @@ import numpy as np
 
 from sandbox import actions
 from sandbox.bodies.kinds.network import Network
+from sandbox.core import paths
 from sandbox.core.arrays import Array
 from sandbox.core.vec import Vec
 from sandbox.editor import drawings
 from sandbox.editor.pointer import Pick, Pointer
 from sandbox.editor.tools.tool import Cursor, Tool
-from sandbox.scene import paths
 from sandbox.scene.edits import Set
 from sandbox.world import instant_of
 

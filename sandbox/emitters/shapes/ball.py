@@ -24,7 +24,7 @@ def place_in_ball(
 
 
 @declare
-class Sphere(SimpleShape):
+class SphereShape(SimpleShape):
     """A ball."""
 
     type = "sphere"
@@ -44,7 +44,7 @@ class Sphere(SimpleShape):
 
 
 @declare
-class Hemisphere(Sphere):
+class Hemisphere(SphereShape):
     """The upper half of a ball. Its surface is the dome."""
 
     type = "hemisphere"

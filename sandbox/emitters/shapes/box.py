@@ -45,7 +45,7 @@ class Point(SimpleShape):
 
 
 @declare
-class Line(SimpleShape):
+class LineShape(SimpleShape):
     """A line along X."""
 
     type = "line"
@@ -63,7 +63,7 @@ class Line(SimpleShape):
 
 
 @declare
-class Box(SimpleShape):
+class BoxShape(SimpleShape):
     """A box."""
 
     type = "box"

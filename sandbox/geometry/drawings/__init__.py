@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from sandbox.core.files import check_size
 from sandbox.geometry.drawings.csv_file import read_csv
 from sandbox.geometry.drawings.dxf_file import read_dxf
 from sandbox.geometry.drawings.obj_file import read_obj
@@ -14,6 +15,7 @@ def read_sketch(path: Path) -> Sketch:
     """Raises OSError, or ValueError with the line of a broken file."""
     if path.suffix.lower() not in READERS:
         raise ValueError(f"expected a name that ends in {', '.join(READERS)}")
+    check_size(path)
     sketch = READERS[path.suffix.lower()](path)
     if not (sketch.lines or sketch.faces):
         skipped = "; ".join(sketch.notes())

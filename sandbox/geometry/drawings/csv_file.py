@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from sandbox.core.files import read_text
+from sandbox.core.names import from_cell
 from sandbox.geometry.drawings.sketch import FARTHEST, Sketch
 
 _Row = tuple[int, list[str]]  # Its line, and its cells.
@@ -53,7 +54,7 @@ def read_csv(path: Path) -> Sketch:
         if is_shifted or not (ends and sum(map(abs, ends)) <= FARTHEST):
             raise ValueError(f'line {line}: {_EXPECTED}, not "{", ".join(row)}"')
         coordinates += ends
-        layers.append(row[layer].strip() if layer < len(row) else "")
+        layers.append(from_cell(row[layer].strip()) if layer < len(row) else "")
     _refuse_thousands(rows[first:], [k for k in columns if k is not None], delimiter)
     sketch.add_segments(coordinates, layers)
     sketch.remarks["rows of titles skipped"] += len(above) - bool(above)

@@ -9,10 +9,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from sandbox.core.declarations import Form, Kind, Kinds, ListOf, Named, Param, Table, params
-from sandbox.scene.document import Scene
-from sandbox.scene.paths import Keys
-
-ROOT = Table(Scene)
+from sandbox.core.paths import Keys
+from sandbox.core.values import ValueType
 
 
 class Node(NamedTuple):
@@ -59,8 +57,8 @@ def children(node: Node) -> Iterator[Node]:
                 yield Node((*keys, key), table[key], about.form, about)
 
 
-def root(scene: Any) -> Node:
-    return Node((), scene, ROOT, None)
+def root(scene: object) -> Node:
+    return Node((), scene, Table(type(scene)), None)
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -90,7 +88,9 @@ def plain(value: Any) -> Any:
 
 
 def respelled(form: Form, value: Any) -> Any:
-    """Raw data with `colour` read as `color`."""
+    """Raw data with `colour` read as `color`, and choices in lower case."""
+    if isinstance(value, str) and isinstance(form, ValueType) and value.lower() in form.choices:
+        return value.lower()
     if isinstance(value, list | tuple):
         return [respelled(form.item if isinstance(form, ListOf) else form, item) for item in value]
     if not isinstance(value, Mapping):

@@ -1,0 +1,26 @@
+from pathlib import Path
+from typing import Annotated
+
+from sandbox.cli.options import SceneArgument, SeedOption, SetOption, option, scene_from
+from sandbox.core.files import as_typed
+
+
+def simulate(
+    scene: SceneArgument,
+    output: Annotated[Path, option("OUT", "An NPZ, CSV, PLY or OBJ file.", "--output", "-o")],
+    seconds: Annotated[float, option("S", "Simulated seconds, to the nearest step.")],
+    every: Annotated[
+        int | None, option("N", "Write the state every N steps, and not only the last.")
+    ] = None,
+    assignments: SetOption = None,
+    seed: SeedOption = None,
+) -> None:
+    """Run a scene and write its numbers. It needs no OpenGL."""
+    loaded = scene_from(scene, assignments, seed)
+
+    from sandbox.cli.progress_bar import progress_bar
+    from sandbox.export import data
+
+    with progress_bar() as progress:
+        written = data.simulate(loaded, seconds, as_typed(output), every, progress)
+    print(f"Wrote {written}")

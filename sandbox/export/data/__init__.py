@@ -1,0 +1,72 @@
+"""Files of numbers, a module for each format. Nothing here needs OpenGL."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from sandbox.core import limits
+from sandbox.core.errors import SandboxError
+from sandbox.core.files import replacing, writable
+from sandbox.export import sequences
+from sandbox.export.data import csv_file, npz, obj, ply
+from sandbox.export.progress import Progress, unreported
+from sandbox.scene.document import Scene
+from sandbox.world import World
+
+# These hold any number of states. The others hold one, and many make numbered files.
+_SERIES = {".npz": npz.write_series, ".csv": csv_file.write_series}
+_STATES: dict[str, Callable[[World, Path], None]] = {
+    ".npz": npz.write,
+    ".csv": csv_file.write,
+    ".ply": ply.write,
+    ".obj": obj.write,
+}
+
+
+def simulate(
+    scene: Scene, seconds: float, output: Path, every: int | None, progress: Progress = unreported
+) -> str:
+    """Write the state after `seconds`, or `every` so many steps. Returns the files, in words."""
+    steps, suffix = _steps(scene, seconds, every), output.suffix.lower()
+    is_sequence = bool(every) and suffix in _STATES.keys() - _SERIES
+    if suffix == ".obj" and not any(body.enabled for body in scene.bodies.values()):
+        raise SandboxError(f"{output}: an OBJ holds bodies, and this scene has none: write a .ply")
+    if is_sequence:
+        sequences.make_folder_for(output := sequences.with_numbers(output), _STATES)
+    writable(output, _STATES)
+    states = _states(World(scene), steps, every, progress)
+    if is_sequence:
+        with sequences.numbering(output) as add:
+            for number, world in enumerate(states):
+                add(number, partial(_STATES[suffix], world))
+        return f"{sequences.name_of(output, 0)} to {sequences.name_of(output, number).name}"
+    with replacing(output) as draft:
+        if every:
+            _SERIES[suffix](states, draft)
+        else:
+            _STATES[suffix](next(states), draft)
+    return str(output)
+
+
+def _steps(scene: Scene, seconds: float, every: int | None) -> int:
+    if not seconds >= 0:
+        raise SandboxError(f"--seconds {seconds:g}: expected seconds from 0 up")
+    if (steps := seconds * scene.simulation.step_rate) > limits.STEPS:
+        raise SandboxError(f"that takes {steps:.3g} steps, and the limit is {limits.STEPS:,}")
+    if every is not None and every < 1:
+        raise SandboxError(f"--every {every}: expected a number of steps from 1 up")
+    if every and steps / every > limits.FRAMES:
+        raise SandboxError(
+            f"that is {steps / every:,.0f} states, and the limit is {limits.FRAMES:,}"
+        )
+    return round(steps)
+
+
+def _states(world: World, steps: int, every: int | None, progress: Progress) -> Iterator[World]:
+    """The first, each that is due, and the last. It is one world, which steps on in between."""
+    for step in range(steps):
+        if every and step % every == 0:
+            yield world
+        progress("Simulating", step / steps)
+        world.step()
+    yield world

@@ -1,0 +1,85 @@
+"""NumPy archives, with keys such as `spray.position`."""
+
+import re
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import IO
+from urllib.parse import quote
+
+import numpy as np
+from numpy.lib import format as npy
+
+from sandbox.core.arrays import Array
+from sandbox.world import World
+
+_OF_PARTICLES = ("position", "velocity", "age", "lifetime", "id", "size", "opacity", "color")
+_OF_NODES = ("position", "velocity")
+_OF_BODIES = ("mass", "pinned", "springs", "tension", "faces")
+
+
+def write(world: World, path: Path) -> None:
+    with zipfile.ZipFile(path, "w") as archive:
+        _add(archive, [("time", np.array(world.time))])
+        _add(archive, _arrays(world.emitters, _OF_PARTICLES))
+        _add(archive, _arrays(world.bodies, _OF_NODES + _OF_BODIES))
+
+
+def write_series(states: Iterable[World], path: Path) -> None:
+    """Each array grows in a file of its own, so memory holds only one state."""
+    with tempfile.TemporaryDirectory(".part", ".", path.parent) as folder:
+        columns: dict[str, _Column] = {}
+        for number, world in enumerate(states):
+            for key, rows in _rows(world, number):
+                columns.setdefault(key, _Column(Path(folder, str(len(columns))))).extend(rows)
+        with zipfile.ZipFile(path, "w") as archive:
+            for key, column in columns.items():
+                column.add_to(archive, key)
+            _add(archive, _arrays(world.bodies, _OF_BODIES))
+
+
+class _Column:
+    def __init__(self, path: Path) -> None:
+        self._path, self._length = path, 0
+
+    def extend(self, rows: Array) -> None:
+        self._length += len(rows)
+        self._shape, self._type = rows.shape[1:], npy.dtype_to_descr(rows.dtype)
+        with self._path.open("ab") as file:
+            file.write(rows.tobytes())
+
+    def add_to(self, archive: zipfile.ZipFile, key: str) -> None:
+        shape = (self._length, *self._shape)
+        with _entry(archive, key) as entry, self._path.open("rb") as file:
+            header = {"descr": self._type, "fortran_order": False, "shape": shape}
+            npy.write_array_header_1_0(entry, header)
+            shutil.copyfileobj(file, entry)
+        self._path.unlink()
+
+
+def _rows(world: World, number: int) -> Iterator[tuple[str, Array]]:
+    yield "time", np.array([world.time])
+    yield from _arrays(world.emitters, _OF_PARTICLES)
+    for name, particles in world.emitters.items():
+        yield f"{name}.frame", np.full(len(particles), number, np.int32)
+    for key, array in _arrays(world.bodies, _OF_NODES):
+        yield key, array[None]
+
+
+def _arrays(things: Mapping[str, object], members: Iterable[str]) -> Iterator[tuple[str, Array]]:
+    for name, thing in things.items():
+        yield from ((f"{name}.{member}", getattr(thing, member)) for member in members)
+
+
+def _add(archive: zipfile.ZipFile, arrays: Iterable[tuple[str, Array]]) -> None:
+    for key, array in arrays:
+        with _entry(archive, key) as entry:
+            npy.write_array(entry, array, allow_pickle=False)
+
+
+def _entry(archive: zipfile.ZipFile, key: str) -> IO[bytes]:
+    """A name never becomes a path, which unzipping would follow."""
+    name = re.sub(r"[/\\\x00-\x1f]|%(?=[0-9A-F]{2})", lambda found: quote(found[0], ""), key)
+    return archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True)

@@ -1,0 +1,64 @@
+"""All particles and nodes as one cloud of points, in binary."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sandbox.core import colors
+from sandbox.core.arrays import Array
+from sandbox.core.names import on_one_line
+from sandbox.emitters.curves import looks_now
+from sandbox.world import World, instant_of
+
+_FIELDS = [
+    ("position", "<f4", "float", "x y z"),
+    ("color", "u1", "uchar", "red green blue"),
+    ("alpha", "u1", "uchar", "alpha"),
+    ("velocity", "<f4", "float", "vx vy vz"),
+    ("radius", "<f4", "float", "radius"),
+    ("age", "<f4", "float", "age"),
+    ("source", "<i4", "int", "source"),
+]
+_POINT = np.dtype([(field, kind, len(names.split())) for field, kind, _, names in _FIELDS])
+
+
+def write(world: World, path: Path) -> None:
+    instant, clouds = instant_of(world), dict[str, Array]()
+    for name, system in instant.systems.items():
+        pool, (color, opacity, radius) = system.state.pool, looks_now(system)
+        motion = pool["position"].T, pool["velocity"].T
+        clouds[name] = _points(len(clouds), *motion, color, opacity, radius, pool["age"][0])
+    for name, body in instant.bodies.items():
+        if body.body.enabled:
+            state, color = body.state, np.array(colors.linear(body.body.color))
+            half, motion = body.body.draw.usual_size() / 2, (state.position.T, state.velocity.T)
+            clouds[name] = _points(len(clouds), *motion, color, 1, half, state.age)
+    header = [
+        "ply",
+        "format binary_little_endian 1.0",
+        *(f"comment source {k} is {on_one_line(name)!a}" for k, name in enumerate(clouds)),
+        f"element vertex {sum(map(len, clouds.values()))}",
+        *(f"property {kind} {name}" for *_, kind, names in _FIELDS for name in names.split()),
+        "end_header\n",
+    ]
+    with path.open("wb") as file:
+        file.write("\n".join(header).encode("ascii"))
+        file.writelines(cloud.tobytes() for cloud in clouds.values())
+
+
+def _points(
+    source: int,
+    position: Array,
+    velocity: Array,
+    color: Array,
+    opacity: ArrayLike,
+    radius: ArrayLike,
+    age: ArrayLike,
+) -> Array:
+    points = np.empty(len(position), _POINT)
+    points["position"], points["velocity"], points["source"] = position, velocity, source
+    points["color"] = colors.to_bytes(color)
+    points["alpha"][:, 0] = np.rint(255 * np.clip(opacity, 0, 1))
+    points["radius"][:, 0], points["age"][:, 0] = radius, age
+    return points

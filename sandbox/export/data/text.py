@@ -1,0 +1,14 @@
+"""Many rows of numbers as text."""
+
+from typing import TextIO
+
+from sandbox.core.arrays import Array
+
+_AT_ONCE = 20_000  # rows
+
+
+def write_rows(file: TextIO, template: str, rows: Array) -> None:
+    """`template` has a `%` field for each column. One formatting does thousands of rows."""
+    for first in range(0, len(rows), _AT_ONCE):
+        part = rows[first : first + _AT_ONCE]
+        file.write(template * len(part) % tuple(part.ravel().tolist()))

@@ -1,0 +1,104 @@
+"""An export in another process, so that the window never waits for it, and need not outlive it.
+
+Run as a module, this is that process. It is sent its work, and answers with its progress and then
+its outcome. Anything more that it is sent stops it.
+"""
+
+import os
+import pickle
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Generic, TypeVar
+
+from sandbox.core.errors import MachineError, SandboxError
+from sandbox.core.processes import start_module
+from sandbox.export.job import Job
+from sandbox.export.progress import Progress
+from sandbox.forces import custom
+
+T = TypeVar("T")
+
+
+class Errand(Generic[T]):
+    """Once it `is_done` it has an `outcome`, or an `error`, or was cancelled and has neither."""
+
+    def __init__(self, work: Callable[[Job, Progress], T], job: Job) -> None:
+        self.work, self.job, self.stage, self.share = work, job, "Starting", 0.0
+        self.outcome: T | None = None
+        self.error, self.is_done = "", False
+        self._process = start_module(__name__)
+        self._sender = threading.Thread(target=self._send, args=(_forces(), (work, job)))
+        self._sender.start()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def cancel(self) -> None:
+        self._sender.join()
+        self._send(None)
+
+    def _send(self, *messages: object) -> None:
+        assert self._process.stdin
+        with suppress(OSError, ValueError):  # It has ended already.
+            for message in messages:
+                pickle.dump(message, self._process.stdin)
+            self._process.stdin.flush()
+
+    def _listen(self) -> None:
+        assert self._process.stdout
+        news: dict[str, Any] = {}
+        with suppress(OSError, EOFError, pickle.UnpicklingError), self._process:
+            while "error" not in news:
+                vars(self).update(news := pickle.load(self._process.stdout))
+        if "error" not in news:
+            self.error = f"{self.job.output}: the export ended with status {self._process.wait()}"
+        self.is_done = True
+
+
+def _forces() -> list[bytes]:
+    """A script's own forces go by value, as the other process cannot import them."""
+    import cloudpickle
+
+    packed = []
+    for function in custom.registered():
+        with suppress(pickle.PicklingError, TypeError):  # A scene that needs it will say so.
+            packed.append(cloudpickle.dumps(function))
+    return packed
+
+
+def _serve() -> None:
+    answers, stop = os.fdopen(os.dup(1), "wb", 0), threading.Event()
+    os.dup2(2, 1)  # What a user's force prints must not be taken for an answer.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+    def tell(**news: object) -> None:
+        with suppress(OSError):  # The window may have closed.
+            answers.write(pickle.dumps(news))
+
+    def progress(stage: str, share: float) -> None:
+        if stop.is_set():
+            raise KeyboardInterrupt
+        tell(stage=stage, share=share)
+
+    def listen() -> None:
+        if sys.stdin.buffer.read(1):
+            stop.set()
+
+    try:
+        for packed in pickle.load(sys.stdin.buffer):
+            custom.force(pickle.loads(packed))
+        work, job = pickle.load(sys.stdin.buffer)
+        threading.Thread(target=listen).start()
+        tell(outcome=work(job, progress), error="")
+    except KeyboardInterrupt:
+        tell(error="")
+    except (SandboxError, MachineError) as error:
+        tell(error=str(error))
+    except Exception as error:
+        tell(error=f"The export failed with {error!r}")
+    os._exit(0)  # The thread that reads would hold up a proper exit.
+
+
+if __name__ == "__main__":
+    _serve()

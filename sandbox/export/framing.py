@@ -1,0 +1,89 @@
+"""Fitting a view to all that an effect ever shows.
+
+Where the particles go gives a first view. Pictures then correct it, as only they show how far
+streaks, trails and glow reach.
+"""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from sandbox.core.arrays import Array
+from sandbox.emitters.curves import looks_now
+from sandbox.export.footage import Moment
+from sandbox.render.camera import View
+from sandbox.world import Instant
+
+_FAINT = 4  # Of 255: less alpha than this is not seen.
+_MARGIN = 0.03  # Of the picture, on each side.
+_TIGHT = 0.88  # It is done once the effect spans this much of the picture.
+_TRIES = 7
+
+Filming = Callable[[View], Iterable[Array]]  # The transparent frames, as a view sees them.
+
+
+def is_cut_off(frame: Array) -> bool:
+    """Whether anything in a transparent frame reaches its edge."""
+    alpha = frame[..., 3]
+    return bool(max(alpha[[0, -1]].max(), alpha[:, [0, -1]].max()) >= _FAINT)
+
+
+def fitted(view: View, aspect: float, moments: Iterable[Moment], film: Filming) -> View:
+    """It keeps the direction and the lens. If nothing is ever seen, it keeps all."""
+    view, best = _around_particles(view, aspect, moments), None
+    for _ in range(_TRIES):
+        seen = _ever_seen(film(view))
+        if not seen[..., 3].any():
+            break
+        rows, columns = (np.flatnonzero(seen[..., 3].any(axis=axis)) for axis in (1, 0))
+        height, width, _ = seen.shape
+        span = max((np.ptp(rows) + 1) / height, (np.ptp(columns) + 1) / width)
+        if not is_cut_off(seen):
+            best = view
+            if span >= _TIGHT:
+                break
+        across = ((columns[0] + columns[-1] + 1) / 2 - width / 2) / height
+        down = ((rows[0] + rows[-1] + 1) / 2 - height / 2) / height
+        zoom = 1.25 if is_cut_off(seen) else span / (1 - 2 * _MARGIN)
+        view = replace(view.panned(-across, -down), distance=view.distance * zoom)
+    return best or view
+
+
+def _ever_seen(frames: Iterable[Array]) -> Array:
+    most = None
+    for frame in frames:
+        most = frame if most is None else np.maximum(most, frame)
+    assert most is not None
+    seen: Array = most * (most[..., 3:] >= _FAINT)
+    return seen
+
+
+def _around_particles(view: View, aspect: float, moments: Iterable[Moment]) -> View:
+    axes, tangent = np.array(view.axes()), math.tan(view.fov / 2)
+    # The normals of the four sides of the view, and how far out along each anything goes.
+    slopes = np.array([aspect, aspect, 1, 1]) * tangent * (not view.is_orthographic)
+    normals = np.array([axes[0], -axes[0], axes[1], -axes[1]]) - slopes[:, None] * axes[2]
+    normals, reach = np.vstack([normals, axes[2], -axes[2]]), np.full(6, -np.inf)
+    for moment in moments:
+        for position, radius in _spheres(moment.instant):
+            out = normals @ position + np.linalg.norm(normals, axis=1)[:, None] * radius
+            reach = np.maximum(reach, out.max(axis=1, initial=-np.inf))
+    if not np.isfinite(reach).all():
+        return view
+    middle, half = (reach[::2] - reach[1::2]) / 2, (reach[::2] + reach[1::2]) / 2
+    distance = max(half[0] / aspect, half[1]) / tangent + middle[2] * (not view.is_orthographic)
+    x, y, z = (middle @ axes).tolist()
+    return replace(view, target=(x, y, z), distance=max(1.2 * float(distance), 1e-6))
+
+
+def _spheres(instant: Instant) -> Iterable[tuple[Array, Array | float]]:
+    """Centres, (3, n), and radii of what can be seen."""
+    for system in instant.systems.values():
+        _, opacity, radius = looks_now(system)
+        is_seen = (opacity > 0) & (system.emitter.intensity > 0)
+        yield system.state.pool["position"][:, is_seen], radius[is_seen]
+    for body in instant.bodies.values():
+        if body.is_running:
+            yield body.state.position, body.body.draw.usual_size()

@@ -1,0 +1,165 @@
+"""Seamless loops.
+
+Particles that pass loop exactly. Only one period's births are made, and the picture shows them at
+once as they are now, a period later, two periods later, and so on until all are dead. As the loop
+ends, each generation has become the next.
+
+What lasts cannot do that: bodies, and particles that never die or that act on each other. Two
+copies of it run a period apart, and the loop begins by dissolving from the later to the earlier.
+A body with springs is morphed, which leaves no double image.
+"""
+
+import copy
+import math
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from sandbox.bodies.spring_system import SpringSystem
+from sandbox.core import paths
+from sandbox.core.columns import Columns
+from sandbox.core.values import bounds
+from sandbox.emitters.drawing import Ribbon
+from sandbox.emitters.population import parents_first
+from sandbox.emitters.system import ParticleSystem, SystemState, trail_interval
+from sandbox.export.footage import EVER, Moment, Timing, run_up
+from sandbox.export.progress import Progress
+from sandbox.forces.force import Mutual
+from sandbox.render.camera import View
+from sandbox.scene.document import Scene
+from sandbox.scene.edits import Replace, with_values
+from sandbox.scene.footprint import footprint_of
+from sandbox.world import Instant, World, instant_at
+
+_DISSOLVE = 0.4  # Of the loop.
+_LONGEST_LIFE, _MOST_GENERATIONS = 120.0, 256  # s, and copies
+_SILENT = {"rate": 0, "rate_variation": 0, "rate_per_metre": 0, "rate_per_screen": 0, "bursts": []}
+
+
+def warmed_up(scene: Scene) -> float:
+    """The simulated time at which a loop starts, unless it is told."""
+    sources = [emitter for emitter in scene.emitters.values() if emitter.emits and emitter.enabled]
+    steady = [emitter for emitter in sources if not replace(emitter, bursts=()).is_over(EVER)]
+    ramps = (e.start - e.prewarm + (e.rate_over_time or [(0, 1)])[-1][0] for e in steady)
+    is_lasting = any(bounds(e.lifetime)[1] > _LONGEST_LIFE for e in scene.emitters.values())
+    return max([scene.render.poster, *ramps]) if steady or scene.bodies or is_lasting else 0.0
+
+
+def looped(scene: Scene, timing: Timing, progress: Progress) -> Iterator[Moment]:
+    rate, speed = scene.simulation.step_rate, scene.simulation.speed
+    # Whole steps, so that all copies are equally far between two of theirs.
+    first = round(timing.start * speed * rate)
+    period = max(round(timing.seconds * speed * rate), 1)
+    passing = _passing(scene, period / rate)
+    sources = {name for name, emitter in scene.emitters.items() if emitter.emits}
+    generations = list(_generations(scene, sources - passing, first, period, progress))
+    earlier = World(_silenced(scene, passing))
+    _step_to(earlier, first, progress)
+    _step_to(later := _twin(earlier), first + period, progress)
+
+    def at(world: World, start: int, share: float) -> Instant:
+        return instant_at(world, (start + share * period) / rate)
+
+    for frame in range(timing.length):
+        share, view = frame / timing.length, View.of(scene.camera)
+        others = [at(world, first + k * period, share) for k, world in enumerate(generations)]
+        main = _joined(at(earlier, first, share), others)
+        if share >= _DISSOLVE:
+            yield Moment(main, view)
+            continue
+        left = (1 + math.cos(math.pi * share / _DISSOLVE)) / 2
+        fading = _joined(at(later, first + period, share), others)
+        both = {n: m for n in main.bodies if (m := _morph(main.bodies[n], fading.bodies[n], left))}
+        main, fading = (each._replace(bodies={**each.bodies, **both}) for each in (main, fading))
+        yield Moment(main, view, fading, left)
+
+
+def _passing(scene: Scene, period: float) -> set[str]:
+    """The sources whose particles, and all their descendants, soon die and go their own ways."""
+    if scene.bodies or any(isinstance(force, Mutual) for force in scene.forces.values()):
+        return set()
+    lives: dict[str, float] = {}
+    for name in reversed(parents_first(scene.emitters)):
+        emitter = scene.emitters[name]
+        heirs = (lives[child.emitter] for child in emitter.children)
+        lives[name] = bounds(emitter.lifetime)[1] + max(heirs, default=0)
+    most = {share.keys[1]: share.particles for share in footprint_of(scene).shares}
+    return {
+        name
+        for name, emitter in scene.emitters.items()
+        if emitter.emits
+        and lives[name] <= min(_LONGEST_LIFE, _MOST_GENERATIONS * period)
+        and most[name] < emitter.max_particles  # Or each generation would have the whole cap.
+    }
+
+
+def _generations(
+    scene: Scene, lasting: Collection[str], first: int, period: int, progress: Progress
+) -> Iterator[World]:
+    """A world as its one period of births begins, and then a period apart while any live."""
+    silent = _silenced(scene, scene.emitters)
+    if (fertile := _silenced(scene, lasting)) == silent:
+        return
+    _step_to(world := World(silent), first, progress)
+    world.apply(Replace(fertile))
+    while world.scene is fertile or any(map(len, world.emitters.values())):
+        yield _twin(world)
+        _step_to(world, world.steps + period, progress)
+        if world.scene is fertile:
+            world.apply(Replace(silent))
+
+
+def _silenced(scene: Scene, names: Collection[str]) -> Scene:
+    """These emitters make only what their parents ask for."""
+    keys = [(("emitters", name, key), value) for name in names for key, value in _SILENT.items()]
+    return with_values(scene, [(paths.text(path), value) for path, value in keys])
+
+
+def _step_to(world: World, step: int, progress: Progress) -> None:
+    run_up(world, step / world.scene.simulation.step_rate, progress)
+    world.step(step - world.steps)
+
+
+def _twin(world: World) -> World:
+    twin = World(Scene())
+    twin.restore(world.snapshot())
+    return twin
+
+
+def _joined(main: Instant, others: list[Instant]) -> Instant:
+    if not others:
+        return main
+    return main._replace(systems={name: _pooled(name, [main, *others]) for name in main.systems})
+
+
+def _pooled(name: str, instants: list[Instant]) -> ParticleSystem:
+    """One emitter's particles from all the instants, in a system that is only to be drawn."""
+    system = copy.copy(instants[0].systems[name])
+    system.state = SystemState(pool := Columns(system.state.pool.widths))
+    pool.extend(sum(instant.systems[name].state.pool.count for instant in instants))
+    start = 0
+    for instant in instants:
+        part = instant.systems[name].state.pool
+        place = slice(start, start := start + part.count)
+        pool.table[:, place] = part.table[:, : part.count]
+        if isinstance(ribbon := system.emitter.draw, Ribbon):  # Its ring turns with the clock.
+            interval = trail_interval(ribbon, 1 / instant.clock.rate)
+            ours, theirs = ((each.clock.steps - 1) // interval for each in (instants[0], instant))
+            pool["trail"][:, place] = np.roll(part["trail"], 3 * (ours - theirs), axis=0)
+    return system
+
+
+def _morph(body: SpringSystem, other: SpringSystem, share: float) -> SpringSystem | None:
+    """Part of the way from one to the other, if they are whole in the same places."""
+    own, theirs = body.state, other.state
+    if not body.body.most_springs or own.trail or not np.array_equal(own.torn, theirs.torn):
+        return None
+    between = copy.copy(body)
+    between.state = replace(
+        own,
+        position=own.position + (theirs.position - own.position) * share,
+        previous=own.previous + (theirs.previous - own.previous) * share,
+        tension=lambda: body.tension() + (other.tension() - body.tension()) * share,
+    )
+    return between

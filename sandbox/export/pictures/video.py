@@ -1,0 +1,107 @@
+"""MP4 and WebM, piped to ffmpeg. No name of a user's reaches it but the folder, as a `file:`."""
+
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from sandbox.core.errors import MachineError, SandboxError
+from sandbox.core.files import replacing
+from sandbox.export.pictures.clip import Clip
+from sandbox.export.progress import Progress
+
+# Left untagged, players guess the matrix, and often shift the colours.
+_COLOR = """-vf scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int
+    -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv"""
+_NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+
+
+class Video(NamedTuple):
+    container: str
+    encoder: str
+    options: str
+    has_alpha: bool
+    needs_even_sides: bool
+
+    def check(self, fps: float | None, transparent: bool) -> None:
+        if transparent and not self.has_alpha:
+            raise SandboxError("--transparent: an MP4 has no alpha. Write WebM, WebP or PNGs")
+        ffmpeg_with(self.encoder)
+
+    def remarks(self, size: tuple[int, int], transparent: bool) -> list[str]:
+        width, height = self._stored(size)
+        return [f"Players need even sides, so it is {width}x{height}."] * (size != (width, height))
+
+    def write(self, path: Path, clip: Clip, progress: Progress) -> None:
+        width, height = self._stored(clip.size)
+        padding = (0, height - clip.size[1]), (0, width - clip.size[0]), (0, 0)
+        options = f"""-v error -y -f rawvideo -pix_fmt rgba -s {width}x{height} -r {clip.fps!r} -i -
+            {_COLOR} -pix_fmt {"yuva420p" if clip.transparent else "yuv420p"}
+            -c:v {self.encoder} {self.options} -fflags +bitexact -f {self.container}"""
+        with replacing(path) as draft, tempfile.TemporaryFile(dir=draft.parent) as log:
+            command = [ffmpeg_with(self.encoder), *options.split(), f"file:{draft}"]
+            with subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=log, stderr=log, creationflags=_NO_WINDOW
+            ) as process:
+                frames = (np.pad(frame, padding, "edge").tobytes() for frame in clip.frames)
+                is_fed = _feed(process, frames)
+            if process.returncode or not is_fed:
+                log.seek(0)
+                said = log.read().decode(errors="replace").strip().splitlines() or ["it stopped"]
+                raise MachineError(f"{path}: ffmpeg failed: {said[0]}")
+
+    def _stored(self, size: tuple[int, int]) -> tuple[int, int]:
+        width, height = (side + side % 2 * self.needs_even_sides for side in size)
+        return width, height
+
+
+MP4 = Video("mp4", "libx264", "-crf 16 -movflags +faststart", False, True)
+WEBM = Video("webm", "libvpx-vp9", "-crf 22 -b:v 0 -cpu-used 3 -row-mt 1", True, False)
+
+
+def _feed(process: "subprocess.Popen[bytes]", frames: Iterator[bytes]) -> bool:
+    """Returns whether it took them all."""
+    assert process.stdin
+    try:
+        for frame in frames:
+            process.stdin.write(frame)
+        process.stdin.flush()
+    except OSError:
+        with suppress(OSError):
+            process.stdin.close()
+        return False
+    except BaseException:
+        process.kill()
+        raise
+    return True
+
+
+@cache
+def ffmpeg_with(encoder: str) -> str:
+    """The system's, unless it lacks the encoder, as some distributions' do."""
+    for program in filter(None, _programs()):
+        with suppress(OSError):
+            command = [program, "-hide_banner", "-encoders"]
+            listed = subprocess.run(
+                command, stdin=subprocess.DEVNULL, capture_output=True, creationflags=_NO_WINDOW
+            )
+            if encoder.encode() in listed.stdout.split():
+                return program
+    raise MachineError(
+        f"This video needs an ffmpeg that has {encoder}. Install one, or: "
+        'pip install "particle-sandbox[video]". GIF and WebP need nothing more.'
+    )
+
+
+def _programs() -> Iterator[str | None]:
+    yield shutil.which("ffmpeg")
+    with suppress(ImportError, RuntimeError):
+        import imageio_ffmpeg
+
+        yield imageio_ffmpeg.get_ffmpeg_exe()

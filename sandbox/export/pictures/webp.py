@@ -1,0 +1,40 @@
+from pathlib import Path
+
+from PIL import Image
+
+from sandbox.core.files import replacing
+from sandbox.export.pictures.clip import Clip
+from sandbox.export.pictures.png import image_of
+from sandbox.export.progress import Progress
+
+_QUALITY = 90
+
+
+class _Animation(Image.Image):
+    """Pillow would hold a list of frames all at once, but it seeks through an animation."""
+
+    def __init__(self, clip: Clip) -> None:
+        super().__init__()
+        self._clip, self._at, self.n_frames = clip, -1, clip.length
+        self.seek(0)
+
+    def tell(self) -> int:
+        return self._at
+
+    def seek(self, frame: int) -> None:
+        if frame > self._at:
+            image = image_of(next(self._clip.frames), self._clip.transparent)
+            self.im, self._mode, self._size, self._at = image.im, image.mode, image.size, frame
+
+
+def write(path: Path, clip: Clip, progress: Progress) -> None:
+    with replacing(path) as draft:
+        _Animation(clip).save(
+            draft,
+            "WEBP",
+            save_all=True,
+            duration=clip.durations(1000),
+            quality=_QUALITY,
+            method=4,
+            background=(0, 0, 0, 0),
+        )

@@ -1,0 +1,189 @@
+"""Runs as JSON. Like a scene, such a file holds only data, and never runs code."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import pydantic
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+
+from sandbox.actions import Action, Burst, Cut, Exert, LetGo, Pull, Scatter, Settle
+from sandbox.core import limits, paths, tree
+from sandbox.core.assets import Asset
+from sandbox.core.declarations import LARGEST
+from sandbox.core.errors import SandboxError
+from sandbox.core.files import as_typed, read_text, replacing
+from sandbox.history.run import Run, Take
+from sandbox.mutual import FORCES
+from sandbox.render.camera import View
+from sandbox.scene import validation
+from sandbox.scene.document import ROOT, Origin, Scene
+from sandbox.scene.edits import Add, Edit, Remove, Rename, Replace, Set
+from sandbox.scene.saving import as_data
+from sandbox.world import Entry
+
+FORMAT = 1
+
+# These names, and those of each change's fields, are the format.
+_CHANGES: dict[str, type] = {
+    "set": Set,
+    "add": Add,
+    "remove": Remove,
+    "rename": Rename,
+    "replace": Replace,
+    "burst": Burst,
+    "scatter": Scatter,
+    "exert": Exert,
+    "pull": Pull,
+    "let go": LetGo,
+    "cut": Cut,
+    "settle": Settle,
+}
+_NAMES = {kind: name for name, kind in _CHANGES.items()}
+_Forces = tuple[Annotated[Any, FORCES], ...]
+_Seconds = Annotated[float, Field(ge=0, le=1e15)]
+_Place = Annotated[float, Field(ge=-1e15, le=1e15)]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class _Key(_Strict):
+    time: _Seconds
+    target: tuple[_Place, _Place, _Place]
+    distance: Annotated[float, Field(ge=1e-9, le=1e15)]
+    yaw: _Place
+    pitch: _Place
+    fov: Annotated[float, Field(gt=0.001, lt=3.1)]
+    is_orthographic: bool
+
+
+class _Entry(_Strict):
+    model_config = ConfigDict(extra="allow")
+    step: Annotated[int, Field(ge=0)]
+    do: Literal[tuple(_CHANGES)]  # type: ignore[valid-type]
+
+
+class _Take(_Strict):
+    start: _Seconds
+    end: _Seconds
+    scene: dict[str, Any]
+    log: list[_Entry]
+    camera: list[_Key]
+
+
+class _File(_Strict):
+    format: Literal[1]
+    takes: Annotated[list[_Take], Field(min_length=1)]
+
+
+def save_run(run: Run, path: Path) -> None:
+    """Files that its scenes name are found from its folder."""
+    folder = path.resolve().parent
+    takes = [
+        {
+            "start": take.start,
+            "end": take.end,
+            "scene": as_data(tree.root(take.scene), folder),
+            "log": list(_written_log(take, folder)),
+            "camera": [
+                {"time": time} | {k: v for k, v in asdict(view).items() if k in _Key.model_fields}
+                for time, view in take.camera
+            ],
+        }
+        for take in run.takes
+    ]
+    text = json.dumps({"format": FORMAT, "takes": tree.plain(takes)}, ensure_ascii=False)
+    with replacing(path) as draft:  # A line for each change and each key, for people to read.
+        draft.write_text(re.sub(r'(?=\{"(step|time)": )', "\n", text), encoding="utf-8")
+
+
+def load_run(source: str | Path) -> Run:
+    path = as_typed(source)
+    try:
+        data = json.loads(read_text(path))
+        version = data.get("format") if isinstance(data, dict) else None
+        if type(version) is int and version > FORMAT:
+            raise SandboxError(
+                f"this run is in format {version}, and this version reads up to {FORMAT}: upgrade"
+            )
+        origin = Origin("", path.absolute().parent)
+        return Run(tuple(_take(take, origin) for take in _File.model_validate(data).takes))
+    except OSError as error:
+        raise SandboxError(f"{source}: cannot be read: {error.strerror}") from error
+    except pydantic.ValidationError as error:
+        first = error.errors()[0]
+        raise SandboxError(f"{source}: {paths.text(first['loc'])}: {first['msg']}") from None
+    except (ValueError, RecursionError) as error:
+        raise SandboxError(f"{source}: it is not a saved run, or is damaged: {error}") from None
+    except SandboxError as error:
+        raise SandboxError(f"{source}: {error}") from None
+
+
+def _written_log(take: Take, folder: Path) -> Iterator[dict[str, Any]]:
+    scene = take.scene
+    for step, change in take.log:
+        scene = scene if isinstance(change, Action) else change.applied_to(scene)
+        if isinstance(change, Set | Add) and not _is_portable(change, scene):
+            change = Replace(scene)
+        fields = vars(change)
+        if isinstance(change, Replace):
+            fields = {"scene": as_data(tree.root(scene), folder)}
+        elif isinstance(change, Exert):
+            fields = {"forces": [as_data(tree.root(force), folder) for force in change.forces]}
+        yield {"step": step, "do": _NAMES[type(change)], **fields}
+
+
+def _is_portable(edit: Set | Add, result: Scene) -> bool:
+    """Whether its value is plain data, and names no file, whose path was from another folder."""
+    try:
+        json.dumps(edit.value)
+    except TypeError:
+        return False
+    changed = tree.descend(tree.root(result), paths.parse(edit.path))
+    return not any(isinstance(node.value, Asset) for node in tree.walk(changed))
+
+
+def _take(take: _Take, origin: Origin) -> Take:
+    first = scene = _scene(take.scene, origin)
+    if take.end < take.start or take.end * first.simulation.step_rate > limits.STEPS:
+        raise SandboxError(f"a take must end after it starts, and within {limits.STEPS:,} steps")
+    log = []
+    for entry in sorted(take.log, key=lambda entry: entry.step):
+        try:
+            change = _change(entry.do, entry.model_extra or {}, origin)
+            scene = scene if isinstance(change, Action) else change.applied_to(scene)
+        except SandboxError as error:
+            raise SandboxError(f"at step {entry.step}: {error}") from None
+        log.append(Entry(entry.step, change))
+    keys = sorted(take.camera, key=lambda key: key.time)
+    camera = tuple((key.time, View(**key.model_dump(exclude={"time"}))) for key in keys)
+    return Take(first, tuple(log), camera, take.start, take.end)
+
+
+def _scene(data: Any, origin: Origin) -> Scene:
+    if not isinstance(data, dict):
+        raise SandboxError("expected a scene")
+    return validation.build(tree.respelled(ROOT, data), origin)
+
+
+def _change(name: str, fields: dict[str, Any], origin: Origin) -> Edit | Action:
+    if name == "replace":
+        return Replace(_scene(fields.get("scene"), origin))
+    if name == "exert":
+        return Exert(_adapter(_Forces).validate_python(fields.get("forces")))
+    change: Edit | Action = _adapter(tuple[_CHANGES[name]]).validate_python([fields])[0]  # type: ignore[valid-type]
+    vectors = [value for value in vars(change).values() if isinstance(value, tuple)]
+    if any(abs(number) > LARGEST for vector in vectors for number in vector):
+        raise SandboxError(f"{name}: expected numbers within ±{LARGEST:g}")
+    return change
+
+
+@cache
+def _adapter(hint: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(hint, config=ConfigDict(extra="forbid", allow_inf_nan=False))

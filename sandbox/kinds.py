@@ -1,0 +1,147 @@
+"""The typed classes that scenes are made of. Each takes the keys of its table in a scene file."""
+
+from sandbox.bodies.constraints.goals import Angle, OnLine, OnPlane, OnSphere
+from sandbox.bodies.drawing import Diagram, Dots, Surface, Trail, Tubes
+from sandbox.bodies.kinds.balloon import Balloon
+from sandbox.bodies.kinds.block import Block
+from sandbox.bodies.kinds.cloth import Cloth
+from sandbox.bodies.kinds.cloud import Cloud
+from sandbox.bodies.kinds.fillings import FilledBox, FilledSphere, OrbitingDisc, Plummer
+from sandbox.bodies.kinds.graph import Graph
+from sandbox.bodies.kinds.mesh import MeshBody
+from sandbox.bodies.kinds.network import LayerStrength, Load, Network, Planarizing, Shift
+from sandbox.bodies.kinds.points import Points
+from sandbox.bodies.kinds.rope import Rope
+from sandbox.bodies.pins import Motor, Tie
+from sandbox.colliders.box import Box
+from sandbox.colliders.capsule import Capsule
+from sandbox.colliders.plane import Plane
+from sandbox.colliders.sphere import Sphere
+from sandbox.colliders.terrain import Terrain
+from sandbox.core.motion import Linear, Orbit, Oscillate
+from sandbox.emitters.children import Child
+from sandbox.emitters.drawing import Ball, Bird, Picture, Ribbon, Sprite, Strand, Streak
+from sandbox.emitters.emitter import Emitter
+from sandbox.emitters.schedule import Burst
+from sandbox.emitters.shapes.ball import Hemisphere, SphereShape
+from sandbox.emitters.shapes.box import BoxShape, LineShape, Point
+from sandbox.emitters.shapes.circle import Disc, Ring
+from sandbox.emitters.shapes.cone import Cone
+from sandbox.emitters.shapes.surface import ColliderSurface, MeshSurface
+from sandbox.emitters.sounds import Sound
+from sandbox.forces.attractor import Attractor
+from sandbox.forces.blast import Blast
+from sandbox.forces.buoyancy import Buoyancy
+from sandbox.forces.drag import Drag
+from sandbox.forces.flows import GridFlow, ShearFlow, SphereFlow, UniformFlow
+from sandbox.forces.gravity import Gravity
+from sandbox.forces.gusts import Gusts
+from sandbox.forces.quadratic_drag import QuadraticDrag
+from sandbox.forces.region import BoxRegion, SphereRegion
+from sandbox.forces.stokes import Stokes
+from sandbox.forces.turbulence import Turbulence
+from sandbox.forces.vortex import Vortex
+from sandbox.forces.wall import Wall
+from sandbox.mutual.flocking import Flocking
+from sandbox.mutual.fluid import Fluid
+from sandbox.mutual.grains import Grains
+from sandbox.mutual.inverse_square import Coulomb, Gravitation
+from sandbox.scene.document import Scene
+from sandbox.scene.marks import Label, Line, Ruler
+from sandbox.scene.play import Control, Play
+from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky, Sun
+
+__all__ = [
+    "Angle",
+    "Attractor",
+    "Ball",
+    "Balloon",
+    "Bird",
+    "Blast",
+    "Block",
+    "Box",
+    "BoxRegion",
+    "BoxShape",
+    "Buoyancy",
+    "Burst",
+    "Camera",
+    "Capsule",
+    "Child",
+    "Cloth",
+    "Cloud",
+    "ColliderSurface",
+    "Cone",
+    "Control",
+    "Coulomb",
+    "Diagram",
+    "Disc",
+    "Dots",
+    "Drag",
+    "Emitter",
+    "FilledBox",
+    "FilledSphere",
+    "Flocking",
+    "Fluid",
+    "Fog",
+    "Grains",
+    "Graph",
+    "Gravitation",
+    "Gravity",
+    "GridFlow",
+    "Ground",
+    "Gusts",
+    "Hemisphere",
+    "Label",
+    "LayerStrength",
+    "Line",
+    "LineShape",
+    "Linear",
+    "Load",
+    "MeshBody",
+    "MeshSurface",
+    "Motor",
+    "Network",
+    "OnLine",
+    "OnPlane",
+    "OnSphere",
+    "Orbit",
+    "OrbitingDisc",
+    "Oscillate",
+    "Picture",
+    "Planarizing",
+    "Plane",
+    "Play",
+    "Plummer",
+    "Point",
+    "Points",
+    "QuadraticDrag",
+    "Render",
+    "Ribbon",
+    "Ring",
+    "Rope",
+    "Ruler",
+    "Scene",
+    "ShearFlow",
+    "Shift",
+    "Simulation",
+    "Sky",
+    "Sound",
+    "Sphere",
+    "SphereFlow",
+    "SphereRegion",
+    "SphereShape",
+    "Sprite",
+    "Stokes",
+    "Strand",
+    "Streak",
+    "Sun",
+    "Surface",
+    "Terrain",
+    "Tie",
+    "Trail",
+    "Tubes",
+    "Turbulence",
+    "UniformFlow",
+    "Vortex",
+    "Wall",
+]

@@ -1,0 +1,100 @@
+"""Pictures as arrays, with no window."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any
+
+import moderngl
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sandbox.core import limits
+from sandbox.core.arrays import Array
+from sandbox.core.errors import MachineError
+from sandbox.render import quality
+from sandbox.render.camera import View, optics_of
+from sandbox.render.context import headless_context
+from sandbox.render.frame import Shot
+from sandbox.render.gpu import Owner
+from sandbox.render.pipeline import Pipeline
+from sandbox.scene.settings import Camera
+from sandbox.world import Instant, World, instant_of
+
+
+class Studio(Owner):
+    """Takes pictures of one size. It can borrow a pipeline, and spare compiling another."""
+
+    def __init__(
+        self, context: moderngl.Context, size: tuple[int, int], pipeline: Pipeline | None = None
+    ) -> None:
+        super().__init__(context)
+        self.size = limits.picture_size(size)
+        if max(self.size) > (longest := context.info["GL_MAX_TEXTURE_SIZE"]):
+            raise MachineError(f"This graphics driver draws sides of at most {longest} pixels.")
+        self._pipeline = pipeline or self.own(Pipeline(context))
+        self._output = self.own(context.framebuffer([self.own(context.renderbuffer(self.size))]))
+        # ModernGL binds the last framebuffer again after each read, even one that is gone.
+        self._output.use()
+
+    def shoot(
+        self,
+        instant: Instant,
+        view: View | Camera | ArrayLike | None = None,
+        transparent: bool = False,
+    ) -> Array:
+        """(height, width, 4) bytes of sRGB with straight alpha, top row first."""
+        scene, (width, height) = instant.scene, self.size
+        optics = optics_of(scene.camera if view is None else view, self.size)
+        shot = Shot(instant, optics, self.size, quality.fixed(scene.render.quality), transparent)
+        self._pipeline.draw(shot, self._output)
+        pixels = np.frombuffer(self._output.read(components=4), np.uint8)
+        return pixels.reshape(height, width, 4)[::-1]
+
+
+def render_image(
+    world: World,
+    size: tuple[int, int] = (1280, 720),
+    *,
+    camera: Camera | ArrayLike | None = None,
+    transparent: bool = False,
+) -> Array:
+    """A picture of a world: (height, width, 4) bytes of sRGB and straight alpha, top row first.
+
+    `camera` is as for `Renderer.draw`. A `transparent` picture has no sky, ground or fog.
+    """
+    instant, size = instant_of(world), limits.picture_size(size)
+    return darkroom().shoot(instant, size, camera, transparent)
+
+
+class _Darkroom:
+    """A context belongs to a thread. With a thread of its own, ours displaces no caller's."""
+
+    def __init__(self) -> None:
+        self._process, self._thread = os.getpid(), ThreadPoolExecutor(1, "sandbox-darkroom")
+        self._pipeline = self._thread.submit(lambda: Pipeline(headless_context())).result()
+        self._studio: Studio | None = None
+
+    def shoot(
+        self, instant: Instant, size: tuple[int, int], camera: Any, transparent: bool
+    ) -> Array:
+        if os.getpid() != self._process:  # The driver's threads are gone, and it would hang.
+            raise MachineError(
+                "OpenGL does not survive a fork. Start the pool's processes before any picture "
+                'is made, or with mp_context=multiprocessing.get_context("spawn").'
+            )
+        return self._thread.submit(
+            lambda: self._studio_for(size).shoot(instant, camera, transparent).copy()
+        ).result()
+
+    def _studio_for(self, size: tuple[int, int]) -> Studio:
+        old = self._studio
+        if old and old.size == size:
+            return old
+        self._studio = Studio(self._pipeline.context, size, self._pipeline)
+        if old:
+            old.release()
+        return self._studio
+
+
+darkroom = cache(_Darkroom)

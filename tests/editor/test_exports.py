@@ -1,0 +1,65 @@
+import time
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import sandbox
+from sandbox.editor.document import Document
+from sandbox.editor.pointer import Lens
+from sandbox.forces import FORCES
+from sandbox.render.camera import View
+from tests.editor.desk import bench_of, settle
+from tests.export.scenes import CAMERA, DOT, across, frames_of
+from tests.worlds import scene_of
+
+pytestmark = pytest.mark.usefixtures("shared_context")
+
+
+def bench_with(order, **tables):
+    bench = bench_of(Document(scene_of(camera=CAMERA, emitters={"a": DOT}, **tables), "dot"))
+    vars(bench.exports.order).update(picture=(64, 64), **order)
+    return bench
+
+
+def finish(bench):
+    while bench.exports.errands:
+        time.sleep(0.05)
+        settle(bench)
+
+
+def test_a_scripts_own_force_and_the_present_view_reach_the_other_process(tmp_path, monkeypatch):
+    monkeypatch.setattr(FORCES, "_kinds", dict(FORCES))
+
+    @sandbox.force
+    def brake(particles, by=sandbox.param(1.0, "Slows it")):
+        print("chatter")
+        return np.array([-by, 0, 0])
+
+    bench = bench_with({"kind": "One PNG", "start": 1}, forces={"f": {"type": "brake", "by": 4}})
+    bench.player.view = replace(bench.player.view, target=(1, 0, 0))
+    bench.exports.export(tmp_path / "a.png")
+    finish(bench)
+    assert across(frames_of(tmp_path / "a.png")) == pytest.approx([-3 + 5 - 2 - 1], abs=0.03)
+    assert "a.png" in bench.notice
+
+
+def test_cancelling_leaves_nothing_and_fitting_moves_the_view(tmp_path):
+    bench = bench_with({"kind": "WebP", "seconds": 9999})
+    bench.exports.export(tmp_path / "a.webp")
+    next(iter(bench.exports.errands)).cancel()
+    bench.exports.order.seconds, bench.player.view = 0, bench.player.view.zoomed(-9).panned(1, 1)
+    bench.exports.fit_view()
+    finish(bench)
+    assert (bench.player.error, list(tmp_path.glob("*.*"))) == ("", [])
+    assert bench.player.view.target == pytest.approx((0, 0, 0), abs=0.3)
+    assert bench.player.view.distance == pytest.approx(3.75 / 0.94, rel=0.1)
+
+
+@pytest.mark.parametrize("is_orthographic", [False, True])
+def test_the_pointer_agrees_with_the_picture(is_orthographic):
+    view, point = View((1, 2, 3), 9, 0.4, 0.3, 0.8, is_orthographic, -0.2), np.array([2.0, 1, -1])
+    lens, clip = Lens(view, (200, 100)), view.optics((200, 100)).matrix @ (*point, 1)
+    (place,), (ahead,) = lens.project(point)
+    assert place == pytest.approx((clip[:2] / clip[3] * (1, -1) + 1) * (100, 50), abs=1e-3)
+    assert lens.unproject(place, ahead) == pytest.approx(point)

@@ -1,0 +1,65 @@
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+import sandbox
+from sandbox.export import looping
+from sandbox.export.footage import Timing
+from sandbox.export.progress import unreported
+from tests.export.scenes import SMALL, SPRAY, frames_of, written
+from tests.worlds import scene_of
+
+FLAG = {"type": "cloth", "resolution": [6, 6], "size": [4, 4], "pins": "top-edge"}
+SCENES = {
+    "spray": {"emitters": {"a": SPRAY}, "forces": {"f": "turbulence"}},
+    "ribbons": {"emitters": {"a": SPRAY | {"draw": {"type": "ribbon"}, "size": 0.3}}},
+    "children": {
+        "emitters": {
+            "a": {
+                "rate": 9,
+                "spread": 180,
+                "lifetime": 1,
+                "children": [{"emitter": "b", "count": 9}],
+            },
+            "b": SPRAY | {"rate": 0},
+        }
+    },
+    "undying": {
+        "emitters": {
+            "a": SPRAY
+            | {"rate": 0, "bursts": [{}], "lifetime": 1e9, "opacity_over_life": [[0, 0.3]]}
+        }
+    },
+    "cloth": {"bodies": {"a": FLAG}, "forces": {"g": "gravity"}, "render": {"poster": 0.3}},
+}
+
+
+@pytest.mark.usefixtures("shared_context")
+@pytest.mark.parametrize("name", SCENES)
+def test_the_seam_is_a_change_like_any_other(command, name):
+    timing = "--loop", "--seconds", 0.75, "--fps", 24
+    assert command("render", written(**SCENES[name]), "-o", "f/", *timing, *SMALL)[0] == 0
+    frames = frames_of("f")
+    seam, *others = abs(frames - np.roll(frames, 1, axis=0)).mean(axis=(1, 2, 3))
+    assert len(frames) == 18
+    assert 0.2 * np.median(others) < seam <= np.median(others) * 1.001
+    assert max(others) < 3 * np.median(others)  # It has not merely been moved.
+
+
+def test_particles_are_prewarmed_and_each_flies_on_across_the_seam():
+    scene = scene_of(60, emitters={"a": {"rate": 100, "lifetime": 2.3, "speed": 1, "spread": 180}})
+    places = []
+    for moment in looping.looped(scene, Timing(Fraction(0), Fraction(20), 10), unreported):
+        pool = moment.instant.systems["a"].state.pool
+        assert pool.count == pytest.approx(100 * 2.3, abs=1)
+        places.append((pool["position"].T.copy(), pool["velocity"].T.copy(), pool["age"][0].copy()))
+    (position, velocity, age), (first, _, _) = places[-1], places[0]
+    flown = (position + velocity / 20)[age < 2.24]
+    assert np.linalg.norm(flown[:, None] - first, axis=2).min(axis=1).max() < 1e-5
+
+
+def test_a_campfires_flames_loop_exactly_though_its_stones_last():
+    passing = looping._passing(sandbox.load("campfire"), 1.0)
+    assert "flame" in passing
+    assert "stone" not in passing

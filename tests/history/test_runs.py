@@ -1,0 +1,129 @@
+import json
+import re
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import sandbox
+from sandbox import actions
+from sandbox.editor.document import Document
+from sandbox.history import run_file
+from sandbox.history.run import CameraTrack
+from sandbox.kinds import Attractor, SphereRegion, SphereShape
+from sandbox.render.camera import View
+from sandbox.scene.edits import Add, Remove, Rename, Replace, Set
+from tests.editor.desk import bench_of, settle
+from tests.export.scenes import CAMERA, DOT, SMALL, SPRAY, across, frames_of
+from tests.worlds import GRAVITY, bits, scene_of
+
+FORMAT_1 = Path(__file__).with_name("format-1.run")
+DRAWING = Path(__file__).parents[1] / "scene" / "format-1.obj"
+
+
+def played(folder):
+    """A bench on which every kind of change has been made."""
+    shutil.copy(DRAWING, folder / "net.obj")
+    cloth = {"type": "cloth", "resolution": [4, 4], "pins": [0]}
+    net = {"type": "network", "file": str(folder / "net.obj"), "anchors": [0, 1, 2]}
+    scene = scene_of(30, emitters={"a": SPRAY}, bodies={"b": cloth, "n": net}, forces=GRAVITY)
+    bench = bench_of(Document(scene, "mine"))
+    for change in (
+        Set("emitters.a.rate", 0.1 + 0.2),
+        actions.Burst("a", 5, (1.0, 2.0, 3.0)),
+        actions.Scatter("a", 5, (0.0, 0.0, 0.0), (1.0, 0.0, 0.0), (0.0, 1.0, 0.0)),
+        actions.Exert((Attractor(strength=3, region=SphereRegion(radius=9)),)),
+        actions.Pull("b", 5, (0.0, 1.0, 0.0)),
+        actions.LetGo(),
+        actions.Cut("b", (1, 2)),
+        actions.Settle("n"),
+        Add("forces.swirl", {"type": "vortex"}),
+        Set("emitters.a.shape", SphereShape(radius=2)),
+        Set("emitters.a.shape", {"type": "mesh", "file": str(folder / "net.obj")}),
+        Set("simulation.step_rate", 50),
+        Rename("emitters.a", "é"),
+        Remove("forces.swirl"),
+        "undo",
+    ):
+        bench.player.submit(change)
+        bench.player.view = bench.player.view.orbited(0.01, 0)
+        settle(bench, 0.07)
+        assert not bench.player.error
+    return bench
+
+
+def test_a_saved_run_repeats_every_bit_from_another_folder(tmp_path):
+    (tmp_path / "here").mkdir()
+    bench = played(tmp_path / "here")
+    bench.exports.save_run(tmp_path / "here/a.run")
+    (tmp_path / "here").rename(tmp_path / "there")
+    [take] = run_file.load_run(tmp_path / "there/a.run").takes
+    world = take.world()
+    world.step(bench.world.steps)
+    assert bits(world) == bits(bench.world)
+    assert take.view_at(take.end) == bench.player.view
+    kinds = {Set, Add, Remove, Rename, Replace, *actions.Action.__subclasses__()}
+    assert {type(entry.change) for entry in take.log} == kinds
+
+
+def test_format_1_still_opens_and_plays():
+    [take] = run_file.load_run(FORMAT_1).takes
+    world = take.world()
+    world.step(50)
+    assert len(world.log) == 15
+    assert (list(world.emitters), world.scene.simulation.step_rate) == (["é"], 50)
+
+
+@pytest.mark.usefixtures("shared_context")
+def test_a_recording_has_its_edits_and_camera_and_goes_on_past_a_reset(command):
+    still = DOT | {"speed": 0, "position": [0, 0, 0], "lifetime": 99}
+    bench = bench_of(Document(scene_of(40, camera=CAMERA, emitters={"a": still}), "dot"))
+    player = bench.player
+    settle(bench, 0.2)
+    player.recorder.start()
+    settle(bench, 0.2)
+    player.view = replace(player.view, target=(2, 0, 0))
+    for _ in range(4):
+        settle(bench, 0.05)
+    player.submit("reset"), settle(bench), settle(bench)
+    player.submit(Set("emitters.a.position", [3, 0, 0]))
+    settle(bench, 0.2)
+    run_file.save_run(player.recorder.stop(), Path("a.run"))
+    options = "--fps", 5, "--start", 0.1, "--seconds", 0.6, "--set", "emitters.a.color=red"
+    assert command("render", "a.run", "-o", "f/", *options, *SMALL)[0] == 0
+    frames = frames_of("f")
+    assert across(frames) == pytest.approx([0, -2, 1], abs=0.05)
+    assert frames[..., 1].max() == 0
+
+
+def test_a_still_camera_takes_two_keys_and_a_replayed_stretch_only_its_own():
+    track, view = CameraTrack(), View((0, 0, 0), 1, 0, 0, 1)
+    for now in range(1, 1000):
+        track.note(now - 1, now, view)
+    assert [time for time, _ in track.keys(999)] == [1, 999]
+    track.note(4, 5, other := view.zoomed(1))
+    assert track.keys(999) == ((1, view), (5, other), (999, view))
+
+
+def test_a_newer_run_says_so(tmp_path):
+    (tmp_path / "a.run").write_text(json.dumps({"format": 2}))
+    with pytest.raises(sandbox.SandboxError, match="format 2"):
+        run_file.load_run(tmp_path / "a.run")
+
+
+def test_any_mangled_run_plays_or_is_refused(tmp_path):
+    shutil.copy(DRAWING, tmp_path / "format-1.obj")
+    text = FORMAT_1.read_text("utf-8").replace("../scene/", "")
+    random, refused = np.random.default_rng(0), 0
+    values = [match.span(1) for match in re.finditer(r'[:,\[] ?(-?[\d.]+|"[^"]*"(?!:))', text)]
+    for _ in range(200):
+        start, end = values[random.integers(len(values))]
+        scrap = random.choice(["-1", "1e99", "NaN", "null", "[]", "{}", '"x"', "", "true", "0.5"])
+        (tmp_path / "a.run").write_text(text[:start] + scrap + text[end:], "utf-8")
+        try:
+            run_file.load_run(tmp_path / "a.run").takes[0].world().step(12)
+        except sandbox.SandboxError:
+            refused += 1
+    assert 100 < refused < 200

@@ -1,0 +1,192 @@
+import ctypes
+import multiprocessing
+
+import moderngl
+import numpy as np
+import pytest
+from pyglm import glm
+
+import sandbox
+from sandbox import kinds
+from tests.worlds import run, world_of
+
+# Ten pixels a metre at z = 0, in a picture of 80 by 80.
+LOOKING = glm.lookAt((0, 0, 4), (0, 0, 0), (0, 1, 0))
+PERSPECTIVE = glm.perspective(np.pi / 2, 1, 0.5, 50) * LOOKING
+FLAT = glm.ortho(-4, 4, -4, 4, 0.5, 50) * LOOKING
+DISC = {"type": "sprite", "shape": "disc"}
+
+
+def dot(**keys):
+    world = world_of(emitters={"a": {"speed": 0, "size": 2, "draw": DISC, **keys}}, sky={})
+    world.burst("a", 1)
+    return world
+
+
+@pytest.fixture(scope="module")
+def renderer(shared_context):
+    renderer = sandbox.Renderer(shared_context)
+    yield renderer
+    renderer.release()
+
+
+@pytest.fixture
+def canvas(context):
+    target = context.framebuffer([context.texture((80, 80), 4)], context.depth_texture((80, 80)))
+    target.use()
+    target.clear(0.2, 0.4, 0.6, 1)
+    return target
+
+
+def pixels(target):
+    return np.frombuffer(target.read(), np.uint8).reshape(80, 80, 3)[::-1].astype(int)
+
+
+def spot(target):
+    """The middle of all that is red, and its area, in pixels."""
+    red = (pixels(target)[..., 0] - 51) / 204
+    rows, columns = np.indices(red.shape) + 0.5
+    return (columns * red).sum() / red.sum(), (rows * red).sum() / red.sum(), red.sum()
+
+
+@pytest.mark.parametrize("draw", [DISC, {"type": "sphere"}])
+@pytest.mark.parametrize(
+    ("camera", "expected"),
+    [
+        (PERSPECTIVE, (50, 35, 5)),
+        (np.array(PERSPECTIVE) * 7, (50, 35, 5)),
+        (FLAT, (60, 30, 10)),
+        (glm.ortho(-4, 4, 4, -4, -9, 9), (60, 50, 10)),
+        (glm.frustum(0, 1, -0.5, 0.5, 0.5, 50) * LOOKING, (10, 35, 5)),
+        (
+            kinds.Camera(position=(0, 0, 4), target=(0, 0, 0), fov=90, projection="orthographic"),
+            (60, 30, 10),
+        ),
+    ],
+    ids=["perspective", "scaled", "orthographic", "y down", "off centre", "a Camera"],
+)
+def test_the_callers_camera_places_it(renderer, canvas, camera, expected, draw):
+    renderer.draw(dot(position=[2, 1, -4], color="red", intensity=99, draw=draw), camera)
+    x, y, area = spot(canvas)
+    assert (x, y, (area / np.pi) ** 0.5) == pytest.approx(expected, abs=0.5)
+    assert pixels(canvas)[0, 0].tolist() == [51, 102, 153]
+
+
+def test_it_covers_or_lights_the_callers_picture(renderer, canvas):
+    renderer.draw(dot(position=[-2, 0, 0], color="black", opacity=0.5), FLAT)
+    renderer.draw(dot(position=[2, 0, 0], color="#400000", blend="add"), FLAT)
+    assert pixels(canvas)[40, [20, 60]] == pytest.approx(
+        np.array([[26, 51, 77], [115, 102, 153]]), abs=1
+    )
+
+
+def test_it_keeps_to_the_viewport(renderer, canvas):
+    canvas.viewport = 40, 40, 40, 40
+    renderer.draw(dot(color="red"), FLAT)
+    assert spot(canvas)[:2] == pytest.approx((60, 20), abs=0.2)
+
+
+@pytest.mark.parametrize("camera", [PERSPECTIVE, FLAT])
+@pytest.mark.parametrize(("z", "is_seen"), [(-1.5, False), (1.5, True)])
+def test_the_callers_depth_hides_what_is_behind(renderer, canvas, camera, z, is_seen):
+    wall = camera * glm.vec4(0, 0, 0, 1)
+    canvas.clear(0.2, 0.4, 0.6, 1, depth=0.5 + 0.5 * wall.z / wall.w)
+    renderer.draw(dot(position=[0, 0, z], color="red"), camera, depth=canvas.depth_attachment)
+    assert pixels(canvas)[40, 40].tolist() == ([255, 0, 0] if is_seen else [51, 102, 153])
+
+
+def gl_state(context):
+    """Every state that OpenGL will name, rather than a list like the product's own."""
+
+    def function(name, *types):
+        return ctypes.CFUNCTYPE(None, *types)(context.mglo._context.load_opengl_function(name))
+
+    get = function("glGetDoublev", ctypes.c_uint, ctypes.c_void_p)
+    activate, found = function("glActiveTexture", ctypes.c_uint), {}
+
+    def read(name):
+        get(name, values := (ctypes.c_double * 1024)())
+        return values[:4]
+
+    timestamp = 0x8E28
+    found = {hex(n): read(n) for n in {*range(0xB00, 0xE00), *range(0x8000, 0x9200)} - {timestamp}}
+    for unit in range(32):
+        activate(0x84C0 + unit)
+        found[unit] = [read(name) for name in (0x8069, 0x8C1D, 0x8919)]
+    activate(int(found["0x84e0"][0]))
+    _ = context.error
+    return found
+
+
+def test_a_callers_odd_state_neither_spoils_the_picture_nor_is_changed(context, canvas):
+    world, renderer = sandbox.World(sandbox.load("campfire")), sandbox.Renderer(context)
+    world.add("bodies.flag", {"type": "cloth", "resolution": [3, 3], "position": [0, 1, 0]})
+    run(world, 0.3)
+    (clean := sandbox.Renderer(context)).draw(world)
+    expected, other = pixels(canvas), context.simple_framebuffer((8, 8))
+    canvas.clear(0.2, 0.4, 0.6, 1)
+    texture, sampler = context.texture((2, 2), 4), context.sampler(compare_func="<")
+    block = context.buffer(reserve=1024)
+    other.use()
+    context.enable_only(moderngl.CULL_FACE | moderngl.DEPTH_TEST | moderngl.RASTERIZER_DISCARD)
+    context.blend_func, context.blend_equation = (moderngl.DST_COLOR, moderngl.ZERO), moderngl.MAX
+    context.depth_func, context.front_face, context.cull_face = ">", "cw", "front"
+    context.wireframe, context.provoking_vertex = True, moderngl.FIRST_VERTEX_CONVENTION
+    block.bind_to_uniform_block(0, 256, 256)
+    for unit in range(10):
+        texture.use(unit), sampler.use(unit)
+    before = gl_state(context)
+    try:
+        renderer.draw(world, target=canvas)
+        assert context.error == "GL_NO_ERROR"
+        assert gl_state(context) == before
+        assert (context.fbo, context.front_face) == (other, "cw")
+    finally:
+        context.enable_only(moderngl.NOTHING)
+        context.blend_equation, context.wireframe = moderngl.FUNC_ADD, False
+        context.depth_func, context.front_face, context.cull_face = "<", "ccw", "back"
+        context.provoking_vertex = moderngl.LAST_VERTEX_CONVENTION
+        sampler.release(), renderer.release(), clean.release()
+    assert expected.std() > 20
+    assert (pixels(canvas) == expected).all()
+
+
+@pytest.mark.parametrize(
+    ("camera", "cause"),
+    [(np.array(PERSPECTIVE).T, "transpose"), (np.zeros((4, 4)), "inverse"), ("front", "4×4")],
+)
+def test_a_bad_camera_is_named(renderer, canvas, camera, cause):
+    with pytest.raises(sandbox.SandboxError, match=cause):
+        renderer.draw(dot(), camera)
+
+
+def test_an_image_does_not_disturb_the_callers_context(canvas):
+    image = sandbox.render_image(dot(position=[0, 2, 0]), (80, 40), camera=FLAT, transparent=True)
+    assert (image.shape, image.dtype, image.flags.c_contiguous) == ((40, 80, 4), np.uint8, True)
+    assert image[[10, 30], 40].tolist() == [[255] * 4, [0] * 4]
+    assert pixels(canvas)[0, 0].tolist() == [51, 102, 153]
+
+
+@pytest.mark.usefixtures("shared_context")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_after_a_fork_it_says_what_to_do_rather_than_hang():
+    sandbox.render_image(dot(), (8, 8))
+    with (
+        multiprocessing.get_context("fork").Pool(1) as pool,
+        pytest.raises(Exception, match="spawn"),
+    ):
+        pool.apply_async(image_of_a_dot).get(60)
+
+
+def image_of_a_dot():
+    return sandbox.render_image(dot(), (8, 8))
+
+
+@pytest.mark.parametrize("film", [{}, {"bloom": 0.6, "tone_map": "filmic"}])
+def test_a_transparent_glow_over_black_is_the_opaque_picture(shoot, film):
+    glow = {"rate": 300, "spread": 180, "size": 1.5, "blend": "add", "color": "#ff6020"}
+    world = world_of(emitters={"a": glow | {"opacity": 0.1, "position": [0, 2, 0]}}, render=film)
+    run(world, 1)
+    clear, opaque = shoot(world, transparent=True), shoot(world)
+    assert ((clear[..., 3] > 20) & (clear[..., 3] < 230)).mean() > 0.01
+    assert abs(clear[..., :3] * clear[..., 3:] / 255 - opaque[..., :3]).max() < 2
