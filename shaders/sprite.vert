@@ -39,7 +39,7 @@ void main() {
     // The light of a streak is spread along it. In full that is too dim to please, hence the root.
     color.a *= pixels * pixels / (drawn * drawn) * inversesqrt(1.0 + half_length);
     float ahead = ahead_of(p.position);
-    if (is_parallel == 0.0) color.a *= smoothstep(0.0, 4.0 * near_plane + radius, ahead);
+    if (is_parallel == 0.0) color.a *= smoothstep(near_plane, 2.0 * near_plane + radius, ahead);
     bool adds = mod(drawing.w, 2.0) == 1.0;
 
 #ifdef RICH

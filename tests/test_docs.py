@@ -1,18 +1,119 @@
+import json
 import re
+import shlex
+import subprocess
+import sys
+import tomllib
 from pathlib import Path
 
+import jsonschema
+import numpy as np
 import pytest
+from scipy import optimize
 
 import sandbox
-from sandbox.forces import FORCES
-from tests import reference
+from sandbox.core import limits
+from sandbox.scene.loading import BUNDLED_FOLDER
+from tests import desktop, reference, schema
+from tests.export.scenes import frames_of
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+SCRIPT = re.compile(r"# (\w+\.py)\n")
+# Runs a script, and after some frames counts its warm pixels and closes its window.
+WATCHER = """import runpy, sys, moderngl, numpy as np, pygame
+frames = []
+def watching(show):
+    def shown(*window):
+        frames.append(None)
+        if len(frames) >= 30:
+            if window or pygame.display.get_surface().get_flags() & pygame.OPENGL:
+                context = window[0].context if window else moderngl.get_context()
+                pixels = np.frombuffer(context.screen.read(), np.uint8).reshape(-1, 3)
+            else:
+                pixels = pygame.surfarray.array3d(pygame.display.get_surface())
+            print((pixels[..., 0] > 140).sum())
+            pygame.event.post(pygame.Event(pygame.QUIT))
+        show(*window)
+    return shown
+from sandbox.app.window import Window
+pygame.display.flip, Window.show = watching(pygame.display.flip), watching(Window.show)
+runpy.run_path(sys.argv[1], run_name="__main__")
+"""
+
+
+def blocks(page, language):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def saved_script(name, folder):
+    [code] = (code for code in blocks("embedding.md", "python") if SCRIPT.match(code)[1] == name)
+    (folder / name).write_text(code, encoding="utf-8")
+    return folder / name
 
 
 def test_the_reference_is_current():
     assert reference.PAGE.read_text(encoding="utf-8") == reference.page(), "run `tests/run gallery`"
+
+
+def test_the_schema_is_current():
+    assert schema.FILE.read_text(encoding="utf-8") == schema.text(), "run `tests/run gallery`"
+
+
+def test_the_schema_takes_real_scenes_and_refuses_mistakes():
+    rules = jsonschema.Draft202012Validator(json.loads(schema.FILE.read_text(encoding="utf-8")))
+    rules.check_schema(rules.schema)
+    for file in (*BUNDLED_FOLDER.glob("*.toml"), ROOT / "tests/scene/format-1.toml"):
+        rules.validate(tomllib.loads(file.read_text(encoding="utf-8")))
+    for text in (
+        "emitters.a.rat = 1",
+        "emitters.a.rate = -1",
+        "emitters.a.position = [1, 2]",
+        "emitters.a.blend = 'mix'",
+        "emitters.a.children = [{}]",
+        "forces.a = {}",
+        "forces.a = { type = 'gravity', strength = 1 }",
+    ):
+        assert not rules.is_valid(tomllib.loads(text)), text
+
+
+def test_the_limits_are_those_of_the_code():
+    text = (ROOT / "docs/limits.md").read_text(encoding="utf-8")
+    for name, value in vars(limits).items():
+        if name.isupper() and name[0] != "_" and name != "MEGABYTE":
+            written = limits.in_words(value) if "BYTES" in name else str(value)
+            assert re.search(rf"\b{written}\b", text.replace(",", "")), name
+
+
+@pytest.mark.usefixtures("shared_context")
+def test_the_first_effect_can_be_followed(command):
+    emitter, *rest = blocks("first-effect.md", "toml")
+    Path("sparks.toml").write_text("\n".join([emitter, *blocks("first-effect.md", "text"), *rest]))
+    for line in blocks("first-effect.md", "sh")[0].splitlines():
+        small = ["--size", "96x54"] * ("render" in line)
+        assert command(*shlex.split(line)[1:], *small)[::2] == (0, "")
+    assert (frames_of("sparks.gif")[..., 0] > 200).mean() > 0.005
+
+
+@pytest.mark.parametrize("name", ["game.py", "game_3d.py", "magnet.py"])
+def test_the_examples_show_something(name, display, tmp_path):
+    command = [sys.executable, "-c", WATCHER, saved_script(name, tmp_path)]
+    seen = subprocess.check_output(command, env=desktop.environment(display), timeout=240)
+    assert int(seen.split()[-1]) > 100
+
+
+def test_the_sweep_finds_the_best_angle(tmp_path):
+    def reach(angle):  # Under linear drag, in closed form but for the time of flight.
+        across, up, terminal = 20 * np.cos(angle), 20 * np.sin(angle), 9.81 / 0.5
+        time = optimize.brentq(
+            lambda t: (up + terminal) * 2 * -np.expm1(-t / 2) - terminal * t, 0.1, 9
+        )
+        return across * 2 * -np.expm1(-time / 2)
+
+    best, angle = max((reach(np.radians(degrees)), degrees) for degrees in range(20, 61))
+    words = subprocess.check_output([sys.executable, saved_script("sweep.py", tmp_path)]).split()
+    assert (int(words[0]), float(words[3])) == pytest.approx((angle, best), abs=0.01)
 
 
 def test_the_gallery_shows_every_scene():
@@ -25,11 +126,10 @@ def test_the_gallery_shows_every_scene():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere_and_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(FORCES, "_kinds", dict(FORCES))
     text, names = page.read_text(encoding="utf-8"), {}
     assert all((page.parent / link).exists() for link in re.findall(r"\]\(([^)#]+)", text))
     for language, code in re.findall(r"```(toml|python)\n(.*?)```", text, re.DOTALL):
         if language == "toml":
             sandbox.World(sandbox.loads(code)).step()
-        else:
+        elif not SCRIPT.match(code):
             exec(code, names)

@@ -33,7 +33,9 @@ def git_url(folder):
 
 
 @pytest.mark.parametrize(("source", "scene"), [(wheel, "fountain"), (git_url, "cloth")])
-def test_it_plays_and_renders(source, scene, display, tmp_path):
+def test_every_command_runs_at_once_with_no_home_and_leaves_the_install_alone(
+    source, scene, display, tmp_path
+):
     uv("venv", "--python", sys.executable, tmp_path / "venv")
     uv(
         "pip",
@@ -45,20 +47,31 @@ def test_it_plays_and_renders(source, scene, display, tmp_path):
     )
     (elsewhere := tmp_path / "elsewhere").mkdir()
     program = tmp_path / "venv/bin/particle-sandbox"
-    place = {
-        "cwd": elsewhere,
-        "env": desktop.environment(display, PARTICLE_SANDBOX_CACHE=str(tmp_path / "cache")),
-    }
-
+    (tmp_path / "temporary").mkdir()
+    nowhere = dict.fromkeys(
+        ("HOME", "PARTICLE_SANDBOX_CACHE", "PARTICLE_SANDBOX_HOME"), "/dev/null"
+    )
+    settings = nowhere | {"TMPDIR": str(tmp_path / "temporary"), "PYTHONDONTWRITEBYTECODE": "1"}
+    place = {"cwd": elsewhere, "env": desktop.environment(display, **settings)}
+    [package] = tmp_path.glob("venv/lib/*/site-packages/sandbox")
+    before = sorted(package.rglob("*"))
+    commands = [
+        f"render {scene} -o out.png --size 320x180",
+        f"simulate {scene} --seconds 0.1 -o out.npz",
+        f"formfind {package}/assets/drawings/vault.obj --anchors corners -o out.dxf",
+        f"check {scene}",
+        "list",
+    ]
     with subprocess.Popen([program, scene], **place) as playing:
         try:
+            # The first two race the window to compile the same kernels into the same cache.
+            others = [subprocess.Popen([program, *each.split()], **place) for each in commands]
+            assert [other.wait() for other in others] == [0] * len(commands)
             desktop.wait_for_window(display, f"{scene.title()} - Particle Sandbox", playing)
         finally:
             playing.terminate()
     assert playing.returncode == 0
-
-    subprocess.run(
-        [program, "render", scene, "-o", "out.png", "--size", "320x180"], check=True, **place
-    )
     assert np.asarray(Image.open(elsewhere / "out.png")).std() > 8
-    assert [path.name for path in elsewhere.iterdir()] == ["out.png"]
+    assert sorted(path.suffix for path in elsewhere.iterdir()) == [".dxf", ".npz", ".png"]
+    assert sorted(package.rglob("*")) == before
+    assert package / "py.typed" in before

@@ -1,4 +1,7 @@
+import gc
 import pickle
+import sys
+import tracemalloc
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
@@ -184,3 +187,24 @@ def test_scenes_and_their_errors_cross_processes():
         assert pool.submit(sandbox.load, "fireworks").result() == scene
         with pytest.raises(sandbox.SceneError, match="did you mean seed"):
             pool.submit(sandbox.loads, "sead = 1").result()
+
+
+def test_memory_is_flat_through_ten_simulated_minutes():
+    sparks = {
+        "rate": 40,
+        "lifetime": 2,
+        "draw": "ribbon",
+        "children": [{"emitter": "b", "count": 3}],
+    }
+    pendulum = {"type": "points", "trail": {}, "velocities": [[1, 0, 0]]}
+    world = world_of(3, emitters={"a": sparks, "b": {}}, bodies={"c": pendulum})
+    world.step(30)
+    tracemalloc.start()
+    sizes = []
+    for _ in range(3):
+        run(world, 200)
+        sys._clear_type_cache()  # It holds a few thousand names, and fills slowly.
+        gc.collect()
+        sizes.append(tracemalloc.get_traced_memory()[0])
+    tracemalloc.stop()
+    assert sizes[2] - sizes[0] < 12_000  # Ten bytes a step would show.

@@ -23,6 +23,7 @@ from sandbox.core.arrays import Array
 from sandbox.core.clock import Tick
 from sandbox.forces.force import Force
 
+_LOST = 1e18  # m, and m/s. A body that is further or faster than this would soon overflow.
 _WILD = 1e3  # m/s. A body whose explicit solver drives it faster is left out of all contact.
 _THINNEST = 1e-3  # m, of faces that are listed by hand
 _CROWD = 5000  # particles of one emitter. More than this near bodies only bounce off faces.
@@ -91,8 +92,11 @@ class Company:
         for system, mover in movers.items():
             if mover not in together:
                 xpbd.step([mover], (), tick, system.rig.substeps)
-            system.finish(tick, mover.position, mover.velocity, mover.tension())
-        for system in calm:
+            if abs(mover.position).max() < _LOST > abs(mover.velocity).max():
+                system.finish(tick, mover.position, mover.velocity, mover.tension())
+            else:
+                system.fail("its forces have flung it beyond all measure. Weaken them")
+        for system in (each for each in calm if each.is_running):
             for swarm in swarms:
                 if len(system.rig.structure.faces) and system.body.meets(swarm.name):
                     _deflect(swarm, system)

@@ -126,7 +126,7 @@ class Guest:
         """What contacts did to each position and velocity. Exactly 0 if there were none."""
         kick = self.velocity - self._undisturbed
         was_touched = abs(kick).max(axis=0) > 1e-7 * (1 + abs(self._end).max(axis=0))
-        return (self.position - self._end) * was_touched, kick * was_touched
+        return np.where(was_touched, self.position - self._end, 0), np.where(was_touched, kick, 0)
 
 
 def step(

@@ -33,6 +33,7 @@ def is_cut_off(frame: Array) -> bool:
 def fitted(view: View, aspect: float, moments: Iterable[Moment], film: Filming) -> View:
     """It keeps the direction and the lens. If nothing is ever seen, it keeps all."""
     view, best = _around_particles(view, aspect, moments), None
+    too_near = 0.0  # The furthest distance at which it was cut off.
     for _ in range(_TRIES):
         seen = _ever_seen(film(view))
         if not seen[..., 3].any():
@@ -40,14 +41,18 @@ def fitted(view: View, aspect: float, moments: Iterable[Moment], film: Filming) 
         rows, columns = (np.flatnonzero(seen[..., 3].any(axis=axis)) for axis in (1, 0))
         height, width, _ = seen.shape
         span = max((np.ptp(rows) + 1) / height, (np.ptp(columns) + 1) / width)
-        if not is_cut_off(seen):
-            best = view
-            if span >= _TIGHT:
-                break
         across = ((columns[0] + columns[-1] + 1) / 2 - width / 2) / height
         down = ((rows[0] + rows[-1] + 1) / 2 - height / 2) / height
-        zoom = 1.25 if is_cut_off(seen) else span / (1 - 2 * _MARGIN)
-        view = replace(view.panned(-across, -down), distance=view.distance * zoom)
+        if is_cut_off(seen):
+            too_near, distance = view.distance, 1.25 * view.distance
+        else:
+            best, distance = view, view.distance * span / (1 - 2 * _MARGIN)
+            if span >= _TIGHT:
+                break
+        # In perspective what is near grows faster than the rest, so a guess may overshoot.
+        if best and not too_near < distance < best.distance:
+            distance = math.sqrt(too_near * best.distance)
+        view = replace(view.panned(-float(across), -float(down)), distance=float(distance))
     return best or view
 
 

@@ -223,6 +223,7 @@ def test_recording_and_exporting_go_on_behind_the_window(display, home, tmp_path
         app.ask("vars(bench.exports.order).update(kind='GIF', seconds=0.2)")
         app.press("start export")
         app.type(str(tmp_path / "fire"))
+        app.wait_for("bench.dialog is None")
         frames = app.ask("frames")
         app.wait_for("not bench.exports.errands")
         assert app.ask("frames") > frames + 5

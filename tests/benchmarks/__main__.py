@@ -34,6 +34,7 @@ _ALL = (
     drawing.sprites,
     window.launch,
     window.fireworks,
+    window.soak,
 )
 BENCHMARKS = {each.__name__: each for each in _ALL}
 

@@ -52,6 +52,41 @@ def fireworks():
     yield Result(work, "a 60 Hz frame outside OpenGL", report["outside"], " ms", at_most=4)
 
 
+def soak():
+    """Ten minutes of play, in which a firework is set off and a value changed twice a second."""
+    _compile_everything()
+    with desktop.virtual_display() as display:
+        command = [sys.executable, "-m", __name__, "soak"]
+        sizes = json.loads(subprocess.check_output(command, env=desktop.environment(display)))
+    minutes = ", ".join(f"{size:.0f}" for size in sizes)
+    growth = sizes[-1] - sizes[3]  # History is full by then.
+    yield Result("Memory, from minute 4 to 10", f"MB by minute: {minutes}", growth, " MB")
+
+
+def _soak():
+    import psutil
+
+    from sandbox.actions import Burst
+    from sandbox.app.launch import launched
+    from sandbox.editor.document import Document
+    from sandbox.scene.edits import Set
+
+    sizes, began, changes = [], time.monotonic(), 0
+    with launched(Document.of("fireworks")) as loop:
+        while len(sizes) < 10:
+            loop.frame()
+            elapsed = time.monotonic() - began
+            if loop.player.world and changes < 2 * elapsed:
+                changes += 1
+                loop.player.submit(
+                    Set("forces.air.wind[0]", changes % 3), Burst("rocket", changes % 2)
+                )
+            if elapsed > 60 * (len(sizes) + 1):
+                sizes.append(psutil.Process().memory_info().rss / 2**20)
+        loop.bench.shelf.close(discard=True)
+    print(json.dumps(sizes))
+
+
 def _stopwatch(seconds):
     from sandbox.app.launch import launched
     from sandbox.editor.document import Document
@@ -100,4 +135,4 @@ def _outside_opengl(loop):
 
 
 if __name__ == "__main__":
-    _stopwatch(float(sys.argv[1]))
+    _soak() if sys.argv[1] == "soak" else _stopwatch(float(sys.argv[1]))

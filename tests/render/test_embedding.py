@@ -68,7 +68,7 @@ def spot(target):
 def test_the_callers_camera_places_it(renderer, canvas, camera, expected, draw):
     renderer.draw(dot(position=[2, 1, -4], color="red", intensity=99, draw=draw), camera)
     x, y, area = spot(canvas)
-    assert (x, y, (area / np.pi) ** 0.5) == pytest.approx(expected, abs=0.5)
+    assert (x, y, (area / np.pi) ** 0.5) == pytest.approx(expected, abs=0.6)
     assert pixels(canvas)[0, 0].tolist() == [51, 102, 153]
 
 

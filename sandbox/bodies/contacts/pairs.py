@@ -1,5 +1,6 @@
 """Nodes against nodes, as spheres, within a body or between two (after Müller's cloth)."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -45,6 +46,9 @@ class Meeting:
         (a, b), reach = self.stages, self._touch.reach
         moves = a.moves() if a is b else np.hstack([a.moves(), b.moves()])
         closing = float(np.linalg.norm(np.ptp(moves, axis=1)))
+        if not math.isfinite(closing):  # It has blown up, and will be stopped as the step ends.
+            self._pairs, self._fresh_for = self._pairs[:0], _FEWEST_SUBSTEPS
+            return
         self._fresh_for = int(max(_MARGIN * reach / (closing + reach / 1000), _FEWEST_SUBSTEPS))
         pairs = pairs_within((1 + _MARGIN) * reach, a.position, None if a is b else b.position)
         if self._built is not None:

@@ -6,6 +6,7 @@ lifted from the file's tags as arrays, and ezdxf reads all the rest.
 
 import io
 import logging
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +16,7 @@ import numpy as np
 
 from sandbox.core.arrays import Array
 from sandbox.core.files import read_text
+from sandbox.core.limits import DRAWING_ENTITIES
 from sandbox.geometry.drawings.sketch import FARTHEST, Sketch
 
 _BINARY = b"AutoCAD Binary DXF"
@@ -32,7 +34,12 @@ def read_dxf(path: Path) -> Sketch:
     with _through_ezdxf():
         files = ezdxf.filemanagement
         document = files.readfile(path) if is_binary else files.read(io.StringIO(rest))
-        sketch.unit_code = document.units
+        sketch.unit_code, count = document.units, _expanded(document.modelspace(), {})
+    if count > DRAWING_ENTITIES:
+        raise ValueError(
+            f"its blocks hold themselves, or make more than {DRAWING_ENTITIES:,} entities, the limit"
+        )
+    with _through_ezdxf():
         for entity in document.modelspace():
             _add(sketch, entity, "0")
     if not (abs(np.array(sketch.coordinates)) <= FARTHEST).all():
@@ -103,6 +110,20 @@ def _without_lines(codes: Array, values: Array, sketch: Sketch) -> str:
     names = {name: decode_dxf_unicode(name.strip()) for name in set(layers)}
     sketch.add_segments(ends[is_line].ravel().tolist(), [names[name] for name in layers[is_line]])
     return "".join(map("{}\n{}\n".format, codes[~lifted].tolist(), map(str.strip, values[~lifted])))
+
+
+def _expanded(entities: Any, known: dict[str, float]) -> float:
+    """How many there would be with every block in its places. `known` has that for each block."""
+    count = 0.0
+    for entity in entities:
+        if entity.dxftype() == "INSERT" and (block := entity.block()) is not None:
+            if block.name not in known:
+                known[block.name] = math.inf  # Until it is counted: it may hold itself.
+                known[block.name] = _expanded(block, known)
+            count += (1 + known[block.name]) * max(entity.mcount, 1)
+        else:
+            count += 1
+    return count
 
 
 def _add(sketch: Sketch, entity: Any, outer_layer: str) -> None:
