@@ -20,7 +20,7 @@ from sandbox.colliders.sphere import Sphere
 from sandbox.colliders.terrain import Terrain
 from sandbox.core.motion import Linear, Orbit, Oscillate
 from sandbox.emitters.children import Child
-from sandbox.emitters.drawing import Ball, Bird, Picture, Ribbon, Sprite, Strand, Streak
+from sandbox.emitters.drawing import Ball, Bird, Liquid, Picture, Ribbon, Sprite, Strand, Streak
 from sandbox.emitters.emitter import Emitter
 from sandbox.emitters.schedule import Burst
 from sandbox.emitters.shapes.ball import Hemisphere, SphereShape
@@ -96,6 +96,7 @@ __all__ = [
     "Line",
     "LineShape",
     "Linear",
+    "Liquid",
     "Load",
     "MeshBody",
     "MeshSurface",

@@ -8,14 +8,14 @@ layout(std140) uniform Frame {
     mat4 shadow_projection;
     vec3 eye;            float near_plane;
     vec3 right;          float focal;          // pixels for one metre, where w is 1
-    vec3 up;             float lens_shift;     // of the picture's centre, in half widths
+    vec3 up;
     vec3 forward;        float ground_height;
     vec3 sun_direction;  float shadow_texel;   // m; 0 when nothing casts a shadow
     vec3 sun_light;      float has_lighting;
     vec3 sky_light;      float fog_density;
     vec3 bounce_light;   int light_count;
     vec3 fog_color;      float is_parallel;    // 1 in an orthographic view
-    vec2 viewport;
+    vec2 viewport;       vec2 lens_shift;      // of the picture's centre, in half sides
     vec4 depth_terms;                          // depth = (x ahead + y) / (z ahead + w)
     vec4 light_places[MOST_LIGHTS];            // position, radius squared
     vec4 light_colors[MOST_LIGHTS];
@@ -26,9 +26,8 @@ vec4 project(vec3 point) { return view_projection * vec4(point, 1.0); }
 float ahead_of(vec3 point) { return dot(point - eye, forward); }
 vec3 toward_eye(vec3 point) { return is_parallel > 0.0 ? -forward : normalize(eye - point); }
 
-float depth_of(float ahead) {
-    return (depth_terms.x * ahead + depth_terms.y) / (depth_terms.z * ahead + depth_terms.w);
-}
+float w_at(float ahead) { return depth_terms.z * ahead + depth_terms.w; }
+float depth_of(float ahead) { return (depth_terms.x * ahead + depth_terms.y) / w_at(ahead); }
 
 float ahead_at(float depth) {
     return (depth_terms.w * depth - depth_terms.y) / max(depth_terms.x - depth_terms.z * depth, 1e-20);

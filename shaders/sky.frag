@@ -6,7 +6,7 @@ in vec2 uv;
 out vec4 color;
 
 vec3 ray_through(vec2 uv) {
-    vec2 slope = (uv - vec2(0.5 + 0.5 * lens_shift, 0.5)) * viewport / focal;
+    vec2 slope = (uv - 0.5 - 0.5 * lens_shift) * viewport / focal;
     return normalize(forward + right * slope.x + up * slope.y);
 }
 

@@ -71,7 +71,9 @@ class Dots(BodyDrawing):
     """Only its nodes, drawn as particles are. It suits many thousands."""
 
     type = "dots"
-    style: Literal["glow", "sphere", "bird"] = param("glow", "Glow adds light; the others are lit")
+    style: Literal["glow", "sphere", "bird", "liquid"] = param(
+        "glow", "Glow adds light; the others are lit"
+    )
     size: Number = param(
         0.05, "Their diameter", unit="m", limits=NOT_NEGATIVE, slider=(0.005, 5), logarithmic=True
     )

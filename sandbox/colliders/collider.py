@@ -33,6 +33,11 @@ class Collider(Kind, Placed, Influence, ABC):
     color: Color = param("#8a909c", "Of its surface or outline", advanced=True)
     mottle: Number = param(0.0, "How patchy it is, like rock or turf", limits=SHARE, advanced=True)
 
+    @property
+    def vertex_count(self) -> int:
+        """Of its mesh, if that can be large enough to count toward a scene's memory."""
+        return 0
+
     def turn(self) -> Array:
         """The (3, 3) rotation from its own frame to the world's."""
         return np.eye(3)

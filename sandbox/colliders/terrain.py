@@ -86,6 +86,10 @@ class Terrain(Collider):
         128, "Samples along each side", limits=(2, 2048), slider=(2, 512), advanced=True
     )
 
+    @property
+    def vertex_count(self) -> int:
+        return self.resolution**2
+
     @cached_property
     def heights(self) -> Array:
         """(rows, columns) float32 in metres. Kernels read it by its address."""

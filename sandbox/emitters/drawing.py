@@ -82,4 +82,19 @@ class Bird(Drawing):
     )
 
 
-DRAWINGS = Kinds(Sprite, Picture, Streak, Ribbon, Ball, Strand, Bird)
+@declare
+class Liquid(Drawing):
+    """Drops that merge into one glossy surface. A `size` of twice their spacing closes it."""
+
+    type = "liquid"
+    clarity: Number = param(
+        0.5,
+        "How far one sees into it",
+        unit="m",
+        limits=(1e-4, 1e9),
+        slider=(0.01, 20),
+        logarithmic=True,
+    )
+
+
+DRAWINGS = Kinds(Sprite, Picture, Streak, Ribbon, Ball, Strand, Bird, Liquid)

@@ -12,7 +12,12 @@ from sandbox.emitters import drawing
 from sandbox.emitters.emitter import Emitter
 from sandbox.emitters.system import ParticleSystem
 
-_DRAWINGS = {"glow": drawing.Sprite(), "sphere": drawing.Ball(), "bird": drawing.Bird()}
+_DRAWINGS = {
+    "glow": drawing.Sprite(),
+    "sphere": drawing.Ball(),
+    "bird": drawing.Bird(),
+    "liquid": drawing.Liquid(),
+}
 _ALONE = Scheduler(1)
 
 

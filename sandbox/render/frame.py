@@ -20,7 +20,7 @@ from sandbox.world import Instant
 _PAIRS = (
     ("eye", "near_plane"),
     ("right", "focal"),
-    ("up", "lens_shift"),
+    ("up", "gap"),
     ("forward", "ground_height"),
     ("sun_direction", "shadow_texel"),
     ("sun_light", "has_lighting"),
@@ -36,7 +36,7 @@ FRAME = np.dtype(
         ("fog_color", "f4", 3),
         ("is_parallel", "f4"),
         ("viewport", "f4", 2),
-        ("gap", "f4", 2),
+        ("lens_shift", "f4", 2),
         ("depth_terms", "f4", 4),
         ("light_places", "f4", (MOST_LIGHTS, 4)),
         ("light_colors", "f4", (MOST_LIGHTS, 4)),

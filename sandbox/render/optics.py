@@ -62,9 +62,11 @@ class Optics(NamedTuple):
         return float(self.matrix[1, :3] @ self.axes[1]) * height / 2
 
     @property
-    def lens_shift(self) -> float:
-        """How far to the right the picture's centre is, in half widths."""
-        return float(self.matrix[0] @ (*self.eye + self.axes[2], 1)) / sum(self.depth_terms[2:])
+    def lens_shift(self) -> Array:
+        """How far to the right and up the picture's centre is, in half sides."""
+        x, y, _, w = self.matrix @ (*self.eye + self.axes[2], 1)
+        shift: Array = np.array([x, y]) / w
+        return shift
 
 
 _TRANSPOSED = "If it was made to multiply row vectors, pass its transpose."

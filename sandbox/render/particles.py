@@ -1,6 +1,7 @@
 """The drawers of particles, one for each way to draw."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import moderngl
@@ -9,13 +10,24 @@ import numpy as np
 from sandbox.core.arrays import Array
 from sandbox.core.values import bounds
 from sandbox.core.vec import Vec
-from sandbox.emitters.drawing import Ball, Bird, Drawing, Picture, Ribbon, Sprite, Strand, Streak
+from sandbox.emitters.drawing import (
+    Ball,
+    Bird,
+    Drawing,
+    Liquid,
+    Picture,
+    Ribbon,
+    Sprite,
+    Strand,
+    Streak,
+)
 from sandbox.emitters.emitter import Emitter
 from sandbox.emitters.system import ParticleSystem, trail_interval
 from sandbox.render import dots, records, self_shadow
 from sandbox.render.frame import Shot, sun_direction
 from sandbox.render.gpu import UNITS, Owner, assign
 from sandbox.render.layers import Layer, draw_interleaved
+from sandbox.render.liquid import LiquidDrawer
 from sandbox.render.stream import Stream
 from sandbox.render.styles import Styles, is_plain
 from sandbox.render.targets import Targets
@@ -60,6 +72,14 @@ class ParticleDrawers(Owner):
         if balls := [styled for styled in self._drawn_as(Ball) if _is_opaque(styled[1].emitter)]:
             # Sorted all the same, for their antialiased edges.
             self._stream.draw(self._ball, self._sorted(self._gather(balls), "balls"), 4)
+
+    def draw_liquids(self) -> None:
+        if liquids := self._drawn_as(Liquid):
+            self._liquid.draw(self._gather(liquids), self._targets)
+
+    @cached_property
+    def _liquid(self) -> LiquidDrawer:
+        return self.own(LiquidDrawer(self.context, self._stream))
 
     def draw_covering(self, near_solids: bool) -> None:
         """Far to near."""

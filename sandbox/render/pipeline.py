@@ -151,6 +151,7 @@ class Pipeline(Owner):
         targets.scene.use()
         self.context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
         self._particles.draw_opaque_balls()
+        self._particles.draw_liquids()
         targets.scene.depth_mask = False
         self._solids.draw_lines()
         self._particles.draw_covering(near_solids)

@@ -12,7 +12,17 @@ import numpy as np
 from sandbox.core.arrays import Array
 from sandbox.core.values import bounds
 from sandbox.emitters.curves import SAMPLES, curves_of, sampled
-from sandbox.emitters.drawing import Ball, Bird, Drawing, Picture, Ribbon, Sprite, Strand, Streak
+from sandbox.emitters.drawing import (
+    Ball,
+    Bird,
+    Drawing,
+    Liquid,
+    Picture,
+    Ribbon,
+    Sprite,
+    Strand,
+    Streak,
+)
 from sandbox.emitters.emitter import Emitter
 from sandbox.render import textures
 from sandbox.render.gpu import UNITS, Owner
@@ -116,6 +126,7 @@ def _drawing_settings(drawing: Drawing) -> tuple[int, float, tuple[float, float,
             | Strand(seconds=amount)
             | Ball(shine=amount)
             | Bird(beats=amount)
+            | Liquid(clarity=amount)
         ):
             return 0, amount, single
     raise AssertionError(drawing)

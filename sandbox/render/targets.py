@@ -37,8 +37,15 @@ class Targets(Owner):
 
     @cached_property
     def cover(self) -> tuple[moderngl.Texture, moderngl.Framebuffer]:
-        """Where a transparent picture is copied before light is added to it."""
+        """Where a transparent picture is copied before light is added. Liquid borrows it."""
         return self._flat(self.size, "f2")
+
+    @cached_property
+    def liquid(self) -> list[tuple[moderngl.Texture, moderngl.Framebuffer]]:
+        """Two to smooth a surface between, precise enough for its distance. The first has depth."""
+        texture, depth = self._texture(self.size, "f4"), self.context.depth_renderbuffer(self.size)
+        first = self.own(self.context.framebuffer([texture], self.own(depth)))
+        return [(texture, first), self._flat(self.size, "f4")]
 
     def _texture(self, size: tuple[int, int], dtype: str) -> moderngl.Texture:
         texture = self.own(self.context.texture(size, 4, dtype=dtype))

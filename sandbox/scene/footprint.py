@@ -15,11 +15,11 @@ from sandbox.scene.document import Scene
 
 # Bytes, with room for a pool to grow and for a step's working arrays.
 _PARTICLE, _TRAIL_POINT, _JOSTLED = 150, 28, 700
-_NODE, _SPRING, _EVENT = 750, 300, 3 * layout.EVENT.itemsize
+_NODE, _SPRING, _VERTEX, _EVENT = 750, 300, 200, 3 * layout.EVENT.itemsize
 
 
 class Share(NamedTuple):
-    """What one emitter or body accounts for."""
+    """What one thing accounts for."""
 
     keys: tuple[str, str]
     particles: int
@@ -66,7 +66,11 @@ def footprint_of(scene: Scene) -> Footprint:
         Share(("bodies", name), 0, b.node_count, _NODE * b.node_count + _SPRING * b.most_springs)
         for name, b in scene.bodies.items()
     )
-    return Footprint([*_emitters(scene), *bodies])
+    colliders = (
+        Share(("colliders", name), 0, 0, _VERTEX * collider.vertex_count)
+        for name, collider in scene.colliders.items()
+    )
+    return Footprint([*_emitters(scene), *bodies, *colliders])
 
 
 def _emitters(scene: Scene) -> Iterator[Share]:

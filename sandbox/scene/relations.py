@@ -97,9 +97,9 @@ def faults_of_size(scene: Scene) -> Iterator[Fault]:
             excess = f"the scene could have {count:,} {what}, and the limit is {most:,}"
             yield Fault(keys, f"{excess}: lower this one's {advice}")
     if shortfall := limits.memory_shortfall(footprint.nbytes):
-        keys, particles, nodes, _ = max(footprint.shares, key=lambda share: share.nbytes)
-        cause = f"{nodes:,} nodes" if nodes else f"{particles:,} particles and their children"
-        yield Fault(keys, f"the scene could need {shortfall}; most is for this one's {cause}")
+        largest = max(footprint.shares, key=lambda share: share.nbytes)
+        own = f"this one, with any births that it asks for, takes {limits.in_words(largest.nbytes)}"
+        yield Fault(largest.keys, f"the scene could need {shortfall}: {own}")
     for name, emitter in scene.emitters.items():
         if (steps := (emitter.prewarm - emitter.start) * rate) > limits.PREWARM_STEPS:
             excess = f"it would take {steps:,.0f} steps, and the limit is {limits.PREWARM_STEPS:,}"

@@ -84,11 +84,11 @@ READERS = {
 
 
 @pytest.mark.parametrize("name", READERS)
-def test_any_mangled_file_is_read_or_is_a_sandbox_error(tmp_path, name, tries=60):
+def test_any_mangled_file_is_read_or_is_a_sandbox_error(tmp_path, name):
     (make, read), random, refused = READERS[name], np.random.default_rng(0), 0
     (path := tmp_path / name).write_bytes(whole := make(tmp_path))
     read(path)
-    for _ in range(tries):
+    for _ in range(60):
         path.write_bytes(mangled(whole, random))
         try:
             read(path)

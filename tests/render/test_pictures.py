@@ -347,3 +347,19 @@ def test_switching_scenes_leaks_no_objects(context, monkeypatch):
         counts.append(alive())
     studio.release()
     assert counts[0] == counts[2] > alive() == 0
+
+
+@pytest.mark.parametrize("projection", ["perspective", "orthographic"])
+def test_drops_merge_into_a_smooth_surface_that_solids_hide(shoot, projection):
+    def picture(style, **tables):
+        shape = {"type": "box", "size": [10, 10, 0.5], "lattice": True}
+        look = {"type": "dots", "style": style, "size": 1}
+        cloud = {"type": "cloud", "count": 400, "shape": shape, "draw": look, "color": "blue"}
+        camera = CAMERA | {"projection": projection}
+        return shoot(world_of(camera=camera, bodies={"a": cloud}, sun={}, **tables))
+
+    beads, liquid = (picture(style)[60:120, 130:190, 2] for style in ("sphere", "liquid"))
+    assert liquid.min() > 100
+    assert liquid.std() < beads.std() / 4
+    wall = {"type": "box", "position": [0, 0, 2], "size": [2, 2, 1], "color": "red"}
+    assert at(picture("liquid", colliders={"wall": wall}), 0, 0)[:3].argmax() == 0

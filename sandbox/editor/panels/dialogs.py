@@ -10,7 +10,7 @@ from sandbox.bodies.kinds.network import Network
 from sandbox.core.arrays import Array
 from sandbox.core.files import bundled_folder
 from sandbox.core.names import as_file_name
-from sandbox.editor import drawings, theme
+from sandbox.editor import networks, theme
 from sandbox.editor.bench import Bench
 from sandbox.editor.commands import MENUS, is_pressed
 from sandbox.editor.document import Document
@@ -104,7 +104,7 @@ class Dialogs:
             self._folder(bench.player.document) if is_bundled else source.parent,
             f"{source.stem}-found{source.suffix.lower()}",
             "Save",
-            lambda path: bench.say(drawings.export(system, path)),
+            lambda path: bench.say(networks.export(system, path)),
             tuple(READERS),
         )
 

@@ -9,7 +9,7 @@ from sandbox.bodies.kinds.network import Network
 from sandbox.core import paths
 from sandbox.core.arrays import Array
 from sandbox.core.vec import Vec
-from sandbox.editor import drawings
+from sandbox.editor import networks
 from sandbox.editor.pointer import Pick, Pointer
 from sandbox.editor.tools.tool import Cursor, Tool
 from sandbox.scene.edits import Set
@@ -47,7 +47,7 @@ class Grab(Tool):
         system = held and instant_of(self.bench.world).bodies.get(held.name)
         if held and system and self._has_moved:
             self.bench.player.submit(
-                *drawings.anchor_moved(system, held.number, np.array(self._target))
+                *networks.anchor_moved(system, held.number, np.array(self._target))
             )
         self.bench.player.submit(actions.LetGo())
 
@@ -65,7 +65,7 @@ class Pin(Tool):
         pick = pointer.node(world)
         if pick and isinstance(world.scene.bodies[pick.name], Network):
             system = instant_of(world).bodies[pick.name]
-            self.bench.player.submit(*drawings.anchor_toggled(system, pick.number))
+            self.bench.player.submit(*networks.anchor_toggled(system, pick.number))
         elif pick:
             driven = {
                 node for motor in world.scene.bodies[pick.name].motors for node in motor.nodes

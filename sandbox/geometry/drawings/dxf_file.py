@@ -37,7 +37,7 @@ def read_dxf(path: Path) -> Sketch:
         sketch.unit_code, count = document.units, _expanded(document.modelspace(), {})
     if count > DRAWING_ENTITIES:
         raise ValueError(
-            f"its blocks hold themselves, or make more than {DRAWING_ENTITIES:,} entities, the limit"
+            f"its blocks hold themselves, or pass the limit of {DRAWING_ENTITIES:,} entities"
         )
     with _through_ezdxf():
         for entity in document.modelspace():

@@ -1,0 +1,55 @@
+"""What the editor does to a live network: edits to its anchors, and writing its form."""
+
+from pathlib import Path
+
+from sandbox import formfinding
+from sandbox.bodies.kinds.network import Network
+from sandbox.bodies.networks.statics import form_of
+from sandbox.bodies.spring_system import SpringSystem
+from sandbox.core import paths, tree
+from sandbox.core.arrays import Array
+from sandbox.core.errors import SandboxError
+from sandbox.editor.additions import rounded
+from sandbox.scene.edits import Edit, Set
+
+
+def anchor_moved(system: SpringSystem, node: int, place: Array) -> list[Edit]:
+    """What keeps a node at a `place` in the world, if it is a network's anchor."""
+    is_anchor = isinstance(system.body, Network) and not system.blueprint.moving[node]
+    return [_shift(system, node, place)] if is_anchor else []
+
+
+def anchor_toggled(system: SpringSystem, node: int) -> list[Edit]:
+    """A new anchor holds its node where it now is. Rules give way to numbers only if they must."""
+    body, keys = system.body, ("bodies", system.name)
+    assert isinstance(body, Network)
+    if not system.blueprint.pinned[node]:
+        choices = [body.anchors] if isinstance(body.anchors, str) else body.anchors
+        anchored = Set(paths.text((*keys, "anchors")), [*choices, node])
+        return [_shift(system, node, system.state.position[:, node]), anchored]
+    anchors = body.chosen(body.anchors)
+    fewer = {
+        "anchors": anchors[anchors != node].tolist() if node in anchors else body.anchors,
+        "pins": [pin for pin in body.pins if pin != node],
+        "shifts": [tree.opened(shift) for shift in body.shifts if shift.node != node],
+    }
+    return [Set(paths.text((*keys, key)), value) for key, value in fewer.items()]
+
+
+def export(system: SpringSystem, path: Path) -> str:
+    """Write a network as it stands, and say what was done."""
+    body, form = system.body, form_of(system)
+    assert isinstance(body, Network)
+    if path.resolve() == body.file.path:
+        raise SandboxError(f"{path.name} is the drawing itself: choose another name")
+    files = " and ".join(map(str, formfinding.write(path, form.net, form.shape)))
+    return f"Wrote {files}." + " The net had not settled." * (not form.settled)
+
+
+def _shift(system: SpringSystem, node: int, place: Array) -> Edit:
+    body = system.body
+    assert isinstance(body, Network)
+    shifts = {shift.node: shift.by for shift in body.shifts}
+    shifts[node] = rounded(body.to_drawing(place) - body.net.nodes[node])
+    listed = [{"node": number, "by": by} for number, by in shifts.items()]
+    return Set(paths.text(("bodies", system.name, "shifts")), listed)
