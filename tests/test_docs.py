@@ -27,7 +27,7 @@ def watching(show):
     def shown(*window):
         frames.append(None)
         if len(frames) >= 30:
-            if window or pygame.display.get_surface().get_flags() & pygame.OPENGL:
+            if window or "3d" in sys.argv[1][-6:]:
                 context = window[0].context if window else moderngl.get_context()
                 pixels = np.frombuffer(context.screen.read(), np.uint8).reshape(-1, 3)
             else:

@@ -65,8 +65,6 @@ def _clip(sound: Sound, place: Array, view: View, luck: float) -> Array:
     wave = np.interp(np.arange(0, len(wave), pitch), np.arange(len(wave)), wave)
     delay = round(min(distance / SPEED_OF_SOUND, _LONGEST_DELAY) * RATE)
     clip = np.zeros((delay + len(wave), 2), np.float32)
-    clip[delay:, 0], clip[delay:, 1] = (
-        wave * (loudness * math.cos(angle)),
-        wave * (loudness * math.sin(angle)),
-    )
+    clip[delay:, 0] = wave * (loudness * math.cos(angle))
+    clip[delay:, 1] = wave * (loudness * math.sin(angle))
     return clip

@@ -77,10 +77,8 @@ class PhaseSpace:
         """Returns the adaptive solver's next stride, and why the step failed, if it did."""
         tick, systems = self._tick, [part.system for part in self._parts]
         solver, substeps = systems[0].body.chosen_solver, self.substeps
-        stride, tolerance = (
-            min(s.state.stride for s in systems),
-            min(s.body.tolerance for s in systems),
-        )
+        stride = min(s.state.stride for s in systems)
+        tolerance = min(s.body.tolerance for s in systems)
         fastest = _SPEED_OF_LIGHT + max(abs(s.state.make_up.velocity).max() for s in systems)
         h = tick.length / substeps
         for substep in range(substeps):
@@ -139,10 +137,8 @@ class PhaseSpace:
         after, (system, lightness, nodes) = self._held(part, self._state, end), part
         if len(system.course.table):
             system.course.place(start, end)
-            began, ball = (
-                before[..., nodes].copy(),
-                Ball(system.blueprint.clearance, system.body.bounciness),
-            )
+            began = before[..., nodes].copy()
+            ball = Ball(system.blueprint.clearance, system.body.bounciness)
             bounce(
                 began.reshape(6, -1),
                 after.reshape(6, -1),

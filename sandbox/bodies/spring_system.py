@@ -107,10 +107,8 @@ class SpringSystem:
             way = np.subtract(grip.target, self.state.position[:, grip.node]) * np.exp(
                 (tick.start - time) / _REACHING
             )
-            position[:, grip.node], velocity[:, grip.node] = (
-                np.subtract(grip.target, way),
-                way / _REACHING,
-            )
+            position[:, grip.node] = np.subtract(grip.target, way)
+            velocity[:, grip.node] = way / _REACHING
 
     def sample(
         self, position: Array, velocity: Array, time: float, during: tuple[float, float], age: float

@@ -28,11 +28,9 @@ class Mover:
     def __init__(self, system: SpringSystem, tick: Tick, coupling: Coupling) -> None:
         self._coupling = coupling
         self._system, self._tick, self._rig = system, tick, system.rig
-        self.stage, self.position, self.velocity = (
-            system.rig.stage,
-            system.state.position,
-            system.state.velocity,
-        )
+        self.stage = system.rig.stage
+        self.position = system.state.position
+        self.velocity = system.state.velocity
         self._lightness = system.lightness
         self._held = np.flatnonzero(self._lightness == 0)
         self._planes: Planes | None = None

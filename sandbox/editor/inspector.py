@@ -103,10 +103,8 @@ class Inspector:
                 self._bench.player.submit(Remove(paths.text(node.keys)))
             controls = self._bench.world.scene.play.controls
             others = [control for control in controls if control.path != path]
-            is_main, can_be = (
-                len(others) < len(controls),
-                isinstance(node.form, ValueType) and node.keys[0] != "play",
-            )
+            is_main = len(others) < len(controls)
+            can_be = isinstance(node.form, ValueType) and node.keys[0] != "play"
             if imgui.menu_item("A main control", "", is_main, can_be)[0]:
                 name = " ".join(map(str, node.keys[-2:])).replace("_", " ").capitalize()
                 self._set(

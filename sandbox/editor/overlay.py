@@ -61,11 +61,9 @@ class Overlay:
     @property
     def view(self) -> View:
         """The player's view, centred on what the panels leave free, and widened to fit it."""
-        view, shown, (width, height) = (
-            self._bench.player.view,
-            self._bench.shown,
-            imgui.get_io().display_size,
-        )
+        view = self._bench.player.view
+        shown = self._bench.shown
+        width, height = imgui.get_io().display_size
         if "panels" not in shown:
             return view
         right = self._side_width

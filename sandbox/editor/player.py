@@ -73,11 +73,9 @@ class Player:
         except (SandboxError, MemoryError) as error:
             if self.world is None:
                 raise
-            self.error, self.paused, self.sought = (
-                str(error) or "There is not enough memory.",
-                True,
-                None,
-            )
+            self.error = str(error) or "There is not enough memory."
+            self.paused = True
+            self.sought = None
 
     def _start(self, scene: Scene) -> None:
         self.world = world = World(scene)

@@ -101,10 +101,8 @@ def _acceleration(
     velocity: Array,
     age: float,
 ) -> Array:
-    net, time = (
-        NetForce([force.among(world.scene.forces) for force in forces], name, matter),
-        world.time,
-    )
+    net = NetForce([force.among(world.scene.forces) for force in forces], name, matter)
+    time = world.time
     during = (time, time + 1 / world.scene.simulation.step_rate)
     sample = Sample(
         time, during, position.T.copy(), velocity.T.copy(), np.full(len(position), age), matter

@@ -49,10 +49,8 @@ class Shelf:
 
     def turn(self, pages: int) -> None:
         """Open the next bundled scene, or the previous."""
-        names, now = (
-            bundled(),
-            self.documents[-1].name if self._player.progress < 1 else self._player.document.name,
-        )
+        names = bundled()
+        now = self.documents[-1].name if self._player.progress < 1 else self._player.document.name
         self.open(names[(names.index(now) + pages) % len(names) if now in names else 0])
 
     def save(self, document: Document, path: Path) -> None:

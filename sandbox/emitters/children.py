@@ -127,10 +127,8 @@ def mark_paths(
         first, last = math.ceil(phase + begin * pace.rate), math.ceil(phase + end * pace.rate)
         for mark in range(first, min(last, first + len(events) - found)):
             delay = (mark - phase) / pace.rate
-            before, after = (
-                wide(load(pool, layout.PREVIOUS, i)),
-                wide(load(pool, layout.POSITION, i)),
-            )
+            before = wide(load(pool, layout.PREVIOUS, i))
+            after = wide(load(pool, layout.POSITION, i))
             position = before + (after - before) * ((delay - begin) / (end - begin))
             velocity = wide(load(pool, layout.VELOCITY, i))
             event = events[found + mark - first]

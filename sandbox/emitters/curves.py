@@ -29,10 +29,8 @@ def sampled(keys: Sequence[tuple[float, Any]] | None, end: float, channels: int)
 
 def curves_of(emitter: Emitter) -> tuple[Array, Array]:
     """Factors over life on linear colour and opacity, (SAMPLES, 4), and on size, (SAMPLES,)."""
-    color, opacity = (
-        sampled(emitter.color_over_life, 1, 3),
-        sampled(emitter.opacity_over_life, 1, 1),
-    )
+    color = sampled(emitter.color_over_life, 1, 3)
+    opacity = sampled(emitter.opacity_over_life, 1, 1)
     return np.hstack([color, opacity]), sampled(emitter.size_over_life, 1, 1)[:, 0]
 
 

@@ -30,12 +30,10 @@ def stir(field: Table, position: Table, waves: Table) -> None:
     count = field.shape[1]
     for first in range(0, count, _RUN):
         for w in range(0, waves.shape[1], 4):  # Four at a time, to save traffic to `field`.
-            a, b, c, d = (
-                _read(waves, w),
-                _read(waves, w + 1),
-                _read(waves, w + 2),
-                _read(waves, w + 3),
-            )
+            a = _read(waves, w)
+            b = _read(waves, w + 1)
+            c = _read(waves, w + 2)
+            d = _read(waves, w + 3)
             for k in range(min(_RUN, count - first)):
                 p, pull = load(position, 0, first + k), load(field, PULL, first + k)
                 pull = _plus(

@@ -69,12 +69,10 @@ class Timeline:
 
     def _end_here(self) -> None:
         world = self.world
-        self.scene, self.end, self.end_time, self.log = (
-            world.scene,
-            world.steps,
-            world.time,
-            world.log,
-        )
+        self.scene = world.scene
+        self.end = world.steps
+        self.end_time = world.time
+        self.log = world.log
 
     def stepped(self, seconds: float) -> None:
         """`seconds` is how long the step took."""

@@ -137,10 +137,8 @@ class Flocking(Placed, Mutual):
         """Each member's accelerations, (3, n)."""
         position, velocity = joined(members)
         grid, count = neighbours.grid_of(position, self.sight), position.shape[1]
-        birds, gains = (
-            np.zeros((7, count + WIDTH)),
-            Vec(self.separation, self.alignment, self.cohesion),
-        )
+        birds = np.zeros((7, count + WIDTH))
+        gains = Vec(self.separation, self.alignment, self.cohesion)
         birds[:3, :count], birds[_ROW, :count] = grid.points, grid.rows
         birds[_VELOCITY:_ROW, :count] = velocity.take(grid.order, axis=1)
         pull = np.empty((3, count))

@@ -119,10 +119,8 @@ def weigh(
         sums[wall[k].slot, _CROWDING] += crowding
         _add(sums, wall[k].slot, slope)
     for i in range(len(sums)):
-        excess, own = (
-            sums[i, _CROWDING] + more[i, _CROWDING] - _AT_REST,
-            _row(sums, i) + _row(more, i),
-        )
+        excess = sums[i, _CROWDING] + more[i, _CROWDING] - _AT_REST
+        own = _row(sums, i) + _row(more, i)
         if clock < 1.5 * h:
             allowed[i] = excess * min(max(excess / _OVERLAP - 1.0, 0.0), 1.0) if clock else _OVERLAP
         give = sums[i, _GIVE] + more[i, _GIVE] + nodes[LIGHTNESS, i] * dot(own, own)
@@ -208,10 +206,8 @@ class Fluid(Crowding):
 
     def solver(self, contacts: Contacts) -> Callable[[float], None]:
         nodes, pairs, _, walls, h, span, _ = contacts
-        support, wall = (
-            _SUPPORT * self.spacing,
-            np.concatenate([np.zeros(0, PLANE), *(each.planes for each in walls)]),
-        )
+        support = _SUPPORT * self.spacing
+        wall = np.concatenate([np.zeros(0, PLANE), *(each.planes for each in walls)])
         mixing = self.viscosity * span / (_DIFFUSION * self.spacing**2)
         cling(nodes, pairs, support, mixing, self.cohesion * span * h)
         sums, (allowed, pressure) = np.empty((2, nodes.shape[1], 5)), np.empty((2, nodes.shape[1]))

@@ -217,16 +217,12 @@ class Interplay:
 
     def _put_back(self, name: str, state: Array, tick: Tick) -> None:
         if system := self._population.systems.get(name):
-            system.state.pool["position"][:], system.state.pool["velocity"][:] = (
-                state[:3],
-                state[3:],
-            )
+            system.state.pool["position"][:] = state[:3]
+            system.state.pool["velocity"][:] = state[3:]
         else:
-            position, velocity, body = (
-                state[:3].copy(),
-                state[3:].copy(),
-                self._company.systems[name],
-            )
+            position = state[:3].copy()
+            velocity = state[3:].copy()
+            body = self._company.systems[name]
             body.hold(position, velocity, tick.end, tick)
             body.finish(tick, position, velocity, None)
 

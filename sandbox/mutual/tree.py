@@ -46,10 +46,8 @@ def tree_field(
     """As `direct_field`. A cell is opened if it is wider than `opening` times its distance."""
     count, largest = len(strength), float(abs(strength).max()) or 1.0
     table = np.vstack([points, strength / largest, np.arange(count)])
-    cells, (groups, stack) = (
-        scratch("cells", (2 * count,), CELL),
-        np.empty((2, 2 * count + 4), np.int64),
-    )
+    cells = scratch("cells", (2 * count,), CELL)
+    groups, stack = np.empty((2, 2 * count + 4), np.int64)
     cells = cells[: divide(table, cells, stack)]
     groups, field = groups[: weigh(table, cells, opening, groups)], np.empty((4, wanted))
 
@@ -85,12 +83,10 @@ def divide(table: Table64, cells: Cells, stack: Indices) -> int:
                 table[row, here], table[row, there] = table[row, there], table[row, here]
             cut += is_below
         cut = cut if first < cut < end else (first + end) // 2
-        stack[waiting], stack[waiting + 1], stack[waiting + 2], stack[waiting + 3] = (
-            cut,
-            end,
-            first,
-            cut,
-        )
+        stack[waiting] = cut
+        stack[waiting + 1] = end
+        stack[waiting + 2] = first
+        stack[waiting + 3] = cut
         waiting += 4
     return made
 

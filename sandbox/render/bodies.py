@@ -63,11 +63,9 @@ def surface_of(programs: SurfacePrograms, blueprint: Blueprint) -> Surface:
 
 
 def add_rods(rods: Rods, system: SpringSystem, position: Array) -> None:
-    look, structure, color = (
-        system.body.draw,
-        system.rig.structure,
-        colors.linear(system.body.color),
-    )
+    look = system.body.draw
+    structure = system.rig.structure
+    color = colors.linear(system.body.color)
     main = ~structure.springs.is_brace
     if isinstance(look, drawing.Diagram):
         tension = system.tension()[main]

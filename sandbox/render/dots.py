@@ -28,19 +28,15 @@ def as_particles(body: SpringSystem) -> ParticleSystem | None:
     system = ParticleSystem(_ALONE)
     system.emitter, pool = _emitter(look), system.state.pool
     pool.extend(count := body.body.node_count)
-    pool["position"][:], pool["previous"][:], pool["velocity"][:] = (
-        state.position,
-        state.previous,
-        state.velocity,
-    )
+    pool["position"][:] = state.position
+    pool["previous"][:] = state.previous
+    pool["velocity"][:] = state.velocity
     pool["id"][0].view(np.uint32)[:] = np.arange(count)
     pool["color"][:] = int(colors.to_hex(colors.srgb(body.body.color))[1:], 16)
-    pool["age"][:], pool["lifetime"][:], pool["size"][:], pool["opacity"][:] = (
-        state.age + 1,
-        1e9,
-        look.size,
-        1,
-    )
+    pool["age"][:] = state.age + 1
+    pool["lifetime"][:] = 1e9
+    pool["size"][:] = look.size
+    pool["opacity"][:] = 1
     return system
 
 

@@ -17,10 +17,8 @@ Finish = Literal["opaque", "straight", "checkered", "over"]
 class Film(Owner):
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
-        self._down, self._up = (
-            self.screen_pass("bloom_down.frag"),
-            self.screen_pass("bloom_up.frag"),
-        )
+        self._down = self.screen_pass("bloom_down.frag")
+        self._up = self.screen_pass("bloom_up.frag")
         self._developers: dict[tuple[str, ...], moderngl.VertexArray] = {}
         self._enlarge = self.screen_pass("enlarge.frag")
 

@@ -108,10 +108,8 @@ def _daylight(scene: Scene) -> dict[str, Any]:
     sun = Vec(*colors.linear(scene.sun.color, scene.sun.intensity)) if scene.sun else Vec(0, 0, 0)
     sky = sun * 0.1  # With no sky to fill them, shadows would be black.
     if scene.sky:
-        above, around = (
-            Vec(*colors.linear(scene.sky.zenith)),
-            Vec(*colors.linear(scene.sky.horizon)),
-        )
+        above = Vec(*colors.linear(scene.sky.zenith))
+        around = Vec(*colors.linear(scene.sky.horizon))
         sky = (above + around) * (scene.sky.ambient / 2)
     direction = sun_direction(scene)
     floor = colors.linear(scene.ground.color) if scene.ground else (0.15, 0.15, 0.15)

@@ -38,12 +38,10 @@ class Rods(Owner):
         """`ends` is (n, 2, 3), and `color` is linear, (3,) or (n, 3)."""
         if len(ends) and radius:
             rows = np.empty((len(ends), 11), np.float32)
-            rows[:, :6], rows[:, 6], rows[:, 7:10], rows[:, 10] = (
-                ends.reshape(-1, 6),
-                radius,
-                color,
-                shine,
-            )
+            rows[:, :6] = ends.reshape(-1, 6)
+            rows[:, 6] = radius
+            rows[:, 7:10] = color
+            rows[:, 10] = shine
             self._added.setdefault(shape, []).append(rows)
             points = ends.reshape(-1, 3).T.copy()
             self.bounds.append(np.array([points.min(axis=1) - radius, points.max(axis=1) + radius]))
@@ -86,11 +84,9 @@ def _mesh(shape: Shape, is_coarse: bool) -> tuple[Array, Array]:
     way, turn, out, wire = np.array([0.0, 1.0]), np.zeros(2), np.zeros(2), 1.0
     if shape == "coil":
         way = np.linspace(0, 1, _TURNS * (6 if is_coarse else 20) + 1)
-        turn, out, wire = (
-            way * _TURNS * 2 * np.pi,
-            (np.minimum(way, 1 - way) * 2 * _TURNS).clip(0, 1),
-            0.14,
-        )
+        turn = way * _TURNS * 2 * np.pi
+        out = (np.minimum(way, 1 - way) * 2 * _TURNS).clip(0, 1)
+        wire = 0.14
         way = np.concatenate([[0], 0.1 + 0.8 * way[1:-1], [1]])
     radial = np.stack([np.cos(turn), np.sin(turn), 0 * turn], axis=1)
     # Around a coil's wire lie its radius and its axis; around a straight piece, two radii.

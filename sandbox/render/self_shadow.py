@@ -68,11 +68,9 @@ def _visit(grid: Grid32, place: Vec, amount: float) -> float:
         return 0.0
     value = 0.0
     for corner in range(8):
-        a, b, c = (
-            int(place.x) + (corner & 1),
-            int(y) + (corner >> 1 & 1),
-            int(place.z) + (corner >> 2),
-        )
+        a = int(place.x) + (corner & 1)
+        b = int(y) + (corner >> 1 & 1)
+        c = int(place.z) + (corner >> 2)
         weight = (1 - abs(place.x - a)) * (1 - abs(y - b)) * (1 - abs(place.z - c))
         value += grid[a, b, c] * weight
         grid[a, b, c] += amount * weight

@@ -4,7 +4,7 @@ import pytest
 import sandbox
 from sandbox import formfinding
 from sandbox.actions import Settle
-from sandbox.editor import drawings
+from sandbox.editor import networks
 from tests.drawings import grid, grid_edges, obj_text
 from tests.editor.desk import Desk, bench_of, settle
 
@@ -41,11 +41,11 @@ def test_a_dropped_drawing_is_pulled_about_and_goes_back_in_its_own_units(contex
     assert net.pinned[[other, other + 1]].tolist() == [False, True]
     assert net.position[other + 1] == pytest.approx(place, abs=1e-3)
 
-    drawings.export(bench.network, survey.with_name("found.dxf"))
+    networks.export(bench.network, survey.with_name("found.dxf"))
     back = formfinding.read(survey.with_name("found.dxf"))
     assert abs(back.nodes[back.marked] - SITE - [5000, 5000, 0]).sum(axis=1).min() < 1e-3
     with pytest.raises(sandbox.SandboxError, match="drawing itself"):
-        drawings.export(bench.network, survey)
+        networks.export(bench.network, survey)
     sandbox.save(bench.world.scene, survey.with_name("roof.toml"))
     assert sandbox.load(survey.with_name("roof.toml")) == bench.world.scene
 

@@ -29,10 +29,8 @@ def air_on(
 ) -> Constraint:
     """For faces that are turned as in `position`, (3, n). It acts before `predict`."""
     table = lanes.zeros(6, stage.nodes.shape[1])
-    table[:_WIND, stage.slot], table[_WIND:, stage.slot] = (
-        vertex_areas(position, structure.faces),
-        wind,
-    )
+    table[:_WIND, stage.slot] = vertex_areas(position, structure.faces)
+    table[_WIND:, stage.slot] = wind
     # Of a closed body's faces, only those on one side meet the wind.
     scale = DENSITY / (4 if structure.is_closed else 2)
     return partial(blow_on, stage.nodes, table, drag * scale, lift * scale)

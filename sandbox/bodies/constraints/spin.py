@@ -51,11 +51,9 @@ def restore_spin(
         before = load(nodes, PREVIOUS, slots[i])
         arm = (before - pivot) * mass[i]
         lost -= cross(arm, load(nodes, POSITION, slots[i]) - before)
-        x, y, z = (
-            x + (before - pivot) * arm.x,
-            y + (before - pivot) * arm.y,
-            z + (before - pivot) * arm.z,
-        )
+        x = x + (before - pivot) * arm.x
+        y = y + (before - pivot) * arm.y
+        z = z + (before - pivot) * arm.z
     trace = (x.x + y.y + z.z) * (1.0 + 1e-6) + 1e-60  # Even a straight line has some inertia.
     x, y, z = Vec(trace, 0.0, 0.0) - x, Vec(0.0, trace, 0.0) - y, Vec(0.0, 0.0, trace) - z
     if len(held) == 2:

@@ -59,10 +59,8 @@ def _to_nearest(stage: Stage, structure: Structure, pins: Array, stored: Array) 
 def rein_in(nodes: Table64, anchors: Indices, table: Table64, h: float) -> float:
     for i in range(0, len(anchors), lanes.WIDTH):
         now = lanes.read_vec(lanes.read, nodes, POSITION, i)
-        x, y = (
-            lanes.gather(nodes, POSITION, anchors, i),
-            lanes.gather(nodes, POSITION + 1, anchors, i),
-        )
+        x = lanes.gather(nodes, POSITION, anchors, i)
+        y = lanes.gather(nodes, POSITION + 1, anchors, i)
         line = Vec(x, y, lanes.gather(nodes, POSITION + 2, anchors, i)) - now
         grip = lanes.read(table, _STIFFNESS, i) * lanes.read(nodes, LIGHTNESS, i) * (h * h)
         span = math.sqrt(dot(line, line) + 1e-60)

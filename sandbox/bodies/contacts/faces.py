@@ -62,10 +62,8 @@ def _probes(start: Array, end: Array, box: Array, gap: float) -> tuple[Array, Ar
     """Whose path each is on, and points (3, k) at most `gap` apart on the paths in a box."""
     way = end - start
     crossings = (box[..., None] - start) / np.where(way == 0, 1e-30, way)
-    enters, leaves = (
-        crossings.min(axis=0).max(axis=0).clip(0, 1),
-        crossings.max(axis=0).min(axis=0).clip(0, 1),
-    )
+    enters = crossings.min(axis=0).max(axis=0).clip(0, 1)
+    leaves = crossings.max(axis=0).min(axis=0).clip(0, 1)
     inside = (leaves - enters).clip(0)
     counts = np.minimum(np.linalg.norm(way, axis=0) * inside / gap + 1, _MOST_PROBES).astype(int)
     owner = np.repeat(np.arange(len(counts)), counts)

@@ -95,10 +95,8 @@ def separate(a: Table64, b: Table64, i: int, j: int, touch: Touch, h: float) -> 
     if dot(apart, apart) >= reach * reach or a[LIGHTNESS, i] + b[LIGHTNESS, j] == 0.0:
         return
     distance = length(apart)
-    normal, depth = (
-        apart * (1.0 / distance) if distance > 1e-150 else parting(i, j),
-        reach - distance,
-    )
+    normal = apart * (1.0 / distance) if distance > 1e-150 else parting(i, j)
+    depth = reach - distance
     move = apart - (load(a, PREVIOUS, i) - load(b, PREVIOUS, j))
     inward = -dot(move, normal)
     share = a[LIGHTNESS, i] / (a[LIGHTNESS, i] + b[LIGHTNESS, j])

@@ -66,10 +66,8 @@ class Points(Body):
         springs = Springs.between(position, ends, self.stiffness, self.damping)
         if self.rest_length is not None:
             springs.rest_length[:] = self.rest_length
-        velocity, faces = (
-            np.array(self.velocities or 0.0),
-            np.array(self.faces, np.int64).reshape(-1, 3),
-        )
+        velocity = np.array(self.velocities or 0.0)
+        faces = np.array(self.faces, np.int64).reshape(-1, 3)
         return Structure(
             position, np.full(len(position), self.mass), springs, faces, velocity=velocity
         )

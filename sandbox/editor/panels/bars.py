@@ -25,11 +25,9 @@ def command_button(bench: Bench, name: str, face: str, is_enabled: bool = True) 
 
 
 def top_bar(bench: Bench) -> None:
-    width, document, preferences = (
-        imgui.get_io().display_size.x,
-        bench.player.document,
-        bench.preferences,
-    )
+    width = imgui.get_io().display_size.x
+    document = bench.player.document
+    preferences = bench.preferences
     theme.begin_panel("top", (MARGIN, MARGIN), (width - 2 * MARGIN, BAR))
     for title in MENUS:
         _menu(bench, title)
@@ -182,11 +180,9 @@ def _scrubber(bench: Bench, width: float) -> None:
     start, span = timeline.start, max(timeline.end - timeline.start, 1)
     if imgui.is_item_active():
         player.seek(start + round(span * (imgui.get_io().mouse_pos.x - left) / width))
-    canvas, middle, accent = (
-        imgui.get_window_draw_list(),
-        top + height / 2,
-        imgui.get_color_u32(theme.ACCENT),
-    )
+    canvas = imgui.get_window_draw_list()
+    middle = top + height / 2
+    accent = imgui.get_color_u32(theme.ACCENT)
     now = left + width * min(max((world.steps - start) / span, 0), 1)
     canvas.add_line((left, middle), (left + width, middle), 0x40FFFFFF, 4)
     canvas.add_line((left, middle), (now, middle), accent & 0xA0FFFFFF, 4)

@@ -79,10 +79,8 @@ class Browser:
         left, top = imgui.get_cursor_screen_pos()
         opens = imgui.invisible_button(f"scene {name}", _TILE)
         imgui.set_item_tooltip(scene.description)
-        corners, canvas = (
-            ((left, top), (left + _TILE[0], top + _TILE[1])),
-            imgui.get_window_draw_list(),
-        )
+        corners = ((left, top), (left + _TILE[0], top + _TILE[1]))
+        canvas = imgui.get_window_draw_list()
         canvas.add_image_rounded(
             imgui.ImTextureRef(texture), *corners, (0, 0), (1, 1), 0xFFFFFFFF, 4
         )

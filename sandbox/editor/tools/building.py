@@ -101,10 +101,8 @@ class Springs(Tool):
         )
 
     def _tie(self, first: Pick, last: Pick) -> None:
-        body, position = (
-            self.bench.world.scene.bodies[first.name],
-            self.bench.world.bodies[first.name].position,
-        )
+        body = self.bench.world.scene.bodies[first.name]
+        position = self.bench.world.bodies[first.name].position
         if first.number != last.number and first.number < len(position):
             # On a sheet it draws the two together; otherwise it would only hang slack.
             length = math.dist(position[first.number], last.position) * (

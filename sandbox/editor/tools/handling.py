@@ -32,10 +32,8 @@ class Grab(Tool):
     def drag(self, pointer: Pointer) -> None:
         assert self._held
         ahead = pointer.lens.project(self._held.position)[1][0]
-        target, ground = (
-            Vec.of(pointer.lens.unproject(pointer.at, ahead)),
-            self.bench.world.scene.ground,
-        )
+        target = Vec.of(pointer.lens.unproject(pointer.at, ahead))
+        ground = self.bench.world.scene.ground
         if ground and self._held.position[1] >= ground.height:
             target = target._replace(y=max(target.y, ground.height + 0.01 * ahead))
         if target != self._target:

@@ -62,11 +62,9 @@ def number_or_range(value: Any, field: Field) -> Any:
 def _range(value: tuple[Any, Any], field: Field) -> tuple[Any, Any]:
     """One bar with two handles. The end that is dragged pushes the other."""
     about, io, canvas = field.about, imgui.get_io(), imgui.get_window_draw_list()
-    (left, top), width, height = (
-        imgui.get_cursor_screen_pos(),
-        imgui.calc_item_width(),
-        imgui.get_frame_height(),
-    )
+    left, top = imgui.get_cursor_screen_pos()
+    width = imgui.calc_item_width()
+    height = imgui.get_frame_height()
     imgui.invisible_button("##range", (width, height))
     ends = [left + 3 + _share(end, about) * (width - 6) for end in value]
     new = list(value)
