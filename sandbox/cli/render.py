@@ -8,7 +8,7 @@ import typer
 
 from sandbox.cli.options import SeedOption, SetOption, flag, option, source_from
 from sandbox.core.errors import SandboxError
-from sandbox.core.files import as_typed
+from sandbox.core.files import as_typed, writing_to
 from sandbox.core.names import as_file_name
 
 _SOURCES = "A bundled name, a TOML file, or a .run that the window saved."
@@ -74,6 +74,8 @@ def render(
 def _target(output: str, name: str, is_sheet: bool) -> Path:
     path = as_typed(output)
     if output.endswith(("/", os.sep)) or (not path.suffix and os.path.isdir(path)):  # noqa: PTH112
+        with writing_to(path):
+            path.mkdir(parents=True, exist_ok=True)
         return path / (as_file_name(name) + (".png" if is_sheet else "-%04d.png"))
     return path
 

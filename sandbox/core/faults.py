@@ -84,6 +84,10 @@ def _expectation(form: object) -> str:
 
 
 def _shown(value: Any) -> str:
+    try:
+        repr(value)
+    except ValueError:  # Python will not print thousands of digits.
+        return "a vast number"
     shown = (
         "a table"
         if isinstance(value, Mapping)

@@ -6,7 +6,6 @@ import importlib.util
 import os
 import shutil
 import stat
-import tempfile
 import uuid
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -63,6 +62,13 @@ def read_text(path: Path, most: int = limits.FILE_BYTES) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def check_writable(folder: Path) -> None:
+    """Raises OSError. On Windows `tempfile` would try name after name, all but for ever."""
+    probe = folder / f".{uuid.uuid4().hex[:12]}.part"
+    probe.touch(exist_ok=False)
+    probe.unlink()
+
+
 def writable(path: str | os.PathLike[str], suffixes: Collection[str]) -> Path:
     """The path, if it is of a known format and could be written. It spares work that is in vain."""
     target = as_typed(path)
@@ -73,7 +79,7 @@ def writable(path: str | os.PathLike[str], suffixes: Collection[str]) -> Path:
             raise SandboxError(f"{target}: there is no folder {target.parent}")
         if target.is_dir():
             raise SandboxError(f"{target}: it is a folder")
-        tempfile.TemporaryFile(dir=target.parent).close()
+        check_writable(target.parent)
     return target
 
 

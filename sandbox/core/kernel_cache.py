@@ -21,6 +21,8 @@ import llvmlite.binding
 import numba
 import platformdirs
 
+from sandbox.core.files import check_writable
+
 FOLDER_VARIABLE = "PARTICLE_SANDBOX_CACHE"
 _PACKAGE_PARENT = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^from (sandbox[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
@@ -36,7 +38,7 @@ def root() -> Path:
     )
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        check_writable(folder)
     except OSError:
         return _private_folder()
     return folder

@@ -1,6 +1,7 @@
 """How much the sandbox takes on. Each limit is checked before anything is allocated for it."""
 
 import numbers
+from collections.abc import Iterable, Sized
 from typing import Any
 
 from sandbox.core.errors import SandboxError
@@ -27,7 +28,7 @@ _SURELY_THERE = 1024 * MEGABYTE
 
 def picture_size(size: Any) -> tuple[int, int]:
     """A width and a height in pixels, if they can be drawn."""
-    is_pair = isinstance(size, tuple | list) and len(size) == 2
+    is_pair = isinstance(size, Sized) and isinstance(size, Iterable) and len(size) == 2
     if not (is_pair and all(isinstance(side, numbers.Integral) for side in size)):
         raise SandboxError(f"size: expected a width and a height in pixels, got {size!r}")
     width, height = map(int, size)

@@ -22,6 +22,7 @@ def start_module(name: str) -> "subprocess.Popen[bytes]":
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         env=os.environ | settings,
+        start_new_session=True,  # So that an export outlives the terminal.
         creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
     )
     with suppress(AttributeError, OSError):

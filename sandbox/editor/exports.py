@@ -1,5 +1,6 @@
 """Exporting from the window: what is ordered, what is under way, and recording."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sandbox.core.errors import MachineError, SandboxError
+from sandbox.core.files import writable
 from sandbox.core.names import as_file_name
 from sandbox.editor.player import Player
 from sandbox.editor.preferences import user_folder
@@ -26,7 +28,7 @@ SUFFIXES |= dict.fromkeys((STILL, FRAMES, SHEET), ".png")
 
 @dataclass
 class Order:
-    """The panel's settings. Seconds and fps of 0 are left to the export."""
+    """The panel's settings. Times and rates of 0 are automatic."""
 
     kind: str = "MP4"
     is_run: bool = False  # As it was played, rather than the scene afresh from the present view.
@@ -72,8 +74,7 @@ class Exports:
         self.errands[Errand(filming.fitted_view, job)] = take
 
     def save_run(self, path: Path) -> None:
-        save_run(self._player.recorder.whole(), path)
-        self._say(f"Saved {path}. The render command takes it in place of a scene.")
+        self._save(self._player.recorder.whole(), writable(path, [run.SUFFIX]))
 
     def toggle_recording(self) -> None:
         """A recording is saved as a run, and then drawn again at full quality."""
@@ -90,7 +91,7 @@ class Exports:
         except MachineError:
             video = path.with_suffix(".webp")
         self._film(Job(played, video, size=self.order.picture))
-        save_run(played, path)
+        self._save(played, path)
 
     def dated_path(self, purpose: str, suffix: str) -> Path:
         """A new name in the user's folder for `pictures` or `videos`, or else the current one."""
@@ -116,6 +117,16 @@ class Exports:
             elif not errand.is_done:
                 print(f"{errand.job.output} is still being written, in the background.")
 
+    def _save(self, played: run.Run, path: Path) -> None:
+        def write() -> None:
+            try:
+                save_run(played, path)
+                self._say(f"Saved {path}. The render command takes it in place of a scene.")
+            except SandboxError as error:
+                self._player.error = str(error)
+
+        threading.Thread(target=write).start()
+
     def _film(self, job: Job) -> None:
         try:
             job.check()
@@ -125,13 +136,19 @@ class Exports:
             "\n".join([report.summary, *report.warnings])
         )
 
+    def _now(self) -> float:
+        """The moment on the screen, in the export's seconds."""
+        player = self._player
+        own = player.timeline.world.time / player.document.scene.simulation.speed
+        return player.recorder.so_far() if self.order.is_run else own
+
     def _job(self, path: Path) -> Job:
         order, player = self.order, self._player
         moves, loops = order.kind != STILL, order.loop and order.can_loop
         return Job(
             player.recorder.whole() if order.is_run else player.document.scene,
             sequences.with_numbers(path) if order.kind == FRAMES else path,
-            start=order.start or None if loops else order.start,
+            start=order.start or (None if moves else self._now()),
             seconds=order.seconds if moves and order.seconds else None,
             fps=order.fps if moves and order.fps and order.kind != SHEET else None,
             size=order.size,

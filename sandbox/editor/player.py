@@ -10,6 +10,7 @@ from sandbox.core.errors import SandboxError
 from sandbox.editor.document import Document
 from sandbox.editor.meter import Meter
 from sandbox.history.recorder import Recorder
+from sandbox.history.run import Key
 from sandbox.history.timeline import BUDGET, Timeline
 from sandbox.render.camera import View
 from sandbox.scene.document import Scene
@@ -157,8 +158,9 @@ class Player:
         self._is_scrubbed = False
         wanted, shown, began = elapsed * self.time_scale, instant_of(world).time, perf_counter()
         steps = world.advance(wanted, budget)
-        self.recorder.camera.note(shown, now := instant_of(world).time, self.view)
-        played = (now - shown) / world.scene.simulation.speed
+        now, speed = instant_of(world).time, world.scene.simulation.speed
+        self.recorder.played(shown, Key(now, self.view, speed * self.time_scale))
+        played = (now - shown) / speed
         self.meter.note_steps(steps, perf_counter() - began, wanted, played)
         is_over = self.replays and not self.timeline.is_rewound and _is_over(world)
         self._over_for = self._over_for + elapsed if is_over else 0.0

@@ -40,9 +40,13 @@ class Errand(Generic[T]):
 
     def _send(self, *messages: object) -> None:
         assert self._process.stdin
+        try:
+            packed = b"".join(map(pickle.dumps, messages))
+        except Exception:
+            self._process.kill()  # Or it would wait for ever.
+            raise
         with suppress(OSError, ValueError):  # It has ended already.
-            for message in messages:
-                pickle.dump(message, self._process.stdin)
+            self._process.stdin.write(packed)
             self._process.stdin.flush()
 
     def _listen(self) -> None:

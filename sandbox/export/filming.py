@@ -1,8 +1,10 @@
 """Carrying out a picture export."""
 
+import math
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
@@ -20,7 +22,7 @@ from sandbox.render.camera import View
 from sandbox.render.studio import darkroom
 from sandbox.scene.document import Scene
 
-_FITTING_SIDE, _FITTING_FRAMES = 512, 64
+_FITTING_SIDE, _FITTING_FRAMES = 512, 32
 
 
 class Report(NamedTuple):
@@ -72,14 +74,18 @@ class _Crew:
         size = max(round(width * scale), 1), max(round(height * scale), 1)
         count = self._timing.length
 
-        def frames(view: View) -> Iterator[Array]:
+        def frames(stride: int, view: View) -> Iterator[Array]:
             moments = counted(self._moments(), count, "Fitting", self._progress)
-            for moment in islice(moments, 0, None, -(-count // _FITTING_FRAMES)):
+            for moment in islice(moments, 0, None, stride):
                 yield _picture(moment._replace(view=view), size, transparent=True)
 
         take = self._job.run.takes[0]
-        first = self._lensed(self._view or take.view_at(take.start))
-        return framing.fitted(first, width / height, self._moments(), frames)
+        view = self._lensed(self._view or take.view_at(take.start))
+        view = framing.around_particles(view, width / height, self._moments())
+        # A few frames find it quickly. All of them then make sure, as a flash may be brief.
+        for stride in dict.fromkeys([math.ceil(count / _FITTING_FRAMES), 1]):
+            view = framing.corrected(view, partial(frames, stride))
+        return view
 
     def _moments(self) -> Iterator[Moment]:
         job = self._job

@@ -43,20 +43,22 @@ class Moment(NamedTuple):
 
 def run_of(scene: Scene) -> Run:
     """One in which nothing is done, and that has no end."""
-    return Run((Take(scene, (), (), 0.0, math.inf),))
+    return Run((Take(scene, (), (), 0.0, EVER),))
 
 
 def moments(run: Run, timing: Timing, progress: Progress) -> Iterator[Moment]:
     """Past its end, the last take plays on."""
-    takes, passed, world = list(run.takes), 0.0, None
-    for played in timing.times():
-        while takes[1:] and played - passed >= takes[0].seconds:
-            passed, world = passed + takes.pop(0).seconds, None
-        take = takes[0]
-        time = take.start + (played - passed) * take.scene.simulation.speed
-        if world is None:
-            run_up(world := take.world(), time, progress)
-        yield Moment(instant_at(world, time), take.view_at(time))
+    times, passed = timing.times(), 0.0
+    played: float | None = next(times)
+    for number, take in enumerate(run.takes, start=1):
+        end, world = passed + take.seconds if number < len(run.takes) else math.inf, None
+        while played is not None and played < end:
+            time = take.time_at(played - passed)
+            if world is None:
+                run_up(world := take.world(), time, progress)
+            yield Moment(instant_at(world, time), take.view_at(time))
+            played = next(times, None)
+        passed = end
 
 
 def run_up(world: World, time: float, progress: Progress) -> None:
@@ -66,22 +68,23 @@ def run_up(world: World, time: float, progress: Progress) -> None:
         world.step()
 
 
-def life_of(scene: Scene, progress: Progress) -> float | None:
-    """Seconds of play until its effect is over, if it ever is. One that repeats counts once."""
+def life_of(scene: Scene, progress: Progress) -> tuple[float, float] | None:
+    """Seconds of play at which its effect first shows and is over. One that repeats counts once."""
     speed, emitters = scene.simulation.speed, [e for e in scene.emitters.values() if e.enabled]
     if scene.play.replay:
-        return scene.play.replay / speed
+        return 0.0, scene.play.replay / speed
     longest, sources = _LONGEST_LIFE * speed, [emitter for emitter in emitters if emitter.emits]
     if scene.bodies or not sources or any(bounds(e.lifetime)[1] > longest for e in emitters):
         return None
     if not all(replace(emitter, bursts=()).is_over(EVER) for emitter in sources):
         return None
     world, ending = World(scene), [emitter for emitter in sources if emitter.is_over(EVER)]
+    first = None
     while world.time < longest:
         progress("Finding its end", world.time / longest)
         world.step()
-        each = world.emitters.values()
-        is_spent = any(particles.born for particles in each) and not any(map(len, each))
-        if is_spent and all(emitter.is_over(world.time) for emitter in ending):
-            return world.time / speed
+        if any(map(len, world.emitters.values())):
+            first = first or world.time
+        elif first and all(emitter.is_over(world.time) for emitter in ending):
+            return first / speed, world.time / speed
     return None

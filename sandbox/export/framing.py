@@ -30,10 +30,9 @@ def is_cut_off(frame: Array) -> bool:
     return bool(max(alpha[[0, -1]].max(), alpha[:, [0, -1]].max()) >= _FAINT)
 
 
-def fitted(view: View, aspect: float, moments: Iterable[Moment], film: Filming) -> View:
+def corrected(view: View, film: Filming) -> View:
     """It keeps the direction and the lens. If nothing is ever seen, it keeps all."""
-    view, best = _around_particles(view, aspect, moments), None
-    too_near = 0.0  # The furthest distance at which it was cut off.
+    best, too_near = None, 0.0  # The furthest distance at which it was cut off.
     for _ in range(_TRIES):
         seen = _ever_seen(film(view))
         if not seen[..., 3].any():
@@ -65,7 +64,7 @@ def _ever_seen(frames: Iterable[Array]) -> Array:
     return seen
 
 
-def _around_particles(view: View, aspect: float, moments: Iterable[Moment]) -> View:
+def around_particles(view: View, aspect: float, moments: Iterable[Moment]) -> View:
     axes, tangent = np.array(view.axes()), math.tan(view.fov / 2)
     # The normals of the four sides of the view, and how far out along each anything goes.
     slopes = np.array([aspect, aspect, 1, 1]) * tangent * (not view.is_orthographic)

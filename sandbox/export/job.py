@@ -1,5 +1,6 @@
 """What a picture export is asked to be, and whether that can be done."""
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -17,6 +18,7 @@ from sandbox.render.camera import View
 from sandbox.scene.document import Scene
 
 SIZE, CELL = (1280, 720), (256, 256)
+_NEARLY = Fraction(1, 50)  # Of a frame: 0.334 s means the frame at a third of a second.
 _SECONDS = 4.0  # Of a clip of something that never ends.
 
 
@@ -81,37 +83,43 @@ class Job:
         self.format.check(self.fps, self.transparent)
 
     def timing(self, progress: Progress) -> Timing:
-        scene = self.run.takes[0].scene
-        start, fps = self._start(scene), _exact(self.fps or self.format.usual_fps)
-        if self.is_still:
-            count = 1
-        elif self.sheet:
-            count = self.sheet.cells
-            if self.seconds or not self.fps:
-                fps = count / _exact(self.seconds or self._rest(start, progress))
+        scene, fps = self.run.takes[0].scene, _exact(self.fps or self.format.usual_fps)
+        start, seconds = map(_exact, self._span(progress))
+        if self.sheet:
+            timing = Timing(start, self.sheet.cells / seconds, self.sheet.cells)
+        elif self.is_sequence and not self.loop:
+            # Frames belong to the clock and not to the job, so parts of a job fit together.
+            first, end = (math.ceil(time * fps - _NEARLY) for time in (start, start + seconds))
+            timing = Timing(first / fps, fps, max(end - first, 1))
         else:
-            count = max(round((self.seconds or self._rest(start, progress)) * fps), 1)
-        if count > limits.FRAMES:
-            raise SandboxError(f"that is {count:,} frames, and the limit is {limits.FRAMES:,}")
-        steps = (start + (count - 1) / fps) * scene.simulation.speed * scene.simulation.step_rate
+            timing = Timing(start, fps, max(round(seconds * fps), 1))
+        if timing.length > limits.FRAMES:
+            raise SandboxError(
+                f"that is {timing.length:,} frames, and the limit is {limits.FRAMES:,}"
+            )
+        steps = (start + seconds) * scene.simulation.speed * scene.simulation.step_rate
         if steps > limits.STEPS:
             raise SandboxError(f"that takes {steps:.3g} steps, and the limit is {limits.STEPS:,}")
-        # A start such as 0.333 means the frame that it all but names.
-        frames = _exact(start) * fps
-        is_on_a_frame = abs(frames - round(frames)) < 0.02 and not self.sheet
-        return Timing(round(frames) / fps if is_on_a_frame else _exact(start), fps, count)
+        return timing
 
-    def _start(self, scene: Scene) -> float:
-        if self.start is not None or isinstance(self.source, Run):
-            return self.start or 0.0
-        time = looping.warmed_up(scene) if self.loop else scene.render.poster * self.is_still
-        return time / scene.simulation.speed
-
-    def _rest(self, start: float, progress: Progress) -> float:
-        """Seconds from `start` until it is over."""
-        source = self.source
-        end = source.seconds if isinstance(source, Run) else footage.life_of(source, progress)
-        return end - start if end and end > start + 1e-6 else _SECONDS
+    def _span(self, progress: Progress) -> tuple[float, float]:
+        """Its start and its length."""
+        source, start, seconds = self.source, self.start or 0.0, self.seconds
+        if self.start is None and isinstance(source, Scene):
+            usual = looping.warmed_up(source) if self.loop else source.render.poster * self.is_still
+            start = usual / source.simulation.speed
+        if self.is_still:
+            return start, 0.0
+        if self.sheet and self.fps and not seconds:
+            return start, self.sheet.cells / self.fps
+        if seconds:
+            return start, seconds
+        life = (
+            (0.0, source.seconds) if isinstance(source, Run) else footage.life_of(source, progress)
+        )
+        if life and self.sheet and self.start is None and not self.loop:
+            start = life[0]  # No cell is spent on waiting.
+        return start, life[1] - start if life and life[1] > start + 1e-6 else _SECONDS
 
 
 def _exact(value: float) -> Fraction:

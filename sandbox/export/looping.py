@@ -17,10 +17,12 @@ from dataclasses import replace
 import numpy as np
 
 from sandbox.bodies.spring_system import SpringSystem
-from sandbox.core import paths
+from sandbox.core import limits, paths
 from sandbox.core.columns import Columns
+from sandbox.core.errors import SandboxError
 from sandbox.core.values import bounds
-from sandbox.emitters.drawing import Ribbon
+from sandbox.emitters.drawing import Ribbon, Strand
+from sandbox.emitters.emitter import Emitter
 from sandbox.emitters.population import parents_first
 from sandbox.emitters.system import ParticleSystem, SystemState, trail_interval
 from sandbox.export.footage import EVER, Moment, Timing, run_up
@@ -30,7 +32,7 @@ from sandbox.render.camera import View
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Replace, with_values
 from sandbox.scene.footprint import footprint_of
-from sandbox.world import Instant, World, instant_at
+from sandbox.world import Instant, World, bytes_of, instant_at
 
 _DISSOLVE = 0.4  # Of the loop.
 _LONGEST_LIFE, _MOST_GENERATIONS = 120.0, 256  # s, and copies
@@ -40,7 +42,7 @@ _SILENT = {"rate": 0, "rate_variation": 0, "rate_per_metre": 0, "rate_per_screen
 def warmed_up(scene: Scene) -> float:
     """The simulated time at which a loop starts, unless it is told."""
     sources = [emitter for emitter in scene.emitters.values() if emitter.emits and emitter.enabled]
-    steady = [emitter for emitter in sources if not replace(emitter, bursts=()).is_over(EVER)]
+    steady = [emitter for emitter in sources if _is_steady(emitter, 0.0)]
     ramps = (e.start - e.prewarm + (e.rate_over_time or [(0, 1)])[-1][0] for e in steady)
     is_lasting = any(bounds(e.lifetime)[1] > _LONGEST_LIFE for e in scene.emitters.values())
     return max([scene.render.poster, *ramps]) if steady or scene.bodies or is_lasting else 0.0
@@ -51,12 +53,17 @@ def looped(scene: Scene, timing: Timing, progress: Progress) -> Iterator[Moment]
     # Whole steps, so that all copies are equally far between two of theirs.
     first = round(timing.start * speed * rate)
     period = max(round(timing.seconds * speed * rate), 1)
-    passing = _passing(scene, period / rate)
+    passing = _passing(scene, first / rate, period / rate)
     sources = {name for name, emitter in scene.emitters.items() if emitter.emits}
     generations = list(_generations(scene, sources - passing, first, period, progress))
     earlier = World(_silenced(scene, passing))
     _step_to(earlier, first, progress)
     _step_to(later := _twin(earlier), first + period, progress)
+    lasts = (
+        bool(scene.bodies or sources - passing)
+        or any(collider.motion for collider in scene.colliders.values())
+        or any(isinstance(emitter.draw, Strand) for emitter in scene.emitters.values())
+    )
 
     def at(world: World, start: int, share: float) -> Instant:
         return instant_at(world, (start + share * period) / rate)
@@ -65,7 +72,7 @@ def looped(scene: Scene, timing: Timing, progress: Progress) -> Iterator[Moment]
         share, view = frame / timing.length, View.of(scene.camera)
         others = [at(world, first + k * period, share) for k, world in enumerate(generations)]
         main = _joined(at(earlier, first, share), others)
-        if share >= _DISSOLVE:
+        if share >= _DISSOLVE or not lasts:
             yield Moment(main, view)
             continue
         left = (1 + math.cos(math.pi * share / _DISSOLVE)) / 2
@@ -75,7 +82,7 @@ def looped(scene: Scene, timing: Timing, progress: Progress) -> Iterator[Moment]
         yield Moment(main, view, fading, left)
 
 
-def _passing(scene: Scene, period: float) -> set[str]:
+def _passing(scene: Scene, start: float, period: float) -> set[str]:
     """The sources whose particles, and all their descendants, soon die and go their own ways."""
     if scene.bodies or any(isinstance(force, Mutual) for force in scene.forces.values()):
         return set()
@@ -84,14 +91,26 @@ def _passing(scene: Scene, period: float) -> set[str]:
         emitter = scene.emitters[name]
         heirs = (lives[child.emitter] for child in emitter.children)
         lives[name] = bounds(emitter.lifetime)[1] + max(heirs, default=0)
-    most = {share.keys[1]: share.particles for share in footprint_of(scene).shares}
+    most = footprint_of(scene).by_emitter
     return {
         name
         for name, emitter in scene.emitters.items()
         if emitter.emits
+        and (_is_steady(emitter, period) or _first_birth(emitter) >= start)
         and lives[name] <= min(_LONGEST_LIFE, _MOST_GENERATIONS * period)
         and most[name] < emitter.max_particles  # Or each generation would have the whole cap.
     }
+
+
+def _is_steady(emitter: Emitter, period: float) -> bool:
+    """Whether it gives birth in every period, for ever."""
+    often = tuple(burst for burst in emitter.bursts if (burst.interval or math.inf) <= period)
+    return not replace(emitter, bursts=often).is_over(EVER)
+
+
+def _first_birth(emitter: Emitter) -> float:
+    delay = 0.0 if replace(emitter, bursts=()).emits else min(b.time for b in emitter.bursts)
+    return emitter.start - emitter.prewarm + delay
 
 
 def _generations(
@@ -103,7 +122,14 @@ def _generations(
         return
     _step_to(world := World(silent), first, progress)
     world.apply(Replace(fertile))
+    alive = size = 0
     while world.scene is fertile or any(map(len, world.emitters.values())):
+        alive += sum(map(len, world.emitters.values()))
+        size += 3 * bytes_of(world)  # It is also pooled, and packed for drawing.
+        if alive > limits.PARTICLES or limits.memory_shortfall(size):
+            raise SandboxError(
+                f"--loop: one so short would hold over {alive:,} particles at once. Raise --seconds"
+            )
         yield _twin(world)
         _step_to(world, world.steps + period, progress)
         if world.scene is fertile:

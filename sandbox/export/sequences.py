@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sandbox.core.files import replacing, writable, writing_to
 
-_NUMBER = re.compile(r"%0?(\d?)d|(#{2,9})")
+_NUMBER = re.compile(r"%0?(\d?)d(?![a-z])|(#{2,9})")
 
 Writer = Callable[[Path], object]
 

@@ -1,12 +1,12 @@
 """Gathering what is played into runs."""
 
-from sandbox.history.run import CameraTrack, Run, Take
+from sandbox.history.run import CameraTrack, Key, Run, Take
 from sandbox.history.timeline import Timeline
 
 
 class Recorder:
     def __init__(self) -> None:
-        self.camera = CameraTrack()
+        self._camera = CameraTrack()
         self._timeline: Timeline | None = None
         self._takes: list[Take] = []
         self._start: float | None = None  # Of the take that is being recorded.
@@ -24,12 +24,23 @@ class Recorder:
         """A new world has begun. A recording goes on into it."""
         if self.is_recording:
             self._takes, self._start = list(self._recording().takes), 0.0
-        self._timeline, self.camera = timeline, CameraTrack()
+        self._timeline, self._camera = timeline, CameraTrack()
+
+    def played(self, since: float, key: Key) -> None:
+        """A recording that is rewound to before its start begins again from there."""
+        self._camera.note(since, key)
+        if self._start is not None and key.time < self._start:
+            self._start = max(since, 0.0)
 
     def whole(self) -> Run:
         """All of this world's run, even if the screen is rewound."""
         assert self._timeline
         return Run((self._take(0.0, self._timeline.end_time),))
+
+    def so_far(self) -> float:
+        """Seconds of play, in the whole run, to the moment that is on the screen."""
+        assert self._timeline
+        return self._take(0.0, self._timeline.world.time).seconds
 
     def start(self) -> None:
         assert self._timeline
@@ -47,4 +58,4 @@ class Recorder:
     def _take(self, start: float, end: float) -> Take:
         assert self._timeline
         timeline = self._timeline
-        return Take(timeline.first_scene, timeline.log, self.camera.keys(end), start, end)
+        return Take(timeline.first_scene, timeline.log, self._camera.keys(end), start, end)

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import asdict
-from functools import cache
+from functools import cache, reduce
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -13,11 +13,10 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from sandbox.actions import Action, Burst, Cut, Exert, LetGo, Pull, Scatter, Settle
 from sandbox.core import limits, paths, tree
-from sandbox.core.assets import Asset
 from sandbox.core.declarations import LARGEST
 from sandbox.core.errors import SandboxError
 from sandbox.core.files import as_typed, read_text, replacing
-from sandbox.history.run import Run, Take
+from sandbox.history.run import Key, Run, Take
 from sandbox.mutual import FORCES
 from sandbox.render.camera import View
 from sandbox.scene import validation
@@ -54,7 +53,8 @@ class _Strict(BaseModel):
 
 
 class _Key(_Strict):
-    time: _Seconds
+    time: _Place
+    pace: Annotated[float, Field(ge=1e-12, le=1e4)]
     target: tuple[_Place, _Place, _Place]
     distance: Annotated[float, Field(ge=1e-9, le=1e15)]
     yaw: _Place
@@ -92,8 +92,9 @@ def save_run(run: Run, path: Path) -> None:
             "scene": as_data(tree.root(take.scene), folder),
             "log": list(_written_log(take, folder)),
             "camera": [
-                {"time": time} | {k: v for k, v in asdict(view).items() if k in _Key.model_fields}
-                for time, view in take.camera
+                {"time": time, "pace": pace}
+                | {k: v for k, v in asdict(view).items() if k in _Key.model_fields}
+                for time, view, pace in take.camera
             ],
         }
         for take in run.takes
@@ -126,10 +127,14 @@ def load_run(source: str | Path) -> Run:
 
 
 def _written_log(take: Take, folder: Path) -> Iterator[dict[str, Any]]:
-    scene = take.scene
+    scene, unapplied = take.scene, list[Edit]()  # Applying is slow, and is seldom needed.
     for step, change in take.log:
-        scene = scene if isinstance(change, Action) else change.applied_to(scene)
-        if isinstance(change, Set | Add) and not _is_portable(change, scene):
+        if isinstance(change, Replace):
+            scene, unapplied = change.scene, []
+        elif not isinstance(change, Action):
+            unapplied.append(change)
+        if isinstance(change, Set | Add) and not _is_portable(change):
+            scene, unapplied = reduce(lambda old, edit: edit.applied_to(old), unapplied, scene), []
             change = Replace(scene)
         fields = vars(change)
         if isinstance(change, Replace):
@@ -139,21 +144,17 @@ def _written_log(take: Take, folder: Path) -> Iterator[dict[str, Any]]:
         yield {"step": step, "do": _NAMES[type(change)], **fields}
 
 
-def _is_portable(edit: Set | Add, result: Scene) -> bool:
+def _is_portable(edit: Set | Add) -> bool:
     """Whether its value is plain data, and names no file, whose path was from another folder."""
     try:
-        json.dumps(edit.value)
+        return not re.search(r"\b(file|image)\b", edit.path + json.dumps(edit.value))
     except TypeError:
         return False
-    changed = tree.descend(tree.root(result), paths.parse(edit.path))
-    return not any(isinstance(node.value, Asset) for node in tree.walk(changed))
 
 
 def _take(take: _Take, origin: Origin) -> Take:
     first = scene = _scene(take.scene, origin)
-    if take.end < take.start or take.end * first.simulation.step_rate > limits.STEPS:
-        raise SandboxError(f"a take must end after it starts, and within {limits.STEPS:,} steps")
-    log = []
+    log, fastest = [], first.simulation.step_rate
     for entry in sorted(take.log, key=lambda entry: entry.step):
         try:
             change = _change(entry.do, entry.model_extra or {}, origin)
@@ -161,8 +162,13 @@ def _take(take: _Take, origin: Origin) -> Take:
         except SandboxError as error:
             raise SandboxError(f"at step {entry.step}: {error}") from None
         log.append(Entry(entry.step, change))
+        fastest = max(fastest, scene.simulation.step_rate)
+    if take.end < take.start or take.end * fastest > limits.STEPS:
+        raise SandboxError(f"a take must end after it starts, and within {limits.STEPS:,} steps")
     keys = sorted(take.camera, key=lambda key: key.time)
-    camera = tuple((key.time, View(**key.model_dump(exclude={"time"}))) for key in keys)
+    camera = tuple(
+        Key(key.time, View(**key.model_dump(exclude={"time", "pace"})), key.pace) for key in keys
+    )
     return Take(first, tuple(log), camera, take.start, take.end)
 
 

@@ -42,6 +42,8 @@ class Renderer:
             raise SandboxError("draw: expected a framebuffer, in use or given as `target`")
         if depth is not None and not (getattr(depth, "depth", False) and not depth.samples):
             raise SandboxError(f"draw: expected a depth texture with no samples, got {depth!r}")
+        if depth is not None and (backdrop or depth.size != target.size):
+            raise SandboxError("draw: `depth` must have the target's size, and needs no `backdrop`")
         instant, size = instant_of(world), target.viewport[2:]
         if min(size) < 1:  # The window is minimised.
             return

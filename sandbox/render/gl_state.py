@@ -10,7 +10,7 @@ from typing import Any
 
 import moderngl
 
-from sandbox.render.gpu import FRAME_BINDING, UNITS
+from sandbox.render.gpu import FRAME_BINDING, UNITS, release
 
 _INT, _FLOAT, _DOUBLE, _SIZE = ctypes.c_int, ctypes.c_float, ctypes.c_double, ctypes.c_ssize_t
 _GETTERS = {_INT: "glGetIntegerv", _FLOAT: "glGetFloatv", _DOUBLE: "glGetDoublev"}
@@ -22,6 +22,7 @@ _CAPABILITIES = {
     0x0B71: False,  # DEPTH_TEST
     0x0B90: False,  # STENCIL_TEST
     0x0BE2: False,  # BLEND
+    0x0BF2: False,  # COLOR_LOGIC_OP
     0x0C11: False,  # SCISSOR_TEST
     0x8037: False,  # POLYGON_OFFSET_FILL
     0x809D: True,  # MULTISAMPLE
@@ -85,7 +86,7 @@ class GlState:
             # ModernGL keeps copies of these, which it would later apply.
             undo.callback(setattr, context, "front_face", context.front_face)
             scope = context.scope(framebuffer, enable_only=moderngl.NOTHING)
-            undo.callback(scope.release)
+            undo.callback(release, scope)
             with scope:
                 yield
 

@@ -50,11 +50,11 @@ class Owner:
     def discard(self, thing: Releasable | None) -> None:
         if thing is not None:
             self._owned = [other for other in self._owned if other is not thing]
-            thing.release()
+            release(thing)
 
     def release(self) -> None:
         while self._owned:
-            self._owned.pop().release()
+            release(self._owned.pop())
 
     def program(self, vertex: str, fragment: str, *defines: str) -> moderngl.Program:
         head = "#version 330 core\n" + "".join(f"#define {name}\n" for name in defines)
@@ -72,6 +72,12 @@ class Owner:
         triangle = self.bufferless(self.program("screen.vert", fragment, *defines))
         triangle.vertices = 3
         return triangle
+
+
+def release(thing: Releasable) -> None:
+    thing.release()
+    # Under the `context_gc` of a program that we are part of, ModernGL would queue it again.
+    vars(thing).pop("ctx", None)
 
 
 def assign(program: moderngl.Program, **values: Any) -> None:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from sandbox.bodies.body import Body
+from sandbox.bodies.spring_system import TRAIL_POINTS
 from sandbox.core.values import bounds
 from sandbox.emitters import layout
 from sandbox.emitters.children import Child
@@ -35,6 +37,11 @@ class Footprint(NamedTuple):
         return sum(share.particles for share in self.shares)
 
     @property
+    def by_emitter(self) -> dict[str, int]:
+        """The most particles of each."""
+        return {s.keys[1]: s.particles for s in self.shares if s.keys[0] == "emitters"}
+
+    @property
     def nodes(self) -> int:
         return sum(share.nodes for share in self.shares)
 
@@ -63,14 +70,18 @@ class _Flow(NamedTuple):
 def footprint_of(scene: Scene) -> Footprint:
     """Particles are an upper bound, children included. Bytes are an estimate."""
     bodies = (
-        Share(("bodies", name), 0, b.node_count, _NODE * b.node_count + _SPRING * b.most_springs)
-        for name, b in scene.bodies.items()
+        Share(("bodies", name), 0, b.node_count, _bytes_of(b)) for name, b in scene.bodies.items()
     )
     colliders = (
         Share(("colliders", name), 0, 0, _VERTEX * collider.vertex_count)
         for name, collider in scene.colliders.items()
     )
     return Footprint([*_emitters(scene), *bodies, *colliders])
+
+
+def _bytes_of(body: Body) -> int:
+    each = _NODE + 24 * TRAIL_POINTS * bool(body.trail)
+    return each * body.node_count + _SPRING * body.most_springs
 
 
 def _emitters(scene: Scene) -> Iterator[Share]:

@@ -7,7 +7,7 @@ from typing import Any
 import pydantic
 
 from sandbox.core import assets, tree
-from sandbox.core.declarations import validate
+from sandbox.core.declarations import LARGEST, validate
 from sandbox.core.errors import Problem, SceneError
 from sandbox.core.faults import explained, refuse
 from sandbox.scene import relations
@@ -24,7 +24,7 @@ def build(
     `excused` need not lead anywhere.
     """
     version = data.get("format")
-    if type(version) is int and version > FORMAT:
+    if type(version) is int and FORMAT < version < LARGEST:
         newer = f"this scene is in format {version}, and this version reads up to {FORMAT}: upgrade"
         raise SceneError(Problem("format", newer))
     refuse(relations.faults_of_count(data))

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import time
 from dataclasses import replace
 
@@ -47,6 +49,9 @@ def test_a_scripts_own_force_and_the_present_view_reach_the_other_process(tmp_pa
 def test_cancelling_leaves_nothing_and_fitting_moves_the_view(tmp_path):
     bench = bench_with({"kind": "WebP", "seconds": 9999})
     bench.exports.export(tmp_path / "a.webp")
+    while not list(tmp_path.glob(".*.part")):
+        assert not next(iter(bench.exports.errands)).is_done
+        time.sleep(0.05)
     next(iter(bench.exports.errands)).cancel()
     bench.exports.order.seconds, bench.player.view = 0, bench.player.view.zoomed(-9).panned(1, 1)
     bench.exports.fit_view()
@@ -54,6 +59,20 @@ def test_cancelling_leaves_nothing_and_fitting_moves_the_view(tmp_path):
     assert (bench.player.error, list(tmp_path.glob("*.*"))) == ("", [])
     assert bench.player.view.target == pytest.approx((0, 0, 0), abs=0.3)
     assert bench.player.view.distance == pytest.approx(3.75 / 0.94, rel=0.1)
+
+
+def test_an_export_outlives_the_program_that_began_it(tmp_path):
+    script = f"""from pathlib import Path
+from tests.editor.test_exports import bench_with
+bench = bench_with({{"kind": "GIF"}})
+bench.exports.export(Path({str(tmp_path / "a.gif")!r}))
+bench.exports.close()"""
+    assert "in the background" in subprocess.check_output([sys.executable, "-c", script], text=True)
+    deadline = time.monotonic() + 240
+    while not (tmp_path / "a.gif").exists():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+    assert len(frames_of(tmp_path / "a.gif")) == 30
 
 
 @pytest.mark.parametrize("is_orthographic", [False, True])

@@ -76,6 +76,24 @@ def test_processes_that_share_a_job_draw_the_same_frames(command):
     assert Path("still.png").read_bytes() == files[0]["f0015.png"]
 
 
+@pytest.mark.parametrize("fps", [25, 29.97])
+def test_parts_that_start_between_frames_fit_together(command, fps):
+    job = "render", written(emitters={"a": DOT}), "--fps", fps, *SMALL
+    command(*job, "-o", "whole/", "--seconds", 0.9)
+    for start in (0, 0.3, 0.6):
+        command(*job, "-o", "parts/", "--start", start, "--seconds", 0.3)
+    files = [{f.name: f.read_bytes() for f in Path(each).iterdir()} for each in ("whole", "parts")]
+    assert files[0] == files[1]
+
+
+def test_a_sheet_of_a_whole_life_has_no_blank_cell_and_its_fit_misses_no_flash(command):
+    flash = DOT | {"start": 0.59, "lifetime": 0.012, "draw": "streak", "speed": 4000, "size": 2}
+    tables = {"emitters": {"a": DOT | {"start": 0.5}, "b": flash}, "simulation": {"step_rate": 480}}
+    job = "-o", "f/", "--sheet", "16x8", "--size", "32x32", "--transparent", "--fit", "--ortho"
+    assert command("render", written(**tables), *job)[2] == ""
+    assert frames_of("f/a.png")[0, ..., 3].reshape(8, 32, 16, 32).any(axis=(1, 3)).all()
+
+
 def test_a_clip_plays_at_the_scenes_speed(command):
     scene = written(emitters={"a": DOT}, simulation={"speed": 0.25})
     command("render", scene, "-o", "f/", "--start", 1, "--seconds", 2, "--fps", 1, *SMALL)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import sandbox
+from sandbox.core import limits
 from sandbox.export import looping
 from sandbox.export.footage import Timing
 from sandbox.export.progress import unreported
@@ -59,7 +60,24 @@ def test_particles_are_prewarmed_and_each_flies_on_across_the_seam():
     assert np.linalg.norm(flown[:, None] - first, axis=2).min(axis=1).max() < 1e-5
 
 
+@pytest.mark.parametrize(
+    "timing", [{}, {"prewarm": 3}, {"bursts": [{"count": 300, "interval": 50}]}]
+)
+def test_a_loop_has_what_was_born_before_it(timing):
+    stars = {"bursts": [{"count": 300}], "lifetime": 40} | timing
+    scene = scene_of(30, emitters={"smoke": SPRAY, "stars": stars})
+    for moment in looping.looped(scene, Timing(Fraction(2), Fraction(5), 5), unreported):
+        assert moment.instant.systems["stars"].state.pool.count == 300
+
+
+def test_a_loop_that_would_pile_up_bursts_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "PARTICLES", 10_000)
+    scene = scene_of(30, emitters={"a": {"bursts": [{"count": 1000}]}})
+    with pytest.raises(sandbox.SandboxError, match="--seconds"):
+        next(looping.looped(scene, Timing(Fraction(0), Fraction(30), 3), unreported))
+
+
 def test_a_campfires_flames_loop_exactly_though_its_stones_last():
-    passing = looping._passing(sandbox.load("campfire"), 1.0)
+    passing = looping._passing(sandbox.load("campfire"), 2.0, 1.0)
     assert "flame" in passing
     assert "stone" not in passing

@@ -11,7 +11,7 @@ import sandbox
 from sandbox import actions
 from sandbox.editor.document import Document
 from sandbox.history import run_file
-from sandbox.history.run import CameraTrack
+from sandbox.history.run import CameraTrack, Key
 from sandbox.kinds import Attractor, SphereRegion, SphereShape
 from sandbox.render.camera import View
 from sandbox.scene.edits import Add, Remove, Rename, Replace, Set
@@ -57,7 +57,7 @@ def played(folder):
 def test_a_saved_run_repeats_every_bit_from_another_folder(tmp_path):
     (tmp_path / "here").mkdir()
     bench = played(tmp_path / "here")
-    bench.exports.save_run(tmp_path / "here/a.run")
+    run_file.save_run(bench.player.recorder.whole(), tmp_path / "here/a.run")
     (tmp_path / "here").rename(tmp_path / "there")
     [take] = run_file.load_run(tmp_path / "there/a.run").takes
     world = take.world()
@@ -101,10 +101,30 @@ def test_a_recording_has_its_edits_and_camera_and_goes_on_past_a_reset(command):
 def test_a_still_camera_takes_two_keys_and_a_replayed_stretch_only_its_own():
     track, view = CameraTrack(), View((0, 0, 0), 1, 0, 0, 1)
     for now in range(1, 1000):
-        track.note(now - 1, now, view)
-    assert [time for time, _ in track.keys(999)] == [1, 999]
-    track.note(4, 5, other := view.zoomed(1))
-    assert track.keys(999) == ((1, view), (5, other), (999, view))
+        track.note(now - 1, Key(now, view, 1))
+    assert [key.time for key in track.keys(999)] == [1, 999]
+    track.note(4, other := Key(5, view.zoomed(1), 1))
+    assert track.keys(999) == ((1, view, 1), other, (999, view, 1))
+
+
+def test_a_recording_keeps_its_pace_and_begins_again_if_it_is_rewound_past_its_start():
+    bench = bench_of(Document(scene_of(100, emitters={"a": SPRAY}), "a"))
+    player = bench.player
+
+    def play(seconds):
+        for _ in range(round(seconds * 10)):
+            settle(bench, 0.1)
+
+    play(3), player.recorder.start(), play(1)
+    player.seek(50), settle(bench)
+    player.paused = False
+    play(1)
+    player.submit(Set("simulation.speed", 0.5)), play(2)
+    player.time_scale = 0.2
+    play(2)
+    [take] = player.recorder.stop().takes
+    assert take.seconds == pytest.approx(5, abs=0.15)
+    assert [take.time_at(s) for s in (0, 1, 3, 5)] == pytest.approx([0.5, 1.5, 2.5, 2.7], abs=0.03)
 
 
 def test_a_newer_run_says_so(tmp_path):

@@ -160,6 +160,16 @@ def test_a_bad_camera_is_named(renderer, canvas, camera, cause):
         renderer.draw(dot(), camera)
 
 
+def test_it_leaves_nothing_for_a_callers_collector(context, canvas):
+    context.gc(), setattr(context, "gc_mode", "context_gc")
+    try:
+        (renderer := sandbox.Renderer(context)).draw(dot())
+        renderer.release()
+        assert not [each for each in context.objects if not hasattr(each, "release")]
+    finally:
+        context.gc_mode = None
+
+
 def test_an_image_does_not_disturb_the_callers_context(canvas):
     image = sandbox.render_image(dot(position=[0, 2, 0]), (80, 40), camera=FLAT, transparent=True)
     assert (image.shape, image.dtype, image.flags.c_contiguous) == ((40, 80, 4), np.uint8, True)

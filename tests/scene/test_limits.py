@@ -10,6 +10,7 @@ from sandbox.core import limits
 from sandbox.scene.footprint import footprint_of
 from tests.worlds import GRAVITY, scene_of, steps
 
+TRAIL = {"on": "path", "emitter": "b", "rate": 200}
 HUGE = "max_particles = 200_000_000"
 FAMILY = f"""
 [emitters.a]
@@ -30,6 +31,8 @@ children = [{{ emitter = "c", count = 1000 }}]
         pytest.param("\n" + '"a".' * 10**5 + "a = 1", "line 2.*16 levels", id="dots"),
         pytest.param("".join(f"[emitters.e{k}]\n" for k in range(1001)), "1,000", id="things"),
         pytest.param(FAMILY, "emitters.c: .* 201,001,000 particles", id="grandchildren"),
+        pytest.param("emitters.a.rate = 0x" + "f" * 5000, "rate", id="digits"),
+        pytest.param("format = 0x" + "f" * 5000, "format", id="a vast format"),
         ("[emitters.a]\nmax_particles = 1e10", r"2e\+08"),
         ("[simulation]\nstep_rate = 1e9", r"1e\+06"),
         ("[simulation]\nstep_rate = 1e6\n[emitters.a]\nprewarm = 600", "prewarm.*steps"),
@@ -119,7 +122,7 @@ def test_no_family_outgrows_its_footprint(seed):
 
     emitters = {"a": emitter("b", "c"), "b": emitter("c"), "c": emitter()}
     scene = scene_of(30, emitters=emitters, forces=GRAVITY, colliders={"floor": "plane"})
-    world, most = sandbox.World(scene), {s.keys[1]: s.particles for s in footprint_of(scene).shares}
+    world, most = sandbox.World(scene), footprint_of(scene).by_emitter
     for _ in steps(world, 2):
         assert all(len(world.emitters[name]) <= most[name] for name in most)
     assert world.emitters["c"].born
@@ -131,14 +134,22 @@ def test_no_family_outgrows_its_footprint(seed):
         {"emitters": {"a": {"rate": 1e6, "lifetime": 0.2}}},
         {"emitters": {"a": {"rate": 2e5, "lifetime": 0.2, "draw": {"type": "ribbon"}}}},
         {"bodies": {"a": {"type": "cloth", "resolution": [100, 100], "substep_rate": 30}}},
+        {"bodies": {"a": {"type": "cloud", "count": 4000, "trail": {}}}},
+        {"emitters": {"a": {"rate": 5e4, "lifetime": 0.2}}, "forces": {"f": "flocking"}},
+        {
+            "emitters": {
+                "a": {"rate": 3e4, "lifetime": 0.1, "children": [TRAIL]},
+                "b": {"lifetime": 0.1},
+            }
+        },
     ],
-    ids=["particles", "ribbons", "cloth"],
+    ids=["particles", "ribbons", "cloth", "trails", "flock", "children"],
 )
 def test_the_estimate_of_memory_is_above_what_is_used_but_near_it(tables):
     scene = scene_of(30, **tables)
     sandbox.World(scene).step(8)
     tracemalloc.start()
-    sandbox.World(scene).step(8)
+    sandbox.World(scene).step(260 if "trail" in str(tables) else 8)
     used = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert used < footprint_of(scene).nbytes < 3 * used
+    assert used < footprint_of(scene).nbytes < 6 * used

@@ -80,7 +80,9 @@ def _settings(order: Order) -> None:
             order.padding = min(max(imgui.input_int("##", order.padding, 0)[1], 0), 256)
     else:
         order.picture = _pair("Size", "In pixels", order.picture, limits.PICTURE_SIDE)
-    order.start = _number("Start", order.start, "%.2f s", "%.0f s")
+    order.start = _number(
+        "Start", order.start, "%.2f s", "now" if order.kind == STILL else "automatic"
+    )
     if order.kind != STILL:
         order.seconds = _number("Length", order.seconds, "%.2f s", "automatic")
     if order.kind not in (STILL, SHEET):

@@ -70,15 +70,17 @@ def _feed(process: "subprocess.Popen[bytes]", frames: Iterator[bytes]) -> bool:
     assert process.stdin
     try:
         for frame in frames:
-            process.stdin.write(frame)
-        process.stdin.flush()
-    except OSError:
-        with suppress(OSError):
-            process.stdin.close()
-        return False
+            try:
+                process.stdin.write(frame)
+                process.stdin.flush()
+            except OSError:
+                return False
     except BaseException:
         process.kill()
         raise
+    finally:
+        with suppress(OSError):
+            process.stdin.close()
     return True
 
 
