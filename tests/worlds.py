@@ -48,7 +48,8 @@ def bits(world):
     """All of a world's state that scripts can see, to compare exactly."""
     state = {"time": world.time}
     for name, p in world.emitters.items():
-        columns = (p.position, p.velocity, p.age, p.lifetime, p.id, p.color, *p.hits, *p.deaths)
+        columns = (p.position, p.velocity, p.age, p.lifetime, p.id, p.color)
+        columns += (*vars(p.hits).values(), *vars(p.deaths).values())
         state[name] = [column.tobytes() for column in columns], p.born, p.dropped
     for name, body in world.bodies.items():
         state[name] = body.position.tobytes(), body.velocity.tobytes()

@@ -31,7 +31,7 @@ def option(metavar: str, help: str, *names: str) -> Any:
 
 
 def flag(name: str, help: str) -> Any:
-    return typer.Option(name, help=help)
+    return typer.Option(name, metavar="", help=help)
 
 
 def source_from(source: str, assignments: list[str] | None, seed: int | None) -> Scene | Run:
@@ -47,7 +47,7 @@ def source_from(source: str, assignments: list[str] | None, seed: int | None) ->
 def scene_from(source: str, assignments: list[str] | None, seed: int | None) -> Scene:
     if source.lower().endswith(SUFFIX):
         raise SandboxError(
-            f"{source}: a saved run is for `render`, as in: render {source} -o a.mp4"
+            f'{source}: a saved run is for `render`, as in: render "{source}" -o a.mp4'
         )
     values = _values(assignments, seed)
     return with_values(load(source), values) if values else load(source)

@@ -1,6 +1,7 @@
 """Long commands: a progress bar, and a tidy end if they are stopped."""
 
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -22,7 +23,13 @@ def progress_bar() -> Iterator[Progress]:
             bar.reset(task, description=stage)
         bar.update(task, completed=share)
 
+    def on_exit(kind: object, *_: object) -> None:
+        if kind is KeyboardInterrupt:
+            where = f"{bar.tasks[0].description.lower()}, at {bar.tasks[0].completed:.0%}"
+            print(f"Stopped while {where}. No file that existed has changed.", file=sys.stderr)
+
     with ExitStack() as stack:
+        stack.push(on_exit)
         is_main = threading.current_thread() is threading.main_thread()
         for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if is_main else ():
             number = getattr(signal, name, None)

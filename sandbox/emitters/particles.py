@@ -1,6 +1,6 @@
 """What scripts see of an emitter."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,7 +10,8 @@ from sandbox.emitters import layout
 from sandbox.emitters.system import ParticleSystem
 
 
-class Events(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Events:
     """Things that happened to particles in one step, a row each."""
 
     id: Array  # (n,)
@@ -19,6 +20,9 @@ class Events(NamedTuple):
     velocity: Array  # (n, 3), m/s; for a hit, after the bounce
     normal: Array  # (n, 3): of the surface that was hit, or the shape that gave birth
     speed: Array  # (n,), m/s into the surface, for a hit
+
+    def __len__(self) -> int:
+        return len(self.id)
 
 
 class Particles:

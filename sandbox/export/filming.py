@@ -145,8 +145,8 @@ def _premultiplied(frame: Array) -> Array:
 
 
 def _from_a_calm_seam(reel: Reel) -> Iterator[Array]:
-    """A loop can begin anywhere. It begins at the first change that is no larger than usual."""
+    """A loop can begin anywhere. It goes back, away from any dissolve, to a usual change."""
     frames = map(_premultiplied, chain([reel[len(reel) - 1]], reel))
     changes = np.array([abs(after - before).mean() for before, after in pairwise(frames)])
-    first = int(np.argmax(changes <= np.median(changes)))
+    first = next(-back for back in range(len(reel)) if changes[-back] <= np.median(changes))
     return (reel[(first + number) % len(reel)] for number in range(len(reel)))

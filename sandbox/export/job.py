@@ -78,6 +78,10 @@ class Job:
         if self.loop and (self.is_still or isinstance(self.source, Run)):
             cause = "one PNG cannot move" if self.is_still else "a saved run plays as it was played"
             raise SandboxError(f"--loop needs a scene, and a clip or a sheet: {cause}")
+        if isinstance(self.source, Run) and (self.start or 0) > self.source.seconds + 1e-6:
+            raise SandboxError(
+                f"--start {self.start:g}: the run ends at {self.source.seconds:.4g} s"
+            )
         if not self.is_sequence:
             writable(self.output, FORMATS)
         self.format.check(self.fps, self.transparent)

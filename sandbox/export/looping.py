@@ -92,14 +92,25 @@ def _passing(scene: Scene, start: float, period: float) -> set[str]:
         heirs = (lives[child.emitter] for child in emitter.children)
         lives[name] = bounds(emitter.lifetime)[1] + max(heirs, default=0)
     most = footprint_of(scene).by_emitter
-    return {
-        name
-        for name, emitter in scene.emitters.items()
-        if emitter.emits
-        and (_is_steady(emitter, period) or _first_birth(emitter) >= start)
-        and lives[name] <= min(_LONGEST_LIFE, _MOST_GENERATIONS * period)
-        and most[name] < emitter.max_particles  # Or each generation would have the whole cap.
-    }
+
+    def passes(name: str, emitter: Emitter) -> bool:
+        if lives[name] > min(_LONGEST_LIFE, _MOST_GENERATIONS * period):
+            return False
+        if most[name] >= emitter.max_particles:  # Each generation would have the whole cap.
+            return False
+        if not _is_steady(emitter, period):
+            return _first_birth(emitter) >= start
+        # A few births, repeated many times over, would not look like the scene.
+        return _steady_rate(emitter) * period >= max(lives[name] / period / 2, 2)
+
+    return {name for name, e in scene.emitters.items() if e.emits and passes(name, e)}
+
+
+def _steady_rate(emitter: Emitter) -> float:
+    """About how many births it settles to, in a second."""
+    bursts = (bounds(b.count)[1] / b.interval for b in emitter.bursts if b.interval and not b.times)
+    speed = emitter.motion.top_speed if emitter.motion else 0.0
+    return replace(emitter, rate_variation=0).rate_at(EVER, speed, 0.1, 0) + sum(bursts)
 
 
 def _is_steady(emitter: Emitter, period: float) -> bool:

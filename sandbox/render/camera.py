@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +10,9 @@ from pyglm import glm
 
 from sandbox.render.optics import Optics
 from sandbox.scene.settings import Camera
+
+# A scene's camera, or the 4×4 matrix projection × view.
+AnyCamera = Camera | glm.mat4x4 | glm.dmat4x4 | ArrayLike
 
 _STEEPEST = math.radians(89.9)
 
@@ -96,7 +99,6 @@ class View:
         return replace(self, distance=min(max(self.distance * 0.88**notches, 1e-6), 1e10))
 
 
-def optics_of(camera: View | Camera | ArrayLike, size: tuple[int, int]) -> Optics:
-    """An array is the 4×4 matrix projection × view."""
+def optics_of(camera: View | AnyCamera, size: tuple[int, int]) -> Optics:
     view = View.of(camera) if isinstance(camera, Camera) else camera
-    return view.optics(size) if isinstance(view, View) else Optics.of(view)
+    return view.optics(size) if isinstance(view, View) else Optics.of(cast(ArrayLike, view))

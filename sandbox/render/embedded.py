@@ -1,15 +1,13 @@
 """Drawing into another program's picture."""
 
 import moderngl
-from numpy.typing import ArrayLike
 
 from sandbox.core.errors import SandboxError
 from sandbox.render import quality
-from sandbox.render.camera import optics_of
+from sandbox.render.camera import AnyCamera, optics_of
 from sandbox.render.frame import Shot
 from sandbox.render.gl_state import GlState
 from sandbox.render.pipeline import Pipeline
-from sandbox.scene.settings import Camera
 from sandbox.world import World, instant_of
 
 
@@ -25,7 +23,7 @@ class Renderer:
     def draw(
         self,
         world: World,
-        camera: Camera | ArrayLike | None = None,
+        camera: AnyCamera | None = None,
         *,
         target: moderngl.Framebuffer | None = None,
         depth: moderngl.Texture | None = None,
@@ -37,11 +35,13 @@ class Renderer:
         `depth` is a depth texture of the target's size, drawn with the same matrix: what is in it
         hides particles. With `backdrop` the scene's sky and ground replace your picture.
         """
+        if depth is not None and not (
+            isinstance(depth, moderngl.Texture) and depth.depth and not depth.samples
+        ):
+            raise SandboxError(f"draw: expected a depth texture with no samples, got {depth!r}")
         target = target or self._context.fbo
         if not isinstance(target, moderngl.Framebuffer):
             raise SandboxError("draw: expected a framebuffer, in use or given as `target`")
-        if depth is not None and not (getattr(depth, "depth", False) and not depth.samples):
-            raise SandboxError(f"draw: expected a depth texture with no samples, got {depth!r}")
         if depth is not None and (backdrop or depth.size != target.size):
             raise SandboxError("draw: `depth` must have the target's size, and needs no `backdrop`")
         instant, size = instant_of(world), target.viewport[2:]

@@ -3,22 +3,19 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import Any
 
 import moderngl
 import numpy as np
-from numpy.typing import ArrayLike
 
 from sandbox.core import limits
 from sandbox.core.arrays import Array
 from sandbox.core.errors import MachineError
 from sandbox.render import quality
-from sandbox.render.camera import View, optics_of
+from sandbox.render.camera import AnyCamera, View, optics_of
 from sandbox.render.context import headless_context
 from sandbox.render.frame import Shot
 from sandbox.render.gpu import Owner
 from sandbox.render.pipeline import Pipeline
-from sandbox.scene.settings import Camera
 from sandbox.world import Instant, World, instant_of
 
 
@@ -40,7 +37,7 @@ class Studio(Owner):
     def shoot(
         self,
         instant: Instant,
-        view: View | Camera | ArrayLike | None = None,
+        view: View | AnyCamera | None = None,
         transparent: bool = False,
     ) -> Array:
         """(height, width, 4) bytes of sRGB with straight alpha, top row first."""
@@ -56,7 +53,7 @@ def render_image(
     world: World,
     size: tuple[int, int] = (1280, 720),
     *,
-    camera: Camera | ArrayLike | None = None,
+    camera: AnyCamera | None = None,
     transparent: bool = False,
 ) -> Array:
     """A picture of a world: (height, width, 4) bytes of sRGB and straight alpha, top row first.
@@ -76,7 +73,11 @@ class _Darkroom:
         self._studio: Studio | None = None
 
     def shoot(
-        self, instant: Instant, size: tuple[int, int], camera: Any, transparent: bool
+        self,
+        instant: Instant,
+        size: tuple[int, int],
+        camera: View | AnyCamera | None,
+        transparent: bool,
     ) -> Array:
         if os.getpid() != self._process:  # The driver's threads are gone, and it would hang.
             raise MachineError(

@@ -121,7 +121,7 @@ def test_scripts_see_every_birth_hit_and_death(step_rate):
     drops = world.emitters["drop"]
     logs = [(drops.births, drops.hits, drops.deaths) for _ in steps(world, 1.5)]
     for events, delay in zip(zip(*logs, strict=True), (0, np.sqrt(2 / G), 0.7), strict=True):
-        ids, times = (np.concatenate([event[k] for event in events]) for k in (0, 1))
+        ids, times = (np.concatenate([getattr(e, k) for e in events]) for k in ("id", "time"))
         assert sorted(ids) == list(range(50))
         np.testing.assert_allclose(times, ids / 100 + delay, atol=1e-4)
     np.testing.assert_allclose(

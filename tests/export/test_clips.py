@@ -145,7 +145,7 @@ def test_the_palette_beats_pillows_on_a_night_sky_with_sparks():
 def test_a_failure_midway_leaves_every_file_as_it_was(command, monkeypatch, output):
     scene = written(emitters={"a": DOT})
     for name in (output.replace("%d", "0"), "f1.png", "f2.png", "sheet.json"):
-        Path(name).write_text("precious")
+        Path(name).write_text('{"meta": {"app": "particle-sandbox"}}')
     before, draw, calls = {f: f.read_bytes() for f in Path().iterdir()}, filming._picture, []
 
     def failing(*arguments, **options):
@@ -191,6 +191,12 @@ def test_a_terminal_gets_a_progress_bar():
     subprocess.run(job, stderr=theirs, env=os.environ | {"TERM": "xterm"}, check=True)
     assert "%" in os.read(ours, 2**16).decode(errors="ignore")
     os.close(ours), os.close(theirs)
+
+
+def test_a_sheet_does_not_replace_another_programs_json(command):
+    Path("level.json").write_text("[1]")
+    assert command("render", written(), "-o", "level.png", "--sheet", "1x1")[0] == 2
+    assert Path("level.json").read_text() == "[1]"
 
 
 def test_a_sheets_json_finds_each_frame(command):

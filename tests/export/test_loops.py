@@ -77,6 +77,12 @@ def test_a_loop_that_would_pile_up_bursts_is_refused(monkeypatch):
         next(looping.looped(scene, Timing(Fraction(0), Fraction(30), 3), unreported))
 
 
+def test_a_sparse_emitter_keeps_its_density():
+    scene = scene_of(30, emitters={"a": {"rate": 0.3, "lifetime": 10, "prewarm": 10}})
+    for moment in looping.looped(scene, Timing(Fraction(1), Fraction(2), 4), unreported):
+        assert moment.instant.systems["a"].state.pool.count == 3
+
+
 def test_a_campfires_flames_loop_exactly_though_its_stones_last():
     passing = looping._passing(sandbox.load("campfire"), 2.0, 1.0)
     assert "flame" in passing

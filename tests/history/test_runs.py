@@ -91,9 +91,9 @@ def test_a_recording_has_its_edits_and_camera_and_goes_on_past_a_reset(command):
     player.submit(Set("emitters.a.position", [3, 0, 0]))
     settle(bench, 0.2)
     run_file.save_run(player.recorder.stop(), Path("a.run"))
-    options = "--fps", 5, "--start", 0.1, "--seconds", 0.6, "--set", "emitters.a.color=red"
+    options = "--fps", 10, "--start", 0.1, "--seconds", 0.5, "--set", "emitters.a.color=red"
     assert command("render", "a.run", "-o", "f/", *options, *SMALL)[0] == 0
-    frames = frames_of("f")
+    frames = frames_of("f")[::2]
     assert across(frames) == pytest.approx([0, -2, 1], abs=0.05)
     assert frames[..., 1].max() == 0
 

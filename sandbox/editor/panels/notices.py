@@ -6,6 +6,7 @@ from imgui_bundle import imgui
 
 from sandbox.editor import theme
 from sandbox.editor.bench import Bench
+from sandbox.export.filming import film
 
 _WIDTH, _MOST_LINES = 520, 8
 
@@ -47,7 +48,8 @@ def notices(bench: Bench, corner: tuple[float, float]) -> None:
     for color, text in lines:
         imgui.text_colored(color, "\n".join(text.split("\n")[:_MOST_LINES]))
     for errand in errands:
-        imgui.text(f"{errand.job.output.name}: {errand.stage.lower()}")
+        name = errand.job.output.name if errand.work is film else "The view"
+        imgui.text(f"{name}: {errand.stage.lower()}")
         imgui.progress_bar(errand.share, (260, imgui.get_frame_height()))
         imgui.same_line()
         if imgui.button(f"Cancel##{id(errand)}"):

@@ -8,9 +8,11 @@ import numpy as np
 
 from sandbox.core import limits
 from sandbox.core.errors import SandboxError
-from sandbox.core.files import replacing
+from sandbox.core.files import read_text, replacing
 from sandbox.export.pictures.clip import Clip
 from sandbox.export.pictures.png import save_png
+
+_APP = "particle-sandbox"
 
 
 class Grid(NamedTuple):
@@ -30,6 +32,8 @@ class Grid(NamedTuple):
         width, height = self.size(cell)
         if path.suffix.lower() != ".png":
             raise SandboxError(f"{path}: a sprite sheet is a .png")
+        if (index := path.with_suffix(".json")).is_file() and not _is_ours(index):
+            raise SandboxError(f"{index}: it is not a sheet's, and would be lost: use another name")
         if min(self.columns, self.rows) < 1 or self.padding < 0:
             raise SandboxError("--sheet: expected at least 1x1, with a --padding from 0 up")
         if max(width, height) > limits.SHEET_SIDE or width * height > limits.IMAGE_PIXELS:
@@ -37,6 +41,13 @@ class Grid(NamedTuple):
                 f"the sheet would be {width}x{height}, and the limit is {limits.SHEET_SIDE} a side "
                 f"and {limits.IMAGE_PIXELS:,} pixels. --size is one cell"
             )
+
+
+def _is_ours(index: Path) -> bool:
+    try:
+        return bool(json.loads(read_text(index))["meta"]["app"] == _APP)
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return False
 
 
 def write(path: Path, clip: Clip, grid: Grid, loops: bool) -> str:
@@ -58,7 +69,7 @@ def write(path: Path, clip: Clip, grid: Grid, loops: bool) -> str:
         }
     tag = {"name": path.stem, "from": 0, "to": grid.cells - 1, "direction": "forward"}
     meta = {
-        "app": "particle-sandbox",
+        "app": _APP,
         "image": path.name,
         "format": "RGBA8888",
         "size": {"w": width, "h": height},
