@@ -1,6 +1,7 @@
 // Linear light to sRGB. FILM adds bloom and a tone map. CLEAR keeps alpha, premultiplied in sRGB.
 uniform sampler2D source;
 uniform float exposure;
+uniform vec2 origin;  // Of the viewport.
 in vec2 uv;
 out vec4 color;
 
@@ -41,7 +42,7 @@ vec4 cut_out(vec3 shown, vec4 cover) {
 #endif
 
 void main() {
-    ivec2 pixel = ivec2(uv * vec2(textureSize(source, 0)));
+    ivec2 pixel = ivec2(gl_FragCoord.xy - origin);
     vec3 light = clamp(texelFetch(source, pixel, 0).rgb, 0.0, 6e4) * exposure;
     float grain = 0.0;
 #ifdef FILM

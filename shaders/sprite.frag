@@ -1,8 +1,15 @@
-in vec2 spot;
-in float above_ground;
-flat in float half_length;
+noperspective in vec2 spot;
 flat in vec4 tint;
 out vec4 color;
+
+#ifdef GROUND
+in float above_ground;
+#else
+const float above_ground = 1.0;
+#endif
+
+#ifdef STREAKS
+flat in float half_length;
 
 float soft_spot() {
     vec2 beside = vec2(max(abs(spot.x) - half_length, 0.0), spot.y);
@@ -10,6 +17,12 @@ float soft_spot() {
     float behind = clamp((half_length - spot.x) / (2.0 * half_length + 1.0), 0.0, 1.0);
     return core * core * (1.0 - behind * min(half_length, 1.0));
 }
+#else
+float soft_spot() {
+    float core = max(1.0 - dot(spot, spot), 0.0);
+    return core * core;
+}
+#endif
 
 #ifndef RICH
 void main() { color = tint * soft_spot() * clamp(above_ground, 0.0, 1.0); }

@@ -1,8 +1,9 @@
 // Sprites, images and streaks. RICH adds shapes, textures, lighting and soft edges against solids.
+// STREAKS and GROUND are left out where there are none, as each costs every pixel something.
 #include "frame.glsl"
 #include "particle.glsl"
 
-out vec2 spot;           // In radii, from the centre.
+noperspective out vec2 spot;  // In radii, from the centre.
 out float above_ground;  // From 0 to 1, where it fades into the ground.
 flat out float half_length;
 flat out vec4 tint;
@@ -29,8 +30,11 @@ void main() {
     float radius;
     vec4 color = look(p, p.life, radius);
     vec4 head = project(p.position);
-    vec3 behind = p.position - p.velocity * min(drawing.z, p.age);
+    vec3 behind = p.position;
+#ifdef STREAKS
+    behind -= p.velocity * min(drawing.z, p.age);
     if (ahead_of(behind) < near_plane) behind = p.position;
+#endif
     vec4 tail = project(behind);
 
     float pixels = radius * focal / head.w, drawn = max(pixels, LEAST_PIXELS);
@@ -58,7 +62,9 @@ void main() {
     }
 #endif
 
+#ifdef STREAKS
     if (half_length > 1e-3) along = normalize(streak);
+#endif
     vec2 corner = quad_corner();
 #ifdef RICH
     corner *= 1.0 + 0.5 / drawn;  // Room for an antialiased edge.

@@ -40,6 +40,7 @@ class Film(Owner):
             exposure=settings.exposure,
             bloom=2 * settings.bloom / levels,
             filmic=filmic,
+            origin=output.viewport[:2] if output.viewport[2:] == targets.size else (0, 0),
             straight=finish != "over",
             check_size=targets.size[1] / 45 * (finish == "checkered"),
         )

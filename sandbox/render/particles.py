@@ -39,8 +39,8 @@ class ParticleDrawers(Owner):
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
         self._stream, self._styles = self.own(Stream(context)), self.own(Styles(context))
-        self._plain = self.program("sprite.vert", "sprite.frag")
-        self._rich = self.program("sprite.vert", "sprite.frag", "RICH")
+        self._plain: dict[tuple[str, ...], moderngl.Program] = {}
+        self._rich = self.program("sprite.vert", "sprite.frag", "RICH", "STREAKS", "GROUND")
         self._ribbon = self.program("ribbon.vert", "ribbon.frag")
         self._ball = self.program("ball.vert", "ball.frag", "SHADOWS")
         self._strand = self.program("strand.vert", "strand.frag", "SHADOWS")
@@ -116,7 +116,15 @@ class ParticleDrawers(Owner):
             self._targets.depth.use(UNITS["solid_depth"])
             yield self._layer(self._rich, rows, 4)
         if plain:
-            yield self._layer(self._plain, self._gather(plain), 4)
+            yield self._layer(self._plain_for(plain), self._gather(plain), 4)
+
+    def _plain_for(self, sprites: list[Styled]) -> moderngl.Program:
+        has_streaks = any(isinstance(system.emitter.draw, Streak) for _, system in sprites)
+        has_ground = self._shot.instant.scene.ground is not None and not self._shot.transparent
+        defines = ("STREAKS",) * has_streaks + ("GROUND",) * has_ground
+        if defines not in self._plain:
+            self._plain[defines] = self.program("sprite.vert", "sprite.frag", *defines)
+        return self._plain[defines]
 
     def _ribbon_layer(self, styled: Styled) -> Layer:
         ribbon, pool, instant = styled[1].emitter.draw, styled[1].state.pool, self._shot.instant
