@@ -20,6 +20,10 @@ T = TypeVar("T")
 TILE = 1152
 BLOCK = 57 * TILE
 
+# glibc hands back freed memory, and faults it in again a step later, until it has once seen a block
+# this large freed. That took a quarter of the step of a pile of sand.
+np.empty(31 * 2**20, np.uint8)
+
 
 class Scheduler:
     """Runs work over blocks. No result depends on the number of threads."""

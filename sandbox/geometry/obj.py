@@ -76,8 +76,11 @@ def triangulate(points: np.ndarray, corners: list[int]) -> list[tuple[int, int, 
     def turn(a: int, b: int, c: int) -> float:
         return ((flat[b] - flat[a]).conjugate() * (flat[c] - flat[a])).imag
 
+    # Only a corner that is not convex can lie in an ear, and clipping makes no new ones.
+    hollow = {b for b in left if turn(b - 1, b, (b + 1) % len(left)) <= 0}
+
     def is_ear(a: int, b: int, c: int) -> bool:
-        others = (p for p in left if flat[p] not in (flat[a], flat[b], flat[c]))
+        others = (p for p in hollow if flat[p] not in (flat[a], flat[b], flat[c]))
         covers = any(min(turn(a, b, p), turn(b, c, p), turn(c, a, p)) >= 0 for p in others)
         return turn(a, b, c) > 0 and not covers
 
@@ -87,6 +90,7 @@ def triangulate(points: np.ndarray, corners: list[int]) -> list[tuple[int, int, 
             break
         ears.append(ear)
         left.remove(ear[1])
+        hollow.discard(ear[1])
     ears += [(left[0], b, c) for b, c in pairwise(left[1:])]
     return [(corners[a], corners[b], corners[c]) for a, b, c in ears]
 

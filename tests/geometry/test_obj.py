@@ -38,3 +38,10 @@ def test_a_broken_line_is_named(tmp_path, last):
 )
 def test_files_from_other_programs(name, triangles):
     assert len(read_surface(OTHERS_FILES / name).triangles) == triangles
+
+
+def test_a_face_of_very_many_corners_has_its_area(tmp_path):
+    corners = np.exp(2j * np.pi * np.arange(20_000) / 20_000)
+    rows = [f"v {z.real} {z.imag} 0" for z in corners]
+    (tmp_path / "a.obj").write_text("\n".join([*rows, "f " + " ".join(map(str, range(1, 20_001)))]))
+    assert read_surface(tmp_path / "a.obj").area_vectors()[:, 2].sum() == pytest.approx(np.pi)
