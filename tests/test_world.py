@@ -199,11 +199,12 @@ def test_memory_is_flat_through_ten_simulated_minutes():
     pendulum = {"type": "points", "trail": {}, "velocities": [[1, 0, 0]]}
     world = world_of(3, emitters={"a": sparks, "b": {}}, bodies={"c": pendulum})
     world.step(30)
+    clear_caches = getattr(sys, "_clear_internal_caches", sys._clear_type_cache)
     tracemalloc.start()
     sizes = []
     for _ in range(3):
         run(world, 200)
-        sys._clear_type_cache()  # It holds a few thousand names, and fills slowly.
+        clear_caches()  # The interpreter's hold a few thousand names, and fill slowly.
         gc.collect()
         sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()

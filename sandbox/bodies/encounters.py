@@ -123,7 +123,7 @@ def _is_weighty(swarm: Swarm, system: SpringSystem) -> bool:
     """Whether one bounce off a face would not do: it is heavy or large, or there are no faces."""
     structure, radius = system.rig.structure, system.blueprint.radius
     is_heavy = swarm.mass > _HEAVY * structure.mass.mean() or swarm.radius > radius
-    return bool(radius) and system.body.meets(swarm.name) and (is_heavy or not len(structure.faces))
+    return bool(radius and system.body.meets(swarm.name) and (is_heavy or not len(structure.faces)))
 
 
 def deflect(swarm: Swarm, system: SpringSystem) -> None:

@@ -12,7 +12,7 @@ MOST_LIGHTS = 8
 
 def brightest_lights(instant: Instant) -> tuple[Array, Array]:
     """Position and radius squared, (n, 4), and linear colour at 1 m, (n, 3)."""
-    found = []
+    found: list[Array] = []
     for system in instant.systems.values():
         pool, emitter = system.state.pool, system.emitter
         if not emitter.light or not pool.count:
@@ -28,6 +28,6 @@ def brightest_lights(instant: Instant) -> tuple[Array, Array]:
         found.append(np.column_stack([position.T, radius**2, color, power[best]]))
     if not found:
         return np.zeros((0, 4)), np.zeros((0, 3))
-    lights = np.concatenate(found)
+    lights: Array = np.concatenate(found)
     lights = lights[np.argsort(-lights[:, 7], kind="stable")[:MOST_LIGHTS]]
     return lights[:, :4], lights[:, 4:7] * lights[:, 7:]
