@@ -43,7 +43,10 @@ class Studio(Owner):
         """(height, width, 4) bytes of sRGB with straight alpha, top row first."""
         scene, (width, height) = instant.scene, self.size
         optics = optics_of(scene.camera if view is None else view, self.size)
-        shot = Shot(instant, optics, self.size, quality.fixed(scene.render.quality), transparent)
+        fineness = quality.fixed(scene.render.quality)
+        if transparent:  # Enlarging straight alpha would darken its edges.
+            fineness = fineness._replace(scale=1.0)
+        shot = Shot(instant, optics, self.size, fineness, transparent)
         self._pipeline.draw(shot, self._output)
         pixels = np.frombuffer(self._output.read(components=4), np.uint8)
         return pixels.reshape(height, width, 4)[::-1]

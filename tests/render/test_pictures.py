@@ -55,8 +55,10 @@ def test_size_is_the_diameter_and_colour_is_as_written(shoot):
     )
 
 
-def test_half_transparent_white_has_no_dark_edge(shoot):
-    picture = shoot(stage(a={"opacity": 0.5, "size": 12}), transparent=True)
+@pytest.mark.parametrize("quality", ["high", "low"])
+def test_half_transparent_white_has_no_dark_edge(shoot, quality):
+    world = stage(tables={"render": {"quality": quality}}, a={"opacity": 0.5, "size": 12})
+    picture = shoot(world, transparent=True)
     assert at(picture, 0, 0) == pytest.approx([255, 255, 255, 128], abs=1)
     assert picture[picture[..., 3] > 0, :3].min() >= 254
     assert picture[0, 0, 3] == 0

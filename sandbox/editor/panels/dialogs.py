@@ -155,7 +155,7 @@ def _help() -> bool:
         for title, menu in MENUS.items()
     }
     width, height = imgui.get_io().display_size
-    imgui.begin_child("keys", (min(810, width - 60), min(500, height - 80)))
+    imgui.begin_child("keys", (min(810, width - 60), min(460, height - 80)))
     if imgui.begin_table("columns", 3 if width > 760 else 2 if width > 560 else 1):
         for names in (("Mouse", "Tools"), ("Play", "View"), ("File", "Edit")):
             imgui.table_next_column()
