@@ -12,7 +12,7 @@ import numpy as np
 from sandbox.core.arrays import Array, IndexTable, Indices, Table64, unsigned
 from sandbox.core.blocks import Scheduler, scratch
 from sandbox.core.jit import inline, kernel
-from sandbox.core.vec import Vec, dot, load, store
+from sandbox.core.vec import Vec, dot, load
 
 _BLOCK, _MOST_EACH = 1024, 300
 _ALONE = Scheduler(1)
@@ -101,28 +101,34 @@ def sort_into(
     rows: Indices,
     starts: Indices,
 ) -> None:
-    for i in range(len(order)):
+    """A counting sort. Each pass jumps about in one array, so that its cache misses overlap."""
+    count = len(order)
+    for i in range(count):
         x, y, z = cell_of(load(unsorted, 0, i), reach)
         buckets[i] = first_bucket(row_key(y, z), x, starts)
+    for i in range(count):
         starts[unsigned(buckets[i])] += 1
     for bucket in range(1, len(starts)):
         starts[bucket] += starts[bucket - 1]
-    for i in range(len(order) - 1, -1, -1):
-        starts[unsigned(buckets[i])] -= 1
-        at, point = unsigned(starts[unsigned(buckets[i])]), load(unsorted, 0, i)
-        _, y, z = cell_of(point, reach)
-        order[at], rows[at] = i, row_key(y, z)
-        store(points, 0, at, point)
+    for i in range(count - 1, -1, -1):
+        home = unsigned(buckets[i])
+        starts[home] -= 1
+        order[unsigned(starts[home])] = i
+    for axis in range(3):
+        for at in range(count):
+            points[axis, at] = unsorted[axis, unsigned(order[at])]
+    for at in range(count):
+        _, y, z = cell_of(load(points, 0, at), reach)
+        rows[at] = row_key(y, z)
 
 
 @inline
 def run_of(row: int, x: int, starts: Indices) -> tuple[int, int]:
     """The sorted points of three cells: the first and the count. The run may wrap around."""
     bucket, buckets = first_bucket(row, x - 1, starts), len(starts) - 4
+    first, end = starts[unsigned(bucket)], starts[unsigned(bucket + 3)]
     wrapped = starts[unsigned(max(bucket + 3 - buckets, 0))]
-    return starts[unsigned(bucket)], starts[unsigned(bucket + 3)] - starts[
-        unsigned(bucket)
-    ] + wrapped
+    return first, end - first + wrapped
 
 
 @kernel
