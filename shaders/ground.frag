@@ -7,7 +7,7 @@ uniform float grid, mottle;
 in vec4 place;
 out vec4 color;
 
-// Lines a pixel wide, which fade before they would crowd into moiré.
+// Lines a pixel wide, which fade before they would crowd into moire.
 float grid_lines(vec2 cells) {
     vec2 per_pixel = fwidth(cells);
     vec2 cover = clamp(1.0 - abs(fract(cells - 0.5) - 0.5) / per_pixel, 0.0, 1.0);

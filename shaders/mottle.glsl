@@ -1,6 +1,6 @@
 uniform sampler2D noise_map;
 
-// Patches from a few metres down to a few centimetres, within about ±0.5.
+// Patches from a few metres down to a few centimetres, from about -0.5 to 0.5.
 float patches(vec2 metres) {
     float broad = texture(noise_map, metres * 0.0131).r;
     return broad + texture(noise_map, mat2(0.8, 0.6, -0.6, 0.8) * metres * 0.173).r - 1.0;

@@ -11,16 +11,17 @@ from tests import desktop
 
 Kernel.checks_types = True
 
-# llvmpipe offers OpenGL 4.5 whatever is asked for. Hold it to what macOS has.
+# llvmpipe offers OpenGL 4.5 whatever is asked for. Hold it to 3.3, the least that users need.
 _NEWER = (
+    "ES2_compatibility",
     "compute_shader",
     "multi_draw_indirect",
     "shading_language_420pack",
     "shader_storage_buffer_object",
 )
 os.environ |= {
-    "MESA_GL_VERSION_OVERRIDE": "4.1FC",
-    "MESA_GLSL_VERSION_OVERRIDE": "410",
+    "MESA_GL_VERSION_OVERRIDE": "3.3FC",
+    "MESA_GLSL_VERSION_OVERRIDE": "330",
     "MESA_EXTENSION_OVERRIDE": " ".join(f"-GL_ARB_{name}" for name in _NEWER),
 }
 

@@ -40,6 +40,7 @@ def headless_context() -> moderngl.Context:
 
 def is_software(context: moderngl.Context) -> bool:
     name = context.info["GL_RENDERER"].lower()
+    _ = context.error  # `info` asks for limits that OpenGL 3.3 does not have.
     return any(
         word in name for word in ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
     )

@@ -67,6 +67,7 @@ _ARRAYS: tuple[tuple[str, int, Any, int], ...] = (
 _TEXTURES = {0x0DE1: 0x8069, 0x8C1A: 0x8C1D}  # TEXTURE_2D and its array, and their bindings.
 _TEXTURE0, _SAMPLER_BINDING, _UNIFORM_BUFFER = 0x84C0, 0x8919, 0x8A11
 _UNIFORM_RANGE = 0x8A28, 0x8A29, 0x8A2A  # The buffer, the start and the size.
+_MAX_TEXTURE_SIZE = 0x0D33
 
 
 class GlState:
@@ -134,3 +135,8 @@ class GlState:
             address = self._context.mglo._context.load_opengl_function(name)
             self._functions[name] = _FUNCTION(None, *map(type, arguments))(address)
         self._functions[name](*arguments)
+
+
+def max_texture_size(context: moderngl.Context) -> int:
+    """In pixels a side. `context.info` asks for later limits too, and leaves an error on 3.3."""
+    return int(GlState(context)._read(_MAX_TEXTURE_SIZE)[0].value)

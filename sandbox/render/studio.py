@@ -14,6 +14,7 @@ from sandbox.render import quality
 from sandbox.render.camera import AnyCamera, View, optics_of
 from sandbox.render.context import headless_context
 from sandbox.render.frame import Shot
+from sandbox.render.gl_state import max_texture_size
 from sandbox.render.gpu import Owner
 from sandbox.render.pipeline import Pipeline
 from sandbox.world import Instant, World, instant_of
@@ -27,7 +28,7 @@ class Studio(Owner):
     ) -> None:
         super().__init__(context)
         self.size = limits.picture_size(size)
-        if max(self.size) > (longest := context.info["GL_MAX_TEXTURE_SIZE"]):
+        if max(self.size) > (longest := max_texture_size(context)):
             raise MachineError(f"This graphics driver draws sides of at most {longest} pixels.")
         self._pipeline = pipeline or self.own(Pipeline(context))
         self._output = self.own(context.framebuffer([self.own(context.renderbuffer(self.size))]))

@@ -7,6 +7,7 @@ import numpy as np
 
 from sandbox.core.arrays import Array
 from sandbox.geometry.mesh import Mesh
+from sandbox.render.gl_state import max_texture_size
 from sandbox.render.gpu import UNITS, Owner, assign
 
 
@@ -16,6 +17,8 @@ class SurfacePrograms(Owner):
         self.solid = self.program("surface.vert", "surface.frag", "SHADOWS")
         self.fabric = self.program("surface.vert", "fabric.frag", "SHADOWS", "FABRIC")
         self.casting = self.program("surface.vert", "nothing.frag", "CASTING")
+        # For a fabric with no image. Even unread, its sampler must not be left on the target.
+        self.no_image = self.own(context.texture((1, 1), 4, bytes(4)))
 
 
 class Surface(Owner):
@@ -30,7 +33,7 @@ class Surface(Owner):
         super().__init__(programs.context)
         context = self.context
         self.uniforms: dict[str, Any] = {"offset": (0.0, 0.0, 0.0)}
-        self._triangles, self._image = mesh.triangles, None
+        self._triangles, self._image = mesh.triangles, programs.no_image
         self._shape = self.own(context.buffer(reserve=24 * len(mesh.vertices), dynamic=True))
         self._indices = self.own(context.buffer(mesh.triangles.astype(np.uint32, order="C")))
         content: list[Any] = [(self._shape, "3f 3f", "position", "normal")]
@@ -66,15 +69,14 @@ class Surface(Owner):
 
     def draw(self, casting: bool) -> None:
         triangles = self._casting if casting else self._lit
-        if self._image:
-            self._image.use(UNITS["source"])
+        self._image.use(UNITS["source"])
         assign(triangles.program, **self.uniforms)
         triangles.render(vertices=self._triangles.size)
 
 
 def fitted_texture(context: moderngl.Context, pixels: Array) -> moderngl.Texture:
     """With mipmaps, from (rows, columns, channels) bytes. One that is too large is thinned out."""
-    stride = -(-max(pixels.shape[:2]) // min(context.info["GL_MAX_TEXTURE_SIZE"], 8192))
+    stride = -(-max(pixels.shape[:2]) // min(max_texture_size(context), 8192))
     pixels = np.ascontiguousarray(pixels[::stride, ::stride])
     texture = context.texture((pixels.shape[1], pixels.shape[0]), pixels.shape[2], pixels)
     texture.repeat_x = texture.repeat_y = False

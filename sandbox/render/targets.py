@@ -27,7 +27,11 @@ class Targets(Owner):
 
         self.shadow_map = self.own(context.depth_texture((quality.shadow_size,) * 2))
         self.shadow_map.repeat_x = self.shadow_map.repeat_y = False
-        self.shadow = self.own(context.framebuffer(depth_attachment=self.shadow_map))
+        # Before OpenGL 4.1, a framebuffer is incomplete unless its read buffer is attached, and
+        # ModernGL cannot choose none. So this has a colour buffer, which is never written.
+        unused = self.own(context.renderbuffer(self.shadow_map.size, components=1))
+        self.shadow = self.own(context.framebuffer([unused], self.shadow_map))
+        self.shadow.color_mask = (False, False, False, False)
 
         self.bloom = [self._flat((max(size[0] // 2, 1), max(size[1] // 2, 1)), "f2")]
         while min(self.bloom[-1][0].size) >= 2 * _SMALLEST_BLOOM:

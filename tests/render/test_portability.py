@@ -1,0 +1,125 @@
+"""What OpenGL 3.3 forbids or leaves undefined, though llvmpipe forgives it."""
+
+import ctypes
+from pathlib import Path
+
+import moderngl
+import pytest
+
+import sandbox
+from sandbox.core.files import bundled_folder
+from sandbox.render.camera import optics_of
+from sandbox.render.context import is_software
+from sandbox.render.frame import Shot
+from sandbox.render.gl_state import GlState
+from sandbox.render.gpu import UNITS, Owner
+from sandbox.render.pipeline import Aids, Pipeline
+from sandbox.render.quality import LADDER
+from sandbox.world import instant_of
+from tests.worlds import world_of
+
+SIZE = 64, 36
+TEXTURE, TEXTURE0, ACTIVE_TEXTURE, DRAW_FRAMEBUFFER = 0x1702, 0x84C0, 0x84E0, 0x8CA9
+ATTACHMENTS = 0x8CE0, 0x8D00  # COLOR_ATTACHMENT0 and DEPTH_ATTACHMENT
+OBJECT_TYPE, OBJECT_NAME = 0x8CD0, 0x8CD1
+BINDING_2D, BINDING_2D_ARRAY, SAMPLER_2D_ARRAY = 0x8069, 0x8C1D, 0x8DC1
+
+
+class SamplerAudit:
+    """Asks the driver, before each draw, what the program's samplers are bound to."""
+
+    def __init__(self, context):
+        self._gl, self.seen, self.faults = GlState(context), set(), set()
+
+    def check(self, program):
+        attached, active = self._attached_textures(), self._get("glGetIntegerv", ACTIVE_TEXTURE)
+        for name in UNITS.keys() & set(program):
+            sampler = program[name]
+            self._gl._call("glActiveTexture", ctypes.c_int(TEXTURE0 + sampler.value))
+            binding = BINDING_2D_ARRAY if sampler.gl_type == SAMPLER_2D_ARRAY else BINDING_2D
+            texture = self._get("glGetIntegerv", binding)
+            self.seen.add(name)
+            if not texture or texture in attached:
+                fault = "is bound to the target" if texture else "has no texture"
+                self.faults.add(f"{name} {fault}, in the program with {sorted(program)}")
+        self._gl._call("glActiveTexture", ctypes.c_int(active))
+
+    def _attached_textures(self):
+        def ask(*names):
+            return self._get("glGetFramebufferAttachmentParameteriv", DRAW_FRAMEBUFFER, *names)
+
+        return {ask(each, OBJECT_NAME) for each in ATTACHMENTS if ask(each, OBJECT_TYPE) == TEXTURE}
+
+    def _get(self, function, *names):
+        value = ctypes.c_int()
+        self._gl._call(function, *map(ctypes.c_int, names), ctypes.pointer(value))
+        return value.value
+
+
+@pytest.fixture
+def audit(context, monkeypatch):
+    audit, render = SamplerAudit(context), moderngl.VertexArray.render
+
+    def checked(array, *arguments, **options):
+        audit.check(array.program)
+        render(array, *arguments, **options)
+
+    monkeypatch.setattr(moderngl.VertexArray, "render", checked)
+    return audit
+
+
+@pytest.fixture(scope="module")
+def owner(shared_context):
+    owner = Owner(shared_context)
+    yield owner
+    shared_context.simple_framebuffer((1, 1)).use()  # ModernGL would bind a released one again.
+    owner.release()
+
+
+@pytest.fixture(scope="module")
+def pipeline(owner):
+    return owner.own(Pipeline(owner.context))
+
+
+@pytest.fixture(scope="module")
+def worlds():
+    """Every way to draw, and a cloth with no image, with and without bloom and shadows."""
+    everything = sandbox.World(sandbox.load(Path(__file__).parents[1] / "scene/format-1.toml"))
+    for name in everything.emitters:
+        everything.burst(name, 3)
+    cloth = {"a": {"type": "cloth", "resolution": [3, 3]}}
+    return [
+        everything,
+        world_of(bodies=cloth, render={"bloom": 0}),
+        world_of(bodies=cloth, render={"bloom": 0.5}, sun={}, sky={}, ground={}),
+    ]
+
+
+def test_the_tests_draw_with_plain_3_3(context):
+    if not is_software(context):
+        pytest.skip("only llvmpipe is sure to be held to a version")
+    assert context.version_code == 330
+    assert "GL_ARB_ES2_compatibility" not in context.extensions
+
+
+def test_shaders_are_ascii():
+    shaders = list(bundled_folder("shaders").iterdir())
+    assert shaders
+    assert [file.name for file in shaders if not file.read_bytes().isascii()] == []
+
+
+@pytest.mark.parametrize("rung", range(len(LADDER)))
+def test_every_sampler_has_a_texture_that_is_not_being_drawn_to(
+    rung, audit, owner, pipeline, worlds
+):
+    color, depth = owner.context.texture(SIZE, 4), owner.context.depth_texture(SIZE)
+    output = owner.own(owner.context.framebuffer([owner.own(color)], owner.own(depth)))
+    for world in worlds:
+        shot = Shot(instant_of(world), optics_of(world.scene.camera, SIZE), SIZE, LADDER[rung])
+        clear = shot._replace(transparent=True)
+        for _ in range(2):  # A picture finds the textures bound as the last one left them.
+            pipeline.draw(shot, output)
+        pipeline.draw(clear, output, Aids(checkerboard=True))
+        pipeline.draw_over(clear, output, depth)
+    assert audit.faults == set()
+    assert audit.seen == UNITS.keys()
