@@ -1,6 +1,7 @@
 """The command line, a file for each command. Bad input exits with 2, other failures with 1."""
 
 import errno
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -24,6 +25,9 @@ _OF_THE_DISK = errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO  # Not the inp
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # What its encoding lacks is then escaped, as it always is on stderr.
+        sys.stdout.reconfigure(errors="backslashreplace")
     app = typer.Typer(
         help="A real-time 3D particle sandbox. With no command, it plays SCENE in a window.",
         add_completion=False,
