@@ -6,6 +6,7 @@ Once installed, `python -m sandbox` and `particle-sandbox` are the same command.
 import hashlib
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -47,6 +48,7 @@ if __name__ == "__main__":
     if not all(map(find_spec, _LIBRARIES.split())):
         command = [str(prepared_python()), "-m", "sandbox", *sys.argv[1:]]
         if os.name == "nt":  # There `execv` would hand the console back at once.
+            signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is the command's to handle.
             sys.exit(subprocess.call(command))
         os.execv(command[0], command)
 

@@ -5,7 +5,6 @@ Run as a module, this is one such process: it compiles each kernel that is named
 
 import os
 import subprocess
-import sys
 import threading
 from collections import deque
 from contextlib import suppress
@@ -13,7 +12,7 @@ from contextlib import suppress
 from sandbox.app.needs import kernels_for
 from sandbox.core import kernel_cache
 from sandbox.core.jit import KERNELS
-from sandbox.core.processes import start_module
+from sandbox.core.processes import pipes_to_parent, start_module
 from sandbox.scene.document import Scene
 
 _MOST_WORKERS = 4
@@ -77,9 +76,10 @@ class Compiler:
 
 
 def _serve() -> None:
-    for name in sys.stdin:
-        KERNELS[name.strip()].load()
-        print("done", flush=True)
+    requests, answers = pipes_to_parent()
+    for name in requests:
+        KERNELS[name.decode().strip()].load()
+        answers.write(b"done\n")
     kernel_cache.prune({kernel.folder for kernel in KERNELS.values()})
 
 

@@ -7,14 +7,13 @@ its outcome. Anything more that it is sent stops it.
 import os
 import pickle
 import signal
-import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
 from sandbox.core.errors import MachineError, SandboxError
-from sandbox.core.processes import start_module
+from sandbox.core.processes import pipes_to_parent, start_module
 from sandbox.export.job import Job
 from sandbox.export.progress import Progress
 from sandbox.forces import custom
@@ -72,8 +71,8 @@ def _forces() -> list[bytes]:
 
 
 def _serve() -> None:
-    answers, stop = os.fdopen(os.dup(1), "wb", 0), threading.Event()
-    os.dup2(2, 1)  # What a user's force prints must not be taken for an answer.
+    requests, answers = pipes_to_parent()
+    stop = threading.Event()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     def tell(**news: object) -> None:
@@ -86,13 +85,13 @@ def _serve() -> None:
         tell(stage=stage, share=share)
 
     def listen() -> None:
-        if sys.stdin.buffer.read(1):
+        if requests.read(1):
             stop.set()
 
     try:
-        for packed in pickle.load(sys.stdin.buffer):
+        for packed in pickle.load(requests):
             custom.force(pickle.loads(packed))
-        work, job = pickle.load(sys.stdin.buffer)
+        work, job = pickle.load(requests)
         threading.Thread(target=listen).start()
         tell(outcome=work(job, progress), error="")
     except KeyboardInterrupt:

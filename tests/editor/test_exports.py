@@ -35,7 +35,7 @@ def test_a_scripts_own_force_and_the_present_view_reach_the_other_process(tmp_pa
 
     @sandbox.force
     def brake(particles, by=sandbox.param(1.0, "Slows it")):
-        print("chatter")
+        print("chatter 🔥", sys.stdin.read())
         return np.array([-by, 0, 0])
 
     bench = bench_with({"kind": "One PNG", "start": 1}, forces={"f": {"type": "brake", "by": 4}})
