@@ -66,7 +66,7 @@ class _Crew:
                 job.format.write(job.output, clip, self._progress)
                 written = str(job.output)
         length = f"{timing.length} frames at {float(timing.fps):.4g} a second"
-        return Report(f"Wrote {written}" + f": {length}" * (not job.is_still), self._warnings())
+        return Report(f"Wrote {written}" + f": {length}" * (not job.is_still), self._warnings(clip))
 
     def fitted_view(self) -> View:
         width, height = self._size
@@ -108,7 +108,7 @@ class _Crew:
             self._is_empty &= is_dead and bool(instant.systems) and not instant.bodies
             yield frame
 
-    def _warnings(self) -> list[str]:
+    def _warnings(self, clip: Clip) -> list[str]:
         job, timing, found = self._job, self._timing, []
         if self._is_empty:
             found.append(f"No particle is alive at {float(timing.start):g} s. Try another --start.")
@@ -123,7 +123,7 @@ class _Crew:
             found.append(f"One PNG is the frame at --start. For all of them, write to {numbered}.")
         if job.sheet and job.seconds and job.fps and abs(timing.fps - job.fps) > 1e-6:
             found.append("--fps is not used: a sheet's cells are spread over --seconds.")
-        return found + job.format.remarks(self._size, job.transparent)
+        return found + job.format.remarks(clip)
 
 
 def _picture(moment: Moment, size: tuple[int, int], transparent: bool) -> Array:

@@ -1,12 +1,14 @@
 import json
 import os
 import pty
+import shutil
 import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
 
+import imageio_ffmpeg
 import numpy as np
 import pytest
 from PIL import Image
@@ -39,6 +41,25 @@ def test_alpha_is_kept(command, output):
     first = frames_of(output)[0]
     assert first[32, 32] == pytest.approx([255, 255, 255, 128], abs=4)
     assert first[:8, :, 3].max() <= 1
+
+
+@pytest.mark.parametrize("output", ["a.mp4", "a.webm", "a.webm --transparent"])
+@pytest.mark.parametrize("whose", ["system", "extra"])
+def test_a_video_is_tagged_as_srgb(command, monkeypatch, whose, output):
+    extras = imageio_ffmpeg.get_ffmpeg_exe()
+    if not (program := extras if whose == "extra" else shutil.which("ffmpeg")):
+        pytest.skip("this system has no ffmpeg")
+    monkeypatch.setattr(video, "ffmpeg_with", lambda _: program)
+    assert command("render", written(), "--seconds", 0.1, *SMALL, "-o", *output.split())[0] == 0
+    described = subprocess.run([extras, "-i", output.split()[0]], capture_output=True).stderr
+    assert b"(tv, bt709/bt709/iec61966-2-1" in described
+
+
+@pytest.mark.parametrize(("fps", "is_slowed"), [(90, False), (95, True), (100, True), (240, True)])
+def test_a_webp_that_browsers_would_slow_down_says_so(command, fps, is_slowed):
+    timing = "--seconds", 0.1, "--fps", fps
+    status, _, said = command("render", written(), "-o", "a.webp", *timing, *SMALL)
+    assert (status, "--fps 90 or less" in said) == (0, is_slowed)
 
 
 def test_a_transparent_gif_leaves_no_trail(command):

@@ -14,14 +14,14 @@ class Format(NamedTuple):
     usual_fps: float = 30
     # Given frames a second, if they were asked for, and whether it is transparent. It may raise.
     check: Callable[[float | None, bool], None] = lambda *_: None
-    # What users should know, given the size and whether it is transparent.
-    remarks: Callable[[tuple[int, int], bool], list[str]] = lambda *_: []
+    # What users should know about a clip in this format.
+    remarks: Callable[[Clip], list[str]] = lambda _: []
 
 
 FORMATS = {
     ".png": Format(png.write),
     ".gif": Format(gif.write, 25, gif.check, gif.remarks),
-    ".webp": Format(webp.write),
+    ".webp": Format(webp.write, remarks=webp.remarks),
     ".mp4": Format(video.MP4.write, check=video.MP4.check, remarks=video.MP4.remarks),
     ".webm": Format(video.WEBM.write, check=video.WEBM.check),
 }

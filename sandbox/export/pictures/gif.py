@@ -24,8 +24,9 @@ def check(fps: float | None, transparent: bool) -> None:
         )
 
 
-def remarks(size: tuple[int, int], transparent: bool) -> list[str]:
-    return ["A GIF has no partial alpha, so it is dithered. WebP and WebM keep it."] * transparent
+def remarks(clip: Clip) -> list[str]:
+    remark = "A GIF has no partial alpha, so it is dithered. WebP and WebM keep it."
+    return [remark] * clip.transparent
 
 
 def write(path: Path, clip: Clip, progress: Progress) -> None:

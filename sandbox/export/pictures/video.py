@@ -16,9 +16,13 @@ from sandbox.core.files import replacing
 from sandbox.export.pictures.clip import Clip
 from sandbox.export.progress import Progress
 
-# Left untagged, players guess the matrix, and often shift the colours.
-_COLOR = """-vf scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int
-    -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv"""
+# Left untagged, players guess the matrix, and often shift the colours. Newer ffmpegs take the tags
+# from the frames, and older ones from the options.
+_COLOR = (
+    "-vf scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd+full_chroma_int,"
+    "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv "
+    "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv"
+)
 _NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
@@ -34,9 +38,9 @@ class Video(NamedTuple):
             raise SandboxError("--transparent: an MP4 has no alpha. Write WebM, WebP or PNGs")
         ffmpeg_with(self.encoder)
 
-    def remarks(self, size: tuple[int, int], transparent: bool) -> list[str]:
-        width, height = self._stored(size)
-        return [f"Players need even sides, so it is {width}x{height}."] * (size != (width, height))
+    def remarks(self, clip: Clip) -> list[str]:
+        width, height = stored = self._stored(clip.size)
+        return [f"Players need even sides, so it is {width}x{height}."] * (clip.size != stored)
 
     def write(self, path: Path, clip: Clip, progress: Progress) -> None:
         width, height = self._stored(clip.size)

@@ -8,6 +8,7 @@ from sandbox.export.pictures.png import image_of
 from sandbox.export.progress import Progress
 
 _QUALITY = 90
+_TOO_BRIEF = 10  # ms. Browsers show a frame that is no longer than this for 100.
 
 
 class _Animation(Image.Image):
@@ -25,6 +26,15 @@ class _Animation(Image.Image):
         if frame > self._at:
             image = image_of(next(self._clip.frames), self._clip.transparent)
             self.im, self._mode, self._size, self._at = image.im, image.mode, image.size, frame
+
+
+def remarks(clip: Clip) -> list[str]:
+    if clip.length == 1 or min(clip.durations(1000)) > _TOO_BRIEF:
+        return []
+    return [
+        f"Browsers slow down WebP frames of {_TOO_BRIEF} ms or less to 100 ms. "
+        f"For them, use --fps {1000 // (_TOO_BRIEF + 1)} or less, or write WebM or MP4."
+    ]
 
 
 def write(path: Path, clip: Clip, progress: Progress) -> None:
