@@ -3,19 +3,18 @@
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from tests import desktop
+from tests.lowest import ROOT, lowest_pins, uv
 
-ROOT = Path(__file__).parents[1]
-
-
-def uv(*arguments):
-    subprocess.run([sys.executable, "-m", "uv", "--quiet", "--no-config", *arguments], check=True)
+IMPORT_EVERYTHING = """import importlib, pkgutil, sandbox
+for module in pkgutil.walk_packages(sandbox.__path__, "sandbox."):
+    if module.name != "sandbox.__main__":
+        importlib.import_module(module.name)"""
 
 
 def wheel(folder):
@@ -32,19 +31,24 @@ def git_url(folder):
     return f"git+{folder.as_uri()}"
 
 
-@pytest.mark.parametrize(("source", "scene"), [(wheel, "fountain"), (git_url, "cloth")])
+def newest_from_git(folder):
+    return [git_url(folder / "source")]
+
+
+def lowest_from_a_wheel(folder):
+    return [f"{wheel(folder / 'source')}[video]", "-c", lowest_pins(folder / "pins.txt")]
+
+
+@pytest.mark.parametrize(
+    ("requirements", "scene", "clip"),
+    [(lowest_from_a_wheel, "fountain", "clip.mp4"), (newest_from_git, "cloth", "clip.webp")],
+)
 def test_every_command_runs_at_once_with_no_home_and_leaves_the_install_alone(
-    source, scene, display, tmp_path
+    requirements, scene, clip, display, tmp_path
 ):
     uv("venv", "--python", sys.executable, tmp_path / "venv")
-    uv(
-        "pip",
-        "install",
-        "--compile-bytecode",
-        "--python",
-        tmp_path / "venv",
-        source(tmp_path / "source"),
-    )
+    python = tmp_path / "venv/bin/python"
+    uv("pip", "install", "--compile-bytecode", "--python", python, *requirements(tmp_path))
     (elsewhere := tmp_path / "elsewhere").mkdir()
     program = tmp_path / "venv/bin/particle-sandbox"
     (tmp_path / "temporary").mkdir()
@@ -61,6 +65,7 @@ def test_every_command_runs_at_once_with_no_home_and_leaves_the_install_alone(
         f"formfind {package}/assets/drawings/vault.obj --anchors corners -o out.dxf",
         f"check {scene}",
         "list",
+        "formfind --help",
     ]
     with subprocess.Popen([program, scene], **place) as playing:
         try:
@@ -71,6 +76,9 @@ def test_every_command_runs_at_once_with_no_home_and_leaves_the_install_alone(
         finally:
             playing.terminate()
     assert playing.returncode == 0
+    subprocess.run([python, "-c", IMPORT_EVERYTHING], check=True, **place)
+    small = f"render {scene} -o {tmp_path / clip} --seconds 0.1 --size 32x18"
+    subprocess.run([program, *small.split()], check=True, **place)
     assert np.asarray(Image.open(elsewhere / "out.png")).std() > 8
     assert sorted(path.suffix for path in elsewhere.iterdir()) == [".dxf", ".npz", ".png"]
     assert sorted(package.rglob("*")) == before

@@ -1,8 +1,7 @@
 """Moving and turning the selected thing, with ImGuizmo."""
 
 import numpy as np
-from imgui_bundle import imgui
-from imgui_bundle.imguizmo import im_guizmo
+from imgui_bundle import imgui, imguizmo
 from pyglm import glm
 
 from sandbox.core import paths, turns
@@ -11,6 +10,8 @@ from sandbox.editor.additions import rounded
 from sandbox.editor.bench import Bench
 from sandbox.editor.pointer import Lens
 from sandbox.scene.edits import Set
+
+im_guizmo = imguizmo.im_guizmo  # In imgui-bundle 1.92.5 it cannot be imported by its path.
 
 
 def manipulate(bench: Bench, lens: Lens, rotates: bool) -> bool:

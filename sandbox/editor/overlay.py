@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import moderngl
 from imgui_bundle import imgui
-from imgui_bundle.imguizmo import im_guizmo
 
 from sandbox.editor import gizmo, theme
 from sandbox.editor.bench import Bench
 from sandbox.editor.commands import COMMANDS, is_pressed
+from sandbox.editor.gizmo import im_guizmo
 from sandbox.editor.guides import guides
 from sandbox.editor.hand import Hand
 from sandbox.editor.painter import Painter
