@@ -7,7 +7,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 VENV = ROOT / ".venv-lowest"
-# Not the whole `test` group, as its linters need newer libraries than the project does.
+# Not the whole `test` group, as its linters may need newer libraries than the project does.
 TOOLS = ["jsonschema", "pytest", "pytest-xdist", "uv"]
 
 
