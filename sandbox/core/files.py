@@ -1,8 +1,8 @@
 """Reading and writing users' files."""
 
-import codecs
 import errno
 import importlib.util
+import math
 import os
 import shutil
 import stat
@@ -15,6 +15,8 @@ from sandbox.core import limits
 from sandbox.core.errors import SandboxError
 
 _PACKAGE = Path(__file__).parents[1]
+# Latin-1 takes any bytes, so that a comment in some other code page does not keep a file shut.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
 
 
 def bundled_folder(name: str) -> Path:
@@ -47,19 +49,13 @@ def check_size(path: Path, most: int = limits.FILE_BYTES) -> None:
 
 def read_text(path: Path, most: int = limits.FILE_BYTES) -> str:
     """A file's text with plain line ends, from UTF-8, UTF-16 or Windows-1252. Raises OSError."""
+    from charset_normalizer import from_bytes
+
     check_size(path, most)
-    data = path.read_bytes()
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    else:
-        encoding = "utf-8-sig"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    matches = from_bytes(
+        path.read_bytes(), cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    return str(matches.best()).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def check_writable(folder: Path) -> None:

@@ -87,6 +87,12 @@ def test_any_encoding_and_line_end(read, name, text, encoding, ending):
     assert list(net.layers) == ["Träger"]
 
 
+@pytest.mark.parametrize("encoding", ["cp932", "gbk", "cp1251"])
+def test_a_comment_in_another_code_page_does_no_harm(read, encoding):
+    text = "# Опоры\n" + OBJ.encode("ascii", "ignore").decode()
+    assert read("a.obj", text, encoding).nodes.tolist() == NODES
+
+
 @pytest.mark.parametrize(
     "text",
     [
