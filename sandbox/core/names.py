@@ -1,8 +1,14 @@
 """Users' names, written where another program might take them for more than text."""
 
 import re
+import unicodedata
 
 _FORMULA = re.compile(r"'*\s*[=+\-@]|[\t\r]")
+
+
+def canonical(name: str, ignores_case: bool = False) -> str:
+    """For comparing. macOS stores an accent apart from its letter, and it is the same name."""
+    return unicodedata.normalize("NFC", name.casefold() if ignores_case else name)
 
 
 def as_cell(name: str) -> str:

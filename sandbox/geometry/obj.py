@@ -1,5 +1,6 @@
 """Reading the surface of a Wavefront OBJ file."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -12,6 +13,8 @@ from sandbox.core.declarations import LARGEST
 from sandbox.core.files import read_text
 from sandbox.core.values import ValueType
 from sandbox.geometry.mesh import Mesh
+
+_NAME = re.compile(r"\s*[go]\s+(?!#+(\s|$))\S+(\s+(?!#(?!\d))\S+)*")
 
 
 def read_surface(path: Path) -> Mesh:
@@ -38,11 +41,17 @@ def read_surface(path: Path) -> Mesh:
 def statements(text: str) -> Iterator[tuple[int, list[str]]]:
     words: list[str] = []
     for number, line in enumerate(f"{text}\n".split("\n"), start=1):
-        content = line.partition("#")[0].rstrip()
+        content = (without_comment(line) if "#" in line else line).rstrip()
         words += content.removesuffix("\\").split()
         if words and not content.endswith("\\"):
             yield number, words
             words = []
+
+
+def without_comment(line: str) -> str:
+    """A # may be part of a group's or an object's name, as in `g #top`, `o a#b` and `g Line #1`."""
+    name = _NAME.match(line)
+    return name[0] if name else line.partition("#")[0]
 
 
 def parse_vertex(words: list[str], line: int, farthest: float = LARGEST) -> list[float]:

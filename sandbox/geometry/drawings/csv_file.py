@@ -1,81 +1,166 @@
 """A table with the two ends of a line in each row, as spreadsheets and scripts save it."""
 
-import csv
 import re
-from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from sandbox.core.files import read_text
 from sandbox.core.names import from_cell
+from sandbox.geometry.drawings.csv_columns import (
+    Columns,
+    allows_usual_order,
+    layer_column,
+    named_columns,
+)
 from sandbox.geometry.drawings.sketch import FARTHEST, Sketch
+from sandbox.geometry.tables import Row, is_number, listed, rows_of
 
-_Row = tuple[int, list[str]]  # Its line, and its cells.
 _DELIMITERS = ";\t,| "
 # Grasshopper puts braces around a point, and word processors have a minus of their own.
-_PLAIN = str.maketrans("\u2212", "-", "{}")
+_PLAIN = str.maketrans("\u2212,", "-.", "{}")
 _LOOKED_AT = 50  # rows, to tell the delimiter by
-_END = r"(?:start|end|from|to|begin|point|pt|p|[abij]|\d)*"
-_COORDINATE = re.compile(f"{_END}([xyz]){_END}")
 _COMMENT = re.compile(r"\s*#(?!N/A|[A-ZÜ/0]+[!?]|#+$)")  # Unlike a spreadsheet's #REF! or ####.
-_GROUPED = re.compile(r"\s*[-+]?[1-9]\d{0,2},\d{3}\s*")
+_GROUPED = re.compile(r"\s*\{?[-+\u2212]?[1-9]\d{0,2},\d{3}\}?\s*")
 _EXPECTED = "expected six numbers: x, y and z of each end"
+_ADVICE = "name the coordinates x1, y1, z1, x2, y2, z2 in a header"
+
+
+class _Layout(NamedTuple):
+    header: list[str]  # Empty unless it names the coordinates.
+    columns: Columns
+    layer: int  # Its column, which may be past the last.
 
 
 def read_csv(path: Path) -> Sketch:
-    lines = read_text(path).translate(_PLAIN).split("\n")
-
-    def numbers_seen(delimiter: str) -> int:
-        counts = (len(_numeric(row)) for _, row in islice(_rows(lines, delimiter), _LOOKED_AT))
-        return sum(min(count, 6) for count in counts if count >= 4)
-
-    delimiter = max(_DELIMITERS, key=numbers_seen)
-    rows = list(_rows(lines, delimiter))
-    first = next((k for k, (_, row) in enumerate(rows) if len(_numeric(row)) >= 4), None)
-    if first is None:
-        raise ValueError(f"line {rows[-1][0] if rows else 1}: {_EXPECTED}")
-    above = [row for _, row in rows[:first]]
-    header = next(filter(_named_columns, reversed(above)), [])
-    columns, layer = _layout(header, rows[first])
+    lines = read_text(path).split("\n")
+    delimiter = max(_DELIMITERS, key=lambda each: _likelihood(lines, each))
+    rows, sketch = list(rows_of(lines, delimiter)), Sketch()
+    first = _first_line(rows)
+    layout = _layout(rows[:first], rows[first])
+    titles = [row for row in rows[:first] if not _is_comment(row[1])]
     # A title may hold a number or two, but a broken row is no title.
-    for line, row in rows[:first]:
-        if len(_numeric(row)) > 1 and _numeric(row)[0] == columns[0] and row is not header:
-            raise ValueError(f'line {line}: {_EXPECTED}, not "{", ".join(row)}"')
-    sketch, coordinates, layers = Sketch(), [], []
-    width = len(header) or layer + (len(rows[first][1]) > layer)
-    for line, row in rows[first:]:
-        try:
-            ends = [0.0 if k is None else float(row[k].replace(",", ".")) for k in columns]
-        except (ValueError, IndexError):
-            if row == header:
-                continue
-            ends = []
-        is_shifted = len(row) > width and _numeric(row[width:])  # Such as by a decimal comma.
-        if is_shifted or not (ends and sum(map(abs, ends)) <= FARTHEST):
-            raise ValueError(f'line {line}: {_EXPECTED}, not "{", ".join(row)}"')
-        coordinates += ends
-        layers.append(from_cell(row[layer].strip()) if layer < len(row) else "")
-    _refuse_thousands(rows[first:], [k for k in columns if k is not None], delimiter)
-    sketch.add_segments(coordinates, layers)
-    sketch.remarks["rows of titles skipped"] += len(above) - bool(above)
+    for line, row in titles:
+        numeric = _numeric(row)
+        if len(numeric) > 1 and numeric[0] == layout.columns[0] and row != layout.header:
+            raise _broken(line, row)
+    body = [row for row in rows[:first] if _is_comment(row[1])] + rows[first:]
+    body = _without_column_numbers(_without_comments(body, layout, sketch), layout, sketch)
+    if not body:
+        raise ValueError(f"line {rows[-1][0]}: {_EXPECTED}, in a row that is no comment")
+    _add_lines(sketch, body, layout)
+    _refuse_thousands(body, layout, delimiter)
+    sketch.remarks["rows of titles skipped"] += max(len(titles) - 1, 0)
     return sketch
 
 
-def _rows(lines: list[str], delimiter: str) -> Iterator[_Row]:
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+def _first_line(rows: list[Row]) -> int:
+    """The first row of numbers. One that starts with # counts only if all of them do."""
+    for are_comments in (False, True):
+        for number, (_, row) in enumerate(rows):
+            if _is_comment(row) == are_comments and len(_numeric(row)) >= 4:
+                return number
+    raise ValueError(f"line {rows[-1][0] if rows else 1}: {_EXPECTED}")
+
+
+def _likelihood(lines: list[str], delimiter: str) -> tuple[int, bool]:
+    """How many numbers this delimiter sets apart, and then whether it makes a header."""
+    rows = [row for _, row in islice(rows_of(lines, delimiter), 4 * _LOOKED_AT)]
+    counted = [row for row in rows if not row[0].startswith("# ") and row[0] != "#"]
+    counts = (len(_numeric(row)) for row in counted[:_LOOKED_AT])
+    return sum(min(n, 6) for n in counts if n >= 4), any(map(named_columns, rows[:3]))
+
+
+def _layout(above: list[Row], first: Row) -> _Layout:
+    line, row = first
+    numeric = _numeric(row)
+    # NumPy writes its header as a comment, but # may also head a column of row numbers.
+    headers = [(at, each[each[0] == "#" and len(each) > len(row) :]) for at, each in above]
+    for _, header in reversed(headers):
+        if columns := named_columns(header):
+            layer = layer_column(header)
+            return _Layout(header, columns, 2**31 if layer is None else layer)
+    layer = None
+    for at, header in headers:
+        headings = [header[k] for k in numeric if k < len(header) and header[k].strip()]
+        is_prose = _is_comment(header) and len(header) != len(row)
+        if len(headings) >= max(len(numeric) - 1, 4) and not is_prose and not _numeric(header):
+            if len(numeric) != 6 or len(headings) != 6 or not allows_usual_order(headings):
+                which = f"which of {listed(header)} are x, y and z of each end?"
+                raise ValueError(f"line {at}: {_EXPECTED}, but {which} To say, {_ADVICE}")
+            layer = layer_column(header)
+    if len(numeric) > 6:
+        raise ValueError(f"line {line}: there are {len(numeric)} numbers in a row: {_ADVICE}")
+    if len(numeric) < 6:
+        raise _broken(line, row)
+    return _Layout([], list(numeric), numeric[-1] + 1 if layer is None else layer)
+
+
+def _without_comments(rows: list[Row], layout: _Layout, sketch: Sketch) -> list[Row]:
+    """A layer may start with #, and so may the ids in a first column, if all of them do."""
+    others = {row[0].strip() for _, row in rows if not _is_comment(row)}
+    is_name = layout.header and 0 not in layout.columns and (layout.layer == 0 or not others)
+    kept = []
+    for line, row in rows:
+        if not _is_comment(row):
+            kept.append((line, row))
+        elif len(_numeric(row)) >= 4 or _ends([row[0].strip("# "), *row[1:]], layout):
+            if is_name and row[0].strip("# ") not in others:
+                kept.append((line, row))
+            else:
+                sketch.remarks["rows that start with # skipped"] += 1
+    return kept
+
+
+def _without_column_numbers(rows: list[Row], layout: _Layout, sketch: Sketch) -> list[Row]:
+    """pandas heads columns that have no names 0 to 5. That is a line only if it meets another."""
+    numbers = [cell for cell in rows[0][1] if cell] if len(rows) > 1 else []
+    if layout.header or numbers not in (list("012345"), list("0123456")):
+        return rows
+    others = [_ends(row, layout) for _, row in rows[1:]]
+    if any(end in ([0, 1, 2], [3, 4, 5]) for each in others for end in (each[:3], each[3:])):
+        return rows
+    sketch.remarks["headers of column numbers skipped"] += 1
+    return rows[1:]
+
+
+def _add_lines(sketch: Sketch, rows: list[Row], layout: _Layout) -> None:
+    header, _, layer = layout
+    last = max(k or 0 for k in layout.columns)
+    width = len(header) or max(layer + (len(rows[0][1]) > layer), last + 1)
+    coordinates, layers = [], []
+    for line, row in rows:
+        if not (ends := _ends(row, layout)) and row == header:
+            continue
+        # Cells are pushed along by a decimal comma, or by row numbers that have no heading.
+        is_shifted = len(row) > width and (
+            _numeric(row[width:]) or (any(row[width:]) and _numeric(row[layer : layer + 1]))
+        )
+        if is_shifted or not (ends and sum(map(abs, ends)) <= FARTHEST):
+            raise _broken(line, row)
+        coordinates += ends
+        layers.append(from_cell(row[layer].strip()) if layer < len(row) else "")
+    sketch.add_segments(coordinates, layers)
+
+
+def _ends(row: list[str], layout: _Layout) -> list[float]:
+    """Six coordinates, or none if one is not a number."""
     try:
-        for row in reader:
-            if (text := "".join(row).strip()) and not (text[0] == "#" and _COMMENT.match(row[0])):
-                yield reader.line_num, row
-            elif text and _named_columns(names := row[row[0] == "#" :]):
-                yield reader.line_num, names  # NumPy writes its header as a comment.
-    except csv.Error as error:
-        raise ValueError(f"line {reader.line_num}: {error}") from error
+        return [0.0 if k is None else _number(row[k]) for k in layout.columns]
+    except (ValueError, IndexError):
+        return []
 
 
-def _refuse_thousands(rows: list[_Row], columns: list[int], delimiter: str) -> None:
+def _number(cell: str) -> float:
+    try:
+        return float(cell)
+    except ValueError:
+        return float(cell.translate(_PLAIN))
+
+
+def _refuse_thousands(rows: list[Row], layout: _Layout, delimiter: str) -> None:
     """A comma is read as a decimal one, unless all of them could as well be parting thousands."""
-    cells = [row[k] for _, row in rows for k in columns]
+    cells = [row[k] for _, row in rows for k in layout.columns if k is not None]
     commas = [cell for cell in cells if "," in cell]
     is_english = commas and (delimiter == "," or any("." in cell for cell in cells))
     if is_english and all(map(_GROUPED.fullmatch, commas)):
@@ -84,36 +169,13 @@ def _refuse_thousands(rows: list[_Row], columns: list[int], delimiter: str) -> N
         raise ValueError(f'line {line}: "{commas[0]}" can be read in two ways: {advice}')
 
 
+def _is_comment(row: list[str]) -> bool:
+    return "#" in row[0] and bool(_COMMENT.match(row[0]))
+
+
 def _numeric(row: list[str]) -> list[int]:
-    number = r"\s*[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?\s*"
-    return [k for k, cell in enumerate(row) if re.fullmatch(number, cell, re.IGNORECASE)]
+    return [k for k, cell in enumerate(row) if is_number(cell.translate(_PLAIN))]
 
 
-def _named_columns(header: list[str]) -> list[int | None]:
-    """Those of x, y and z of each end, if it names them. A plan has no z."""
-    found: dict[str, list[tuple[str, int]]] = {"x": [], "y": [], "z": []}
-    for column, cell in enumerate(header):
-        name = re.sub(r"\(.*?\)|\[.*?\]|[\W_]", "", cell.lower())
-        if match := _COORDINATE.fullmatch(name):
-            found[match[1]].append((name.replace(match[1], ""), column))
-    if [len(each) for each in found.values()] not in ([2, 2, 2], [2, 2, 0]):
-        return []
-    # The ends are told apart by their names, as the columns may be in any order.
-    pairs = [[column for _, column in sorted(each)] for each in found.values()]
-    is_reversed = found["x"][0] > found["x"][1]
-    return [pair[end ^ is_reversed] if pair else None for end in (0, 1) for pair in pairs]
-
-
-def _layout(header: list[str], first: _Row) -> tuple[list[int | None], int]:
-    """The columns of the six coordinates, and that of the layer, which may be past the last."""
-    line, row = first
-    if header:
-        names = [cell.strip().lower() for cell in header]
-        return _named_columns(header), names.index("layer") if "layer" in names else 2**31
-    numeric = _numeric(row)
-    if len(numeric) > 6:
-        advice = "name the coordinates x1, y1, z1, x2, y2, z2 in a header"
-        raise ValueError(f"line {line}: there are {len(numeric)} numbers in a row: {advice}")
-    if len(numeric) < 6:
-        raise ValueError(f'line {line}: {_EXPECTED}, not "{", ".join(row)}"')
-    return list(numeric), numeric[-1] + 1
+def _broken(line: int, row: list[str]) -> ValueError:
+    return ValueError(f'line {line}: {_EXPECTED}, not "{", ".join(row)[:200]}"')

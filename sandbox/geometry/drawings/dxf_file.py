@@ -6,7 +6,6 @@ lifted from the file's tags as arrays, and ezdxf reads all the rest.
 
 import io
 import logging
-import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,35 +14,41 @@ from typing import Any
 import numpy as np
 
 from sandbox.core.arrays import Array
-from sandbox.core.files import read_text
-from sandbox.core.limits import DRAWING_ENTITIES
+from sandbox.core.limits import DRAWING_ENTITIES, DRAWING_POINTS
+from sandbox.geometry.drawings.dxf_entities import add_entities, expanded_size
+from sandbox.geometry.drawings.dxf_text import code_page_of, recoded, text_of, unescaped
 from sandbox.geometry.drawings.sketch import FARTHEST, Sketch
 
-_BINARY = b"AutoCAD Binary DXF"
 _ENTITY, _LAYER, _PAPER_SPACE = 0, 8, 67  # Group codes.
 _LINE_ENDS = (10, 20, 30, 11, 21, 31)
 
 
 def read_dxf(path: Path) -> Sketch:
-    import ezdxf.filemanagement
+    from ezdxf.filemanagement import read, readfile
+    from ezdxf.lldxf.validator import is_binary_dxf_file
 
-    sketch = Sketch()
-    with path.open("rb") as file:
-        is_binary = file.read(len(_BINARY)) == _BINARY
-    rest = "" if is_binary else _without_lines(*_tags(read_text(path)), sketch)
+    sketch, is_binary = Sketch(), is_binary_dxf_file(str(path))
+    code_page = code_page_of(path, is_binary)
+    rest = "" if is_binary else _without_lines(*_tags(text_of(path, code_page)), sketch)
     with _through_ezdxf():
-        files = ezdxf.filemanagement
-        document = files.readfile(path) if is_binary else files.read(io.StringIO(rest))
-        sketch.unit_code, count = document.units, _expanded(document.modelspace(), {})
-    if count > DRAWING_ENTITIES:
+        document = readfile(path) if is_binary else read(io.StringIO(rest))
+        sketch.unit_code, sketch.ignores_case = document.units, True
+        entities, points = expanded_size(document.modelspace())
+    if entities > DRAWING_ENTITIES:
         raise ValueError(
             f"its blocks hold themselves, or pass the limit of {DRAWING_ENTITIES:,} entities"
         )
-    with _through_ezdxf():
-        for entity in document.modelspace():
-            _add(sketch, entity, "0")
+    if points > DRAWING_POINTS:
+        raise ValueError(f"its blocks pass the limit of {DRAWING_POINTS:,} points")
+    with _through_ezdxf(), np.errstate(all="ignore"):
+        add_entities(sketch, document.modelspace(), {})
     if not (abs(np.array(sketch.coordinates)) <= FARTHEST).all():
         raise ValueError(f"it has a coordinate beyond {FARTHEST:g}")
+    for layers in (sketch.line_layers, sketch.face_layers, sketch.mark_layers):
+        names = {name: unescaped(name) for name in set(layers)}
+        if is_binary and code_page:
+            names = {name: unescaped(recoded(name, document.encoding, code_page)) for name in names}
+        layers[:] = map(names.__getitem__, layers)
     return sketch
 
 
@@ -86,8 +91,6 @@ def _converted(words: list[str], kind: Callable[[str], Any], lines: Array, what:
 
 def _without_lines(codes: Array, values: Array, sketch: Sketch) -> str:
     """Add the LINEs of model space to `sketch`, and return a file of all else."""
-    from ezdxf.lldxf.encoding import decode_dxf_unicode
-
     numbers, real = np.zeros(len(codes)), np.flatnonzero((codes >= 10) & (codes < 60))
     numbers[real] = _converted(values[real].tolist(), float, 2 * real + 2, "a number")
     starts = np.flatnonzero(codes == _ENTITY)
@@ -107,58 +110,5 @@ def _without_lines(codes: Array, values: Array, sketch: Sketch) -> str:
         ends[owner[found], column] = numbers[found]
     found = lifted & (codes == _LAYER)
     layers[owner[found]] = values[found]
-    names = {name: decode_dxf_unicode(name.strip()) for name in set(layers)}
-    sketch.add_segments(ends[is_line].ravel().tolist(), [names[name] for name in layers[is_line]])
+    sketch.add_segments(ends[is_line].ravel().tolist(), list(map(str.strip, layers[is_line])))
     return "".join(map("{}\n{}\n".format, codes[~lifted].tolist(), map(str.strip, values[~lifted])))
-
-
-def _expanded(entities: Any, known: dict[str, float]) -> float:
-    """How many there would be with every block in its places. `known` has that for each block."""
-    count = 0.0
-    for entity in entities:
-        if entity.dxftype() == "INSERT" and (block := entity.block()) is not None:
-            if block.name not in known:
-                known[block.name] = math.inf  # Until it is counted: it may hold itself.
-                known[block.name] = _expanded(block, known)
-            count += (1 + known[block.name]) * max(entity.mcount, 1)
-        else:
-            count += 1
-    return count
-
-
-def _add(sketch: Sketch, entity: Any, outer_layer: str) -> None:
-    from ezdxf.lldxf.encoding import decode_dxf_unicode
-    from ezdxf.render.mesh import MeshBuilder
-
-    kind, keys = entity.dxftype(), entity.dxf
-    layer = decode_dxf_unicode(keys.layer) if keys.is_supported("layer") else "0"
-    layer = outer_layer if layer == "0" else layer  # In a block, 0 means that of the insert.
-    if kind == "INSERT":
-        for insert in entity.multi_insert() if entity.mcount > 1 else [entity]:
-            for part in insert.virtual_entities():
-                _add(sketch, part, layer)
-    elif kind == "LINE":
-        sketch.add_segments([*keys.start, *keys.end], [layer])
-    elif kind == "POINT":
-        sketch.add_marks(sketch.add_points([keys.location]), layer)
-    elif kind == "3DFACE":
-        sketch.add_face(sketch.add_points(entity.wcs_vertices()), layer)
-    elif kind == "MESH":
-        _add_mesh(sketch, MeshBuilder.from_mesh(entity), layer)
-    elif kind == "POLYLINE" and (entity.is_poly_face_mesh or entity.is_polygon_mesh):
-        _add_mesh(sketch, MeshBuilder.from_polyface(entity), layer)
-    elif kind in ("POLYLINE", "LWPOLYLINE"):
-        places = entity.points_in_wcs() if kind == "POLYLINE" else entity.vertices_in_wcs()
-        points = list(sketch.add_points(places))
-        sketch.add_polyline(points + points[:1] * entity.is_closed, layer)
-        sketch.remarks["polylines whose arcs were made straight"] += entity.has_arc
-    elif kind == "SPLINE" and keys.degree == 1 and len(entity.control_points):
-        sketch.add_polyline(sketch.add_points(entity.control_points), layer)
-    else:
-        sketch.remarks[f"{kind} entities skipped"] += 1
-
-
-def _add_mesh(sketch: Sketch, mesh: Any, layer: str) -> None:
-    points = sketch.add_points(mesh.vertices)
-    for face in mesh.faces:
-        sketch.add_face((points[corner] for corner in face), layer)

@@ -9,6 +9,7 @@ import numpy as np
 
 from sandbox.core.arrays import Array
 from sandbox.core.errors import SandboxError, suggest
+from sandbox.core.names import canonical
 from sandbox.geometry.drawings.outline import outer_edges
 from sandbox.geometry.mesh import pair_keys
 from sandbox.geometry.obj import triangulate
@@ -54,7 +55,8 @@ class Net:
 
     def layer_named(self, name: str) -> str:
         """As the file spells it, since CAD programs ignore case."""
-        found = [each for each in self.layers if each.casefold() == name.casefold()]
+        wanted = canonical(name, ignores_case=True)
+        found = [each for each in self.layers if canonical(each, ignores_case=True) == wanted]
         if not found:
             raise SandboxError(f'there is no layer "{name}": {suggest(name, self.layers)}')
         return name if name in found else found[0]

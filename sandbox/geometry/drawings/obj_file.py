@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from sandbox.core.files import read_text
+from sandbox.core.limits import FILE_BYTES
 from sandbox.geometry.drawings.sketch import FARTHEST, Sketch
 from sandbox.geometry.obj import parse_vertex, statements
 
@@ -16,7 +17,7 @@ def read_obj(path: Path) -> Sketch:
     ahead: list[tuple[int, int]] = []  # Lines that name a vertex which is yet to come.
     for line, (keyword, *words) in statements(text):
         if keyword == "v":
-            sketch.coordinates += parse_vertex(words, line, FARTHEST)
+            sketch.coordinates.extend(parse_vertex(words, line, FARTHEST))
         elif keyword in _FEWEST:
             points = _indices(keyword, words, sketch.point_count, line)
             if max(points) >= sketch.point_count:
@@ -60,7 +61,7 @@ def _indices(keyword: str, words: list[str], so_far: int, line: int) -> list[int
         expected = f"{keyword} takes {_FEWEST[keyword]} or more indices"
         raise ValueError(f'line {line}: {expected}, not "{" ".join(words)}"')
     points = [number - 1 if number >= 0 else so_far + number for number in numbers]
-    if min(points) < 0:
-        number = numbers[points.index(min(points))]
+    if min(points) < 0 or max(points) > FILE_BYTES:
+        number = numbers[points.index(min(points) if min(points) < 0 else max(points))]
         raise ValueError(f"line {line}: there is no vertex {number} of {so_far}")
     return points

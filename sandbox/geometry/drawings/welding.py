@@ -7,6 +7,7 @@ from itertools import chain, compress
 import numpy as np
 
 from sandbox.core.arrays import Array
+from sandbox.core.names import canonical
 from sandbox.geometry.drawings.net import Net, sides_of
 from sandbox.geometry.drawings.sketch import Sketch
 from sandbox.geometry.graphs import parts
@@ -41,8 +42,11 @@ def welded(sketch: Sketch, distance: float) -> Net:
     node = np.zeros(len(points), np.int64)
     node[kept] = np.arange(len(kept))
     names = [*compress(sketch.line_layers, has_length), *face_layers, *sketch.mark_layers]
-    numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
-    layer = np.array([numbers[name] for name in names])
+    spelled = _first_spellings(names, sketch.ignores_case)
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(spelled.values()))}
+    layer = np.array([numbers[spelled[name]] for name in names])
+    alike = {canonical(name, ignores_case=True) for name in numbers}
+    counts["layers that differ from another only in letter case"] = len(numbers) - len(alike)
     ends = node[np.concatenate([drawn, np.stack([marks, marks], axis=1)])]
     order = np.argsort(layer, kind="stable")
     on_each = np.split(ends[order], np.bincount(layer).cumsum()[:-1])
@@ -57,6 +61,13 @@ def welded(sketch: Sketch, distance: float) -> Net:
         (*(f"{what}: {count}" for what, count in counts.items() if count), *sketch.notes()),
         sketch.unit_code,
     )
+
+
+def _first_spellings(names: list[str], ignores_case: bool) -> dict[str, str]:
+    """For each name of a layer, the first that means the same."""
+    firsts: dict[str, str] = {}
+    keys = {name: canonical(name, ignores_case) for name in dict.fromkeys(names)}
+    return {name: firsts.setdefault(key, name) for name, key in keys.items()}
 
 
 def _among(count: int, *indices: Array) -> Array:

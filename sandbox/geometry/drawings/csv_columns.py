@@ -1,0 +1,80 @@
+"""What a header says of the columns in a table of lines."""
+
+import re
+from collections import defaultdict
+
+from sandbox.geometry.tables import words_of
+
+Columns = list[int | None]  # Those of x, y and z of each end. A plan has no z.
+
+_END_WORDS = "start|end|from|to|begin|source|target|src|dst|dest|first|second|head|tail"
+_END = rf"(?:{_END_WORDS}|point|node|vertex|coord(?:inate)?|pos(?:ition)?|pt|p|[abij]|\d)*"
+_COORDINATE = re.compile(f"({_END})([xyz])({_END})")
+_AXES = {"x": "x", "y": "y", "z": "z", "east": "x", "easting": "x", "north": "y", "northing": "y"}
+_HEIGHTS = {"h", "height", "el", "elev", "elevation", "alt", "altitude", "level"}
+_NO_COORDINATE = {"id", "index", "unnamed", "layer", "length", "force", "weight", "q", "radius"}
+
+
+def named_columns(header: list[str]) -> Columns:
+    """Empty unless it names the coordinates of just two ends."""
+    headings = [words_of(cell) for cell in header]
+    for coordinate in (_usual_coordinate, _any_coordinate):
+        if columns := _paired(list(map(coordinate, headings))):
+            return columns if columns[2] is not None else _with_heights(columns, headings)
+    return []
+
+
+def layer_column(header: list[str]) -> int | None:
+    names = ["".join(words_of(cell)) for cell in header]
+    return next((names.index(each) for each in ("layer", "layername") if each in names), None)
+
+
+def allows_usual_order(headings: list[str]) -> bool:
+    """Whether nothing in these six speaks against x, y and z of one end, and then of the other."""
+    words = [words_of(cell) for cell in headings]
+    for place, each in enumerate(words):
+        found = _usual_coordinate(each) or _any_coordinate(each)
+        if (found and found[0] != "xyz"[place % 3]) or _NO_COORDINATE.intersection(each):
+            return False
+    # Two that differ only in their end, such as e1 and e2, have to be three apart.
+    names = [re.sub(r"\d", "", "".join(each)) for each in words]
+    stems = [re.sub(_END_WORDS, "", name) or name for name in names]
+    is_by_end = len(set(stems[:3])) == len(set(stems[3:])) == 1
+    return is_by_end or all(stems.index(stem) % 3 == k % 3 for k, stem in enumerate(stems))
+
+
+def _usual_coordinate(words: list[str]) -> tuple[str, str] | None:
+    """The axis and the end of a heading such as x1, StartX or source_x."""
+    match = _COORDINATE.fullmatch("".join(words))
+    return (match[2], match[1] + match[3]) if match else None
+
+
+def _any_coordinate(words: list[str]) -> tuple[str, str] | None:
+    """The same where the end has any name, as in `Anfang X`."""
+    axes = [word for word in words if word in _AXES]
+    if len(axes) != 1:
+        return None
+    return _AXES[axes[0]], "".join(word for word in words if word != axes[0])
+
+
+def _paired(found: list[tuple[str, str] | None]) -> Columns:
+    by_axis: dict[str, list[tuple[str, int]]] = defaultdict(list)
+    for column, each in enumerate(found):
+        if each:
+            by_axis[each[0]].append((each[1], column))
+    if [len(by_axis[axis]) for axis in "xyz"] not in ([2, 2, 2], [2, 2, 0]):
+        return []
+    # The ends are told apart by their names, as the columns may be in any order.
+    pairs = [[column for _, column in sorted(by_axis[axis])] for axis in "xyz"]
+    is_reversed = by_axis["x"][0] > by_axis["x"][1]
+    return [pair[end ^ is_reversed] if pair else None for end in (0, 1) for pair in pairs]
+
+
+def _with_heights(plan: Columns, headings: list[list[str]]) -> Columns:
+    """Surveys give z another name, such as `elevation 1`."""
+    renamed = [["z" if word in _HEIGHTS else word for word in words] for words in headings]
+    found = [
+        (_usual_coordinate(words) or _any_coordinate(words)) if k in plan or "z" in words else None
+        for k, words in enumerate(renamed)
+    ]
+    return _paired(found) or plan
