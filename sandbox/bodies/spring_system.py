@@ -171,7 +171,7 @@ class SpringSystem:
         springs, measured = self.rig.structure.springs, self.state.tension and self.state.tension()
         if isinstance(measured, np.ndarray) and len(measured) == len(springs.ends):
             return measured
-        a, b = self.state.surface.T[springs.ends.T]
+        a, b = self.state.position.T[springs.ends.T]
         tension: Array = springs.stiffness * (np.linalg.norm(b - a, axis=1) - springs.rest_length)
         return -tension if self.body.is_turned_over else tension
 

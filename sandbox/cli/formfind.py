@@ -1,5 +1,6 @@
 import re
-from dataclasses import replace
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, cast
 
@@ -8,14 +9,15 @@ import typer
 
 from sandbox import formfinding
 from sandbox.cli.options import flag, option
+from sandbox.cli.progress_bar import progress_bar
 from sandbox.core.arrays import Array
 from sandbox.core.errors import SandboxError
 from sandbox.core.files import writable
 from sandbox.formfinding.anchors import RULES, Axis, Choice
 from sandbox.formfinding.arguments import finite
-from sandbox.formfinding.shape import Shape, incidence, norms, shape_of
+from sandbox.formfinding.shape import Shape, anchored_at, incidence, norms, shape_of
 from sandbox.formfinding.strengths import strengths
-from sandbox.formfinding.writing import WRITERS, files_of
+from sandbox.formfinding.writing import WRITERS, files_of, write_files
 from sandbox.geometry.drawings.net import Net
 
 _CHOICES = f"{', '.join(RULES)}, layer:NAME, at:X,Y,Z, or node numbers such as 0,5,7"
@@ -50,43 +52,48 @@ def formfind(
             raise SandboxError(f"{path}: that is the drawing itself: choose another name")
     if not (anchors or as_drawn):
         raise SandboxError(f"--anchors is missing: expected one of {_CHOICES}")
-    net = formfinding.read(drawing, weld)
+    with progress_bar(quiet=2) as progress:
+        progress(f"Reading {drawing.name}", 0)
+        net = formfinding.read(drawing, weld)
 
-    def chosen(texts: list[str]) -> Array:
-        choices = [choice for text in texts for choice in _choices(text)]
-        return formfinding.select(net, choices, tolerance, cast(Axis, up.lower()))
+        def chosen(texts: list[str]) -> Array:
+            choices = [choice for text in texts for choice in _choices(text)]
+            return formfinding.select(net, choices, tolerance, cast(Axis, up.lower()))
 
-    held, along = chosen(anchors or []), incidence(len(net.nodes), net.edges)
-    drawn = norms(along @ net.nodes)
-    loads = np.tile(_numbers("--load", load, 3), (len(net.nodes), 1))
-    loads[:, "xyz".index(up.lower())] -= finite("--weight", weight) * (abs(along).T @ drawn) / 2
-    for rule, force in _assignments("--point-load", point_load, 3):
-        loads[chosen([rule])] += force
-    layers = [(name, each) for name, (each,) in _assignments("--layer-q", layer_q, 1)]
-    each_q = finite("--q", strengths(net, q, edge_q, layers))
-    if as_drawn:
-        shape = shape_of(net.nodes, net.edges, held, 0 * drawn, 0.0, 0 * loads)
-    else:
-        rest = finite("--rest-length", rest_length) * drawn
-        shape = _solved(net, held, rest, each_q, -loads if vault else loads)
-        shape = shape.turned_over() if vault else shape
+        progress(f"Solving {len(net.nodes):,} nodes", 0)
+        held, along = chosen(anchors or []), incidence(len(net.nodes), net.edges)
+        drawn = norms(along @ net.nodes)
+        loads = np.tile(_numbers("--load", load, 3), (len(net.nodes), 1))
+        loads[:, "xyz".index(up.lower())] -= finite("--weight", weight) * (abs(along).T @ drawn) / 2
+        for rule, force in _assignments("--point-load", point_load, 3):
+            loads[chosen([rule])] += force
+        layers = [(name, each) for name, (each,) in _assignments("--layer-q", layer_q, 1)]
+        each_q = finite("--q", strengths(net, q, edge_q, layers))
+        if as_drawn:
+            shape = shape_of(net.nodes, net.edges, held, 0 * drawn, 0.0, 0 * loads)
+        else:
+            rest = finite("--rest-length", rest_length) * drawn
+            shape = _solved(net, held, rest, each_q, -loads if vault else loads)
+            shape = shape.turned_over() if vault else shape
+        cost: list[str] = []
+        if planarize is not None:
+            progress(stage := f"Flattening {len(net.faces):,} faces", 0)
+            shape, cost = _flattened(net, shape, planarize, fairness, partial(progress, stage))
+        progress(stage := f"Writing {output.name}", 0)
+        written = write_files(output, net, shape, partial(progress, stage))
     counts = f"{len(net.nodes)} nodes, {len(net.edges)} edges, {len(net.faces)} faces"
     summary = [f"{counts}, {len(held)} anchors", *net.notes]
     summary += [] if as_drawn else _forces(shape)
     if not as_drawn and np.isin(net.edges, held).all():
         summary.append("NO node is free to move: split the lines where they cross")
-    if planarize is not None:
-        shape, line = _flattened(net, shape, planarize, fairness)
-        summary.append(line)
-    summary += [f"wrote {path}" for path in formfinding.write(output, net, shape)]
+    summary += [*cost, *written.notes(), *(f"wrote {path}" for path in written.files)]
     print("\n".join(summary))
 
 
 def _solved(net: Net, anchors: Array, rest: Array, q: Array, loads: Array) -> Shape:
     """A point that is on no line, such as a survey mark, stays where it is."""
     held = np.concatenate([anchors, np.flatnonzero(net.degree == 0)])
-    shape = formfinding.hang(net.nodes, net.edges, held, rest, q, loads)
-    return replace(shape, anchors=anchors, reactions=shape.reactions[: len(anchors)])
+    return anchored_at(formfinding.hang(net.nodes, net.edges, held, rest, q, loads), anchors)
 
 
 def _forces(shape: Shape) -> list[str]:
@@ -97,15 +104,26 @@ def _forces(shape: Shape) -> list[str]:
     ]
 
 
-def _flattened(net: Net, shape: Shape, tolerance: float, fairness: float) -> tuple[Shape, str]:
+def _flattened(
+    net: Net, shape: Shape, tolerance: float, fairness: float, progress: Callable[[float], None]
+) -> tuple[Shape, list[str]]:
+    """The shape with flat faces, and what that cost."""
     if not net.faces:
         raise SandboxError("--planarize: the drawing has no faces")
-    flat = formfinding.planarize(shape.nodes, net.faces, tolerance, shape.anchors, fairness)
-    line = f"warp at most {flat.warp.max():.3g}"
-    line += f", NOT within {tolerance:g}" * (not flat.converged)
-    line += f"; no node moved more than {norms(flat.nodes - shape.nodes).max():.3g}"
-    lengths = norms(incidence(len(flat.nodes), shape.edges) @ flat.nodes)
-    return replace(shape, nodes=flat.nodes, lengths=lengths), line
+    flat = formfinding.planarize(
+        shape.nodes, net.faces, tolerance, shape.anchors, fairness, progress=progress
+    )
+    moved, largest = shape.moved_to(flat.nodes), abs(shape.forces).max()
+    warp = f"warp at most {flat.warp.max():.3g}"
+    warp += f", NOT within {tolerance:g}" * (not flat.converged)
+    cost = [f"{warp}; no node moved more than {norms(flat.nodes - shape.nodes).max():.3g}"]
+    if largest and (flat.nodes != shape.nodes).any():
+        cost.append(
+            f"flattening took the imbalance from {shape.residual:.3g} to {moved.residual:.3g}, "
+            f"which is {100 * moved.residual / abs(moved.forces).max():.3g}% of the largest force, "
+            f"and changed forces by up to {abs(moved.forces - shape.forces).max():.3g}"
+        )
+    return moved, cost
 
 
 def _choices(text: str) -> list[Choice]:

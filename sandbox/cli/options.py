@@ -2,15 +2,18 @@
 
 import re
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
 
+from sandbox.cli.progress_bar import progress_bar
 from sandbox.core.errors import SandboxError
 from sandbox.history.run import SUFFIX, Run
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import with_values
-from sandbox.scene.loading import load
+from sandbox.scene.loading import bundled, load
 
 SceneArgument = Annotated[
     str, typer.Argument(metavar="SCENE", help="A bundled name, or a TOML file.")
@@ -40,8 +43,9 @@ def source_from(source: str, assignments: list[str] | None, seed: int | None) ->
         return scene_from(source, assignments, seed)
     from sandbox.history.run_file import load_run
 
-    run, values = load_run(source), _values(assignments, seed)
-    return run.with_scenes(lambda scene: with_values(scene, values)) if values else run
+    with _reading(source):
+        run, values = load_run(source), _values(assignments, seed)
+        return run.with_scenes(lambda scene: with_values(scene, values)) if values else run
 
 
 def scene_from(source: str, assignments: list[str] | None, seed: int | None) -> Scene:
@@ -50,7 +54,19 @@ def scene_from(source: str, assignments: list[str] | None, seed: int | None) -> 
             f'{source}: a saved run is for `render`, as in: render "{source}" -o a.mp4'
         )
     values = _values(assignments, seed)
-    return with_values(load(source), values) if values else load(source)
+    with _reading(source):
+        return with_values(load(source), values) if values else load(source)
+
+
+@contextmanager
+def _reading(source: str) -> Iterator[None]:
+    """A user's scene may name large drawings. A bundled one is read at once."""
+    if source.lower() in bundled():
+        yield
+        return
+    with progress_bar(quiet=2) as progress:
+        progress(f"Reading {source}", 0)
+        yield
 
 
 def _values(assignments: list[str] | None, seed: int | None) -> list[tuple[str, Any]]:

@@ -1,31 +1,49 @@
-"""Long commands: a progress bar, and a tidy end if they are stopped."""
+"""Long commands: their progress, and a tidy end if they are stopped."""
 
 import signal
 import sys
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
 
 from sandbox.export.progress import Progress
 
+_LONGEST_GAP = 60.0  # s between two lines of a log
+
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """It shows only on a terminal. A kill is taken as Ctrl+C is, so that drafts are removed."""
+def progress_bar(quiet: float = _LONGEST_GAP) -> Iterator[Progress]:
+    """A bar on a terminal. Elsewhere, work that outlasts `quiet` seconds gets a line now and then.
+
+    A share of 0 is one that is not known. A kill is taken as Ctrl+C is, so that drafts are removed.
+    """
     from rich import console, progress
 
     terminal = console.Console(stderr=True)
-    bar = progress.Progress(console=terminal, transient=True, disable=not terminal.is_terminal)
-    task = bar.add_task("Starting", total=1)
+    bar = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeElapsedColumn(),
+        progress.TimeRemainingColumn(),
+        console=terminal,
+        transient=True,
+        disable=not terminal.is_terminal,
+    )
+    bar.add_task("Starting", total=None)
+    task = bar.tasks[0]
 
     def report(stage: str, share: float) -> None:
-        if stage != bar.tasks[0].description:
-            bar.reset(task, description=stage)
-        bar.update(task, completed=share)
+        if stage != task.description:
+            task.total = None
+            bar.reset(task.id, description=stage)
+        bar.update(task.id, total=1 if share else None, completed=share)
 
     def on_exit(kind: object, *_: object) -> None:
         if kind is KeyboardInterrupt:
-            where = f"{bar.tasks[0].description.lower()}, at {bar.tasks[0].completed:.0%}"
+            where = task.description[0].lower() + _status(task)[1:]
             print(f"Stopped while {where}. No file that existed has changed.", file=sys.stderr)
 
     with ExitStack() as stack:
@@ -36,5 +54,30 @@ def progress_bar() -> Iterator[Progress]:
             if number and signal.getsignal(number) == signal.SIG_DFL:  # Not under nohup.
                 before = signal.signal(number, signal.default_int_handler)
                 stack.callback(signal.signal, number, before)
-        stack.enter_context(bar)
+        stack.enter_context(bar if terminal.is_terminal else _logged(task, quiet))
         yield report
+
+
+@contextmanager
+def _logged(task: Any, quiet: float) -> Iterator[None]:
+    """From a thread, as one call of a solver may take long. The lines come ever more seldom."""
+    start, is_over = time.monotonic(), threading.Event()
+
+    def log() -> None:
+        gap = quiet
+        with suppress(OSError):  # Nobody reads it any more.
+            while not is_over.wait(gap):
+                print(f"{_status(task)} ({time.monotonic() - start:.0f} s)", file=sys.stderr)
+                gap = min(1.5 * gap, _LONGEST_GAP)
+
+    thread = threading.Thread(target=log, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        is_over.set()
+        thread.join()
+
+
+def _status(task: Any) -> str:
+    return f"{task.description}, at {task.completed:.0%}" if task.total else str(task.description)

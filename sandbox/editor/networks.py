@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from sandbox import formfinding
 from sandbox.bodies.kinds.network import Network
 from sandbox.bodies.networks.statics import form_of
 from sandbox.bodies.spring_system import SpringSystem
@@ -10,6 +9,7 @@ from sandbox.core import paths, tree
 from sandbox.core.arrays import Array
 from sandbox.core.errors import SandboxError
 from sandbox.editor.additions import rounded
+from sandbox.formfinding.writing import write_files
 from sandbox.scene.edits import Edit, Set
 
 
@@ -42,8 +42,12 @@ def export(system: SpringSystem, path: Path) -> str:
     assert isinstance(body, Network)
     if path.resolve() == body.file.path:
         raise SandboxError(f"{path.name} is the drawing itself: choose another name")
-    files = " and ".join(map(str, formfinding.write(path, form.net, form.shape)))
-    return f"Wrote {files}." + " The net had not settled." * (not form.settled)
+    written = write_files(path, form.net, form.shape)
+    said = f"Wrote {' and '.join(map(str, written.files))}."
+    said += " The net had not settled." * (not form.settled)
+    if system.state.flattening:
+        said += f" Flattening leaves up to {form.shape.residual:.3g} N out of balance."
+    return "\n".join([said, *(note[0].upper() + note[1:] for note in written.notes())])
 
 
 def _shift(system: SpringSystem, node: int, place: Array) -> Edit:

@@ -45,10 +45,14 @@ def planarize(
     tolerance: float = 0.005,
     held: ArrayLike = (),
     fairness: float = 0.0,
+    *,
+    progress: Callable[[float], None] | None = None,
 ) -> Flattened:
     """Move `nodes`, (n, 3), but for those that are `held`, until no face warps past `tolerance`.
 
-    With no `fairness` they move least, and lines may zigzag. About 5 keeps lines smooth.
+    With no `fairness` they move least, and lines may zigzag. About 5 keeps lines smooth. A found
+    shape is then out of balance, and `shape.moved_to(flat.nodes)` says by how much. After each
+    round, `progress` gets the share of faces that are flat.
     """
     surface = arguments.points("nodes", nodes)
     for name, value in (("tolerance", tolerance), ("fairness", fairness)):
@@ -66,6 +70,8 @@ def planarize(
     offset, weight = np.zeros_like(surface), FIRST_WEIGHT
     while weight < LAST_WEIGHT and not flattener.is_flat(surface + offset):
         offset, weight = flattener.improved(surface, offset, weight)
+        if progress:
+            progress(float((flattener.panels.warp(surface + offset) <= tolerance).mean()))
     flat = surface + offset
     return Flattened(flat, flattener.panels.warp(flat), flattener.is_flat(flat))
 

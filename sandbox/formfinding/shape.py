@@ -1,11 +1,23 @@
 """A net's form, and the forces in it."""
 
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sandbox.core.arrays import Array
+from sandbox.core.errors import SandboxError
+from sandbox.formfinding import arguments
+
+
+class _Model(NamedTuple):
+    """What a shape's forces follow from, beside its nodes."""
+
+    held: Array  # The anchors, and then any other nodes that need not be in balance.
+    stiffness: Array
+    rest: Array | float
+    loads: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,10 +29,24 @@ class Shape:
     forces: Array  # (m,). Tension is positive.
     reactions: Array  # (a, 3): what each anchor exerts on the net
     residual: float  # The largest force that is out of balance at a free node.
+    _model: _Model | None = field(default=None, repr=False)
 
     def turned_over(self) -> Self:
         """The same form under the opposite loads, which swaps tension and compression."""
-        return replace(self, forces=-self.forces, reactions=-self.reactions)
+        model = self._model
+        opposite = model and model._replace(stiffness=-model.stiffness, loads=-model.loads)
+        return replace(self, forces=-self.forces, reactions=-self.reactions, _model=opposite)
+
+    def moved_to(self, nodes: ArrayLike) -> "Shape":
+        """The same edges and loads on other `nodes`, (n, 3), with the forces and residual there."""
+        nodes = arguments.points("nodes", nodes)
+        if len(nodes) != len(self.nodes):
+            raise SandboxError(
+                f"nodes: there are {len(nodes)}, and the shape has {len(self.nodes)}"
+            )
+        if self._model is None:
+            raise SandboxError("only a shape that was solved for can be moved")
+        return anchored_at(shape_of(nodes, self.edges, *self._model), self.anchors)
 
 
 def incidence(count: int, edges: Array) -> Any:
@@ -54,7 +80,13 @@ def shape_of(
     wanting = along.T @ lines
     wanting -= loads
     reactions, wanting[anchors] = wanting[anchors], 0
-    return Shape(nodes, edges, anchors, lengths, forces, reactions, float(norms(wanting).max()))
+    residual, model = float(norms(wanting).max()), _Model(anchors, stiffness, rest, loads)
+    return Shape(nodes, edges, anchors, lengths, forces, reactions, residual, model)
+
+
+def anchored_at(shape: Shape, anchors: Array) -> Shape:
+    """With only its first few `anchors`. The others were held just to keep them still."""
+    return replace(shape, anchors=anchors, reactions=shape.reactions[: len(anchors)])
 
 
 def factorised(matrix: Any, is_definite: bool = True) -> Any:

@@ -2,41 +2,86 @@
 
 import csv
 import os
-import re
-from collections.abc import Iterable
+import warnings
+from collections.abc import Callable, Iterable
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from sandbox.core.arrays import Array
 from sandbox.core.errors import SandboxError
 from sandbox.core.files import replacing, writable
-from sandbox.core.names import as_cell, on_one_line
-from sandbox.formfinding.shape import Shape
+from sandbox.core.names import as_cell
+from sandbox.formfinding.layers import written_names
+from sandbox.formfinding.shape import Shape, incidence, norms
 from sandbox.geometry.drawings.net import Net, sides_of
 from sandbox.geometry.mesh import pair_keys
+from sandbox.geometry.tables import listed
 
 _ANCHORS, _PANELS = "anchors", "panels"  # Layers.
 _TENSION, _COMPRESSION = 1, 5  # AutoCAD's red and blue.
+_STALE = "the shape's forces are those of other nodes: move it with shape.moved_to(nodes)"
+_BETWEEN_REPORTS = 2000  # entities
+
+_Progress = Callable[[float], None]
+
+
+class _Lines(NamedTuple):
+    ends: Array  # (k, 2)
+    layers: list[str]  # As the format spells them.
+
+
+class Written(NamedTuple):
+    files: list[Path]
+    renamed: list[str]  # A sentence for each layer whose name the format cannot hold.
+    left_out: list[str]  # Layers of which the file has nothing under their own name.
+
+    def notes(self) -> list[str]:
+        lost = f"layers that this format does not keep: {listed(self.left_out)}"
+        return self.renamed + [lost] * bool(self.left_out)
 
 
 def write(path: str | os.PathLike[str], net: Net, shape: Shape) -> list[Path]:
     """Write `shape`, with the faces and layers of its `net`, and return the files.
 
     A CSV has a row for each edge, and `NAME-nodes.csv` beside it a row for each node. If anything
-    fails, existing files are left as they were.
+    fails, existing files are left as they were. It warns of a layer that has to be renamed, and of
+    nodes that were replaced without `Shape.moved_to`.
     """
+    written = write_files(path, net, shape)
+    lengths = norms(incidence(len(shape.nodes), shape.edges) @ shape.nodes)
+    is_stale = not np.allclose(lengths, shape.lengths, rtol=1e-6, atol=0)
+    for note in written.renamed + [_STALE] * is_stale:
+        warnings.warn(note, stacklevel=2)
+    return written.files
+
+
+def write_files(
+    path: str | os.PathLike[str], net: Net, shape: Shape, progress: _Progress = lambda _: None
+) -> Written:
+    """`progress` gets the share that is done, where that is known."""
     target = writable(path, WRITERS)
     if len(shape.nodes) != len(net.nodes):
         raise SandboxError(f"the shape has {len(shape.nodes)} nodes, and the net {len(net.nodes)}")
-    files = files_of(target)
+    files, suffix, lines = files_of(target), target.suffix.lower(), shape.edges
+    if suffix == ".obj":  # Its faces stand for their sides.
+        lines = lines[~np.isin(pair_keys(lines), pair_keys(sides_of(net.faces)))]
+    layers = _layers(net, lines)
+    names = written_names(layers, suffix)
     with replacing(target) as draft:
-        WRITERS[target.suffix.lower()](draft, net, shape)
+        WRITERS[suffix](draft, net, shape, _Lines(lines, [names[n] for n in layers]), progress)
         for beside in files[1:]:
             with replacing(beside) as second:
                 _write_nodes(second, shape)
-    return files
+    renamed = [
+        f"the layer {name!r} is written as {new!r}, as {suffix[1:].upper()} cannot hold that name"
+        for name, new in names.items()
+        if name and new != name
+    ]
+    own = () if suffix == ".csv" else (_ANCHORS, _PANELS)
+    return Written(files, renamed, [n for n in net.layers if n not in names and n not in own])
 
 
 def files_of(target: Path) -> list[Path]:
@@ -51,32 +96,33 @@ def _layers(net: Net, edges: Array) -> list[str]:
     return [known.get(key, "") for key in pair_keys(edges).tolist()]
 
 
-def _write_obj(path: Path, net: Net, shape: Shape) -> None:
+def _write_obj(path: Path, net: Net, shape: Shape, lines: _Lines, _: _Progress) -> None:
     rows = [f"v {x!r} {y!r} {z!r}" for x, y, z in shape.nodes.tolist()]
-    bare = shape.edges[~np.isin(pair_keys(shape.edges), pair_keys(sides_of(net.faces)))]
-    lines = zip(_layers(net, bare), (bare + 1).tolist(), strict=True)
-    for layer, group in groupby(lines, lambda line: line[0]):
-        rows += [f"g {on_one_line(layer) or 'edges'}", *(f"l {a} {b}" for _, (a, b) in group)]
+    numbered = zip(lines.layers, (lines.ends + 1).tolist(), strict=True)
+    for layer, group in groupby(numbered, lambda line: line[0]):
+        rows += [f"g {layer}", *(f"l {a} {b}" for _, (a, b) in group)]
     rows += [f"g {_PANELS}"] * bool(net.faces)
     rows += [f"f {' '.join(str(corner + 1) for corner in face)}" for face in net.faces]
     rows += [f"g {_ANCHORS}", *(f"p {anchor + 1}" for anchor in shape.anchors)]
     path.write_text("\n".join(rows) + "\n", encoding="utf-8", newline="\n")
 
 
-def _write_dxf(path: Path, net: Net, shape: Shape) -> None:
+def _write_dxf(path: Path, net: Net, shape: Shape, lines: _Lines, progress: _Progress) -> None:
     from ezdxf.filemanagement import new
 
     document, nodes = new(units=net.unit_code), shape.nodes.tolist()
     space = document.modelspace()
 
-    def on(layer: str) -> dict[str, object]:
-        name = re.sub(r'[<>/\\":;?*|=`,]', "_", layer) or "edges"
+    total = len(lines.ends) + len(net.faces) + len(shape.anchors)
+
+    def on(name: str) -> dict[str, object]:
+        if len(space) % _BETWEEN_REPORTS == 0:
+            progress(len(space) / total / 2)  # Saving takes about as long again.
         if name not in document.layers:
             document.layers.add(name)
         return {"layer": name}
 
-    layers = _layers(net, shape.edges)
-    for (a, b), force, layer in zip(shape.edges.tolist(), shape.forces, layers, strict=True):
+    for (a, b), force, layer in zip(lines.ends.tolist(), shape.forces, lines.layers, strict=True):
         color = _COMPRESSION if force < 0 else _TENSION
         space.add_line(nodes[a], nodes[b], on(layer) | {"color": color})
     for face in net.faces:
@@ -91,10 +137,10 @@ def _write_dxf(path: Path, net: Net, shape: Shape) -> None:
     document.saveas(path)
 
 
-def _write_edges(path: Path, net: Net, shape: Shape) -> None:
+def _write_edges(path: Path, net: Net, shape: Shape, lines: _Lines, _: _Progress) -> None:
     ends = shape.nodes[shape.edges].reshape(-1, 6)
     columns = [*ends.T, *shape.edges.T, shape.lengths, shape.forces]
-    layers = list(map(as_cell, _layers(net, shape.edges)))
+    layers = list(map(as_cell, lines.layers))
     header = "x1 y1 z1 x2 y2 z2 node1 node2 length force layer"
     _write_table(path, header, [*columns, np.array(layers, object)])
 
@@ -112,4 +158,8 @@ def _write_table(path: Path, header: str, columns: Iterable[Array]) -> None:
         csv.writer(file).writerows([header.split(), *rows])
 
 
-WRITERS = {".obj": _write_obj, ".dxf": _write_dxf, ".csv": _write_edges}
+WRITERS: dict[str, Callable[[Path, Net, Shape, _Lines, _Progress], None]] = {
+    ".obj": _write_obj,
+    ".dxf": _write_dxf,
+    ".csv": _write_edges,
+}

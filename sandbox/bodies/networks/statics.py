@@ -14,7 +14,7 @@ from sandbox.core.declarations import LARGEST
 from sandbox.core.errors import SandboxError
 from sandbox.forces.force import RATE
 from sandbox.formfinding.hanging import hang
-from sandbox.formfinding.shape import Shape, incidence, norms, shape_of
+from sandbox.formfinding.shape import Shape, anchored_at, norms, shape_of
 from sandbox.geometry.drawings.net import Net
 
 _SETTLED = 1e-4  # Of all the reactions, what may be out of balance at all the nodes.
@@ -39,26 +39,22 @@ def form_of(system: SpringSystem) -> Form:
     body, surface, count = rigging.body, state.surface, len(rigging.anchors)
     ends, rest, stiffness = structure.springs[:3]
     held = np.concatenate([rigging.anchors, rigging.loose])
-    shape = shape_of(surface.T, ends, held, stiffness, rest, _hanging_loads(system))
-    shape = shape.turned_over() if body.vault else shape
-    nodes, reactions = body.to_drawing(state.position.T), shape.reactions[:count]
+    loads = _hanging_loads(system)
+    hung = shape_of(surface.T, ends, held, stiffness, rest, loads)
+    reactions = hung.reactions[:count]
     # A net that swings through its balance has not settled.
     momentum = norms(state.velocity.T) @ (structure.mass / rigging.agility.clip(1e-9) ** 0.5)
-    unrest = shape.residual * (len(nodes) - len(held)) + momentum * max(rigging.damping, 1.0)
+    unrest = hung.residual * (len(loads) - len(held)) + momentum * max(rigging.damping, 1.0)
     size, loose = np.ptp(surface, axis=1).max(), rigging.loose[body.net.degree[rigging.loose] > 0]
     settled = (
         unrest <= _SETTLED * norms(reactions).sum() + 1e-12 * size * stiffness.sum()
         and abs(surface[:, rigging.fixed] - rigging.places).max(initial=0) <= 1e-6 * size
         and not (len(loose) or is_at_work(state, rigging))
     )
-    shape = replace(
-        shape,
-        nodes=nodes,
-        edges=ends.copy(),
-        anchors=rigging.anchors.copy(),
-        lengths=norms(incidence(len(nodes), ends) @ nodes),
-        reactions=reactions @ body.axes,
-    )
+    # It settles on its surface, but what is reported is the nodes, which flattening moves off that.
+    nodes, scale = body.to_drawing(state.position.T), body.scale
+    shape = shape_of(nodes, ends.copy(), held, stiffness * scale, rest / scale, loads @ body.axes)
+    shape = anchored_at(shape.turned_over() if body.vault else shape, rigging.anchors.copy())
     net = replace(body.net, nodes=body.net.nodes.copy(), faces=list(rigging.faces))
     return Form(net, shape, rigging.panels.warp(nodes), loose, bool(settled))
 

@@ -58,7 +58,8 @@ def _status(system: SpringSystem, form: Form) -> None:
         imgui.text_colored(theme.ACCENT, f"{system.name} has settled")
     else:
         imgui.text(f"{system.name} is moving")
-    imgui.text_disabled(f"Residual {form.shape.residual:.1e} N")
+    cause = ", with flat panels" if system.state.flattening else ""
+    imgui.text_disabled(f"Residual {form.shape.residual:.1e} N{cause}")
 
 
 def _legend(colors_at: Callable[[Array], Array], low: str, high: str) -> None:
