@@ -18,7 +18,7 @@ from sandbox.geometry.mesh import pair_keys
 from sandbox.geometry.tables import Row, listed, rows_of
 
 # Unlike #python, which may be a node, and `#,source,target`, which is a header.
-_COMMENT = re.compile(r"\s*(#( |$|[#!*=-])|%( |$|%)|sep=)")
+_COMMENT = re.compile(r"\s*(#( |$|#|[*=-]{2})|%( |$|%)|sep=)")
 _UNSEEN = " \t\n\0\xa0\u200b\u3000\ufeff"
 _EMPTY = "it has no row with the names of two nodes"
 _LOOKED_AT = 50  # lines, to tell the delimiter by

@@ -29,6 +29,7 @@ def lines_of(net):
         "X1,Y1,Z1,X2,Y2,Z2",
         "fromX,fromY,fromZ,toX,toY,toZ",
         "Anfang X [m],Anfang Y [m],Anfang Z [m],Ende X [m],Ende Y [m],Ende Z [m]",
+        "xs,ys,zs,xe,ye,ze",
         "x,y,z,x.1,y.1,z.1",
         "x1,y1,elev1,x2,y2,elev2",
         "Easting A,Northing A,Height A,Easting B,Northing B,Height B",
@@ -50,6 +51,7 @@ def test_columns_go_by_their_headings_in_any_order(read, header):
         "#,x1,y1,z1,x2,y2,z2\n1,0,5,9,1,5.5,9\n2,1,5.5,9,2,7,8",
         "id,x1,y1,z1,x2,y2,z2\n#1,0,5,9,1,5.5,9\n#2,1,5.5,9,2,7,8",
         "e1,n1,h1,e2,n2,h2\n" + ROWS,
+        "Lines of the new roof\n" + ROWS.replace(",", " "),
         "V1,V2,V3,V4,V5,V6\n" + ROWS,
         "Start,,,End,,\nx,y,z,x,y,z\nm,m,m,m,m,m\n" + ROWS,
         "0,1,2,3,4,5\n" + ROWS,
@@ -72,6 +74,10 @@ def test_a_header_that_leaves_the_order_open_is_named(read, header):
 def test_row_numbers_with_no_heading_do_not_shift_the_columns(read):
     with pytest.raises(SandboxError, match="line 2"):
         read("x1,y1,z1,x2,y2,z2,layer\n1,0,5,9,1,5.5,9,roof")
+
+
+def test_a_plan_says_that_it_left_numbers_unread(read):
+    assert read("x1,y1,t1,x2,y2,t2\n" + ROWS).notes[-1].endswith("none is named z: 2")
 
 
 def test_a_row_that_is_put_aside_is_reported(read):

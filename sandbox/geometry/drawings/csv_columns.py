@@ -10,6 +10,7 @@ Columns = list[int | None]  # Those of x, y and z of each end. A plan has no z.
 _END_WORDS = "start|end|from|to|begin|source|target|src|dst|dest|first|second|head|tail"
 _END = rf"(?:{_END_WORDS}|point|node|vertex|coord(?:inate)?|pos(?:ition)?|pt|p|[abij]|\d)*"
 _COORDINATE = re.compile(f"({_END})([xyz])({_END})")
+_JOINED = re.compile(r"([xyz])([a-w]+)|([a-w])([xyz])")
 _AXES = {"x": "x", "y": "y", "z": "z", "east": "x", "easting": "x", "north": "y", "northing": "y"}
 _HEIGHTS = {"h", "height", "el", "elev", "elevation", "alt", "altitude", "level"}
 _NO_COORDINATE = {"id", "index", "unnamed", "layer", "length", "force", "weight", "q", "radius"}
@@ -50,7 +51,9 @@ def _usual_coordinate(words: list[str]) -> tuple[str, str] | None:
 
 
 def _any_coordinate(words: list[str]) -> tuple[str, str] | None:
-    """The same where the end has any name, as in `Anfang X`."""
+    """The same where the end has any name, as in `Anfang X`, `xs` or `ux`."""
+    if len(words) == 1 and words[0] not in _AXES and (joined := _JOINED.fullmatch(words[0])):
+        words = [part for part in joined.groups() if part]
     axes = [word for word in words if word in _AXES]
     if len(axes) != 1:
         return None

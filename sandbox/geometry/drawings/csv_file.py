@@ -37,7 +37,7 @@ def read_csv(path: Path) -> Sketch:
     delimiter = max(_DELIMITERS, key=lambda each: _likelihood(lines, each))
     rows, sketch = list(rows_of(lines, delimiter)), Sketch()
     first = _first_line(rows)
-    layout = _layout(rows[:first], rows[first])
+    layout = _layout(rows[:first], rows[first], delimiter)
     titles = [row for row in rows[:first] if not _is_comment(row[1])]
     # A title may hold a number or two, but a broken row is no title.
     for line, row in titles:
@@ -50,6 +50,9 @@ def read_csv(path: Path) -> Sketch:
         raise ValueError(f"line {rows[-1][0]}: {_EXPECTED}, in a row that is no comment")
     _add_lines(sketch, body, layout)
     _refuse_thousands(body, layout, delimiter)
+    if None in layout.columns:
+        unread = set(_numeric(body[0][1])) - {*layout.columns, layout.layer}
+        sketch.remarks["columns of numbers skipped, as none is named z"] += len(unread)
     sketch.remarks["rows of titles skipped"] += max(len(titles) - 1, 0)
     return sketch
 
@@ -71,7 +74,7 @@ def _likelihood(lines: list[str], delimiter: str) -> tuple[int, bool]:
     return sum(min(n, 6) for n in counts if n >= 4), any(map(named_columns, rows[:3]))
 
 
-def _layout(above: list[Row], first: Row) -> _Layout:
+def _layout(above: list[Row], first: Row, delimiter: str) -> _Layout:
     line, row = first
     numeric = _numeric(row)
     # NumPy writes its header as a comment, but # may also head a column of row numbers.
@@ -83,7 +86,7 @@ def _layout(above: list[Row], first: Row) -> _Layout:
     layer = None
     for at, header in headers:
         headings = [header[k] for k in numeric if k < len(header) and header[k].strip()]
-        is_prose = _is_comment(header) and len(header) != len(row)
+        is_prose = (delimiter == " " or _is_comment(header)) and len(header) != len(row)
         if len(headings) >= max(len(numeric) - 1, 4) and not is_prose and not _numeric(header):
             if len(numeric) != 6 or len(headings) != 6 or not allows_usual_order(headings):
                 which = f"which of {listed(header)} are x, y and z of each end?"
