@@ -32,14 +32,13 @@ def progress_bar(quiet: float = _LONGEST_GAP) -> Iterator[Progress]:
         transient=True,
         disable=not terminal.is_terminal,
     )
-    bar.add_task("Starting", total=None)
+    bar.add_task("Starting", total=1)
     task = bar.tasks[0]
 
     def report(stage: str, share: float) -> None:
         if stage != task.description:
-            task.total = None
             bar.reset(task.id, description=stage)
-        bar.update(task.id, total=1 if share else None, completed=share)
+        bar.update(task.id, completed=share)
 
     def on_exit(kind: object, *_: object) -> None:
         if kind is KeyboardInterrupt:
@@ -80,4 +79,6 @@ def _logged(task: Any, quiet: float) -> Iterator[None]:
 
 
 def _status(task: Any) -> str:
-    return f"{task.description}, at {task.completed:.0%}" if task.total else str(task.description)
+    return (
+        f"{task.description}, at {task.completed:.0%}" if task.completed else str(task.description)
+    )
