@@ -15,6 +15,7 @@ from sandbox.core import limits
 from sandbox.core.blocks import Scheduler
 from sandbox.core.errors import SandboxError, suggest
 from sandbox.core.values import Vector
+from sandbox.delays import Delays
 from sandbox.emitters.population import Population
 from sandbox.emitters.system import ParticleSystem
 from sandbox.forces.force import Force
@@ -32,6 +33,7 @@ class Contents:
         self.population, self.company = Population(scheduler), Company()
         self.interplay = Interplay(self.population, self.company, scheduler)
         self.hand: tuple[Force, ...] = ()
+        self.delays = Delays()
 
     def net_forces(self) -> list[NetForce]:
         of_emitters = [system.mover.forces for system in self.population.systems.values()]
@@ -78,13 +80,13 @@ class Scatter(Action):
         pool, first, broods = state.pool, state.pool.count, state.broods
         contents.population.burst(self.emitter, count, time, self.end)
         places = np.linspace(self.end, self.start, pool.count - first, endpoint=False).T
-        for name in pool.widths.keys() & {"position", "previous", "trail"}:
+        for name in filter(pool.widths.get, ("position", "previous", "trail")):
             pool[name][:, first:] = np.tile(places, (pool.widths[name] // 3, 1))
         if self.velocity is not None:
             pool["velocity"][:, first:] = np.array(self.velocity)[:, None]
         if self.dies_at_once:
             state.broods = broods
-            for name in pool.widths.keys() & {"lifetime", "expiry"}:
+            for name in filter(pool.widths.get, ("lifetime", "expiry")):
                 pool[name][:, first:] = 1e-6
 
 
@@ -143,6 +145,16 @@ class Settle(Action):
 
     def perform(self, contents: Contents, time: float) -> None:
         settle(_find("settle", "body", self.body, contents.company.systems))
+
+
+@dataclass(frozen=True)
+class Start(Action):
+    """Play an emitter or a force that was added too late, as if the world began now."""
+
+    path: str
+
+    def perform(self, contents: Contents, time: float) -> None:
+        contents.delays = contents.delays.started(self.path, time)
 
 
 def whole_number(action: str, count: Any) -> int:

@@ -2,16 +2,17 @@
 
 import math
 import numbers
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from time import perf_counter
-from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.actions import Action, Burst, Contents, Cut, Settle, whole_number
+from sandbox import sweeps
+from sandbox.actions import Action, Burst, Contents, Cut, Settle, Start, whole_number
 from sandbox.bodies.contacts.swarms import Swarm
 from sandbox.bodies.nodes import Nodes
 from sandbox.bodies.spring_system import SpringSystem
@@ -21,13 +22,15 @@ from sandbox.core.blocks import Scheduler
 from sandbox.core.clock import Clock
 from sandbox.core.energy import Energy
 from sandbox.core.errors import SandboxError, suggest
+from sandbox.core.handles import Handles
+from sandbox.delays import Delays
 from sandbox.emitters import layout
 from sandbox.emitters.particles import Particles
 from sandbox.emitters.system import ParticleSystem, Surroundings, SystemState
 from sandbox.forces.force import Force
 from sandbox.mutual.interplay import Interplay
 from sandbox.scene.document import Scene
-from sandbox.scene.edits import Add, Edit, Remove, Rename, Set
+from sandbox.scene.edits import Add, Edit, Move, Remove, Rename, Set
 
 _HAIR = 1e-6  # steps
 
@@ -48,6 +51,8 @@ class Snapshot:
     emitters: Mapping[str, SystemState]
     bodies: Mapping[str, BodyState]
     hand: tuple[Force, ...]
+    sweeps: sweeps.Sweeps
+    delays: Delays
 
 
 class World:
@@ -64,6 +69,7 @@ class World:
         self._log: tuple[Entry, ...] = ()
         self._watcher: Callable[[float], None] | None = None
         self._interpolating = False
+        self._sweeps: sweeps.Sweeps = {}
         rate = scene.simulation.step_rate
         lead = max((e.prewarm - e.start for e in scene.emitters.values() if e.enabled), default=0)
         self._clock = Clock(rate, steps=-math.ceil(max(lead, 0) * rate))
@@ -86,13 +92,11 @@ class World:
 
     @property
     def emitters(self) -> Mapping[str, Particles]:
-        return MappingProxyType(
-            {name: Particles(s) for name, s in self._population.systems.items()}
-        )
+        return Handles(lambda: self._population.systems, Particles)
 
     @property
     def bodies(self) -> Mapping[str, Nodes]:
-        return MappingProxyType({name: Nodes(s) for name, s in self._company.systems.items()})
+        return Handles(lambda: self._company.systems, Nodes)
 
     @property
     def log(self) -> tuple[Entry, ...]:
@@ -101,9 +105,9 @@ class World:
 
     @property
     def messages(self) -> tuple[str, ...]:
-        """A line for each body that has stopped, and each force that cannot keep up."""
+        """A line for each body that has stopped, force that cannot keep up, or burst missed."""
         stopped = (system.message for system in self._company.systems.values() if system.message)
-        return (*stopped, *self._interplay.messages)
+        return (*stopped, *self._interplay.messages, *self._contents.delays.messages(self._scene))
 
     def energy(self, name: str | None = None) -> Energy:
         """In joules, of the whole world or of one body or emitter."""
@@ -135,6 +139,8 @@ class World:
             raise SandboxError(f"advance: expected seconds from 0 up, got {seconds!r}")
         self._clock, due = self._clock.bank(float(seconds), self._scene.simulation.speed)
         deadline = perf_counter() + budget
+        if due:
+            self._pace_moves(due)
         for taken in range(1, due + 1):
             last = taken == due or perf_counter() > deadline
             self._step(remember=last)
@@ -145,6 +151,9 @@ class World:
     def _step(self, remember: bool) -> None:
         """`remember` keeps positions from before the step, for a picture between the two."""
         tick, began = self._clock.next_tick(), perf_counter()
+        if self._sweeps:
+            self._pace_moves(1)
+            tick, self._sweeps = tick._replace(sweeps=self._sweeps), sweeps.after_step(self._sweeps)
         self._interplay.begin(tick)
         self._population.step(tick, remember or bool(self._company.systems))
         jostled = self._interplay.jostle(tick)
@@ -158,16 +167,30 @@ class World:
                 net.failure = None
                 raise failure
 
+    def _pace_moves(self, steps: int) -> None:
+        """What was moved since the last step arrives in so many. The log has to say so."""
+        if all(sweep.steps for sweep in self._sweeps.values()):
+            return
+        self._sweeps, log = sweeps.paced(self._sweeps, steps), self._log
+        first = bisect_left(log, self.steps, key=lambda entry: entry.step)
+        paced = (Entry(step, sweeps.paced_edit(change, steps)) for step, change in log[first:])
+        self._log = (*log[:first], *paced)
+
     def _swarms(self) -> Iterator[Swarm]:
         for name, system in self._population.systems.items():
             pool, emitter = system.state.pool, system.emitter
             if pool.count and not system.mover.rooted:
                 matter = emitter.mass, emitter.radius, emitter.bounciness
-                yield Swarm(name, pool.table, layout.PREVIOUS, pool.count, *matter)
+                rows = layout.PREVIOUS, layout.ID
+                yield Swarm(name, pool.table, *rows, pool.count, *matter, system.mover.bouncing)
 
-    def set(self, path: str, value: Any) -> None:
-        """Change one value, such as `emitters.spray.rate`, to what TOML would give."""
-        self.apply(Set(path, value))
+    def set(self, path: str, value: Any, *, jump: bool = False) -> None:
+        """Change one value, such as `emitters.spray.rate`, to what TOML would give.
+
+        An emitter, a collider or a body's pins travel to a new `position` through the next step,
+        or through all the steps of the next `advance`. With `jump` they are there at once.
+        """
+        self.apply((Move if sweeps.is_place(path) and not jump else Set)(path, value))
 
     def add(self, path: str, value: Mapping[str, Any]) -> None:
         """Add a thing, such as `forces.swirl`, from a table."""
@@ -197,16 +220,28 @@ class World:
             change = replace(change, value=tree.plain(change.value))
         if isinstance(change, Action):
             change.perform(self._contents, self.time)
+            if isinstance(change, Start):
+                self._adopt(self._scene)
         else:
-            before, scene = self._scene, change.applied_to(self._scene)
-            if isinstance(change, Rename):
-                self._carry_over(change)
-            self._adopt(scene)
-            if not isinstance(change, Rename):
-                self._company.after_edit(
-                    before.bodies, scene.simulation != before.simulation, self.time
-                )
+            self._edit(change)
         self._log += (Entry(self.steps, change),)
+
+    def _edit(self, edit: Edit) -> None:
+        before, scene, contents = self._scene, edit.applied_to(self._scene), self._contents
+        self._sweeps = sweeps.after_edit(self._sweeps, edit, before, scene, self._company)
+        contents.delays = contents.delays.after_edit(edit, before, scene, self.time)
+        if isinstance(edit, Rename):
+            self._carry_over(edit)
+        self._adopt(scene)
+        if not isinstance(edit, Rename):
+            is_retimed = scene.simulation != before.simulation
+            self._company.after_edit(before.bodies, is_retimed, self.time)
+        # A body that was built anew has no way left to go.
+        self._sweeps = {
+            (section, name): sweep
+            for (section, name), sweep in self._sweeps.items()
+            if section != "bodies" or self._company.systems[name].state.age
+        }
 
     def snapshot(self) -> Snapshot:
         emitters = {name: s.state.copy() for name, s in self._population.systems.items()}
@@ -219,6 +254,8 @@ class World:
             emitters,
             bodies,
             self._contents.hand,
+            self._sweeps,
+            self._contents.delays,
         )
 
     def restore(self, mark: Snapshot) -> None:
@@ -231,14 +268,17 @@ class World:
         for name, body_state in mark.bodies.items():
             self._company.systems.setdefault(name, SpringSystem()).state = body_state
         self._clock, self._log, self._interpolating = mark.clock, mark.log, mark.interpolating
-        self._contents.hand = mark.hand
+        self._contents.hand, self._contents.delays = mark.hand, mark.delays
+        self._sweeps = mark.sweeps
         self._adopt(mark.scene)
 
     def _adopt(self, scene: Scene) -> None:
         self._scene, self._clock = scene, self._clock.at_rate(scene.simulation.step_rate)
-        forces = tuple(force.among(scene.forces) for force in scene.forces.values())
-        around = Surroundings(scene.seed, forces, scene.colliders, scene.camera.screen_share)
-        self._population.configure(scene.emitters, around)
+        delays = self._contents.delays
+        forces = tuple(f.among(scene.forces) for f in delays.applied(scene, "forces").values())
+        swept = [name for section, name in self._sweeps if section == "colliders"]
+        around = Surroundings(scene.seed, forces, scene.colliders, scene.camera.screen_share, swept)
+        self._population.configure(delays.applied(scene, "emitters"), around)
         self._company.configure(scene.bodies, forces, scene.colliders, self._clock.next_tick())
         self._interplay.configure(scene.forces)
         self._contents.lend(self._contents.hand)
@@ -294,6 +334,11 @@ def instant_at(world: World, time: float) -> Instant:
     while (due := (time - world.time) * world._clock.rate) > _HAIR:
         world._step(remember=due <= 1 + _HAIR)
     return instant_of(world)._replace(lag=world.time - time if due < -_HAIR else 0.0)
+
+
+def missed_in(world: World) -> list[str]:
+    """The paths of the things that were added too late to play."""
+    return [paths.text(thing) for thing in world._contents.delays.missed]
 
 
 def watch(world: World, watcher: Callable[[float], None]) -> None:

@@ -82,3 +82,31 @@ def test_any_valid_scene_steps_to_finite_values_and_saves_and_loads_equal(seed, 
                 assert sandbox.load(tmp_path / "a.toml") == scene
     assert len(world.log) > 60
     shoot(world)
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        {"forces": {"f": {"type": "gravitation", "constant": 1e15}}},
+        {"forces": {"f": {"type": "gravity", "acceleration": [1e9, -1e9, 0]}}},
+        {"forces": {"f": {"type": "stokes", "viscosity": 1e9, "flow": {"type": "shear"}}}},
+        {"forces": {"f": {"type": "fluid"}, "g": {"type": "gravitation", "constant": 1e15}}},
+        {"bodies": {"c": {"type": "cloth", "resolution": [3, 3], "velocity": [0, 1e9, 0]}}},
+    ],
+    ids=["gravitation", "gravity", "shear", "fluid", "cloth"],
+)
+def test_no_force_contact_or_inheritance_overflows_a_particle(tables):
+    wild = {"speed": 1e9, "spread": 180, "inherit_velocity": 1e9, "max_particles": 30, "radius": 1}
+    emitters = {
+        f"e{k}": wild | {"children": [{"emitter": f"e{k + 1}", "on": "birth"}]} for k in range(5)
+    }
+    emitters["e0"] |= {"rate": 5, "mass": 1e32, "speed": 1}
+    emitters["e5"] = wild
+    colliders = {"floor": {"type": "plane", "position": [0, -5, 0], "restitution": 1}}
+    world = world_of(1, emitters=emitters, colliders=colliders, **tables)
+    for _ in range(6):
+        world.step()
+        for particles in world.emitters.values():
+            assert np.isfinite([particles.position, particles.velocity]).all()
+            assert np.isfinite([particles.hits.position, particles.hits.velocity]).all()
+    assert abs(world.emitters["e5"].velocity).max() > 1e8

@@ -4,7 +4,7 @@ from typing import Any
 
 from sandbox.bodies import stage, tearing
 from sandbox.bodies.constraints import air, spin, springs, tethers
-from sandbox.bodies.contacts import bounces, faces, pairs, planes, swarms
+from sandbox.bodies.contacts import bounces, faces, manifold, pairs, planes, shapes, solver, swarms
 from sandbox.bodies.drawing import Dots
 from sandbox.bodies.kinds.graph import Graph
 from sandbox.colliders import batches, floors
@@ -13,7 +13,7 @@ from sandbox.core import columns, neighbours, tree
 from sandbox.core.declarations import Kind
 from sandbox.core.jit import Kernel
 from sandbox.emitters import birth, children, mover, moving
-from sandbox.geometry import normals
+from sandbox.geometry import bvh, normals
 from sandbox.mutual.inverse_square import Repulsion
 from sandbox.render import records, self_shadow
 from sandbox.scene.document import Scene
@@ -45,6 +45,16 @@ _FOR_BODIES: tuple[Kernel[..., Any], ...] = (
     pairs.drop_neighbours,
     pairs.push_apart,
 )
+_FOR_CONTACT: tuple[Kernel[..., Any], ...] = (
+    solver.solve,
+    solver.track,
+    manifold.keep_close,
+    manifold.fastest_closing,
+    shapes.bound,
+    shapes.sum_normals,
+    bvh.refit,
+    bvh.list_overlaps,
+)
 
 
 def kernels_for(scene: Scene) -> list[Kernel[..., Any]]:
@@ -58,6 +68,7 @@ def kernels_for(scene: Scene) -> list[Kernel[..., Any]]:
     needed += (normals.sum_area_vectors,) if scene.colliders or scene.bodies else ()
     for body in scene.bodies.values():
         needed += _FOR_BODIES
+        needed += _FOR_CONTACT if len(scene.bodies) + len(scene.emitters) > 1 else ()
         needed += (records.pack, records.key_by_depth) if isinstance(body.draw, Dots) else ()
         needed += Repulsion.kernels if isinstance(body, Graph) else ()
         needed += (bounces.bounce,) if scene.colliders and body.chosen_solver != "xpbd" else ()

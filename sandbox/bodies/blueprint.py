@@ -6,6 +6,7 @@ from itertools import chain, repeat
 import numpy as np
 
 from sandbox.bodies.body import Body
+from sandbox.bodies.contacts.shapes import Thickness
 from sandbox.bodies.state import MakeUp
 from sandbox.bodies.structure import Springs
 from sandbox.core import turns
@@ -13,6 +14,8 @@ from sandbox.core.arrays import Array
 from sandbox.core.motion import Motion
 
 _TIE_DAMPING = 0.005  # s
+_SKIN, _ROPE_RADIUS = 0.004, 0.0075  # Of its size.
+_THINNEST = 1e-3  # m, of faces that are listed by hand
 
 
 class Blueprint:
@@ -49,8 +52,17 @@ class Blueprint:
         self._pins = np.flatnonzero(self.pinned)
         self.radius = structure.spacing / 2 if body.radius is None else body.radius
         # Against colliders. A sheet needs some to clear their edges, but a coarse one would hover.
-        thin = np.ptp(structure.position, axis=0).max() * (0.004 if structure.is_closed else 0.016)
-        self.clearance = min(self.radius, float(thin)) if body.radius is None else body.radius
+        size = float(np.ptp(structure.position, axis=0).max())
+        thin = size * (0.004 if structure.is_closed else 0.016)
+        self.clearance = min(self.radius, thin) if body.radius is None else body.radius
+        # Against bodies and particles, which meet its faces and edges too.
+        self.skin = min(structure.spacing / 10, _SKIN * size) or _THINNEST
+        if body.radius is not None:
+            self.thickness = Thickness(body.radius, 0.0 if body.radius else self.skin)
+        elif len(structure.faces):
+            self.thickness = Thickness(0.0, self.skin)
+        else:
+            self.thickness = Thickness(min(self.radius, _ROPE_RADIUS * size), 0.0)
 
     @property
     def moving(self) -> Array:

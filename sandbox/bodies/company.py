@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from sandbox.bodies import encounters, xpbd
+from sandbox.bodies import xpbd
 from sandbox.bodies.body import Body
 from sandbox.bodies.contacts.swarms import Swarm
 from sandbox.bodies.coupling import Coupling
+from sandbox.bodies.encounters import Encounters
 from sandbox.bodies.explicit import PhaseSpace
 from sandbox.bodies.kinds.network import Network
 from sandbox.bodies.networks.relaxation import relax
@@ -49,6 +50,7 @@ class Company:
         Those that are `done` have been stepped already, and met each other, as grains or fluid.
         """
         running = [system for system in self.systems.values() if system.is_running]
+        encounters = Encounters([s for s in running if _is_calm(s)], swarms, tick, done)
         movers, teams = {}, defaultdict[object, list[SpringSystem]](list)
         for system in running:
             solver, name = system.body.chosen_solver, system.name
@@ -56,27 +58,27 @@ class Company:
                 continue
             if isinstance(system.body, Network):
                 relax(system, tick, coupling)
-            elif solver == "xpbd":
+            elif solver == "xpbd" or system in encounters.touching:
+                # Stopping nodes after an explicit step would wind their springs up for nothing.
                 movers[system] = xpbd.Mover(system, tick, coupling)
             else:
                 team = (solver, system.body.substeps) if coupling.links(name) else name
                 teams[team].append(system)
         for members in teams.values():
             PhaseSpace(members, tick, coupling).step()
-        calm = [
-            s
-            for s in running
-            if s in movers or (s.is_running and abs(s.state.velocity).max() < _WILD)
-        ]
-        together = encounters.step_together({s: movers.get(s) for s in calm}, swarms, tick, done)
+        calm = [s for s in running if s in movers or (s.is_running and _is_calm(s))]
+        together = encounters.step({system: movers.get(system) for system in calm})
         for system, mover in movers.items():
-            if mover not in together:
+            if system not in together:
                 xpbd.step([mover], (), tick, system.rig.substeps)
             if abs(mover.position).max() < _LOST > abs(mover.velocity).max():
                 system.finish(tick, mover.position, mover.velocity, mover.tension())
             else:
                 system.fail("its forces have flung it beyond all measure. Weaken them")
-        for system in (each for each in calm if each.is_running):
-            for swarm in swarms:
-                if len(system.rig.structure.faces) and system.body.meets(swarm.name):
-                    encounters.deflect(swarm, system)
+        for system in calm:
+            if system.is_running:
+                encounters.deflect_particles(system)
+
+
+def _is_calm(system: SpringSystem) -> bool:
+    return system.body.chosen_solver == "xpbd" or bool(abs(system.state.velocity).max() < _WILD)

@@ -136,7 +136,7 @@ class PhaseSpace:
         """A body's state after a substep, once it has met its colliders."""
         after, (system, lightness, nodes) = self._held(part, self._state, end), part
         if len(system.course.table):
-            system.course.place(start, end)
+            system.course.place(start, end, self._tick)
             began = before[..., nodes].copy()
             ball = Ball(system.blueprint.clearance, system.body.bounciness)
             bounce(

@@ -3,13 +3,11 @@
 from sandbox.bodies.networks.statics import Form, form_of
 from sandbox.bodies.spring_system import SpringSystem
 from sandbox.core.arrays import Array
+from sandbox.core.handles import Handle
 
 
-class Nodes:
+class Nodes(Handle[SpringSystem]):
     """A body's n nodes and m springs. Arrays are copies."""
-
-    def __init__(self, system: SpringSystem) -> None:
-        self._system = system
 
     def __len__(self) -> int:
         return self._system.body.node_count

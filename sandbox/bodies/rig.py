@@ -12,6 +12,7 @@ from sandbox.bodies.constraints.crushing import cells_in
 from sandbox.bodies.constraints.gas import gas_in
 from sandbox.bodies.constraints.springs import SpringSet
 from sandbox.bodies.constraints.tethers import tethers_on
+from sandbox.bodies.contacts.shapes import NO_EDGES, CollisionShape
 from sandbox.bodies.drawing import Diagram
 from sandbox.bodies.stage import Stage
 from sandbox.core.arrays import Array
@@ -111,6 +112,23 @@ class Rig:
         ends = springs.ends[~springs.is_brace]
         bare: Array = ends[~np.isin(pair_keys(ends), edge_keys(faces))]
         return bare
+
+    @cached_property
+    def shape(self) -> CollisionShape:
+        """Springs that are listed by hand do not collide. Their nodes do, as balls."""
+        structure, blueprint = self.structure, self.blueprint
+        is_ball = np.ones(len(structure.mass), bool)
+        is_ball[structure.springs.ends if structure.spacing else []] = False
+        is_ball[structure.faces] = False
+        return CollisionShape(
+            self.stage,
+            blueprint.make_up.position,
+            blueprint.thickness,
+            structure.faces,
+            self.threads if structure.spacing else NO_EDGES,
+            np.flatnonzero(is_ball),
+            structure.is_closed and not len(self.torn),
+        )
 
     @cached_property
     def is_stiff(self) -> bool:

@@ -68,6 +68,21 @@ class SpringSystem:
             leads.append((time + lead) * periods[1] / periods[0] - time if is_retimed else lead)
         self.state = replace(self.state, tension=None, leads=tuple(leads))
 
+    def carry_to(self, body: Body) -> Array | None:
+        """Get ready for an edit that moves its pins, and return their offsets from there, (3, n).
+
+        None means that it is to be built anew: it has no pins, has not begun, or differs otherwise.
+        """
+        old, new, state = self.blueprint, Blueprint(body), self.state
+        if not (state.age and self.is_running and np.array_equal(old.pinned, new.pinned)):
+            return None
+        offset: Array = old.make_up.position - new.make_up.position
+        is_in_place = (body.position, body.rotation) == (old.body.position, old.body.rotation)
+        if not new.pinned.any() or (is_in_place and offset[:, ~new.pinned].any()):
+            return None
+        self.blueprint, self.state = new, replace(state, make_up=new.make_up)
+        return offset
+
     def start_again(self, time: float) -> None:
         make_up = self.blueprint.make_up
         position, velocity = self.blueprint.placed(time).copy(), make_up.velocity.copy()
@@ -103,6 +118,12 @@ class SpringSystem:
     def hold(self, position: Array, velocity: Array, time: float, tick: Tick) -> None:
         """Put pinned and gripped nodes, in place, where they are at a `time` within `tick`."""
         self.blueprint.drive(position, velocity, time, self.state.leads)
+        if (thing := ("bodies", self.name)) in tick.sweeps:
+            (before, now), speed = tick.swept(thing, (tick.start, time))
+            pinned, still = self.blueprint.pinned, ~self.blueprint.moving
+            position[:, still] = (self.state.position - before)[:, still]
+            position[:, pinned] += now[:, pinned]
+            velocity[:, pinned] += speed[:, pinned]
         if grip := self.state.grip:
             way = np.subtract(grip.target, self.state.position[:, grip.node]) * np.exp(
                 (tick.start - time) / _REACHING

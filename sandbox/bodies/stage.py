@@ -48,6 +48,10 @@ class Stage:
         moves: Array = self.position - self.nodes[PREVIOUS:DECAY].take(self.slot, axis=1)
         return moves
 
+    def place(self, position: Array) -> None:
+        """Put the nodes, (3, n), where a search for contacts will look for them."""
+        self.nodes[PREVIOUS:DECAY, self.slot] = position
+
     def begin(
         self, position: Array, velocity: Array, lightness: Array, field: Array, substep: float
     ) -> None:

@@ -1,6 +1,6 @@
 """All that a body has to remember."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -54,6 +54,7 @@ class BodyState:
     trail: tuple[tuple[float, Array], ...] = ()  # Times and positions, newest first.
     leads: tuple[float, ...] = ()  # s: how far ahead each motion's clock is
     grip: Grip | None = None
+    contacts: Mapping[str, Array] = field(default_factory=dict)  # By the name of the other thing.
     time: float = 0.0  # s: the end of a network's last step
     flattening: Flattening | None = None
     failure: str = ""  # Why it has stopped.
@@ -69,4 +70,5 @@ class BodyState:
         return (
             self.position.nbytes * (3 + len(self.trail) + 3 * bool(self.tension or self.flattening))
             + self.torn.nbytes
+            + sum(contacts.nbytes for contacts in self.contacts.values())
         )

@@ -7,19 +7,52 @@ contact goes through its substeps together.
 import math
 from collections.abc import Callable, Sequence
 from itertools import pairwise
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from sandbox.bodies.constraints.spin import SpinKeeper
-from sandbox.bodies.contacts.pairs import Meeting
 from sandbox.bodies.contacts.planes import Planes, Round
 from sandbox.bodies.coupling import Coupling
 from sandbox.bodies.spring_system import SpringSystem
 from sandbox.bodies.stage import Stage, predict
+from sandbox.colliders.course import Course
 from sandbox.core.arrays import Array
 from sandbox.core.clock import Tick
 
 _ROUND_RATE = 120  # 1/s
+
+
+class Contacts(Protocol):
+    """Between two stages, or within one."""
+
+    def solve(self, h: float, substep: int, substeps: int) -> None: ...
+
+    def finish(self) -> None:
+        """After a round's last substep."""
+
+
+class Walls(NamedTuple):
+    """The colliders that a stage's nodes meet, and how."""
+
+    course: Course
+    radius: float  # m
+    margin: float  # m
+    bounciness: float
+
+    def planes(self, stage: Stage, start: float, end: float, h: float, tick: Tick) -> Planes | None:
+        """For one round, once the stage has begun it."""
+        if not len(self.course.table):
+            return None
+        self.course.place(start, end, tick)
+        this = Round(end - start, h, self.radius, self.margin or 1e-3, self.bounciness)
+        return Planes(stage, self.course.table, this)
+
+
+def walls_of(system: SpringSystem) -> Walls:
+    radius = system.blueprint.clearance
+    margin = max(radius / 2, system.rig.structure.spacing / 10)
+    return Walls(system.course, radius, margin, system.body.bounciness)
 
 
 class Mover:
@@ -51,12 +84,7 @@ class Mover:
             field[:3] += pull
         self.stage.begin(self.position, velocity, self._lightness, field, h)
         self._rig.springs.tune(self._lightness, h, round(span / h))
-        if len(system.course.table):
-            system.course.place(start, end)
-            radius = system.blueprint.clearance
-            margin = max(radius / 2, self._rig.structure.spacing / 10) or 1e-3
-            this = Round(span, h, radius, margin, system.body.bounciness)
-            self._planes = Planes(self.stage, system.course.table, this)
+        self._planes = walls_of(system).planes(self.stage, start, end, h, self._tick)
 
     def relax(self, h: float, substep: int, substeps: int) -> None:
         rig, spin = self._rig, self._spin
@@ -96,10 +124,18 @@ class Guest:
     """
 
     def __init__(
-        self, start: Array, end: Array, change: Array, lightness: Array, tick: Tick
+        self,
+        stage: Stage,
+        start: Array,
+        end: Array,
+        velocity: Array,
+        lightness: Array,
+        walls: Walls | None,
+        tick: Tick,
     ) -> None:
-        """`change` is that of the velocity. Arrays are (3, n), and `lightness` is (n,)."""
-        self.stage, self._lightness, self._tick = Stage(len(lightness)), lightness, tick
+        """`velocity` is that at the end. Arrays are (3, n), and `lightness` is (n,)."""
+        self.stage, self._lightness, self._walls, self._tick = stage, lightness, walls, tick
+        change = 2 * (velocity - (end - start) / tick.length)
         self._field = np.zeros((4, len(lightness)))
         self._field[:3] = change * (lightness > 0) / tick.length
         self.position, self._end = start, end
@@ -107,15 +143,19 @@ class Guest:
     def begin(self, start: float, end: float, h: float) -> None:
         if start == self._tick.start:
             span, pull = self._tick.length, self._field[:3]
-            self.velocity = (self._end - self.position) / span - pull * ((span + h) / 2)
+            self.velocity = (self._end - self.position) / span - pull * (span / 2)
             self._undisturbed = self.velocity + pull * span
         self.stage.begin(self.position, self.velocity, self._lightness, self._field, h)
+        self._planes = (
+            self._walls.planes(self.stage, start, end, h, self._tick) if self._walls else None
+        )
 
     def relax(self, h: float, substep: int, substeps: int) -> None:
         predict(self.stage.nodes)
 
     def collide(self, clock: float) -> None:
-        pass
+        if self._planes:
+            self._planes.hold(clock)
 
     def end(self, time: float, h: float) -> None:
         self.position, self.velocity = self.stage.end(h)
@@ -128,7 +168,7 @@ class Guest:
 
 
 def step(
-    cast: Sequence[Mover | Guest], meetings: Sequence[Meeting], tick: Tick, substeps: int
+    cast: Sequence[Mover | Guest], contacts: Sequence[Contacts], tick: Tick, substeps: int
 ) -> None:
     rounds = min(math.ceil(tick.length * _ROUND_RATE - 1e-9), substeps)
     substeps = -(-substeps // rounds)
@@ -140,9 +180,11 @@ def step(
         for substep in range(substeps):
             for each in cast:
                 each.relax(h, substep, substeps)
-            for meeting in meetings:
-                meeting.separate(h, substep)
+            for pair in contacts:
+                pair.solve(h, substep, substeps)
             for each in cast:
                 each.collide((substep + 1) * h)
+        for pair in contacts:
+            pair.finish()
         for each in cast:
             each.end(end, h)

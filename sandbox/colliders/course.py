@@ -8,6 +8,7 @@ import numpy as np
 from sandbox.colliders import protocol
 from sandbox.colliders.collider import Collider
 from sandbox.core.arrays import Array
+from sandbox.core.clock import Tick
 from sandbox.core.jit import Callback
 
 _RESPONSES = {"bounce": protocol.BOUNCE, "stick": protocol.STICK, "kill": protocol.KILL}
@@ -22,23 +23,33 @@ class Course:
         # Containers come last: when a particle is crushed, they have the last word.
         self.colliders = dict(sorted(colliders.items(), key=lambda item: _contains(item[1])))
         self.table = np.zeros(len(colliders), protocol.OBSTACLE)
-        self._moving: list[tuple[Any, Collider]] = []
+        self._has_motion = any(collider.motion for collider in colliders.values())
+        self._still: Array | None = None  # The table as it was, while an edit moves some of it.
         for row, collider in zip(self.table, self.colliders.values(), strict=True):
             _describe(row, collider)
             is_plain = collider.motion is None and collider.on_hit == "bounce"
             row["is_room"] &= is_plain
             if is_plain:
                 _find_floor(row, collider, np.array(pull))
-            if collider.motion is not None:
-                self._moving.append((row, collider))
         self.table["is_room"][np.flatnonzero(self.table["is_room"])[:-1]] = False
 
-    def place(self, start: float, end: float) -> None:
-        """Give moving colliders their straight line from one time to another."""
-        for row, collider in self._moving:
-            (before, after), _ = collider.path((start, end))
-            row["origin"], row["velocity"] = before, (after - before) / (end - start)
-            _fit_skin(row)
+    def place(self, start: float, end: float, tick: Tick) -> None:
+        """Give moving colliders their straight line from one time to another, within a step."""
+        swept = [name for section, name in tick.sweeps if section == "colliders"]
+        if self._still is not None:
+            self.table[:], self._still = self._still, None
+        if moved := [row for row, name in enumerate(self.colliders) if name in swept]:
+            self._still = self.table.copy()
+            self.table["is_room"][moved] = self.table["has_floor"][moved] = False
+            self.table["floor"][moved] = 0
+        elif not self._has_motion:
+            return
+        for row, (name, collider) in zip(self.table, self.colliders.items(), strict=True):
+            if collider.motion or name in swept:
+                places, _ = collider.path((start, end))
+                places += tick.swept(("colliders", name), (start, end))[0] if name in swept else 0
+                row["origin"], row["velocity"] = places[0], (places[1] - places[0]) / (end - start)
+                _fit_skin(row)
 
 
 def _contains(collider: Collider) -> bool:

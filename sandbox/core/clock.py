@@ -1,10 +1,27 @@
 """Fixed steps from wall time."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from types import MappingProxyType
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sandbox.core.arrays import Array
+
 LONGEST_FRAME = 0.25  # s. What a frame takes beyond this is let go, not caught up.
+
+
+Thing = tuple[str, str]  # A section and a name.
+
+
+class Sweep(NamedTuple):
+    """The straight way that a thing still has to go, to where an edit has put it."""
+
+    offset: Array  # m from there, (3,), or (3, n) for a body's nodes
+    steps: int  # In which it arrives. 0 until the call that takes them.
 
 
 class Tick(NamedTuple):
@@ -14,6 +31,13 @@ class Tick(NamedTuple):
     start: float  # s
     end: float  # s
     length: float  # s
+    sweeps: Mapping[Thing, Sweep] = MappingProxyType({})
+
+    def swept(self, thing: Thing, time: ArrayLike) -> tuple[Array, Array]:
+        """A thing's offset from its place at times (...) in the step, m, and its velocity."""
+        offset, steps = self.sweeps[thing]
+        velocity = offset / -(steps * self.length)
+        return offset + np.multiply.outer(np.subtract(time, self.start), velocity), velocity
 
 
 @dataclass(frozen=True)

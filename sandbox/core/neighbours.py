@@ -14,7 +14,10 @@ from sandbox.core.blocks import Scheduler, scratch
 from sandbox.core.jit import inline, kernel
 from sandbox.core.vec import Vec, dot, load
 
-_BLOCK, _MOST_EACH = 1024, 300
+_BLOCK = 1024
+# Pairs for each point. A small scene is allowed more, as far as a budget for all of them goes.
+_FEWEST_EACH, _MOST_EACH, _BUDGET = 48, 300, 1e7
+_CANDIDATES = 7  # Points looked at for each pair that is found, where they are evenly spread.
 _ALONE = Scheduler(1)
 _OUTERMOST = 2.0**30  # Cells from the origin. Whatever is further shares the last ones.
 
@@ -42,31 +45,35 @@ def pairs_within(reach: float, points: Array, others: Array | None = None) -> Ar
 
     With no `others`, each pair of `points` comes once, in the grid's order.
     """
-    return some_pairs(reach, points, others, _ALONE, math.inf)[0]
+    return some_pairs(reach, points, others, _ALONE, 2**40)[0]
 
 
 def some_pairs(
     reach: float,
     points: Array,
-    others: Array | None,
-    scheduler: Scheduler,
-    most: float = _MOST_EACH,
-) -> tuple[Array, float]:
-    """The same, and the share that was kept: 1, unless they average more than `most` each."""
+    others: Array | None = None,
+    scheduler: Scheduler = _ALONE,
+    most: int | None = None,
+) -> tuple[Array, Array]:
+    """The same, but a point with over `most` pairs gets only a sample, so the work is bounded.
+
+    Also returns, (n,), how many pairs each of a point's stands for: 1, unless it is that crowded.
+    """
     grid, once = grid_of(points if others is None else others, reach), others is None
     points = grid.points if once else np.ascontiguousarray(points)
+    strides = np.empty(points.shape[1], np.int64)
+    most = most or min(_FEWEST_EACH + int(_BUDGET / max(len(strides), 1)), _MOST_EACH)
 
-    def search(first: int, size: int) -> tuple[Array, float]:
-        found, stride = scratch("pairs", (24 * size + 64, 2), np.int64), 1
-        while (count := list_pairs(points, first, size, once, stride, found, *grid)) >= len(found):
-            stride *= max(math.ceil(count / (most * size + 1e5)), 1)
-            found = np.empty(
-                (count + 1 if stride == 1 else int(1.2 * most * size + 2e5), 2), np.int64
-            )
-        return found[:count].copy(), 1 / stride
+    def search(first: int, size: int) -> Array:
+        found = scratch("pairs", (24 * size + 64, 2), np.int64)
+        while (count := list_pairs(points, first, size, once, most, strides, found, grid)) >= len(
+            found
+        ):
+            found = np.empty((count + 1, 2), np.int64)
+        return found[:count].copy()
 
-    parts = scheduler.map(search, points.shape[1], _BLOCK) or [(np.zeros((0, 2), np.int64), 1.0)]
-    return np.concatenate([pairs for pairs, _ in parts]), min(share for _, share in parts)
+    parts = scheduler.map(search, len(strides), _BLOCK)
+    return np.concatenate([np.zeros((0, 2), np.int64), *parts]), strides
 
 
 @inline
@@ -131,27 +138,37 @@ def run_of(row: int, x: int, starts: Indices) -> tuple[int, int]:
     return first, end - first + wrapped
 
 
+@inline
+def count_around(x: int, y: int, z: int, first_row: int, starts: Indices) -> int:
+    """How many points there are to look at in the rows around a cell, from one of the nine on."""
+    count = 0
+    for beside in range(first_row, 9):
+        count += run_of(row_key(y + beside // 3 - 1, z + beside % 3 - 1), x, starts)[1]
+    return count
+
+
 @kernel
 def list_pairs(
     asking: Table64,
     begin: int,
     size: int,
     once: bool,
-    stride: int,
+    most: int,
+    strides: Indices,
     found: IndexTable,
-    reach: float,
-    points: Table64,
-    order: Indices,
-    rows: Indices,
-    starts: Indices,
+    grid: Grid,
 ) -> int:
-    """Counts them all, even if `found` has no room for them. One in `stride` is kept."""
+    """Counts them all, even if `found` has no room for them."""
+    reach, points, order, rows, starts = grid
     count, last = 0, len(found) - 1
     for i in range(begin, begin + size):
         point, own = load(asking, 0, i), order[unsigned(i)] if once else i
         x, y, z = cell_of(point, reach)
         # Of two rows that are neighbours, only one need look at the other.
-        for beside in range(4 if once else 0, 9):
+        first_row = 4 if once else 0
+        candidates = count_around(x, y, z, first_row, starts)
+        stride = strides[own] = 1 if candidates <= _CANDIDATES * most else candidates * 2 // most
+        for beside in range(first_row, 9):
             row = row_key(y + beside // 3 - 1, z + beside % 3 - 1)
             first, run = run_of(row, x, starts)
             least = i if once and beside == 4 else -1

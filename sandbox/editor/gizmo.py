@@ -9,7 +9,7 @@ from sandbox.editor import layout
 from sandbox.editor.additions import rounded
 from sandbox.editor.bench import Bench
 from sandbox.editor.pointer import Lens
-from sandbox.scene.edits import Set
+from sandbox.scene.edits import Move, Set
 
 im_guizmo = imguizmo.im_guizmo  # In imgui-bundle 1.92.5 it cannot be imported by its path.
 
@@ -45,7 +45,7 @@ def manipulate(bench: Bench, lens: Lens, rotates: bool) -> bool:
             value = np.round(turns.to_angles(pose[:3, :3]), 1) if key == "rotation" else pose[:3, 1]
         changed = key if rotates and key else "position"
         if np.isfinite(value).all():
-            bench.player.submit(
-                Set(paths.text((*bench.selection, *inner, changed)), rounded(value))
-            )
+            edit = Set if bench.player.paused else Move  # Nothing travels while time stands still.
+            path = paths.text((*bench.selection, *inner, changed))
+            bench.player.submit(edit(path, rounded(value)))
     return bool(im_guizmo.is_using() or im_guizmo.is_over())

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import Literal
 
-from sandbox.actions import Action
+from sandbox.actions import Action, Start
 from sandbox.core.errors import SandboxError
 from sandbox.editor.document import Document
 from sandbox.editor.meter import Meter
@@ -16,7 +16,7 @@ from sandbox.render.camera import View
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Edit, Replace, Set
 from sandbox.scene.settings import Camera
-from sandbox.world import World, instant_of, watch
+from sandbox.world import World, instant_of, missed_in, watch
 
 Change = Edit | Action | Literal["undo", "redo", "reset"]
 _SEEKING = 0.1  # s of each frame
@@ -138,6 +138,8 @@ class Player:
                 self.say("A new future began. Ctrl+Z brings back the edits that came later.")
             elif scene != shown:
                 document.undo.note(shown)
+        for path in missed_in(timeline.world):
+            timeline.apply(Start(path))
         document.scene, self.sought = timeline.scene, None
         if document.scene is document.incoming:
             document.agree_with(document.scene)
@@ -172,7 +174,7 @@ def _is_over(world: World) -> bool:
     scene, systems = world.scene, instant_of(world).systems.values()
     if scene.play.replay is not None:
         return world.time >= scene.play.replay
-    sources = [emitter for emitter in scene.emitters.values() if emitter.emits and emitter.enabled]
+    sources = [s.emitter for s in systems if s.emitter.emits and s.emitter.enabled]
     if scene.bodies or not sources or any(system.state.pool.count for system in systems):
         return False
     return all(emitter.is_over(world.time) for emitter in sources)

@@ -10,6 +10,7 @@ from sandbox.colliders.collider import Collider
 from sandbox.core import colors, turns
 from sandbox.core.arrays import Array, Indices, Table32, Table64
 from sandbox.core.blocks import Scheduler
+from sandbox.core.bounds import FASTEST, clamped_vec
 from sandbox.core.columns import Columns
 from sandbox.core.jit import inline, kernel
 from sandbox.core.random import between, dice_for, in_cone, uniform
@@ -138,7 +139,8 @@ def launch(
         carried = wide(site.velocity) * recipe.inherit_velocity
         store(pool, layout.POSITION, i, position)
         store(pool, layout.PREVIOUS, i, position)
-        store(pool, layout.VELOCITY, i, carried + heading * between(recipe.speed, dice, _SPEED))
+        velocity = carried + heading * between(recipe.speed, dice, _SPEED)
+        store(pool, layout.VELOCITY, i, clamped_vec(velocity, FASTEST))
         if normal_row >= 0:
             store(pool, normal_row, i, normal)
         pool[layout.AGE, i] = 0.0 - site.delay

@@ -64,7 +64,7 @@ class Mover:
 
     def move(self, pool: Columns, tick: Tick, remember: bool, scheduler: Scheduler) -> Outcome:
         """Take every particle through one step. The dead are reported, but not yet removed."""
-        self.course.place(tick.start, tick.end)
+        self.course.place(tick.start, tick.end, tick)
         rules = moving.Rules(
             step=tick.length,
             radius=self._emitter.radius,

@@ -29,6 +29,7 @@ from sandbox.colliders.protocol import Obstacles, Probe
 from sandbox.colliders.resolver import Ball
 from sandbox.core.arrays import Array, Flags, Indices, Table32, single, unsigned
 from sandbox.core.blocks import BLOCK, TILE, per_thread
+from sandbox.core.bounds import FASTEST, FURTHEST, clamped, clamped_vec
 from sandbox.core.flight import flight
 from sandbox.core.jit import inline, kernel, prefetch
 from sandbox.core.vec import ZERO, Vec, cast, dot, load, put, store, wide
@@ -121,8 +122,8 @@ def move_block(
         _finish_undone(pool, tile, obstacles, rules, flagged[:size], probe, batch)
         for lane in range(size):
             i = tile.first + flagged[lane]
-            store(pool, POSITION, i, load(rows, AFTER, lane))
-            store(pool, VELOCITY, i, load(rows, AFTER + 3, lane))
+            store(pool, POSITION, i, clamped_vec(load(rows, AFTER, lane), FURTHEST))
+            store(pool, VELOCITY, i, clamped_vec(load(rows, AFTER + 3, lane), FASTEST))
             if rows[APPROACH, lane] >= 0:
                 _record(hits[hit], pool, i, rows, IMPACT, IMPACT_CLOCK, lane)
                 put(hits[hit].normal, load(rows, NORMAL, lane))
@@ -201,7 +202,7 @@ def _fly_alike(pool: Table32, tile: Tile, field: Table32, seconds: float) -> Non
         for k in range(tile.size):
             i = unsigned(tile.first + k)
             speed = pool[v, i]
-            pool[x, i] += speed * reach + drop
+            pool[x, i] = clamped(pool[x, i] + (speed * reach + drop), FURTHEST)
             pool[v, i] = _flushed(speed * decay + gain)
 
 
@@ -211,7 +212,8 @@ def _fly(pool: Table32, tile: Tile, field: Table32, offset: int, seconds: float)
         i, pull = tile.first + k, load(field, PULL, offset + k)
         decay, reach, bend = flight(field[RATE, unsigned(offset + k)], single(seconds), np.float32)
         velocity = load(pool, VELOCITY, i)
-        store(pool, POSITION, i, load(pool, POSITION, i) + (velocity * reach + pull * bend))
+        position = load(pool, POSITION, i) + (velocity * reach + pull * bend)
+        store(pool, POSITION, i, clamped_vec(position, FURTHEST))
         x, y, z = velocity * decay + pull * reach
         store(pool, VELOCITY, i, Vec(_flushed(x), _flushed(y), _flushed(z)))
 
@@ -219,7 +221,7 @@ def _fly(pool: Table32, tile: Tile, field: Table32, offset: int, seconds: float)
 @inline
 def _flushed(speed: float) -> float:
     """Drag would wear a speed down to a denormal, on which some processors are very slow."""
-    return speed if abs(speed) > single(1e-20) else single(0)
+    return clamped(speed, FASTEST) if abs(speed) > single(1e-20) else single(0)
 
 
 @inline
@@ -268,6 +270,6 @@ def _finish_undone(
 def _record(
     event: Event, pool: Table32, i: int, rows: Table32, state: int, clock: int, lane: int
 ) -> None:
-    layout.record(
-        event, pool, i, load(rows, state, lane), load(rows, state + 3, lane), rows[clock, lane]
-    )
+    position = clamped_vec(load(rows, state, lane), FURTHEST)
+    velocity = clamped_vec(load(rows, state + 3, lane), FASTEST)
+    layout.record(event, pool, i, position, velocity, rows[clock, lane])

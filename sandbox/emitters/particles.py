@@ -6,6 +6,7 @@ import numpy as np
 
 from sandbox.core import colors
 from sandbox.core.arrays import Array
+from sandbox.core.handles import Handle
 from sandbox.emitters import layout
 from sandbox.emitters.system import ParticleSystem
 
@@ -25,11 +26,8 @@ class Events:
         return len(self.id)
 
 
-class Particles:
+class Particles(Handle[ParticleSystem]):
     """An emitter's live particles, in a repeatable but unspecified order. Arrays are copies."""
-
-    def __init__(self, system: ParticleSystem) -> None:
-        self._system = system
 
     def __len__(self) -> int:
         return self._system.state.pool.count

@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from sandbox.core.arrays import Array
 from sandbox.core.declarations import NOT_NEGATIVE, declare, param
 from sandbox.core.limits import PARTICLES
 from sandbox.core.random import chance
+from sandbox.core.things import Timed
 from sandbox.core.values import Curve, Integer, IntegerRange, Number, bounds
 
 _INTERVALS = (1e-3, 1e9)
@@ -38,9 +40,10 @@ class Burst:
 
 
 @declare
-class Schedule:
+class Schedule(Timed):
     """How many"""
 
+    timed_by = "start"
     rate: Number = param(
         0.0, "The mean", unit="1/s", limits=NOT_NEGATIVE, slider=(0, 100_000), logarithmic=True
     )
@@ -96,6 +99,18 @@ class Schedule:
         rates = self.rate, self.rate_variation, self.rate_per_metre, self.rate_per_screen
         return any(rates) or bool(self.bursts)
 
+    def cues(self) -> tuple[object, ...]:
+        return (*self.bursts, *filter(None, [self.rate]))
+
+    def is_late(self, time: float) -> bool:
+        clock = self.clock_at(time)
+        spent = (0 < b.fired_before(clock) == b.fired_before(clock + 1e12) for b in self.bursts)
+        return clock > 0 and self.emits and (any(spent) or self.is_over(time))
+
+    def delayed(self, seconds: float) -> Self:
+        """Once a world has begun, it is too late to prewarm."""
+        return super().delayed(seconds + self.prewarm)
+
     def is_over(self, time: float) -> bool:
         """Whether it will make no more particles of its own."""
         clock = self.clock_at(time)
@@ -121,7 +136,7 @@ class Schedule:
         if self.rate_over_time is not None:
             mean *= float(np.interp(clock, *self._factors))
         if self.rate_variation:
-            draw = chance(key, "rate", math.floor(clock / self.variation_interval))
+            draw = chance(key, "rate", math.floor((clock + _HAIR) / self.variation_interval))
             mean += self.rate_variation * (2 * draw - 1)
         return max(mean, 0.0)
 

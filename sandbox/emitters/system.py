@@ -1,7 +1,7 @@
 """A particle system: one emitter at work, with its pool."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -34,6 +34,7 @@ class Surroundings(NamedTuple):
     forces: Iterable[Force]
     colliders: Mapping[str, Collider]
     screen_share: ScreenShare
+    swept: Collection[str]  # The colliders that are on their way to where an edit has put them.
 
 
 @dataclass
@@ -69,14 +70,15 @@ class ParticleSystem:
         self.emitter, self.key = emitter, stream(around.seed, name)
         self.mover = Mover(name, emitter, around.forces, around.colliders)
         self._nursery = Nursery(emitter, self.key, around.colliders)
-        self._source = Source(emitter, self.key, self._nursery.shape, around.screen_share)
+        self._source = Source(name, emitter, self.key, self._nursery.shape, around.screen_share)
         self._triggers = {child.on for child in emitter.children}
-        self._declare_columns()
+        self._declare_columns(around.swept)
 
     def step(self, tick: Tick, inherited: list[Sites], remember: bool) -> Offspring:
         """Give birth, move, and bury. `inherited` are the births that parents asked for."""
         state, emitter, pool = self.state, self.emitter, self.state.pool
         state.since, state.broods, state.outcome = tick.start, (), UNEVENTFUL
+        self._born_before_step = state.born
         if emitter.enabled and emitter.emits:
             own, state.wait = self._source.sites_in(tick, state.wait)
             inherited = inherited + own
@@ -109,13 +111,19 @@ class ParticleSystem:
         return self._source.sites(time, [0.0], [count])
 
     def give_birth(self, sites: Sites, time: float, step: float = 0.0) -> Offspring:
-        """Those that will die of age within `step` seconds have already given up their room."""
+        """Those that will die of age within `step` seconds have already given up their room.
+
+        They are in the pool until then, so no step has more than `max_particles` births.
+        """
         state, emitter, pool = self.state, self.emitter, self.state.pool
         wanted = int(sites.ends[-1]) if emitter.enabled else 0
         room = emitter.max_particles - pool.count
-        if wanted > room and step:
-            expiry = pool["expiry" if emitter.min_opacity else "lifetime"]
-            room += int(np.count_nonzero(pool["age"] + np.float32(step) >= expiry))
+        if step:
+            most = emitter.max_particles - (state.born - self._born_before_step)
+            if min(wanted, most) > room:
+                expiry = pool["expiry" if emitter.min_opacity else "lifetime"]
+                room += int(np.count_nonzero(pool["age"] + np.float32(step) >= expiry))
+            room = min(room, most)
         size = max(min(wanted, room), 0)
         state.dropped += wanted - size
         if not size:
@@ -160,7 +168,7 @@ class ParticleSystem:
             row = 3 * (sample % ribbon.points)
             self.state.pool["trail"][row : row + 3] = self.state.pool["position"]
 
-    def _declare_columns(self) -> None:
+    def _declare_columns(self, swept: Collection[str]) -> None:
         state, emitter, pool = self.state, self.emitter, self.state.pool
         anchors = tuple(self.mover.course.colliders.values())
         widths = dict(layout.WIDTHS)
@@ -182,7 +190,8 @@ class ParticleSystem:
         if "normal" in fresh:
             pool["normal"][1] = 1
         if "anchor" in widths and anchors != state.anchors:
-            renumbered = [0, *(_row_holding(old, anchors) for old in state.anchors)]
+            rides = [name in swept for name in self.mover.course.colliders]
+            renumbered = [0, *(_row_holding(old, anchors, rides) for old in state.anchors)]
             pool["anchor"][:] = np.take(renumbered, pool["anchor"].astype(int))
         state.anchors = anchors
 
@@ -205,7 +214,7 @@ def trail_interval(ribbon: Ribbon, step: float) -> int:
     return math.ceil(ribbon.seconds / (ribbon.points - 1) / step)
 
 
-def _row_holding(was: Collider, anchors: tuple[Collider, ...]) -> int:
+def _row_holding(was: Collider, anchors: tuple[Collider, ...], rides: list[bool]) -> int:
     """The anchor number of a collider after an edit, or 0 if it lets go of what stuck to it."""
     for number, now in enumerate(anchors, start=1):
         looks = {
@@ -213,6 +222,7 @@ def _row_holding(was: Collider, anchors: tuple[Collider, ...]) -> int:
             "mottle": now.mottle,
             "visible": now.visible,
             "targets": now.targets,
+            "position": now.position if rides[number - 1] else was.position,
         }
         if now == replace(was, restitution=now.restitution, friction=now.friction, **looks):  # type: ignore[arg-type]
             return number

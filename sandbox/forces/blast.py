@@ -2,6 +2,7 @@ from sandbox.core.arrays import Array, Table
 from sandbox.core.declarations import NOT_NEGATIVE, POSITIVE, declare, param
 from sandbox.core.jit import kernel
 from sandbox.core.motion import Placed
+from sandbox.core.things import Timed
 from sandbox.core.values import Number
 from sandbox.core.vec import Vec, cast, length, load
 from sandbox.forces.force import Force, Sample, add_pull
@@ -20,11 +21,12 @@ def push_out(field: Table, position: Table, centre: Vec, peak: float, radius: fl
 
 
 @declare
-class Blast(Placed, Force):
+class Blast(Timed, Placed, Force):
     """A brief push away from a point, fading evenly to nothing at its radius."""
 
     type = "blast"
     kernels = (push_out,)
+    timed_by = "time"
     strength: Number = param(10.0, "Speed gained at the centre", unit="m/s", slider=(-50, 50))
     radius: Number = param(5.0, "How far it reaches", unit="m", limits=POSITIVE, slider=(0.1, 50))
     time: Number = param(0.0, "When it goes off", unit="s", limits=NOT_NEGATIVE, slider=(0, 20))
@@ -42,6 +44,12 @@ class Blast(Placed, Force):
 
     def outline(self) -> Array:
         return outlines.sphere(self.radius)
+
+    def cues(self) -> tuple[object, ...]:
+        return (self.time,)
+
+    def is_late(self, time: float) -> bool:
+        return self.interval is None and time >= self.time + self.duration
 
     def _delivered(self, time: float) -> float:
         """How many whole blasts have been given by `time`."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from sandbox.core.arrays import Array, Layout, Table
 from sandbox.core.assets import Asset, read_with
+from sandbox.core.bounds import FASTEST, clamped_array
 from sandbox.core.declarations import LARGEST, POSITIVE, REQUIRED, Kind, Kinds, declare, param
 from sandbox.core.jit import kernel
 from sandbox.core.motion import Placed
@@ -49,8 +50,7 @@ class ShearFlow(Flow):
     gradient: Vector = param((1.0, 0.0, 0.0), "The velocity 1 m up", unit="1/s", slider=(-5, 5))
 
     def velocity_at(self, position: Table, time: float) -> Array:
-        velocity: Array = _column(self.gradient, position) * position[1]
-        return velocity
+        return clamped_array(_column(self.gradient, position) * position[1], FASTEST)
 
 
 @declare

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 import pydantic
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
-from sandbox.actions import Action, Burst, Cut, Exert, LetGo, Pull, Scatter, Settle
+from sandbox.actions import Action, Burst, Cut, Exert, LetGo, Pull, Scatter, Settle, Start
 from sandbox.core import limits, paths, tree
 from sandbox.core.declarations import LARGEST
 from sandbox.core.errors import SandboxError
@@ -21,7 +21,7 @@ from sandbox.mutual import FORCES
 from sandbox.render.camera import View
 from sandbox.scene import validation
 from sandbox.scene.document import ROOT, Origin, Scene
-from sandbox.scene.edits import Add, Edit, Remove, Rename, Replace, Set
+from sandbox.scene.edits import Add, Edit, Move, Remove, Rename, Replace, Set
 from sandbox.scene.saving import as_data
 from sandbox.world import Entry
 
@@ -30,6 +30,7 @@ FORMAT = 1
 # These names, and those of each change's fields, are the format.
 _CHANGES: dict[str, type] = {
     "set": Set,
+    "move": Move,
     "add": Add,
     "remove": Remove,
     "rename": Rename,
@@ -41,6 +42,7 @@ _CHANGES: dict[str, type] = {
     "let go": LetGo,
     "cut": Cut,
     "settle": Settle,
+    "start": Start,
 }
 _NAMES = {kind: name for name, kind in _CHANGES.items()}
 _Forces = tuple[Annotated[Any, FORCES], ...]
@@ -187,6 +189,8 @@ def _change(name: str, fields: dict[str, Any], origin: Origin) -> Edit | Action:
     vectors = [value for value in vars(change).values() if isinstance(value, tuple)]
     if any(abs(number) > LARGEST for vector in vectors for number in vector):
         raise SandboxError(f"{name}: expected numbers within ±{LARGEST:g}")
+    if isinstance(change, Move) and not 0 <= change.steps <= limits.STEPS:
+        raise SandboxError(f"{name}: expected from 0 to {limits.STEPS:,} steps")
     return change
 
 

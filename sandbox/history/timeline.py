@@ -80,7 +80,7 @@ class Timeline:
         if world.steps <= self.end:
             self._replay()
             return
-        self.end, self.end_time = world.steps, world.time
+        self._end_here()
         self._work += seconds
         if self._work >= self._due:
             self._mark()

@@ -118,14 +118,14 @@ class Crowding(Mutual, ABC):
             walls = []
             for each, run, (size, _, margin) in zip(jostlers, runs, measures, strict=True):
                 if len((course := each.member.course).table):
-                    course.place(tick.start + number * span, tick.start + (number + 1) * span)
+                    course.place(tick.start + number * span, tick.start + (number + 1) * span, tick)
                     this = Round(span, h, size, margin, each.bounciness, *run)
                     walls.append(Planes(table, course.table, this))
-            pairs, share = neighbours.some_pairs(
+            pairs, strides = neighbours.some_pairs(
                 sight, position + velocity * (span / 2), None, scheduler
             )
             pairs = table.slot.take(pairs)
-            is_thinned |= share < 1
+            is_thinned |= bool(strides.max() > 1)
             press = self.solver(Contacts(table.nodes, pairs, radius, walls, h, span, scheduler))
             for wall in walls:  # Lift what is in a solid now, or that would count as pressure.
                 wall.hold(0.0)

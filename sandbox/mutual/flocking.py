@@ -18,6 +18,7 @@ from sandbox.forces.force import Mutual
 from sandbox.mutual.members import Member, joined, split
 
 _BLOCK, _MOST_FEARED = 2048, 30
+_MOST_SEEN = 4096  # A bird with more than this around it looks at an even sample of them.
 _TAIL = np.repeat([[1.0, 0.0]], WIDTH, axis=1)  # Read from WIDTH - n, it keeps the first n lanes.
 _VELOCITY, _ROW = 3, 6
 
@@ -39,11 +40,12 @@ def look_around(
         here = Vec(none + point.x, none + point.y, none + point.z)
         toward = along = away = Vec(none, none, none)
         (x, y, z), weight = neighbours.cell_of(point, sight), none
+        stride = neighbours.count_around(x, y, z, 0, starts) // _MOST_SEEN + 1
         for beside in range(9):
             row = neighbours.row_key(y + beside // 3 - 1, z + beside % 3 - 1)
             at, left = neighbours.run_of(row, x, starts)
             while left > 0:
-                at = at if at < count else 0
+                at = at if at < count else at - count
                 taken, stranger = min(left, WIDTH, count - at), read(birds, _ROW, at) - float(row)
                 offset = read_vec(read, birds, 0, at) - here
                 share = dot(offset, offset) * (1.0 / (sight * sight))
@@ -51,10 +53,14 @@ def look_around(
                 weight, toward = weight + near, toward + offset * near
                 along = along + read_vec(read, birds, _VELOCITY, at) * near
                 away = away - offset * (near * near / (share + 0.01))
-                at, left = at + taken, left - taken
-        heading = Vec(total(along.x), total(along.y), total(along.z)) * (1.0 / total(weight))
-        centre = Vec(total(toward.x), total(toward.y), total(toward.z)) * (1.0 / total(weight))
-        room = Vec(total(away.x), total(away.y), total(away.z)) * (gains.x / sight)
+                at, left = at + taken * stride, left - taken * stride
+        seen = total(weight)
+        if seen == 0.0:  # Its sample has missed even itself.
+            store(pull, 0, i - first, ZERO)
+            continue
+        heading = Vec(total(along.x), total(along.y), total(along.z)) * (1.0 / seen)
+        centre = Vec(total(toward.x), total(toward.y), total(toward.z)) * (1.0 / seen)
+        room = Vec(total(away.x), total(away.y), total(away.z)) * (gains.x * stride / sight)
         store(
             pull,
             0,
@@ -152,13 +158,13 @@ class Flocking(Placed, Mutual):
         scheduler.map(look, count, _BLOCK)
         steer(position, velocity, self.centre(time), self.homing, self.speed, self.agility, pull)
         if predator:
-            pairs, share = neighbours.some_pairs(
+            pairs, strides = neighbours.some_pairs(
                 self.fear, position, predator.position, scheduler, _MOST_FEARED
             )
             bird, hunter = pairs.T
             away = position[:, bird] - predator.position[:, hunter]
             distance = np.linalg.norm(away, axis=0) + 1e-9
-            away *= 3 * self.agility / share * (1 / distance - 1 / self.fear)
+            away *= 3 * self.agility * strides[bird] * (1 / distance - 1 / self.fear)
             pull += [np.bincount(bird, axis, count) for axis in away]
         parts = [np.ascontiguousarray(part) for part in split(pull, members)]
         for member, part in zip(members, parts, strict=True):

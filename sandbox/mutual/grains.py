@@ -24,7 +24,7 @@ def jostle(
 ) -> None:
     for k in range(len(pairs)):
         i, j = pairs[k, 0], pairs[k, 1]
-        separate(nodes, nodes, i, j, Touch(radius[i] + radius[j], friction, restitution), h)
+        separate(nodes, i, j, Touch(radius[i] + radius[j], friction, restitution), h)
 
 
 @kernel

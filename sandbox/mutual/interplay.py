@@ -8,6 +8,7 @@ from sandbox.bodies.company import Company
 from sandbox.bodies.kinds.graph import Graph
 from sandbox.core.arrays import Array
 from sandbox.core.blocks import Scheduler
+from sandbox.core.bounds import FASTEST, FURTHEST, STRONGEST, clamped_array
 from sandbox.core.clock import Tick
 from sandbox.core.values import bounds
 from sandbox.emitters.population import Population
@@ -51,7 +52,7 @@ class Interplay:
         )
         for name, system in self._population.systems.items():
             if "pull" in (pool := system.state.pool).widths:
-                pool["pull"][:] = np.clip(pulls.get(name, 0.0), -1e15, 1e15)
+                pool["pull"][:] = clamped_array(pulls[name], STRONGEST) if name in pulls else 0
 
     def links(self, name: str) -> bool:
         return any(isinstance(f, InverseSquare) and f.acts_on(name) for f in self._forces.values())
@@ -61,7 +62,7 @@ class Interplay:
         if not self._forces:
             return {}
         places = {name: place for name, place in places.items() if name in self._members}
-        steering = {name: self._steering[name] for name in places.keys() & self._steering.keys()}
+        steering = {name: self._steering[name] for name in places if name in self._steering}
         fields = self._fields(self._members, places, time - self._start).values()
         return _summed(
             [
@@ -217,8 +218,8 @@ class Interplay:
 
     def _put_back(self, name: str, state: Array, tick: Tick) -> None:
         if system := self._population.systems.get(name):
-            system.state.pool["position"][:] = state[:3]
-            system.state.pool["velocity"][:] = state[3:]
+            system.state.pool["position"][:] = clamped_array(state[:3], FURTHEST)
+            system.state.pool["velocity"][:] = clamped_array(state[3:], FASTEST)
         else:
             position = state[:3].copy()
             velocity = state[3:].copy()

@@ -31,6 +31,13 @@ class Set:
 
 
 @dataclass(frozen=True)
+class Move(Set):
+    """Set a thing's place. In a world it travels there, where after a `Set` it would jump."""
+
+    steps: int = 0  # In which it arrives. The world fills in a 0 when it is next stepped.
+
+
+@dataclass(frozen=True)
 class Add:
     """Add a thing, such as `forces.swirl`."""
 

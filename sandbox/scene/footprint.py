@@ -93,13 +93,15 @@ def _emitters(scene: Scene) -> Iterator[Share]:
         life = bounds(emitter.lifetime)[1] + step
         alive = min(born.within(life), emitter.max_particles) * emitter.enabled
         events = min(born.within(step), alive)
+        # The dying stay until their step ends, beside those that have taken their room.
+        held = min(born.within(life), alive + events)
         for child in emitter.children if alive else ():
-            flow = _events(child, born, alive, life, step)
+            flow = _events(child, born, held, life, step)
             births[child.emitter] = births[child.emitter].plus(flow, bounds(child.count)[1])
-            events += flow.within(step) if child.on == "path" else min(flow.within(step), alive)
+            events += flow.within(step) if child.on == "path" else min(flow.within(step), held)
         each = _PARTICLE + _JOSTLED * any(force.acts_on(name) for force in mutual)
         each += _TRAIL_POINT * emitter.draw.points if isinstance(emitter.draw, Ribbon) else 0
-        yield Share(("emitters", name), math.ceil(alive), 0, alive * each + events * _EVENT)
+        yield Share(("emitters", name), math.ceil(alive), 0, held * each + events * _EVENT)
 
 
 def _own_births(emitter: Emitter) -> _Flow:

@@ -1,9 +1,12 @@
 """Grains, fluid and flocks."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from scipy.spatial import cKDTree
 
+from sandbox.core.neighbours import some_pairs
 from tests.worlds import GRAVITY, G, bits, body_of, run, spray, steps, world_of
 
 FLUID, GRAINS = {"f": {"type": "fluid", "spacing": 0.05}}, {"f": {"type": "grains"}}
@@ -89,11 +92,39 @@ def test_what_starts_overlapped_or_in_a_solid_comes_apart_gently(forces, radius)
 @pytest.mark.parametrize("kind", ["fluid", "grains", "flocking"])
 def test_thousands_in_one_place_and_one_far_off(kind):
     world, crowd = spray(120, 4000, {"f": {"type": kind}}, speed=0)
-    world.set("emitters.spray.position", [1e9, 0, 0])
+    world.set("emitters.spray.position", [1e9, 0, 0], jump=True)
     world.burst("spray", 1)
     world.step()
     assert np.isfinite([crowd.position, crowd.velocity]).all()
     assert bool(world.messages) == (kind != "flocking")
+
+
+@pytest.mark.parametrize("width", [0, 0.5, 3])
+def test_pairs_grow_in_step_with_the_count_however_crowded(width):
+    points = np.random.default_rng(0).uniform(0, width, (3, 40_000))
+    for count in (10_000, 40_000):
+        pairs, strides = some_pairs(1.0, points[:, :count])
+        assert strides.max() > 1
+        assert count < len(pairs) < 1100 * count  # All pairs would be up to count² / 2.
+
+
+def test_a_crowded_sample_stands_for_the_pairs_that_it_leaves_out():
+    random = np.random.default_rng(0)
+    points, others = random.uniform(0, 2, (3, 50)), random.uniform(0, 2, (3, 20_000))
+    pairs, strides = some_pairs(1.0, points, others, most=100)
+    true = cKDTree(points.T).count_neighbors(cKDTree(others.T), 1.0)
+    assert strides[pairs[:, 0]].sum() == pytest.approx(true, rel=0.1)
+
+
+@pytest.mark.parametrize("kind", ["fluid", "grains"])
+def test_a_dense_burst_needs_memory_in_step_with_its_count(kind):
+    world, crowd = spray(120, 200_000, {"f": {"type": kind, "substep_rate": 120}}, speed=0)
+    tracemalloc.start()
+    world.step()
+    used = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert used < 4000 * len(crowd)
+    assert np.ptp(crowd.position, axis=0).min() > 0
 
 
 @pytest.mark.parametrize("restitution", [0, 0.5, 1])

@@ -153,3 +153,31 @@ def test_the_estimate_of_memory_is_above_what_is_used_but_near_it(tables):
     used = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert used < footprint_of(scene).nbytes < 6 * used
+
+
+FULL = {"lifetime": 0.5, "max_particles": 50_000}
+PARENT = {"rate": 500, "lifetime": 0.2, "children": [{"emitter": "a", "count": 1000}] * 50}
+
+
+@pytest.mark.parametrize(
+    "emitters",
+    [
+        {"a": FULL | {"bursts": [{"count": 50_000, "interval": 0.001}]}},
+        {"a": FULL | {"bursts": [{"count": 50_000, "interval": 0.01}], "lifetime": 1.5}},
+        {"a": FULL | {"bursts": [{"count": 20_000, "time": k / 100} for k in range(200)]}},
+        {"a": FULL | {"rate": 1e9}},
+        {"a": FULL, "parent": PARENT},
+    ],
+    ids=["repeats", "longer lives", "many bursts", "rate", "many children"],
+)
+def test_max_particles_holds_within_a_long_step(emitters):
+    scene = scene_of(1, emitters=emitters)
+    sandbox.World(scene).step()
+    tracemalloc.start()
+    world = sandbox.World(scene)
+    world.step(3)
+    used = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert used < footprint_of(scene).nbytes
+    assert 50_000 <= world.emitters["a"].born <= 3 * 50_000
+    assert world.emitters["a"].dropped

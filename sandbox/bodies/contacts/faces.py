@@ -4,12 +4,14 @@ Each path is tested against the moving triangles near it, so none is too fast to
 impulse is shared with the triangle's corners, which conserves momentum.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
+from sandbox.bodies.contacts.manifold import Material
 from sandbox.bodies.contacts.swarms import Swarm
-from sandbox.colliders.resolver import rebounded
+from sandbox.colliders.resolver import SETTLING, rebounded
 from sandbox.core.arrays import Array, IndexTable, Indices, Row64, Table64
 from sandbox.core.jit import inline, kernel
 from sandbox.core.neighbours import pairs_within
@@ -35,13 +37,19 @@ class _Rule(NamedTuple):
     clearance: float  # m from the surface
     restitution: float
     friction: float
+    step: float  # s
 
 
-def deflect(
-    swarm: Swarm, sheet: Sheet, thickness: float, restitution: float, friction: float
-) -> bool:
-    """Returns whether any particle hit."""
-    clearance = swarm.radius + thickness
+class _Impact(NamedTuple):
+    weights: Vec  # Barycentric.
+    normal: Vec
+    depth: float  # m within the clearance, at the end of the step
+    fall: float  # m by which it neared the face in the step
+    move: Vec  # m in the step, against the point of the face that it began over
+
+
+def deflect(swarm: Swarm, sheet: Sheet, clearance: float, material: Material, step: float) -> bool:
+    """Keep particles `clearance` metres from the faces. Returns whether any hit."""
     both = np.hstack([sheet.start, sheet.end])
     box = np.array([both.min(axis=1) - clearance, both.max(axis=1) + clearance])
     if not len(chosen := swarm.passing(box)):
@@ -52,7 +60,7 @@ def deflect(
     owner, probes = _probes(start, end, box, extent)
     near = pairs_within(1.5 * extent, probes, centres)
     near[:, 0] = owner[near[:, 0]]
-    rule = _Rule(1 / swarm.mass, clearance, min(restitution * swarm.bounciness, 1.0), friction)
+    rule = _Rule(1 / swarm.mass, clearance, material.restitution, material.friction, step)
     if hits := strike(start, end, velocity, near, sheet, rule):
         swarm.write(chosen, end, velocity)
     return hits > 0
@@ -118,41 +126,62 @@ def strike(
         while last < len(near) and near[last, 0] == i:
             last += 1
         for _ in range(_MOST_FACES):
-            soonest, met, depth, weights, normal = 2.0, -1, 0.0, UP, UP
+            soonest, met, impact = 2.0, -1, _Impact(UP, UP, 0.0, 0.0, UP)
             for k in range(first, last):
                 face = sheet.faces[near[k, 1]]
                 high, began, _ = _seen_from(sheet.start, face, load(start, 0, i))
                 low, ended, facing = _seen_from(sheet.end, face, load(end, 0, i))
                 side = 1.0 if high >= 0.0 else -1.0
                 high, low = side * high, side * low
-                if low > 0.999 * rule.clearance:
+                if low > (1.0 - 1e-6) * rule.clearance:
                     continue
                 # Where it goes through, or else where it ends.
                 share = high / (high - low) if low < 0.0 else 1.0
                 at = began + (ended - began) * share
                 order = share + 0.5 * max(low, 0.0) / rule.clearance
                 if min(at) > -_OVERHANG and order < soonest and length(facing) > 0.5:
-                    soonest, met, depth = order, near[k, 1], rule.clearance - low
-                    weights, normal = at, facing * side
+                    moved = _mix(sheet.end, face, began) - _mix(sheet.start, face, began)
+                    move = load(end, 0, i) - load(start, 0, i) - moved
+                    soonest, met = order, near[k, 1]
+                    impact = _Impact(at, facing * side, rule.clearance - low, high - low, move)
             if met < 0:
                 break
-            store(end, 0, i, load(end, 0, i) + normal * depth)
-            _exchange(velocity, i, sheet, sheet.faces[met], weights, normal, rule)
+            store(end, 0, i, load(end, 0, i) + _correction(impact, rule.friction))
+            _exchange(velocity, i, sheet, sheet.faces[met], impact, rule)
             hits += 1
     return hits
 
 
 @inline
+def _correction(impact: _Impact, friction: float) -> Vec:
+    """Out of the face, and back along it by as much of the slide as friction would have denied."""
+    _, normal, depth, fall, move = impact
+    slide = (move - normal * dot(move, normal)) * (depth / fall if fall > depth else 1.0)
+    pressed = min(depth, max(fall, 0.0))
+    return normal * depth - slide * min(friction * pressed / (length(slide) + 1e-300), 1.0)
+
+
+@inline
+def _rebound(impact: _Impact, approach: float, rule: _Rule) -> float:
+    """From the speed as it touched. What it gained after that, within the face, never was."""
+    gained = max(2.0 * (approach - impact.fall / rule.step), 0.0)  # m/s in the step
+    touching = math.sqrt(max(approach**2 - 2.0 * impact.depth * gained / rule.step, 0.0))
+    rebound = touching * rule.restitution
+    return rebound if rebound > SETTLING * gained else 0.0
+
+
+@inline
 def _exchange(
-    velocity: Table64, i: int, sheet: Sheet, face: Indices, weights: Vec, normal: Vec, rule: _Rule
+    velocity: Table64, i: int, sheet: Sheet, face: Indices, impact: _Impact, rule: _Rule
 ) -> None:
+    weights, normal = impact.weights, impact.normal
     relative = load(velocity, 0, i) - _mix(sheet.velocity, face, weights)
     approach, give = -dot(relative, normal), rule.lightness
     if approach <= 0.0:
         return
     for corner in range(3):
         give += weights[corner] ** 2 * sheet.lightness[face[corner]]
-    after = rebounded(relative, normal, approach, approach * rule.restitution, rule.friction)
+    after = rebounded(relative, normal, approach, _rebound(impact, approach, rule), rule.friction)
     impulse = (after - relative) * (1.0 / give)
     store(velocity, 0, i, load(velocity, 0, i) + impulse * rule.lightness)
     for corner in range(3):

@@ -1,4 +1,4 @@
-"""Nodes against nodes, as spheres, within a body or between two (after Müller's cloth)."""
+"""Nodes against nodes of the same body, as spheres (after Müller's cloth)."""
 
 import math
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from sandbox.bodies.contacts.planes import SOFTEST_BOUNCE
 from sandbox.bodies.stage import LIGHTNESS, POSITION, PREVIOUS, Stage
 from sandbox.core.arrays import Array, IndexTable, Table64
 from sandbox.core.jit import inline, kernel
-from sandbox.core.neighbours import pairs_within
+from sandbox.core.neighbours import some_pairs
 from sandbox.core.random import dice_for, in_cone
 from sandbox.core.vec import Vec, dot, length, load, store
 
@@ -26,34 +26,35 @@ class Touch(NamedTuple):
     restitution: float
 
 
-class Meeting:
-    """Two stages, or one and itself, through one step."""
+class SelfCollision:
+    """A stage against itself, through one step."""
 
-    def __init__(self, a: Stage, b: Stage, touch: Touch, built: Array | None = None) -> None:
-        """For a body and itself, `built` is where its nodes began, (3, n)."""
-        self._touch, self._built = touch, built
-        self.stages = a, b
+    def __init__(self, stage: Stage, touch: Touch, built: Array | None) -> None:
+        """`built` is where its nodes began, (3, n), if those that began close must never meet."""
+        self._stage, self._touch, self._built = stage, touch, built
         self._pairs, self._fresh_for = np.zeros((0, 2), np.int64), 0
 
-    def separate(self, h: float, substep: int) -> None:
+    def solve(self, h: float, substep: int, substeps: int) -> None:
         if not self._fresh_for or not substep:
             self._search()
         self._fresh_for -= 1
         if len(self._pairs):
-            push_apart(self.stages[0].nodes, self.stages[1].nodes, self._pairs, *self._touch, h)
+            push_apart(self._stage.nodes, self._pairs, *self._touch, h)
+
+    def finish(self) -> None:
+        pass
 
     def _search(self) -> None:
-        (a, b), reach = self.stages, self._touch.reach
-        moves = a.moves() if a is b else np.hstack([a.moves(), b.moves()])
-        closing = float(np.linalg.norm(np.ptp(moves, axis=1)))
+        stage, reach = self._stage, self._touch.reach
+        closing = float(np.linalg.norm(np.ptp(stage.moves(), axis=1)))
         if not math.isfinite(closing):  # It has blown up, and will be stopped as the step ends.
             self._pairs, self._fresh_for = self._pairs[:0], _FEWEST_SUBSTEPS
             return
         self._fresh_for = int(max(_MARGIN * reach / (closing + reach / 1000), _FEWEST_SUBSTEPS))
-        pairs = pairs_within((1 + _MARGIN) * reach, a.position, None if a is b else b.position)
+        pairs = some_pairs((1 + _MARGIN) * reach, stage.position)[0]
         if self._built is not None:
             pairs = pairs[: drop_neighbours(pairs, self._built, _NEIGHBOURLY * reach)]
-        self._pairs = np.stack([a.slot[pairs[:, 0]], b.slot[pairs[:, 1]]], axis=1)
+        self._pairs = stage.slot[pairs]
 
 
 @kernel
@@ -69,17 +70,10 @@ def drop_neighbours(pairs: IndexTable, built: Table64, nearest: float) -> int:
 
 @kernel
 def push_apart(
-    a: Table64,
-    b: Table64,
-    pairs: IndexTable,
-    reach: float,
-    friction: float,
-    restitution: float,
-    h: float,
+    nodes: Table64, pairs: IndexTable, reach: float, friction: float, restitution: float, h: float
 ) -> None:
     for k in range(len(pairs)):
-        i, j = pairs[k, 0], pairs[k, 1]
-        separate(a, b, i, j, Touch(reach, friction, restitution), h)
+        separate(nodes, pairs[k, 0], pairs[k, 1], Touch(reach, friction, restitution), h)
 
 
 @inline
@@ -89,17 +83,17 @@ def parting(i: int, j: int) -> Vec:
 
 
 @inline
-def separate(a: Table64, b: Table64, i: int, j: int, touch: Touch, h: float) -> None:
+def separate(nodes: Table64, i: int, j: int, touch: Touch, h: float) -> None:
     reach, friction, restitution = touch
-    apart = load(a, POSITION, i) - load(b, POSITION, j)
-    if dot(apart, apart) >= reach * reach or a[LIGHTNESS, i] + b[LIGHTNESS, j] == 0.0:
+    apart = load(nodes, POSITION, i) - load(nodes, POSITION, j)
+    if dot(apart, apart) >= reach * reach or nodes[LIGHTNESS, i] + nodes[LIGHTNESS, j] == 0.0:
         return
     distance = length(apart)
     normal = apart * (1.0 / distance) if distance > 1e-150 else parting(i, j)
     depth = reach - distance
-    move = apart - (load(a, PREVIOUS, i) - load(b, PREVIOUS, j))
+    move = apart - (load(nodes, PREVIOUS, i) - load(nodes, PREVIOUS, j))
     inward = -dot(move, normal)
-    share = a[LIGHTNESS, i] / (a[LIGHTNESS, i] + b[LIGHTNESS, j])
+    share = nodes[LIGHTNESS, i] / (nodes[LIGHTNESS, i] + nodes[LIGHTNESS, j])
     pressed, eased = min(depth, max(inward + _SEPARATING * reach * h, 0.0)), 0.0
     if depth - inward > _OVERLAP * reach:  # It began so. Undoing that must not fling them.
         pressed, eased = max(inward, 0.0), _SEPARATING * reach * h
@@ -109,8 +103,13 @@ def separate(a: Table64, b: Table64, i: int, j: int, touch: Touch, h: float) -> 
     slip = move + normal * inward
     slip *= min(friction * (pressed + rebound) / (length(slip) + 1e-300), 1.0)
     shift = normal * (pressed + eased) - slip
-    store(a, POSITION, i, load(a, POSITION, i) + shift * share)
-    store(b, POSITION, j, load(b, POSITION, j) - shift * (1.0 - share))
+    store(nodes, POSITION, i, load(nodes, POSITION, i) + shift * share)
+    store(nodes, POSITION, j, load(nodes, POSITION, j) - shift * (1.0 - share))
     if rebound or eased:
-        store(a, PREVIOUS, i, load(a, PREVIOUS, i) + normal * ((eased - rebound) * share))
-        store(b, PREVIOUS, j, load(b, PREVIOUS, j) - normal * ((eased - rebound) * (1.0 - share)))
+        store(nodes, PREVIOUS, i, load(nodes, PREVIOUS, i) + normal * ((eased - rebound) * share))
+        store(
+            nodes,
+            PREVIOUS,
+            j,
+            load(nodes, PREVIOUS, j) - normal * ((eased - rebound) * (1.0 - share)),
+        )

@@ -4,8 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sandbox.colliders.course import Course
 from sandbox.core.arrays import Array, Indices, Table32
 from sandbox.core.blocks import scratch
+from sandbox.core.bounds import FASTEST, FURTHEST, clamped_array
 from sandbox.core.jit import kernel
 from sandbox.core.vec import Vec, cast, load
 
@@ -16,10 +18,16 @@ class Swarm(NamedTuple):
     name: str
     pool: Array  # float32: position in rows 0 to 2, and velocity in rows 3 to 5.
     previous_row: int  # Of the position before the step.
+    id_row: int
     size: int
     mass: float  # kg
     radius: float  # m
     bounciness: float
+    course: Course  # The colliders that they bounce off.
+
+    def ids(self, chosen: Array) -> Array:
+        ids: Array = self.pool[self.id_row, chosen].view(np.uint32)
+        return ids
 
     def passing(self, box: Array) -> Array:
         """The columns of those whose step came within a box's corners, (2, 3)."""
@@ -36,7 +44,8 @@ class Swarm(NamedTuple):
         return start, end, velocity
 
     def write(self, chosen: Array, position: Array, velocity: Array) -> None:
-        self.pool[:3, chosen], self.pool[3:6, chosen] = position, velocity
+        self.pool[:3, chosen] = clamped_array(position, FURTHEST)
+        self.pool[3:6, chosen] = clamped_array(velocity, FASTEST)
 
 
 @kernel
