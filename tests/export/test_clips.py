@@ -193,6 +193,8 @@ def test_an_ffmpeg_that_dies_is_reported(command, monkeypatch):
 @pytest.mark.usefixtures("command")
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_being_stopped_leaves_nothing_behind(stop):
+    # Tests that a script starts with `&` ignore SIGINT, and so would the command, for ever.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     Path("a.mp4").write_text("precious")
     with started("render", written(), "-o", "a.mp4", "--seconds", 9999, *SMALL) as process:
         while not list(Path().glob(".*.part")):
