@@ -15,7 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 _LIBRARIES = """PIL charset_normalizer cloudpickle ezdxf filelock imgui_bundle moderngl numba
-    platformdirs psutil pydantic pygame pyglm rich scipy tomlkit typer"""
+    platformdirs psutil pydantic pygame pyglm rich scipy typer"""
 
 
 def prepared_python(*groups: str) -> Path:

@@ -1,19 +1,24 @@
-"""Writing scenes. Only what changed is rewritten, so comments and order survive."""
+"""Saving scenes. Only what changed is rewritten, so comments and order survive."""
 
 import os
 import tomllib
-from collections.abc import Mapping, MutableMapping
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sandbox.core import tree
+from sandbox.core import limits, paths, tree
 from sandbox.core.assets import Asset
-from sandbox.core.declarations import Form, Kind, Named, params
+from sandbox.core.declarations import Kind, ListOf, Named, params
 from sandbox.core.errors import SandboxError
 from sandbox.core.files import as_typed, replacing
-from sandbox.scene.document import Scene, origin_of
-from sandbox.scene.lines import comments
+from sandbox.scene.counterparts import as_table, counterparts
+from sandbox.scene.document import SECTIONS, Scene, origin_of
 from sandbox.scene.loading import BUNDLED_FOLDER
+from sandbox.scene.rewriting import rewritten
+from sandbox.scene.rewriting_values import is_same
+from sandbox.scene.statements import comments
+from sandbox.scene.writing import table_pieces
 
 
 def save(scene: Scene, path: str | os.PathLike[str]) -> None:
@@ -22,102 +27,107 @@ def save(scene: Scene, path: str | os.PathLike[str]) -> None:
     folder = target.resolve().parent
     if folder == BUNDLED_FOLDER.resolve():
         raise SandboxError(f"{target}: bundled scenes are never overwritten; save it elsewhere")
-    blank = f"format = {scene.format}\n"
-    original = origin_of(scene).text or blank
     try:
-        text = _patched(original, scene, folder)
-        # tomlkit can garble a mix of dotted keys and headers. If it did, more is left to patch.
-        is_faithful = _patched(text, scene, folder) == text
-    except (ValueError, KeyError):
-        is_faithful = False
-    if not is_faithful:
-        text = "".join(f"{comment}\n" for comment in comments(original)) + _patched(
-            blank, scene, folder
-        )
+        content = _text(scene, folder).encode()
+    except UnicodeEncodeError as error:
+        cause = f"{error.object[error.start]!a} in a name, a text or a path is not valid Unicode"
+        raise SandboxError(f"{target}: cannot be written: {cause}") from error
+    if len(content) > limits.SCENE_BYTES:
+        most = limits.in_words(limits.SCENE_BYTES)
+        raise SandboxError(f"{target}: it would be over {most}, the limit of a scene file")
     with replacing(target) as draft:
-        draft.write_text(text, encoding="utf-8", newline="\n")
+        draft.write_bytes(content)
 
 
-def _patched(text: str, scene: Scene, folder: Path) -> str:
-    import tomlkit
-
-    document = tomlkit.parse(text)
-    _patch(document, tomllib.loads(text), tree.root(scene), folder)
-    return tomlkit.dumps(document)
-
-
-def _patch(
-    table: MutableMapping[str, Any], old: Mapping[str, Any], node: tree.Node, folder: Path
-) -> None:
-    """Make `table`, which now reads as `old`, read as the node's value."""
-    declared = {} if isinstance(node.form, Named) else params(type(node.value))
-    written = {tree.spelling(key, declared): key for key in old}
-    wanted = {
-        str(child.keys[-1]): child for child in tree.children(node) if child.value is not None
-    }
-    if isinstance(node.value, Kind):
-        written.pop("type", None)
-        if str(old.get("type")).lower() != node.value.type:
-            table["type"] = node.value.type
-    for key in written.keys() - wanted.keys():
-        del table[written[key]]
-    for key, child in wanted.items():
-        if key in written:
-            key = written[key]
-            if isinstance(old[key], Mapping):
-                _patch(table[key], old[key], child, folder)
-                continue
-            items = list(tree.children(child))
-            if (
-                items
-                and len(items) == len(old[key])
-                and all(isinstance(each, Mapping) for each in old[key])
-            ):
-                for number, item in enumerate(items):
-                    _patch(table[key][number], old[key][number], item, folder)
-                continue
-            if old[key] == as_data(child, folder):
-                continue
-        elif _is_default(child):
-            continue
-        table[key] = _item(as_data(child, folder), child.form, inline=len(child.keys) > 2)
-
-
-def _is_default(node: tree.Node) -> bool:
-    return node.about is not None and node.value == node.about.default
+def plain_text(scene: Scene, folder: Path) -> Iterator[str]:
+    """The scene as TOML for a file in `folder`, with no comments. Each piece is quick to make."""
+    return table_pieces({"format": scene.format} | _tables(tree.root(scene), folder))
 
 
 def as_data(node: tree.Node, folder: Path) -> Any:
     """The value as TOML data, without its defaults."""
+    return _plain(_tables(node, folder))
+
+
+def _text(scene: Scene, folder: Path) -> str:
+    original = origin_of(scene).text or f"format = {scene.format}\n"
+    old, root = tomllib.loads(original), tree.root(scene)
+    new = _as_written(old, as_data(root, folder), root, folder)
+    if is_same(old, new):
+        return original
+    # It may replace the only copy, so it is read back first. Values matter more than layout.
+    with suppress(tomllib.TOMLDecodeError):
+        if _meaning(tomllib.loads(text := rewritten(original, old, new))) == _meaning(new):
+            return text
+    return "".join([*(f"{each}\n" for each in comments(original)), *plain_text(scene, folder)])
+
+
+def _meaning(data: dict[str, Any]) -> dict[str, Any]:
+    """A file's data, such that the order of its things counts in a comparison."""
+    things = {
+        section: [(name, as_table(thing)) for name, thing in data.get(section, {}).items()]
+        for section in SECTIONS
+    }
+    return data | things
+
+
+def _tables(node: tree.Node, folder: Path) -> Any:
+    """With declarations as tables. Other values, which may be long, are not looked into."""
     value = node.value
     if isinstance(value, Asset):
         try:
             return Path(os.path.relpath(value.path, folder)).as_posix()
         except ValueError:  # On another drive.
             return value.path.as_posix()
-    if isinstance(value, tuple):
-        items = list(tree.children(node)) or [node._replace(value=item) for item in value]
-        return [as_data(item, folder) for item in items]
-    if isinstance(value, float):
-        return int(value) if value.is_integer() and abs(value) < 1e15 else value
-    if isinstance(value, str | int):
+    if value is None:
+        cause = "left out of a file it has its default, so give it a value"
+        raise SandboxError(f"{paths.text(node.keys)}: None cannot be saved: {cause}")
+    if isinstance(node.form, ListOf):
+        return [_tables(item, folder) for item in tree.children(node)]
+    if isinstance(value, str | int | float | tuple):
         return value
     table = {"type": value.type} if isinstance(value, Kind) else {}
     kept = (child for child in tree.children(node) if not _is_default(child))
-    return table | {child.keys[-1]: as_data(child, folder) for child in kept}
+    return table | {child.keys[-1]: _tables(child, folder) for child in kept}
 
 
-def _item(data: Any, form: Form | None, inline: bool) -> Any:
-    """TOML for data. Sections and things get headers, and all within a thing is inline."""
-    import tomlkit
+def _is_default(node: tree.Node) -> bool:
+    return node.about is not None and node.value == node.about.default
 
-    if isinstance(data, list):
-        array = tomlkit.array()
-        array.extend(_item(item, None, inline=True) for item in data)
-        return array
+
+def _plain(data: Any) -> Any:
+    if isinstance(data, float):
+        return int(data) if data.is_integer() and abs(data) < 1e15 else data
+    if isinstance(data, list | tuple):
+        return list(map(_plain, data))
+    return {key: _plain(item) for key, item in data.items()} if isinstance(data, dict) else data
+
+
+def _as_written(old: Any, data: Any, node: tree.Node, folder: Path) -> Any:
+    """The node's `data`, with the order of keys, spellings and stated defaults that `old` has."""
+    if isinstance(old, str):
+        read = {"type": old.lower()} if isinstance(node.value, Kind) else old
+        return old if tree.respelled(node.form, read) == data else data
+    if type(old) is not type(data):
+        return data
+    children = {child.keys[-1]: child for child in tree.children(node) if child.value is not None}
+    if isinstance(node.form, Named | ListOf):
+        items = data.copy()
+        for key, was in counterparts(old, data, node.keys).items():
+            items[key] = _as_written(old[was], data[key], children[key], folder)
+        return items
     if not isinstance(data, dict):
         return data
-    is_section = isinstance(form, Named)
-    table = tomlkit.inline_table() if inline else tomlkit.table(is_super_table=is_section)
-    table.update({key: _item(item, None, inline=not is_section) for key, item in data.items()})
-    return table
+    is_same_type = str(old.get("type")).lower() == str(data.get("type")).lower()
+    declared, table, left = params(type(node.value)), {}, dict(data)
+    for written, item in old.items():
+        child = children.get(key := tree.spelling(written, declared))
+        if child and key in left:
+            table[written] = _as_written(item, left.pop(key), child, folder)
+        elif key in left:  # Its type.
+            name = left.pop(key)
+            table[written] = item if is_same_type else name
+        elif child and is_same_type and not (item and isinstance(child.form, Named)):
+            # It has its default, which stays stated. Only a section that was emptied goes.
+            table[written] = _as_written(item, as_data(child, folder), child, folder)
+    return table | left

@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 import sandbox
+from sandbox.scene import saving
 from sandbox.scene.edits import Add, Remove, Rename, Set
 from sandbox.scene.loading import BUNDLED_FOLDER
 
@@ -89,3 +90,78 @@ def test_a_failed_save_says_why_and_leaves_nothing(tmp_path):
         with pytest.raises(sandbox.SandboxError, match=target.name):
             sandbox.save(sandbox.loads(""), target)
     assert [path.name for path in tmp_path.iterdir()] == ["taken"]
+
+
+def saved(tmp_path, text, *edits):
+    scene = sandbox.loads(text)
+    for edit in edits:
+        scene = edit.applied_to(scene)
+    sandbox.save(scene, tmp_path / "a.toml")
+    assert sandbox.load(tmp_path / "a.toml") == scene
+    return (tmp_path / "a.toml").read_text()
+
+
+def test_two_things_leave_a_section_that_is_split(tmp_path):
+    text = (BUNDLED_FOLDER / "crank.toml").read_text()
+    assert "[forces.air]" not in saved(
+        tmp_path, text, Remove("forces.gravity"), Remove("forces.air")
+    )
+
+
+TOP = "# Mine\n"
+FIRST = "\n# The first\n[emitters.a]  # here\nrate = 1e3  # brisk\n"
+BANNER = "\n# ---- More ----\n"
+SECOND = "\n# The second\n[emitters.b]\nspeed = 3\n"
+BURSTS = [f"\n# Burst {n}\n[[emitters.b.bursts]]\ncount = {n}\n" for n in (1, 2)]
+FILE = TOP + FIRST + BANNER + SECOND + "".join(BURSTS)
+
+
+@pytest.mark.parametrize(
+    ("edits", "expected"),
+    [
+        ([Remove("emitters.a")], FILE.replace(FIRST, "")),
+        ([Remove("emitters.b.bursts[0]")], FILE.replace(BURSTS[0], "")),
+        ([Rename("emitters.b", "c d")], FILE.replace("emitters.b", 'emitters."c d"')),
+        ([Set("emitters.a.speed", 2)], FILE.replace("brisk\n", "brisk\nspeed = 2\n")),
+        ([Set("seed", 2)], FILE.replace(TOP, TOP + "seed = 2\n")),
+        (
+            [Remove("emitters.a"), Add("emitters.a", {"rate": 1000})],
+            FILE.replace(FIRST, "") + FIRST,
+        ),
+    ],
+    ids=["remove", "remove an item", "rename", "add a key", "add at the top", "reorder"],
+)
+def test_a_comment_goes_where_its_subject_does(tmp_path, edits, expected):
+    assert saved(tmp_path, FILE, *edits) == expected
+
+
+def test_the_items_of_an_array_keep_their_comments(tmp_path):
+    rows = [f"  [{n}, 0, 0],  # node {n}\n" for n in range(3)]
+    text = f"[bodies.p]\ntype = 'points'\npositions = [\n{''.join(rows)}]\n"
+    edits = Remove("bodies.p.positions[0]"), Set("bodies.p.positions[1]", [2, 5, 0])
+    assert "# node 2" not in saved(tmp_path, text, Remove("bodies.p.positions[2]"))
+    assert saved(tmp_path, text, edits[0]) == text.replace(rows[0], "")
+    assert saved(tmp_path, text, edits[1]) == text.replace("[1, 0, 0]", "[2, 5, 0]")
+
+
+def test_a_rewrite_that_reads_back_wrongly_is_not_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(saving, "rewritten", lambda text, *_: text + text)
+    assert "# brisk" in saved(tmp_path, FILE, Set("seed", 1))
+
+
+@pytest.mark.parametrize(
+    ("title", "cause"), [("\ud800", "Unicode"), ("a" * 2000, "the limit")], ids=["text", "size"]
+)
+def test_what_could_not_be_loaded_does_not_replace_a_file(tmp_path, monkeypatch, title, cause):
+    monkeypatch.setattr(saving.limits, "SCENE_BYTES", 2000)
+    (file := tmp_path / "a.toml").write_text(FILE)
+    scene = sandbox.loads(FILE)
+    scene = Set("title", title).applied_to(scene)
+    with pytest.raises(sandbox.SandboxError, match=cause):
+        sandbox.save(scene, file)
+    assert file.read_text() == FILE
+
+
+def test_a_rewrite_keeps_the_spellings_and_defaults_that_were_written(tmp_path):
+    text = "seed = 0\nforces.f = 'Drag'\n[emitters.a]\nblend = 'ADD'\ncolour = 'red'\n"
+    assert saved(tmp_path, text, Set("emitters.a.color", "blue")) == text.replace("'red'", '"blue"')
