@@ -5,8 +5,9 @@ from pathlib import Path
 from sandbox.core import tree
 from sandbox.core.assets import Asset
 from sandbox.core.errors import SandboxError
+from sandbox.core.files import read_text
 from sandbox.history.undo import Undo
-from sandbox.scene.document import Scene, origin_of, with_origin
+from sandbox.scene.document import SECTIONS, Origin, Scene, origin_of, with_origin
 from sandbox.scene.loading import BUNDLED_FOLDER, load
 from sandbox.scene.saving import save
 
@@ -46,7 +47,7 @@ class Document:
     @property
     def work(self) -> Scene:
         """What a crash should not lose."""
-        is_same = self.scene is self.saved or self.scene == self.saved
+        is_same = self.scene is self.saved or _runs_alike(self.scene, self.saved)
         return (self.displaced or self.saved) if is_same else self.scene
 
     def agree_with(self, scene: Scene) -> None:
@@ -62,7 +63,7 @@ class Document:
         # An undo may have brought back a scene that knows only the file's older comments.
         save(with_origin(scene, origin_of(self.rival or self.saved)), path)
         self.path, self.name = path.resolve(), path.stem
-        self.agree_with(with_origin(scene, origin_of(load(path))))
+        self.agree_with(with_origin(scene, Origin(read_text(path), path.absolute().parent)))
 
     @property
     def can_overwrite(self) -> bool:
@@ -96,6 +97,11 @@ class Document:
 
     def _stamp(self) -> _Stamp:
         return [_stamp_of(path) for path in (self.path, *self._watched) if path]
+
+
+def _runs_alike(a: Scene, b: Scene) -> bool:
+    """Equal scenes may have their things in another order, which bears on a run."""
+    return a == b and all(list(getattr(a, each)) == list(getattr(b, each)) for each in SECTIONS)
 
 
 def _stamp_of(path: Path) -> tuple[int, int] | None:

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from time import perf_counter
 from typing import Literal
 
@@ -48,6 +49,17 @@ class Player:
 
     def submit(self, *changes: Change) -> None:
         self._changes += changes
+
+    def hand_over_waiting_edits(self) -> None:
+        """As the window closes: the document gets those that the world had no time to take."""
+        waiting, self._changes = self._changes, deque()
+        for change in waiting:
+            if self.world is None or not isinstance(change, Edit):
+                continue
+            with suppress(SandboxError):
+                self.document.scene = change.applied_to(self.document.scene)
+            if self.document.scene is self.document.incoming:
+                self.document.agree_with(self.document.scene)
 
     def step_once(self) -> None:
         self.paused = True

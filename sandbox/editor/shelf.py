@@ -4,7 +4,6 @@ from collections.abc import Callable
 from pathlib import Path
 from time import monotonic
 
-from sandbox.core.errors import SandboxError
 from sandbox.editor import additions
 from sandbox.editor.document import Document
 from sandbox.editor.player import Player
@@ -72,7 +71,8 @@ class Shelf:
     def recover(self) -> None:
         self.documents += (found := self.recovery.found)
         self.show(found[-1])
-        if self._keep_copies():
+        self.recovery.keep_now(self.documents)
+        if self.recovery.failure is None:
             self.recovery.forget_found()
         self.recovery.found = []
 
@@ -86,22 +86,22 @@ class Shelf:
                 self._player.submit(Replace(scene))
                 self._say(f"Reloaded {document.path}")
         if not is_busy:
-            self._keep_copies()
+            self.recovery.keep(self.documents)
+        self._report_failure()
 
     def close(self, discard: bool) -> None:
+        self._player.hand_over_waiting_edits()
         self.documents = [] if discard else self.documents
-        self._keep_copies()
+        self.recovery.keep_now(self.documents)
         self.recovery.close()
 
     def _current(self) -> list[Document]:
         return [self._player.document] if self._player.world else []
 
-    def _keep_copies(self) -> bool:
-        try:
-            self.recovery.keep(self.documents)
-        except (OSError, SandboxError) as error:
-            if not self._has_warned:
-                self._say(f"Unsaved edits could not be recovered after a crash: {error}")
-            self._has_warned = True
-            return False
-        return True
+    def _report_failure(self) -> None:
+        """Once, until it has worked again."""
+        failure = self.recovery.failure
+        if failure is not None and not self._has_warned:
+            cause = str(failure) or type(failure).__name__
+            self._say(f"Unsaved edits could not be recovered after a crash: {cause}")
+        self._has_warned = failure is not None

@@ -93,7 +93,7 @@ class _CustomForce(Force):
         arrays = map(frozen, (sample.position.T, sample.velocity.T, sample.age))
         matter = (np.broadcast_to(value, sample.age.shape) for value in sample.matter)
         particles = ForceInput._make([*arrays, *matter, sample.time])
-        own = params(type(self)).keys() - params(Force).keys()
+        own = [key for key in params(type(self)) if key not in params(Force)]
         try:
             pull = type(self).function(particles, **{key: getattr(self, key) for key in own})
             pull = np.asarray(pull, field.dtype)

@@ -34,7 +34,7 @@ def names_in(scene: Scene, section: str) -> set[str]:
 def merged(host: Scene, guest: Scene, prefix: str, offset: Vector) -> Scene:
     """Each keeps its own forces, and so moves as it did, but the guest takes the host's wind."""
     for section in SECTIONS:
-        for name in names_in(host, section) & set(getattr(guest, section)):
+        for name in [n for n in getattr(guest, section) if n in names_in(host, section)]:
             new = free_name(f"{prefix}-{name}", names_in(host, section), names_in(guest, section))
             guest = Rename(paths.text((section, name)), new).applied_to(guest)
     guest = _shifted(guest, offset)

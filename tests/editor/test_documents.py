@@ -1,6 +1,7 @@
 """Undo, files, recovery and merging: nothing is lost."""
 
 import shutil
+import threading
 
 import numpy as np
 import pytest
@@ -8,10 +9,11 @@ from PIL import Image
 
 import sandbox
 from sandbox.actions import Burst
-from sandbox.editor import additions, shelf
+from sandbox.editor import additions, copies, shelf
 from sandbox.editor.document import Document
 from sandbox.editor.preferences import Preferences
 from sandbox.scene.edits import Add, Remove, Rename, Set
+from sandbox.scene.merging import merged
 from sandbox.scene.variation import varied
 from tests.editor.desk import bench_of, settle
 from tests.worlds import bits, run, scene_of
@@ -299,3 +301,66 @@ def test_one_unreadable_copy_does_not_hide_the_others(mine, tmp_path):
     dot.unlink()
     recovery = bench_of("box").shelf.recovery
     assert ([each.name for each in recovery.found], len(recovery.problems)) == (["box"], 1)
+
+
+def autosave(bench):
+    bench.shelf.recovery.keep_now(bench.shelf.documents)
+    settle(bench)
+
+
+@pytest.mark.parametrize("fault", [IndexError("index"), MemoryError(), OSError(28, "disk full")])
+def test_an_autosave_that_fails_says_so_once_and_keeps_trying(mine, home, monkeypatch, fault):
+    def fail(*_):
+        raise fault
+
+    _, bench = mine
+    with monkeypatch.context() as broken:
+        broken.setattr(copies, "plain_text", fail)
+        do(bench, Set("seed", 1)), autosave(bench)
+        assert "could not be recovered" in bench.notice
+        bench.notice = ""
+        do(bench, Set("seed", 2)), autosave(bench)
+        assert bench.notice == ""
+    autosave(bench)
+    [copy] = home.rglob("*.toml")
+    assert sandbox.load(copy).seed == 2
+
+
+def test_frames_go_on_during_an_autosave_and_closing_keeps_the_last_edit(mine, monkeypatch):
+    bench = bench_of(mine[0], lambda scene: 0.5 if scene.forces else 1.0)
+    write, disk = copies.write, threading.Event()
+    monkeypatch.setattr(copies, "write", lambda *job: disk.wait(60) and write(*job))
+    do(bench, Set("seed", 1))
+    do(bench, Set("seed", 2), Add("forces.uncompiled", {"type": "vortex"}))
+    assert (bench.world.scene.seed, len(bench.world.scene.forces)) == (2, 0)
+    disk.set()
+    bench.shelf.close(discard=False)
+    [found] = bench_of("box").shelf.recovery.found
+    assert (found.scene.seed, list(found.scene.forces)) == (2, ["uncompiled"])
+
+
+def test_recovered_work_has_its_comments_though_its_file_is_gone(mine):
+    file, bench = mine
+    do(bench, Set("emitters.a.rate", 1))
+    bench.shelf.close(discard=False)
+    file.unlink()
+    [found] = bench_of("box").shelf.recovery.found
+    found.save(found.scene, file)
+    assert file.read_text() == TEXT.replace("100", "1")
+
+
+def test_a_change_of_order_alone_is_an_edit():
+    bench = bench_of("fountain")
+    name, force = next(iter(bench.world.scene.forces.items()))
+    others = {key: each for key, each in bench.world.scene.forces.items() if key != name}
+    do(bench, Set("forces", others | {name: force}))
+    assert bench.player.document.is_edited
+
+
+def test_names_that_clash_in_a_merge_are_settled_in_the_order_of_the_file():
+    names = [f"a{'-2' * n}" for n in range(6)]
+    guest = scene_of(emitters={name: {} for name in names})
+    host = scene_of(emitters={name: {} for name in [*names, "x-a"]})
+    # `a` finds `x-a` taken and takes `x-a-2`, which `a-2` then finds taken, and so on.
+    added = list(merged(host, guest, "x", (0, 0, 0)).emitters)[7:]
+    assert added == [f"x-{name}-2" for name in names]
