@@ -11,6 +11,8 @@ from sandbox.core.declarations import NOT_NEGATIVE, SHARE, declare, param
 from sandbox.core.errors import MisfitError
 from sandbox.core.things import MASSES
 from sandbox.core.values import NodePairs, NodeTriples, Number, OneOrEach, Vectors
+from sandbox.geometry.mesh import Mesh
+from sandbox.geometry.winding import oriented
 
 _FOR_EACH = {
     "positions": ("node", ("velocities", "mass", "charge")),
@@ -67,7 +69,7 @@ class Points(Body):
         if self.rest_length is not None:
             springs.rest_length[:] = self.rest_length
         velocity = np.array(self.velocities or 0.0)
-        faces = np.array(self.faces, np.int64).reshape(-1, 3)
+        faces = oriented(Mesh(position, np.array(self.faces, np.int64).reshape(-1, 3))).triangles
         return Structure(
             position, np.full(len(position), self.mass), springs, faces, velocity=velocity
         )

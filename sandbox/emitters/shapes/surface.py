@@ -1,11 +1,13 @@
 """The surface of a mesh, from a file or from a collider."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 import numpy as np
 
 from sandbox.colliders.collider import Collider
 from sandbox.core.arrays import Row64, Table32, Table64
+from sandbox.core.assets import Asset
 from sandbox.core.declarations import POSITIVE, REQUIRED, declare, param
 from sandbox.core.jit import kernel
 from sandbox.core.motion import Placed
@@ -15,6 +17,7 @@ from sandbox.core.vec import Vec, cross, load, unit
 from sandbox.emitters.shapes.shape import Litter, Sampler, Shape, dice_of, settle
 from sandbox.geometry.mesh import Mesh
 from sandbox.geometry.obj import MeshFile
+from sandbox.geometry.winding import oriented
 
 
 @kernel
@@ -52,6 +55,13 @@ class _Triangles:
         return self._reach
 
 
+@lru_cache(maxsize=8)  # Each edit of an emitter asks again.
+def _facing_out(file: Asset[Mesh]) -> Mesh:
+    """Vertices at one place become one, so that faces agree across a seam. Every face is kept."""
+    places, index = np.unique(file.content.vertices, axis=0, return_inverse=True)
+    return oriented(Mesh(places, index.ravel()[file.content.triangles]))
+
+
 @declare
 class MeshSurface(Shape):
     """The faces of an OBJ file, evenly by area."""
@@ -62,7 +72,7 @@ class MeshSurface(Shape):
     scale: Number = param(1.0, "Metres to the file's unit", limits=POSITIVE, slider=(0.01, 10))
 
     def sampler(self, colliders: Mapping[str, Collider]) -> Sampler:
-        vertices, triangles = self.file.content
+        vertices, triangles = _facing_out(self.file)
         return _Triangles(Mesh(vertices * self.scale, triangles), Placed())
 
 
