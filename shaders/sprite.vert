@@ -17,8 +17,11 @@ flat out vec3 sunlit;
 
 vec4 frame_cell(Particle p, vec4 frames) {
     float count = frames.x * frames.y;
-    float share = frames.z < 0.0 ? min(p.life, 0.9999) : fract(p.age * frames.z / count);
-    float number = floor(count * (frames.z == 0.0 ? chance(p, 257.0) : share));
+    // Filmed at its own rate, each picture falls on the very instant of a change of frame. So the
+    // change comes a little early, by more than the age can be off in rounding.
+    float played = max(frames.z < 0.0 ? p.life * count : p.age * frames.z, 0.0) * 1.000001 + 0.0013;
+    float number = frames.z < 0.0 ? min(floor(played), count - 1.0) : float(int(min(played, 1e9)) % int(count));
+    if (frames.z == 0.0) number = floor(count * chance(p, 257.0));
     float row = floor((number + 0.5) / frames.x);
     return vec4(number - row * frames.x + 0.5, row + 0.5, 0.498, -0.498) / frames.xyxy;
 }

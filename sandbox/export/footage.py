@@ -15,6 +15,7 @@ from sandbox.world import Instant, World, instant_at
 
 EVER = 1e12  # s
 _LONGEST_LIFE = 60.0  # s of play
+_ROUNDING = 1e-9  # s. A frame that falls on a cut belongs to the take that begins there.
 
 
 class Timing(NamedTuple):
@@ -52,8 +53,8 @@ def moments(run: Run, timing: Timing, progress: Progress) -> Iterator[Moment]:
     played: float | None = next(times)
     for number, take in enumerate(run.takes, start=1):
         end, world = passed + take.seconds if number < len(run.takes) else math.inf, None
-        while played is not None and played < end:
-            time = take.time_at(played - passed)
+        while played is not None and played < end - _ROUNDING:
+            time = take.time_at(max(played - passed, 0.0))
             if world is None:
                 run_up(world := take.world(), time, progress)
             yield Moment(instant_at(world, time), take.view_at(time))

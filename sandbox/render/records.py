@@ -9,7 +9,9 @@ from sandbox.core.blocks import scratch
 from sandbox.core.jit import kernel
 from sandbox.core.vec import Vec, cast, dot, load, put
 from sandbox.emitters import layout
+from sandbox.emitters.drawing import Picture
 from sandbox.emitters.system import ParticleSystem
+from sandbox.render.ages import drift
 
 # Three texels, as `particle.glsl` reads them. Ribbons and strands append more.
 POSITION, SIZE, VELOCITY, AGE, LIFE, OPACITY, COLOR, STYLE = 0, 3, 4, 7, 8, 9, 10, 11
@@ -39,6 +41,10 @@ def _pack_system(
         ),
         pool.count,
     )
+    if isinstance(drawing := system.emitter.draw, Picture) and drawing.frames != (1, 1):
+        rows = records[: pool.count]
+        rows[:, AGE] += drift(pool["age"][0], step)
+        rows[:, LIFE] = rows[:, AGE] / pool["lifetime"][0]
 
 
 @kernel

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from fractions import Fraction
 from pathlib import Path
 
 import imageio_ffmpeg
@@ -13,9 +14,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from sandbox.export import filming
+import sandbox
+from sandbox.export import filming, footage
 from sandbox.export.pictures import video
 from sandbox.export.pictures.palette import Palette, thresholds
+from sandbox.export.progress import unreported
+from sandbox.history.run import Run, Take
 from tests.commands import started
 from tests.export.scenes import DOT, SMALL, SPRAY, across, frames_of, written
 
@@ -279,3 +283,11 @@ def test_what_cannot_be_done_is_refused_before_any_work(command, arguments, caus
     status, _, said = command("render", "fountain", "-o", *arguments.split())
     assert (status, list(Path().iterdir())) == (2, [])
     assert cause in said
+
+
+def test_a_frame_that_falls_on_a_cut_belongs_to_the_next_take():
+    # 0.1 + 0.2 is a little over 0.3.
+    takes = (Take(sandbox.Scene(), (), (), 0.0, seconds) for seconds in (0.1, 0.2, 0.1))
+    timing = footage.Timing(Fraction(0), Fraction(10), 4)
+    shown = [each.instant.time for each in footage.moments(Run(tuple(takes)), timing, unreported)]
+    assert shown == pytest.approx([0, 0, 0.1, 0])
