@@ -138,6 +138,13 @@ def test_a_cloth_stays_between_a_block_and_the_floor_however_light():
     assert sheet.position[under, 1].max() < block.position[:, 1].min()
 
 
+def test_limp_balloons_that_crumple_on_each_other_gain_no_energy():
+    limp = KINDS["balloon"] | {"total_mass": 8, "damping": 0, "friction": 0.7}
+    for turn in (20, 55):
+        world = heaped([limp, limp | {"rotation": [9, turn, 0]}, KINDS["rope"]], 0.6)
+        assert greatest_energy(world, 1.3) < 1.01
+
+
 def test_two_ropes_cross_between_their_nodes():
     rope = {"type": "rope", "links": 3, "total_mass": 0.3}
     bodies = {

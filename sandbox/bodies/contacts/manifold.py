@@ -56,17 +56,18 @@ class Manifold:
 
     def _search(self, closing: float, substeps: int) -> None:
         (a, b), old = self.shapes, self.remembered
-        margin = min(2 * closing * substeps, max(_USUAL_MARGIN * self._scale, 2 * closing))
-        self._margin = min(margin, _WIDEST_MARGIN * self._scale) + 0.1 * self.reach
-        self._travelled = 0.0
+        wanted = min(2 * closing * substeps, max(_USUAL_MARGIN * self._scale, 4 * closing))
+        margin = min(wanted, _WIDEST_MARGIN * self._scale) + 0.1 * self.reach
+        # Shapes that outrun the widest margin would only be searched again in vain.
+        self._margin, self._travelled = margin if margin > wanted else math.inf, 0.0
         crossed = -(old["offset"] * old["normal"]).sum(axis=1).min(initial=0.0)
-        groups = close_pairs(a, b, self.reach, max(crossed - self.reach, 0.0) + self._margin)
+        groups = close_pairs(a, b, self.reach, max(crossed - self.reach, 0.0) + margin)
         if not (most := sum(map(len, groups))):
             return
         self._pair = Pair(
             (a.stage.nodes, b.stage.nodes), (a.outward_normals(), b.outward_normals())
         )
-        search = _Search((a.labels, b.labels), self.reach, self._margin, self._away())
+        search = _Search((a.labels, b.labels), self.reach, margin, self._away())
         contacts, count = np.empty(most, CONTACT), 0
         for split, slots in enumerate(groups, start=1):
             count += keep_close(self._pair, slots, split, search, old, contacts[count:])

@@ -114,6 +114,7 @@ def _linearize(pair: Pair, contact: Contact, reach: float, travelled: float) -> 
     """Find its closest points and its normal, and for how long they will do."""
     normal, gap = wide(contact.normal), 0.0
     height = dot(offset_at(pair, contact, PREVIOUS), normal)
+    depth = max(contact.rest - height, 0.0) * contact.is_active
     offset = aim_at_closest(pair, contact, 0.0, ZERO)
     distance = length(offset)
     # A light node between heavy ones can be pressed through. Only the old normal knows its side.
@@ -127,6 +128,8 @@ def _linearize(pair: Pair, contact: Contact, reach: float, travelled: float) -> 
         contact.is_active = gap < 0.05 * reach and _is_outside(pair, contact, normal)
         put(contact.normal, normal)
     put(contact.offset, offset_at(pair, contact, PREVIOUS))
+    # New geometry must not make it deeper, as to push that out would be energy from nowhere.
+    contact.rest = min(contact.rest, dot(wide(contact.offset), normal) + depth)
     contact.valid_until = travelled + max(gap, _STALE * reach)
 
 
