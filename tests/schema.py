@@ -8,6 +8,7 @@ import pydantic
 
 from sandbox.core import tree
 from sandbox.core.declarations import REQUIRED, Kinds, ListOf, Named, Table, params
+from sandbox.core.values import ALL
 from sandbox.scene.document import Scene
 from sandbox.scene.saving import as_data
 
@@ -68,6 +69,8 @@ def nested(form, definitions):
 def value(hint, about):
     if about.form.name == "file":
         return {"type": "string"}
+    if about.optional and about.default is not None:
+        return {"anyOf": [{"const": ALL}, {"type": "array", "items": {"type": "string"}}]}
     return limited(pydantic.TypeAdapter(hint).json_schema(), about.limits)
 
 

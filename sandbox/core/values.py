@@ -12,6 +12,7 @@ from sandbox.core import colors
 from sandbox.core.errors import suggest
 
 T = TypeVar("T")
+ALL = "all"  # How a file says None, for the one key of names whose default is not None.
 
 
 @dataclass(frozen=True)

@@ -35,11 +35,6 @@ def oriented(mesh: Mesh) -> Mesh:
     return _reversed(mesh, volume[patch] < 0)
 
 
-def encloses_a_volume(triangles: Array) -> bool:
-    """Whether each edge is run along as often one way as the other."""
-    return not _is_open(triangles, np.zeros(len(triangles), np.int64)).any()
-
-
 def _reversed(mesh: Mesh, which: Array) -> Mesh:
     return mesh._replace(
         triangles=np.where(which[:, None], mesh.triangles[:, ::-1], mesh.triangles)

@@ -17,7 +17,8 @@ def references(data: Any) -> Iterator[tuple[tree.Node, str, tuple[str, ...]]]:
     """Each use of a thing's name: the node that holds it, the name, and where it may be from."""
     for node in tree.walk(tree.Node((), data, ROOT, None)):
         if node.about and node.about.refers_to:
-            names = node.value if isinstance(node.value, list | tuple) else [node.value]
+            is_one = isinstance(node.form, ValueType) and node.form.name == "name"
+            names = node.value if isinstance(node.value, list | tuple) else [node.value] * is_one
             yield from (
                 (node, name, node.about.refers_to) for name in names if isinstance(name, str)
             )

@@ -7,11 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sandbox.core import limits, paths, tree
+from sandbox.core import limits, tree
 from sandbox.core.assets import Asset
 from sandbox.core.declarations import Kind, ListOf, Named, params
 from sandbox.core.errors import SandboxError
 from sandbox.core.files import as_typed, replacing
+from sandbox.core.values import ALL
 from sandbox.scene.counterparts import as_table, counterparts
 from sandbox.scene.document import SECTIONS, Scene, origin_of
 from sandbox.scene.loading import BUNDLED_FOLDER
@@ -80,8 +81,7 @@ def _tables(node: tree.Node, folder: Path) -> Any:
         except ValueError:  # On another drive.
             return value.path.as_posix()
     if value is None:
-        cause = "left out of a file it has its default, so give it a value"
-        raise SandboxError(f"{paths.text(node.keys)}: None cannot be saved: {cause}")
+        return ALL
     if isinstance(node.form, ListOf):
         return [_tables(item, folder) for item in tree.children(node)]
     if isinstance(value, str | int | float | tuple):

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-import sandbox
 from sandbox.geometry import primitives
 from sandbox.geometry.mesh import Mesh, grid_triangles, sheet
 from tests.worlds import air, body_of, run, spray, world_of
@@ -85,14 +84,15 @@ def test_a_closed_mesh_inflates_as_the_clean_one(tmp_path, case):
     assert np.array_equal(*ends)
 
 
-def test_a_surface_with_no_one_inside_takes_no_pressure(tmp_path):
+def test_a_surface_with_no_one_inside_still_opens_with_a_pressure(tmp_path):
     corners = np.array([[0, 0, 0], [1, 0, 0], [0, 0, 1], [0, 1, 0], [0, -1, 0]], float)
     sides = [[a, b, tip] for tip in (3, 4) for a, b in ((0, 1), (1, 2), (2, 0))]
     for mesh in (looped(True), Mesh(corners, np.array([*sides, [0, 1, 2]]))):
         file = obj(mesh, tmp_path / "a.obj")
         assert len(body_of("mesh", file=file)[1].faces) == len(mesh.triangles)
-        with pytest.raises(sandbox.SceneError, match=r"pressure.*inner wall"):
-            body_of("mesh", file=file, pressure=1)
+        world, body = body_of("mesh", file=file, pressure=1)
+        world.step(5)
+        assert np.isfinite(body.position).all()
 
 
 @pytest.mark.parametrize("kind", ["mesh", "points"])

@@ -165,3 +165,10 @@ def test_what_could_not_be_loaded_does_not_replace_a_file(tmp_path, monkeypatch,
 def test_a_rewrite_keeps_the_spellings_and_defaults_that_were_written(tmp_path):
     text = "seed = 0\nforces.f = 'Drag'\n[emitters.a]\nblend = 'ADD'\ncolour = 'red'\n"
     assert saved(tmp_path, text, Set("emitters.a.color", "blue")) == text.replace("'red'", '"blue"')
+
+
+def test_a_network_that_touches_everything_is_saved(tmp_path):
+    world = sandbox.World(sandbox.load("chain"))
+    world.set(f"bodies.{next(iter(world.bodies))}.touches", None)
+    sandbox.save(world.scene, tmp_path / "a.toml")
+    assert sandbox.load(tmp_path / "a.toml") == world.scene

@@ -14,7 +14,7 @@ from sandbox.core.errors import MisfitError
 from sandbox.core.values import Number, ValueType
 from sandbox.geometry.mesh import Mesh
 from sandbox.geometry.obj import read_surface
-from sandbox.geometry.winding import encloses_a_volume, oriented
+from sandbox.geometry.winding import oriented
 
 WeldedFile = Annotated[
     Asset[Mesh],
@@ -57,9 +57,6 @@ class MeshBody(Fabric):
     def _suits_its_surface(self) -> Self:
         if self.pressure and len(self.file.content.boundary()):
             raise MisfitError(("pressure",), "this surface is open, so it holds no gas")
-        if self.pressure and not encloses_a_volume(self.file.content.triangles):
-            cause = "it has an inner wall, or only one side"
-            raise MisfitError(("pressure",), f"this surface has no one inside for a gas: {cause}")
         if self.pins == "boundary" and not len(self.file.content.boundary()):
             raise MisfitError(("pins",), "this surface is closed, so it has no boundary")
         return self

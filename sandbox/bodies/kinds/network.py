@@ -3,7 +3,7 @@ from contextlib import contextmanager
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import Strict, model_validator
+from pydantic import BeforeValidator, Strict, model_validator
 
 from sandbox.bodies.body import Body, NodeUse, Solver
 from sandbox.bodies.drawing import BODY_DRAWINGS, BodyDrawing, Diagram
@@ -14,13 +14,15 @@ from sandbox.core.assets import Asset, read_with
 from sandbox.core.declarations import NOT_NEGATIVE, POSITIVE, REQUIRED, declare, param
 from sandbox.core.errors import MisfitError, SandboxError
 from sandbox.core.things import MASSES
-from sandbox.core.values import Color, Integer, Names, Number, Switch, Text, ValueType, Vector
+from sandbox.core.values import ALL, Color, Integer, Names, Number, Switch, Text, ValueType, Vector
 from sandbox.formfinding.anchors import RULES, Axis, select
 from sandbox.formfinding.strengths import strengths
 from sandbox.geometry.drawings import read_sketch
 from sandbox.geometry.drawings.net import Net
 from sandbox.geometry.drawings.sketch import Sketch
 from sandbox.geometry.drawings.welding import welded
+from sandbox.geometry.mesh import Mesh
+from sandbox.geometry.winding import oriented
 
 DrawingFile = Annotated[
     Asset[Sketch], read_with(read_sketch), ValueType("file", "an OBJ, DXF or CSV drawing")
@@ -34,6 +36,10 @@ Choices = Annotated[
     ),
 ]
 _STANDING = {"y": np.eye(3), "z": turns.from_angles((-90, 0, 0))}
+
+
+def _all_as_none(value: Any) -> Any:
+    return None if value == ALL else value
 
 
 def _strength(default: float | None, help: str) -> Any:
@@ -143,9 +149,9 @@ class Network(Body):
     solver: Literal["semi-implicit", "verlet", "rk4", "adaptive"] | None = param(
         None, "Absent means semi-implicit", advanced=True
     )
-    touches: Names | None = param(
+    touches: Annotated[Names | None, BeforeValidator(_all_as_none)] = param(
         (),
-        "The emitters and other bodies that it collides with",
+        f'The emitters and other bodies that it collides with, or "{ALL}"',
         advanced=True,
         refers_to=("emitters", "bodies"),
     )
@@ -205,7 +211,7 @@ class Network(Body):
             position,
             share * (self.total_mass / share.sum()),
             springs._replace(rest_length=drawn * self.rest_length),
-            net.triangles[0],
+            oriented(Mesh(position, net.triangles[0])).triangles,
             float(np.median(drawn)),
         )
 
