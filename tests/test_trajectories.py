@@ -1,0 +1,75 @@
+"""Every bundled scene moves as it did. This guards the code, and is no evidence of physics.
+
+`python -m tests.test_trajectories [SCENE...]` records scenes that are meant to change.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import sandbox
+
+RECORDED = Path(__file__).with_name("trajectories.json")
+SECONDS = (0.25, 1.0, 2.5)  # Of play.
+FOLLOWED = 3  # Particles or nodes of each thing.
+TOLERANCE = 1e-3  # Of a thing's size, or of its greatest speed.
+# Seconds after which rounding has grown so much that another processor matches only the bulk.
+CHAOTIC_AFTER = {}
+BULK_TOLERANCE = 0.05
+
+
+def summary(thing):
+    """Rows of position and velocity: the mean, the deviation, and then a few single ones."""
+    state = np.hstack([thing.position, thing.velocity]).astype(float)
+    if not len(state):
+        return {"count": 0}
+    order = np.argsort(thing.id) if hasattr(thing, "id") else np.arange(len(state))
+    followed = order[np.linspace(0, len(order) - 1, FOLLOWED + 2).astype(int)[1:-1]]
+    rows = np.vstack([state.mean(axis=0), state.std(axis=0), state[followed]])
+    return {"count": len(state), "rows": [[float(f"{x:.6g}") for x in row] for row in rows]}
+
+
+def trajectory(name):
+    world = sandbox.World(sandbox.load(name))
+    simulation = world.scene.simulation
+    for seconds in SECONDS:
+        world.step(round(seconds * simulation.speed * simulation.step_rate) - world.steps)
+        things = {**world.emitters, **world.bodies}
+        yield {key: summary(thing) for key, thing in things.items()}
+
+
+def differences(found, expected):
+    """The worst in the bulk and in a single one, as shares of the size and the speed."""
+    if "rows" not in found or "rows" not in expected:
+        return (float(found != expected),) * 2
+    rows, count = np.array(expected["rows"]), abs(found["count"] / expected["count"] - 1)
+    scale = abs(rows).reshape(-1, 2, 3).max(axis=(0, 2)).clip(0.1).repeat(3)
+    errors = abs(found["rows"] - rows) / scale
+    return max(errors[:2].max(), count), errors[2:].max()
+
+
+@pytest.mark.parametrize("name", sandbox.bundled())
+def test_it_moves_as_recorded(name):
+    recorded = json.loads(RECORDED.read_text(encoding="utf-8"))[name]
+    for seconds, found, expected in zip(SECONDS, trajectory(name), recorded, strict=True):
+        assert found.keys() == expected.keys()
+        for key in found:
+            bulk, single = differences(found[key], expected[key])
+            if seconds > CHAOTIC_AFTER.get(name, np.inf):
+                assert bulk < BULK_TOLERANCE, (key, seconds)
+            else:
+                assert max(bulk, single) < TOLERANCE, (key, seconds)
+
+
+def record(names):
+    scenes = json.loads(RECORDED.read_text(encoding="utf-8")) if names else {}
+    scenes |= {name: list(trajectory(name)) for name in names or sandbox.bundled()}
+    lines = (f'"{name}": {json.dumps(scenes[name], separators=",:")}' for name in sorted(scenes))
+    RECORDED.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    record(sys.argv[1:])
