@@ -4,22 +4,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from sandbox import formfinding, kinds
-from sandbox.core.declarations import param
-from sandbox.core.errors import SandboxError, SceneError
+from sandbox.errors import SandboxError, SceneError
 from sandbox.forces.custom import force
 from sandbox.scene.document import Scene
 from sandbox.scene.loading import bundled, load, loads
 from sandbox.scene.saving import save
+from sandbox.schema.declarations import param
 from sandbox.world import World
 
 if TYPE_CHECKING:
     from sandbox.render.embedded import Renderer
-    from sandbox.render.studio import render_image
+    from sandbox.render.offscreen import render_image
 else:
 
     def __getattr__(name: str) -> object:
         """What draws is imported when it is first used, so that simulating needs no OpenGL."""
-        homes = {"Renderer": "sandbox.render.embedded", "render_image": "sandbox.render.studio"}
+        homes = {"Renderer": "sandbox.render.embedded", "render_image": "sandbox.render.offscreen"}
         if name not in homes:
             raise AttributeError(f"module 'sandbox' has no attribute {name!r}")
         return getattr(import_module(homes[name]), name)

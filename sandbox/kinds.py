@@ -1,34 +1,11 @@
 """The typed classes that scenes are made of. Each takes the keys of its table in a scene file."""
 
-from sandbox.bodies.constraints.goals import Angle, OnLine, OnPlane, OnSphere
-from sandbox.bodies.drawing import Diagram, Dots, Surface, Trail, Tubes
-from sandbox.bodies.kinds.balloon import Balloon
-from sandbox.bodies.kinds.block import Block
-from sandbox.bodies.kinds.cloth import Cloth
-from sandbox.bodies.kinds.cloud import Cloud
-from sandbox.bodies.kinds.fillings import FilledBox, FilledSphere, OrbitingDisc, Plummer
-from sandbox.bodies.kinds.graph import Graph
-from sandbox.bodies.kinds.mesh import MeshBody
-from sandbox.bodies.kinds.network import LayerStrength, Load, Network, Planarizing, Shift
-from sandbox.bodies.kinds.points import Points
-from sandbox.bodies.kinds.rope import Rope
-from sandbox.bodies.pins import Motor, Tie
+from sandbox.appearance.drawing import Ball, Bird, Liquid, Picture, Ribbon, Sprite, Strand, Streak
 from sandbox.colliders.box import Box
 from sandbox.colliders.capsule import Capsule
 from sandbox.colliders.plane import Plane
 from sandbox.colliders.sphere import Sphere
 from sandbox.colliders.terrain import Terrain
-from sandbox.core.motion import Linear, Orbit, Oscillate
-from sandbox.emitters.children import Child
-from sandbox.emitters.drawing import Ball, Bird, Liquid, Picture, Ribbon, Sprite, Strand, Streak
-from sandbox.emitters.emitter import Emitter
-from sandbox.emitters.schedule import Burst
-from sandbox.emitters.shapes.ball import Hemisphere, SphereShape
-from sandbox.emitters.shapes.box import BoxShape, LineShape, Point
-from sandbox.emitters.shapes.circle import Disc, Ring
-from sandbox.emitters.shapes.cone import Cone
-from sandbox.emitters.shapes.surface import ColliderSurface, MeshSurface
-from sandbox.emitters.sounds import Sound
 from sandbox.forces.attractor import Attractor
 from sandbox.forces.blast import Blast
 from sandbox.forces.buoyancy import Buoyancy
@@ -42,14 +19,37 @@ from sandbox.forces.stokes import Stokes
 from sandbox.forces.turbulence import Turbulence
 from sandbox.forces.vortex import Vortex
 from sandbox.forces.wall import Wall
-from sandbox.mutual.flocking import Flocking
-from sandbox.mutual.fluid import Fluid
-from sandbox.mutual.grains import Grains
-from sandbox.mutual.inverse_square import Coulomb, Gravitation
 from sandbox.scene.document import Scene
 from sandbox.scene.marks import Label, Line, Ruler
 from sandbox.scene.play import Control, Play
 from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky, Sun
+from sandbox.schema.motion import Linear, Orbit, Oscillate
+from sandbox.systems.bodies.constraints.goals import Angle, OnLine, OnPlane, OnSphere
+from sandbox.systems.bodies.drawing import Diagram, Dots, Surface, Trail, Tubes
+from sandbox.systems.bodies.kinds.balloon import Balloon
+from sandbox.systems.bodies.kinds.block import Block
+from sandbox.systems.bodies.kinds.cloth import Cloth
+from sandbox.systems.bodies.kinds.cloud import Cloud
+from sandbox.systems.bodies.kinds.fillings import FilledBox, FilledSphere, OrbitingDisc, Plummer
+from sandbox.systems.bodies.kinds.graph import Graph
+from sandbox.systems.bodies.kinds.mesh import MeshBody
+from sandbox.systems.bodies.kinds.network import LayerStrength, Load, Network, Planarizing, Shift
+from sandbox.systems.bodies.kinds.points import Points
+from sandbox.systems.bodies.kinds.rope import Rope
+from sandbox.systems.bodies.pins import Motor, Tie
+from sandbox.systems.emitters.children import Child
+from sandbox.systems.emitters.emitter import Emitter
+from sandbox.systems.emitters.schedule import Burst
+from sandbox.systems.emitters.shapes.ball import Hemisphere, SphereShape
+from sandbox.systems.emitters.shapes.box import BoxShape, LineShape, Point
+from sandbox.systems.emitters.shapes.circle import Disc, Ring
+from sandbox.systems.emitters.shapes.cone import Cone
+from sandbox.systems.emitters.shapes.surface import ColliderSurface, MeshSurface
+from sandbox.systems.emitters.sounds import Sound
+from sandbox.systems.mutual.flocking import Flocking
+from sandbox.systems.mutual.fluid import Fluid
+from sandbox.systems.mutual.grains import Grains
+from sandbox.systems.mutual.inverse_square import Coulomb, Gravitation
 
 __all__ = [
     "Angle",

@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from sandbox.cli import main
-from sandbox.core.errors import MachineError
-from sandbox.core.jit import Kernel
+from sandbox.compute.jit import Kernel
+from sandbox.errors import MachineError
 from sandbox.world import instant_of
 from tests import desktop
 
@@ -73,9 +73,9 @@ def context(shared_context):
 
 @pytest.fixture(scope="session")
 def _studio(shared_context):
-    from sandbox.render.studio import Studio
+    from sandbox.render.offscreen import OffscreenRenderer
 
-    return Studio(shared_context, (320, 180))
+    return OffscreenRenderer(shared_context, (320, 180))
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from pathlib import Path
 from PIL import Image
 
 import sandbox
-from sandbox.export.filming import film
+from sandbox.export.frame_renderer import film
 from sandbox.export.job import Job
 from tests import reference, schema
 from tests.worlds import run

@@ -4,26 +4,26 @@ import inspect
 import json
 from pathlib import Path
 
-from sandbox.bodies.constraints.goals import GOALS
-from sandbox.bodies.drawing import BODY_DRAWINGS, Trail
-from sandbox.bodies.kinds import BODIES
-from sandbox.bodies.kinds.fillings import FILLINGS
-from sandbox.bodies.pins import Motor, Tie
+from sandbox.appearance.drawing import DRAWINGS
 from sandbox.colliders import COLLIDERS
-from sandbox.core.declarations import LARGEST, REQUIRED, Kind, Kinds, ListOf, Named, Table, params
-from sandbox.core.motion import MOTIONS
-from sandbox.emitters.children import Child
-from sandbox.emitters.drawing import DRAWINGS
-from sandbox.emitters.emitter import Emitter
-from sandbox.emitters.schedule import Burst
-from sandbox.emitters.shapes import SHAPES
-from sandbox.emitters.sounds import Sound
 from sandbox.forces import FORCES
 from sandbox.forces.flows import FLOWS
 from sandbox.forces.region import REGIONS
 from sandbox.scene.document import Scene
 from sandbox.scene.marks import MARKS
 from sandbox.scene.play import Control
+from sandbox.schema.declarations import LARGEST, REQUIRED, Kind, Kinds, ListOf, Named, Table, params
+from sandbox.schema.motion import MOTIONS
+from sandbox.systems.bodies.constraints.goals import GOALS
+from sandbox.systems.bodies.drawing import BODY_DRAWINGS, Trail
+from sandbox.systems.bodies.kinds import BODIES
+from sandbox.systems.bodies.kinds.fillings import FILLINGS
+from sandbox.systems.bodies.pins import Motor, Tie
+from sandbox.systems.emitters.children import Child
+from sandbox.systems.emitters.emitter import Emitter
+from sandbox.systems.emitters.schedule import Burst
+from sandbox.systems.emitters.shapes import SHAPES
+from sandbox.systems.emitters.sounds import Sound
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 INTRODUCTION = """# Scene reference

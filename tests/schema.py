@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pydantic
 
-from sandbox.core import tree
-from sandbox.core.declarations import REQUIRED, Kinds, ListOf, Named, Table, params
-from sandbox.core.values import ALL
 from sandbox.scene.document import Scene
 from sandbox.scene.saving import as_data
+from sandbox.schema import tree
+from sandbox.schema.declarations import REQUIRED, Kinds, ListOf, Named, Table, params
+from sandbox.schema.values import ALL
 
 FILE = Path(__file__).parents[1] / "docs" / "scene.schema.json"
 

@@ -7,10 +7,10 @@ import pytest
 
 import sandbox
 from sandbox.colliders import COLLIDERS
-from sandbox.core import paths, tree
-from sandbox.core.declarations import Kinds
-from sandbox.core.values import ValueType
 from sandbox.forces import FORCES
+from sandbox.schema import paths, tree
+from sandbox.schema.declarations import Kinds
+from sandbox.schema.values import ValueType
 from tests.worlds import world_of
 
 # At their limits these are only slow.

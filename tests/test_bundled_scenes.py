@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import sandbox
-from sandbox.app.needs import kernels_for
-from sandbox.core.jit import KERNELS, Kernel
+from sandbox.app.required_kernels import kernels_for
+from sandbox.compute.jit import KERNELS, Kernel
 from tests.worlds import run
 
 

@@ -12,7 +12,7 @@ import pytest
 from scipy import optimize
 
 import sandbox
-from sandbox.core import limits
+from sandbox import limits
 from sandbox.scene.loading import BUNDLED_FOLDER
 from tests import desktop, reference, schema
 from tests.export.scenes import frames_of
@@ -36,7 +36,7 @@ def watching(show):
             pygame.event.post(pygame.Event(pygame.QUIT))
         show(*window)
     return shown
-from sandbox.app.window import Window
+from sandbox.app.window import (Window)
 pygame.display.flip, Window.show = watching(pygame.display.flip), watching(Window.show)
 runpy.run_path(sys.argv[1], run_name="__main__")
 """

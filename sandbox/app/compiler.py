@@ -9,10 +9,10 @@ import threading
 from collections import deque
 from contextlib import suppress
 
-from sandbox.app.needs import kernels_for
-from sandbox.core import kernel_cache
-from sandbox.core.jit import KERNELS
-from sandbox.core.processes import pipes_to_parent, start_module
+from sandbox.app.required_kernels import kernels_for
+from sandbox.compute import kernel_cache
+from sandbox.compute.jit import KERNELS
+from sandbox.compute.processes import pipes_to_parent, start_module
 from sandbox.scene.document import Scene
 
 _MOST_WORKERS = 4

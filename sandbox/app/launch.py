@@ -7,9 +7,9 @@ from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from sandbox.app.compiler import Compiler
-from sandbox.editor.bench import Bench
 from sandbox.editor.document import Document
-from sandbox.editor.player import Player
+from sandbox.editor.playback import Playback
+from sandbox.editor.state import EditorState
 
 if TYPE_CHECKING:
     from sandbox.app.loop import Loop
@@ -25,7 +25,7 @@ def launched(document: Document) -> Iterator["Loop"]:
             # Only now: importing ImGui fails on a machine that has no display's libraries.
             from sandbox.app.loop import Loop
 
-            bench = Bench(Player(compiler.progress))
+            bench = EditorState(Playback(compiler.progress))
             bench.shelf.show(document)
             yield Loop(window, bench)
 

@@ -15,14 +15,14 @@ import pygame
 from sandbox.app import events
 from sandbox.app.speaker import Speaker
 from sandbox.app.window import Window
-from sandbox.editor.bench import Bench
 from sandbox.editor.overlay import Overlay
+from sandbox.editor.state import EditorState
 from sandbox.export.pictures.png import save_png
 from sandbox.render.context import is_software
 from sandbox.render.frame import Shot
+from sandbox.render.offscreen import OffscreenRenderer
 from sandbox.render.pipeline import Pipeline
 from sandbox.render.quality import Governor
-from sandbox.render.studio import Studio
 from sandbox.world import World, instant_of
 
 _STEP_BUDGET = 1 / 30  # s of stepping in one frame, after which the overlay gets its turn.
@@ -33,7 +33,7 @@ _WAITING_FPS = 5  # While the first kernels compile, the cores have better thing
 
 
 class Loop:
-    def __init__(self, window: Window, bench: Bench) -> None:
+    def __init__(self, window: Window, bench: EditorState) -> None:
         self.window, self.bench, self.player = window, bench, bench.player
         self.overlay = Overlay(window.context, bench, lambda *at: self.pipeline.depth_at(*at))
         self.governor = Governor(is_software(window.context), window.refresh_rate)
@@ -142,7 +142,7 @@ class Loop:
         bench, transparent = self.bench, self.bench.is_checkered
         path = bench.exports.dated_path("pictures", ".png")
         screen = self.window.screen()
-        studio = Studio(self.window.context, screen.viewport[2:], self.pipeline)
+        studio = OffscreenRenderer(self.window.context, screen.viewport[2:], self.pipeline)
         pixels = studio.shoot(instant_of(bench.world), self.player.view, transparent)
         screen.use()  # ModernGL would later bind the studio's framebuffer again, though it is gone.
         studio.release()

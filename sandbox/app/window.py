@@ -8,7 +8,7 @@ import moderngl
 import pygame
 
 from sandbox.app import sdl
-from sandbox.core.errors import MachineError
+from sandbox.errors import MachineError
 from sandbox.render.context import LINUX_LIBRARIES, no_opengl
 
 _SIZE, _LEAST_SIZE = (1280, 720), (480, 320)

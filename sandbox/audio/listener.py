@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from sandbox.audio.voices import RATE, TAKES, recording
-from sandbox.core.arrays import Array
-from sandbox.core.random import chance
-from sandbox.emitters.sounds import Sound
+from sandbox.compute.arrays import Array
+from sandbox.maths.random import chance
 from sandbox.render.camera import View
+from sandbox.systems.emitters.sounds import Sound
 from sandbox.world import World
 
 SPEED_OF_SOUND = 343.0  # m/s

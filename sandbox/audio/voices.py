@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from sandbox.core.arrays import Array
-from sandbox.emitters.sounds import Voice
+from sandbox.compute.arrays import Array
+from sandbox.systems.emitters.sounds import Voice
 
 RATE = 44_100  # samples a second
 TAKES = 4  # Of each voice, so that no two in a row are alike.

@@ -10,7 +10,7 @@ from typing import NoReturn
 import typer
 
 from sandbox.cli import check, formfind, listing, play, render, simulate
-from sandbox.core.errors import MachineError, SandboxError, suggest
+from sandbox.errors import MachineError, SandboxError, suggest
 
 _COMMANDS: dict[str, Callable[..., None]] = {
     "play": play.play,

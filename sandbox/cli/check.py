@@ -3,9 +3,9 @@ from typing import Annotated
 import typer
 
 from sandbox.cli.options import SeedOption, SetOption, source_from
-from sandbox.core.errors import SandboxError
-from sandbox.core.limits import in_words
+from sandbox.errors import SandboxError
 from sandbox.history.run import Run
+from sandbox.limits import in_words
 from sandbox.scene.document import Scene
 from sandbox.scene.footprint import Footprint, footprint_of
 

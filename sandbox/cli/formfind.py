@@ -10,9 +10,9 @@ import typer
 from sandbox import formfinding
 from sandbox.cli.options import flag, option
 from sandbox.cli.progress_bar import progress_bar
-from sandbox.core.arrays import Array
-from sandbox.core.errors import SandboxError
-from sandbox.core.files import writable
+from sandbox.compute.arrays import Array
+from sandbox.errors import SandboxError
+from sandbox.files.access import writable
 from sandbox.formfinding.anchors import RULES, Axis, Choice
 from sandbox.formfinding.arguments import finite
 from sandbox.formfinding.shape import Shape, anchored_at, incidence, norms, shape_of

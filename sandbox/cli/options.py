@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from sandbox.cli.progress_bar import progress_bar
-from sandbox.core.errors import SandboxError
+from sandbox.errors import SandboxError
 from sandbox.history.run import SUFFIX, Run
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import with_values

@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from sandbox.cli.options import SeedOption, SetOption, flag, option, source_from
-from sandbox.core.errors import SandboxError
-from sandbox.core.files import as_typed, writing_to
-from sandbox.core.names import as_file_name
+from sandbox.errors import SandboxError
+from sandbox.files.access import as_typed, writing_to
+from sandbox.files.escaping import as_file_name
 
 _SOURCES = "A bundled name, a TOML file, or a .run that the window saved."
 _OUTPUTS = "A PNG, GIF, WebP, MP4 or WebM file; or numbered PNGs, as name-%04d.png or a folder/."
@@ -43,7 +43,7 @@ def render(
     source = source_from(scene, assignments, seed)
 
     from sandbox.cli.progress_bar import progress_bar
-    from sandbox.export.filming import film
+    from sandbox.export.frame_renderer import film
     from sandbox.export.job import Job
     from sandbox.export.pictures.sheet import Grid
 

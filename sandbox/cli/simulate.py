@@ -2,7 +2,7 @@ from pathlib import Path
 from typing import Annotated
 
 from sandbox.cli.options import SceneArgument, SeedOption, SetOption, option, scene_from
-from sandbox.core.files import as_typed
+from sandbox.files.access import as_typed
 
 
 def simulate(

@@ -5,6 +5,6 @@ from sandbox.colliders.capsule import Capsule
 from sandbox.colliders.plane import Plane
 from sandbox.colliders.sphere import Sphere
 from sandbox.colliders.terrain import Terrain
-from sandbox.core.declarations import Kinds
+from sandbox.schema.declarations import Kinds
 
 COLLIDERS = Kinds(Box, Plane, Sphere, Capsule, Terrain)

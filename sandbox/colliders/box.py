@@ -4,16 +4,16 @@ from typing import Any
 import numpy as np
 
 from sandbox.colliders.collider import Collider, Floor
-from sandbox.colliders.protocol import MISS, Arc, Impact, Obstacle, Probe, flag_where, near_half
+from sandbox.colliders.protocol import MISS, Arc, ColliderData, Impact, Probe, flag_where, near_half
 from sandbox.colliders.sweeping import meet_plane, sweep_convex
-from sandbox.core import turns
-from sandbox.core.arrays import Array, Flags
-from sandbox.core.declarations import POSITIVE, declare, param
-from sandbox.core.jit import callback, inline
-from sandbox.core.values import Switch, Vector
-from sandbox.core.vec import Vec, length
+from sandbox.compute.arrays import Array, Flags
+from sandbox.compute.jit import callback, inline
 from sandbox.geometry import outlines, primitives
 from sandbox.geometry.mesh import Mesh
+from sandbox.maths import rotations
+from sandbox.maths.vec import Vec, length
+from sandbox.schema.declarations import POSITIVE, declare, param
+from sandbox.schema.values import Switch, Vector
 
 
 @inline
@@ -38,11 +38,11 @@ def _nearest(a: float, b: float) -> float:
 
 
 @callback
-def flag(obstacle: Obstacle, probe: Probe, flags: Flags, bit: int) -> None:
-    if obstacle.inside:
-        flag_where(_may_leave, near_half(obstacle), obstacle, probe, flags, bit)
+def flag(collider: ColliderData, probe: Probe, flags: Flags, bit: int) -> None:
+    if collider.inside:
+        flag_where(_may_leave, near_half(collider), collider, probe, flags, bit)
     else:
-        flag_where(_may_enter, near_half(obstacle), obstacle, probe, flags, bit)
+        flag_where(_may_enter, near_half(collider), collider, probe, flags, bit)
 
 
 @inline
@@ -51,8 +51,8 @@ def _along(axis: int, sign: float) -> Vec:
 
 
 @inline
-def _distance(obstacle: Obstacle, p: Vec) -> tuple[float, Vec]:
-    half = obstacle.half
+def _distance(collider: ColliderData, p: Vec) -> tuple[float, Vec]:
+    half = collider.half
     over = Vec(abs(p.x) - half[0], abs(p.y) - half[1], abs(p.z) - half[2])
     most = max(over.x, over.y, over.z)
     if most <= 0.0:
@@ -67,13 +67,13 @@ def _distance(obstacle: Obstacle, p: Vec) -> tuple[float, Vec]:
 
 
 @callback
-def impact(obstacle: Obstacle, arc: Arc, radius: float) -> Impact:
-    if not obstacle.inside:
-        return sweep_convex(_distance, obstacle, arc, radius)
+def impact(collider: ColliderData, arc: Arc, radius: float) -> Impact:
+    if not collider.inside:
+        return sweep_convex(_distance, collider, arc, radius)
     first = MISS
     for axis in range(3):
-        skin = obstacle.skin[axis]
-        room = max(obstacle.half[axis] - radius - skin, 0.0)
+        skin = collider.skin[axis]
+        room = max(collider.half[axis] - radius - skin, 0.0)
         start, lead, bend = arc.start[axis], arc.lead[axis], arc.bend[axis]
         reach = room - 0.25 * abs(bend)
         for side in (1.0, -1.0):
@@ -92,14 +92,19 @@ class Box(Collider):
     kernels = (flag, impact)
     size: Vector = param((1.0, 1.0, 1.0), "Its sides", unit="m", limits=POSITIVE, slider=(0.1, 30))
     inside: Switch = param(False, "Keep things in, rather than out")
-    rotation: Vector = param((0.0, 0.0, 0.0), turns.HELP, unit="°", slider=(-180, 180))
+    rotation: Vector = param((0.0, 0.0, 0.0), rotations.HELP, unit="°", slider=(-180, 180))
 
     def turn(self) -> Array:
-        return turns.from_angles(self.rotation)
+        return rotations.from_angles(self.rotation)
 
     def fields(self) -> dict[str, Any]:
         half = np.divide(self.size, 2)
-        return {"half": half, "inside": self.inside, "walls": [-half, half], "is_room": self.inside}
+        return {
+            "half": half,
+            "inside": self.inside,
+            "walls": [-half, half],
+            "is_container": self.inside,
+        }
 
     def mesh(self) -> Mesh:
         return primitives.box(self.size)

@@ -1,16 +1,16 @@
 from typing import Any
 
 from sandbox.colliders.collider import Collider
-from sandbox.colliders.protocol import Arc, Impact, Obstacle, Probe, flag_where, near_half
+from sandbox.colliders.protocol import Arc, ColliderData, Impact, Probe, flag_where, near_half
 from sandbox.colliders.sweeping import sweep_convex
-from sandbox.core import turns
-from sandbox.core.arrays import Array, Flags
-from sandbox.core.declarations import NOT_NEGATIVE, POSITIVE, declare, param
-from sandbox.core.jit import callback, inline
-from sandbox.core.values import Number, Vector
-from sandbox.core.vec import Vec, length, unit, wide
+from sandbox.compute.arrays import Array, Flags
+from sandbox.compute.jit import callback, inline
 from sandbox.geometry import primitives
 from sandbox.geometry.mesh import Mesh
+from sandbox.maths import rotations
+from sandbox.maths.vec import Vec, length, unit, wide
+from sandbox.schema.declarations import NOT_NEGATIVE, POSITIVE, declare, param
+from sandbox.schema.values import Number, Vector
 
 
 @inline
@@ -27,20 +27,20 @@ def _may_touch(half: Vec, a: Vec, b: Vec, margin: Vec) -> bool:
 
 
 @inline
-def _distance(obstacle: Obstacle, p: Vec) -> tuple[float, Vec]:
-    out = _from_spine(wide(obstacle.half), p)
+def _distance(collider: ColliderData, p: Vec) -> tuple[float, Vec]:
+    out = _from_spine(wide(collider.half), p)
     size = length(out)
-    return size - obstacle.half[0], unit(out) if size > 0.0 else Vec(1.0, 0.0, 0.0)
+    return size - collider.half[0], unit(out) if size > 0.0 else Vec(1.0, 0.0, 0.0)
 
 
 @callback
-def flag(obstacle: Obstacle, probe: Probe, flags: Flags, bit: int) -> None:
-    flag_where(_may_touch, near_half(obstacle), obstacle, probe, flags, bit)
+def flag(collider: ColliderData, probe: Probe, flags: Flags, bit: int) -> None:
+    flag_where(_may_touch, near_half(collider), collider, probe, flags, bit)
 
 
 @callback
-def impact(obstacle: Obstacle, arc: Arc, radius: float) -> Impact:
-    return sweep_convex(_distance, obstacle, arc, radius)
+def impact(collider: ColliderData, arc: Arc, radius: float) -> Impact:
+    return sweep_convex(_distance, collider, arc, radius)
 
 
 @declare
@@ -53,10 +53,10 @@ class Capsule(Collider):
     length: Number = param(
         2.0, "Between the centres of its ends", unit="m", limits=NOT_NEGATIVE, slider=(0, 20)
     )
-    rotation: Vector = param((0.0, 0.0, 0.0), turns.HELP, unit="°", slider=(-180, 180))
+    rotation: Vector = param((0.0, 0.0, 0.0), rotations.HELP, unit="°", slider=(-180, 180))
 
     def turn(self) -> Array:
-        return turns.from_angles(self.rotation)
+        return rotations.from_angles(self.rotation)
 
     def fields(self) -> dict[str, Any]:
         return {"half": (self.radius, self.radius + self.length / 2, self.radius)}

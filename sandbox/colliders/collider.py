@@ -5,12 +5,12 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from sandbox.core.arrays import Array
-from sandbox.core.declarations import SHARE, Kind, declare, param
-from sandbox.core.motion import Placed
-from sandbox.core.things import Influence
-from sandbox.core.values import Color, Number, Switch
+from sandbox.compute.arrays import Array
 from sandbox.geometry.mesh import Mesh
+from sandbox.schema.declarations import SHARE, Kind, declare, param
+from sandbox.schema.motion import Placed
+from sandbox.schema.objects import Influence
+from sandbox.schema.values import Color, Number, Switch
 
 
 class Floor(NamedTuple):

@@ -4,21 +4,21 @@ Sooner or later most particles lie on a floor, and each would take a journey in 
 """
 
 from sandbox.colliders import protocol
-from sandbox.colliders.protocol import Obstacles, Probe
+from sandbox.colliders.protocol import ColliderTable, Probe
 from sandbox.colliders.support import is_lying, with_friction
-from sandbox.core.arrays import Flags, Table32, single
-from sandbox.core.flight import flight
-from sandbox.core.jit import by_address, callback
-from sandbox.core.vec import Vec, cast, dot, load, store, wide
+from sandbox.compute.arrays import Flags, Table32, single
+from sandbox.compute.jit import by_address, callback
+from sandbox.maths.flight import flight
+from sandbox.maths.vec import Vec, cast, dot, load, store, wide
 
 # Bits of a particle's flags.
-NEAR_ROOM, NEAR_OTHER, TIMED = 1, 2, 4
+NEAR_CONTAINER, NEAR_OTHER, TIMED = 1, 2, 4
 _LYING, _STILL_NEAR = 8, 16
 
 
 @callback
-def lie_down(
-    obstacles: Obstacles, probe: Probe, pull: Vec, rate: float, flags: Flags, field: Table32
+def rest_on_floors(
+    colliders: ColliderTable, probe: Probe, pull: Vec, rate: float, flags: Flags, field: Table32
 ) -> None:
     """Write each particle's `field`, with a floor's support and friction where it lies on one.
 
@@ -29,7 +29,7 @@ def lie_down(
     for k in range(probe.size):
         store(field, 0, k, cast(pull, single))
         field[3, k] = rate
-    for floor in obstacles:
+    for floor in colliders:
         if not floor.has_floor:
             continue
         up = wide(floor.floor[0])
@@ -51,12 +51,12 @@ def lie_down(
         level = Probe(
             state, first, probe.size, probe.ahead, sideways * ahead.bend, probe.radius, probe.step
         )
-        for obstacle in obstacles:
-            protocol.call_flag(obstacle.flag, obstacle, level, flags, _STILL_NEAR)
+        for collider in colliders:
+            protocol.call_flag(collider.flag, collider, level, flags, _STILL_NEAR)
         for k in range(probe.size):
             bits = flags[k]
             afresh = (bits & TIMED) | NEAR_OTHER * (bits & _STILL_NEAR != 0)
             flags[k] = afresh if bits & _LYING else bits & (_LYING - 1)
 
 
-call_lie_down = by_address(lie_down.function)
+call_rest_on_floors = by_address(rest_on_floors.function)

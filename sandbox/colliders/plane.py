@@ -3,15 +3,15 @@ from typing import Any
 import numpy as np
 
 from sandbox.colliders.collider import Collider, Floor
-from sandbox.colliders.protocol import FAR, Arc, Impact, Obstacle, Probe, flag_where
+from sandbox.colliders.protocol import FAR, Arc, ColliderData, Impact, Probe, flag_where
 from sandbox.colliders.sweeping import meet_plane
-from sandbox.core import turns
-from sandbox.core.arrays import Array, Flags
-from sandbox.core.declarations import declare, param
-from sandbox.core.jit import callback, inline
-from sandbox.core.values import Direction, Switch
-from sandbox.core.vec import UP, Vec
+from sandbox.compute.arrays import Array, Flags
+from sandbox.compute.jit import callback, inline
 from sandbox.geometry.mesh import Mesh, sheet
+from sandbox.maths import rotations
+from sandbox.maths.vec import UP, Vec
+from sandbox.schema.declarations import declare, param
+from sandbox.schema.values import Direction, Switch
 
 _NOMINAL_SIDE = 20.0  # m. It is endless, but its picture and a slope's skin need a size.
 
@@ -22,14 +22,14 @@ def _may_cross(level: float, a: Vec, b: Vec, margin: Vec) -> bool:
 
 
 @callback
-def flag(obstacle: Obstacle, probe: Probe, flags: Flags, bit: int) -> None:
-    level = np.float32(0.25 * obstacle.skin[1])
-    flag_where(_may_cross, level, obstacle, probe, flags, bit)
+def flag(collider: ColliderData, probe: Probe, flags: Flags, bit: int) -> None:
+    level = np.float32(0.25 * collider.skin[1])
+    flag_where(_may_cross, level, collider, probe, flags, bit)
 
 
 @callback
-def impact(obstacle: Obstacle, arc: Arc, radius: float) -> Impact:
-    skin = obstacle.skin[1]
+def impact(collider: ColliderData, arc: Arc, radius: float) -> Impact:
+    skin = collider.skin[1]
     return meet_plane(arc.start.y - radius - skin, UP, arc, skin)
 
 
@@ -43,11 +43,15 @@ class Plane(Collider):
     visible: Switch = param(False, "Draw 20 m of it", advanced=True)
 
     def turn(self) -> Array:
-        return turns.from_up(self.normal)
+        return rotations.from_up(self.normal)
 
     def fields(self) -> dict[str, Any]:
         walls = [(-FAR, 0, -FAR), (FAR, FAR, FAR)]
-        return {"half": (_NOMINAL_SIDE / 2, 0, _NOMINAL_SIDE / 2), "walls": walls, "is_room": True}
+        return {
+            "half": (_NOMINAL_SIDE / 2, 0, _NOMINAL_SIDE / 2),
+            "walls": walls,
+            "is_container": True,
+        }
 
     def mesh(self) -> Mesh:
         return sheet((_NOMINAL_SIDE, _NOMINAL_SIDE), np.zeros((2, 2)))

@@ -11,14 +11,14 @@ from typing import Annotated, Any, NamedTuple, Protocol
 
 import numpy as np
 
-from sandbox.core.arrays import Array, Flags, Indices, Layout, Table32, unsigned
-from sandbox.core.blocks import TILE, per_thread
-from sandbox.core.jit import by_address, inline
-from sandbox.core.vec import UP, Vec, cast, length, load, times, wide
+from sandbox.compute.arrays import Array, Flags, Indices, Layout, Table32, unsigned
+from sandbox.compute.jit import by_address, inline
+from sandbox.compute.scheduler import TILE, per_thread
+from sandbox.maths.vec import UP, Vec, cast, length, load, times, wide
 
 BOUNCE, STICK, KILL, VANISH = range(4)  # VANISH kills without counting as a hit.
 
-OBSTACLE = np.dtype(
+COLLIDER_DATA = np.dtype(
     [
         ("flag", "i8"),  # The addresses of the kind's callbacks.
         ("impact", "i8"),
@@ -39,13 +39,13 @@ OBSTACLE = np.dtype(
         ("inside", "?"),
         ("turned", "?"),
         ("has_floor", "?"),
-        ("is_room", "?"),  # It has `walls`, is still, and bounces. A course has at most one.
+        ("is_container", "?"),  # It has `walls`, is still, and bounces. A course has at most one.
     ],
     align=True,
 )
 
-Obstacle = Annotated[Any, Layout(OBSTACLE, 0)]
-Obstacles = Annotated[Array, Layout(OBSTACLE, 1)]
+ColliderData = Annotated[Any, Layout(COLLIDER_DATA, 0)]
+ColliderTable = Annotated[Array, Layout(COLLIDER_DATA, 1)]
 
 
 class Probe(NamedTuple):
@@ -81,10 +81,10 @@ MISS = Impact(NEVER, UP, 0.0)
 
 class _Questions(Protocol):
     @staticmethod
-    def flag(obstacle: Obstacle, probe: Probe, flags: Flags, bit: int) -> None: ...
+    def flag(collider: ColliderData, probe: Probe, flags: Flags, bit: int) -> None: ...
 
     @staticmethod
-    def impact(obstacle: Obstacle, arc: Arc, radius: float) -> Impact: ...
+    def impact(collider: ColliderData, arc: Arc, radius: float) -> Impact: ...
 
 
 call_flag, call_impact = by_address(_Questions.flag), by_address(_Questions.impact)
@@ -96,29 +96,29 @@ def point_on(arc: Arc, share: float) -> Vec:
 
 
 @inline
-def axes_of(obstacle: Obstacle, real: Any) -> tuple[Vec, Vec, Vec]:
-    axes = obstacle.axes
+def axes_of(collider: ColliderData, real: Any) -> tuple[Vec, Vec, Vec]:
+    axes = collider.axes
     return cast(axes[0], real), cast(axes[1], real), cast(axes[2], real)
 
 
 @inline
-def near_half(obstacle: Obstacle) -> Vec:
+def near_half(collider: ColliderData) -> Vec:
     """The float32 half size for flagging, with so little skin that it passes over those at rest."""
-    skin = wide(obstacle.skin) * (-0.25 if obstacle.inside else 0.25)
-    return cast(wide(obstacle.half) + skin, np.float32)
+    skin = wide(collider.skin) * (-0.25 if collider.inside else 0.25)
+    return cast(wide(collider.half) + skin, np.float32)
 
 
 @inline
 def flag_where(
-    is_near: Any, shape: Any, obstacle: Obstacle, probe: Probe, flags: Flags, bit: int
+    is_near: Any, shape: Any, collider: ColliderData, probe: Probe, flags: Flags, bit: int
 ) -> None:
     """Set `bit` where the ends, in the collider's frame, pass `is_near(shape, a, b, margin)`."""
-    axes, origin = axes_of(obstacle, np.float32), cast(obstacle.origin, np.float32)
-    drop = times(axes_of(obstacle, np.float64), probe.drop)
-    reach = probe.radius + length(wide(obstacle.velocity)) * probe.step
+    axes, origin = axes_of(collider, np.float32), cast(collider.origin, np.float32)
+    drop = times(axes_of(collider, np.float64), probe.drop)
+    reach = probe.radius + length(wide(collider.velocity)) * probe.step
     margin = cast((abs(drop.x) + reach, abs(drop.y) + reach, abs(drop.z) + reach), np.float32)
     state, first, mark = probe.state, probe.first, np.uint8(bit)
-    if obstacle.turned:
+    if collider.turned:
         for k in range(probe.size):
             a = times(axes, load(state, 0, first + k) - origin)
             b = a + times(axes, load(state, 3, first + k)) * probe.ahead

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from sandbox.colliders import protocol
-from sandbox.colliders.protocol import MISS, Arc, Impact, Obstacle, Obstacles, point_on
+from sandbox.colliders.protocol import MISS, Arc, ColliderData, ColliderTable, Impact, point_on
 from sandbox.colliders.support import NO_SURFACE, Surface, along_crease, supported, wedged
-from sandbox.core.flight import Flight, flight
-from sandbox.core.jit import inline
-from sandbox.core.vec import UP, ZERO, Vec, dot, length, times, unit, wide
+from sandbox.compute.jit import inline
+from sandbox.maths.flight import Flight, flight
+from sandbox.maths.vec import UP, ZERO, Vec, dot, length, times, unit, wide
 
 MOST_LEGS = 64  # A particle that needs more waits, at its last impact, for the next step.
 # A rebound slower than the pull gives in this share of a step ends the bouncing: it now rests.
@@ -45,28 +45,30 @@ NO_HIT = Hit(Moment(ZERO, ZERO, 0.0), UP, -1.0)
 
 
 @inline
-def impact_with(obstacle: Obstacle, arc: Arc, clock: float, span: float, radius: float) -> Impact:
+def impact_with(
+    collider: ColliderData, arc: Arc, clock: float, span: float, radius: float
+) -> Impact:
     """Ask one collider, in its own frame, about an arc that is flown from `clock` for `span`."""
-    velocity, axes = wide(obstacle.velocity), protocol.axes_of(obstacle, np.float64)
-    start = arc.start - wide(obstacle.origin) - velocity * clock
+    velocity, axes = wide(collider.velocity), protocol.axes_of(collider, np.float64)
+    start = arc.start - wide(collider.origin) - velocity * clock
     local = Arc(start, arc.lead - velocity * span, arc.bend)
-    if obstacle.turned:
+    if collider.turned:
         local = Arc(times(axes, local.start), times(axes, local.lead), times(axes, local.bend))
-    share, normal, depth = protocol.call_impact(obstacle.impact, obstacle, local, radius)
-    if obstacle.turned:
+    share, normal, depth = protocol.call_impact(collider.impact, collider, local, radius)
+    if collider.turned:
         normal = axes[0] * normal.x + axes[1] * normal.y + axes[2] * normal.z
     return Impact(share, normal, depth)
 
 
 @inline
 def earliest(
-    obstacles: Obstacles, arc: Arc, clock: float, span: float, radius: float, but: int
+    colliders: ColliderTable, arc: Arc, clock: float, span: float, radius: float, but: int
 ) -> tuple[Impact, int]:
     """The first impact with any obstacle but one, and that obstacle's row or -1."""
     first, row = MISS, -1
-    for k in range(len(obstacles)):
+    for k in range(len(colliders)):
         if k != but:
-            impact = impact_with(obstacles[k], arc, clock, span, radius)
+            impact = impact_with(colliders[k], arc, clock, span, radius)
             if impact.share <= 1.0 and (impact.share < first.share or impact.depth > first.depth):
                 first, row = impact, k
     return first, row
@@ -90,37 +92,45 @@ def rebounded(relative: Vec, normal: Vec, approach: float, rebound: float, frict
 
 
 @inline
-def _follow(obstacle: Obstacle, now: Moment, pull: Vec, radius: float) -> tuple[Moment, Vec, bool]:
+def _follow(
+    collider: ColliderData, now: Moment, pull: Vec, radius: float
+) -> tuple[Moment, Vec, bool]:
     """After a slide along the tangent of a hollow, lift onto its surface, keeping the energy."""
-    _, normal, depth = impact_with(obstacle, Arc(now.position, ZERO, ZERO), now.clock, 0.0, radius)
+    _, normal, depth = impact_with(collider, Arc(now.position, ZERO, ZERO), now.clock, 0.0, radius)
     if depth == 0.0:
         return now, normal, False
-    relative = now.velocity - wide(obstacle.velocity)
+    relative = now.velocity - wide(collider.velocity)
     along = relative - normal * dot(relative, normal)
     energy = dot(relative, relative) + 2.0 * depth * min(dot(pull, normal), 0.0)
     # Only a gentle turn keeps all its speed; a sharp one is an impact.
     speed = min(math.sqrt(max(energy, 0.0)), 1.01 * length(along))
-    velocity = wide(obstacle.velocity) + unit(along) * speed
+    velocity = wide(collider.velocity) + unit(along) * speed
     return Moment(now.position + normal * depth, velocity, now.clock), normal, True
 
 
 @inline
 def _abandon(
-    obstacles: Obstacles, now: Moment, carrier: Vec, until: float, radius: float
+    colliders: ColliderTable, now: Moment, carrier: Vec, until: float, radius: float
 ) -> Moment:
     """Out of legs: ride the last surface to the end of the step, and end inside every container."""
     position = now.position + carrier * (until - now.clock)
-    for attempt in range(3 * len(obstacles)):  # Three walls can meet at a corner.
-        obstacle = obstacles[attempt // 3]
-        impact = impact_with(obstacle, Arc(position, ZERO, ZERO), until, 0.0, radius)
-        if obstacle.response == protocol.BOUNCE:
+    for attempt in range(3 * len(colliders)):  # Three walls can meet at a corner.
+        collider = colliders[attempt // 3]
+        impact = impact_with(collider, Arc(position, ZERO, ZERO), until, 0.0, radius)
+        if collider.response == protocol.BOUNCE:
             position += impact.normal * impact.depth
     return Moment(position, now.velocity, until)
 
 
 @inline
-def travel(
-    obstacles: Obstacles, ball: Ball, now: Moment, until: float, pull: Vec, rate: float, step: float
+def resolve(
+    colliders: ColliderTable,
+    ball: Ball,
+    now: Moment,
+    until: float,
+    pull: Vec,
+    rate: float,
+    step: float,
 ) -> Journey:
     """Fly from `now` to the time `until` under dv/dt = pull - rate * v. `step` is in seconds."""
     first, second, last, hardest = NO_SURFACE, NO_SURFACE, NO_SURFACE, NO_HIT
@@ -128,48 +138,48 @@ def travel(
         span, hollow = until - now.clock, -1
         if span <= 1e-9 * step:
             return Journey(now, -1, hardest)
-        if first.obstacle >= 0 and obstacles[first.obstacle].stride > 0.0:
-            hollow = first.obstacle
+        if first.collider >= 0 and colliders[first.collider].stride > 0.0:
+            hollow = first.collider
             pace = length(now.velocity - first.velocity) + 1e-30
-            span = min(span, obstacles[hollow].stride / pace)
+            span = min(span, colliders[hollow].stride / pace)
         whole, net = flight(rate, span, np.float64), pull
-        if first.obstacle >= 0:
+        if first.collider >= 0:
             net = supported(first, second, pull, rate, now.velocity, whole)
         arc = arc_from(now, net, rate, span, whole)
-        impact, row = earliest(obstacles, arc, now.clock, span, ball.radius, hollow)
+        impact, row = earliest(colliders, arc, now.clock, span, ball.radius, hollow)
 
         share = min(impact.share, 1.0)
         part = whole if row < 0 else flight(rate, share * span, np.float64)
         velocity = now.velocity * part.decay + net * part.reach
         now = Moment(point_on(arc, share), velocity, now.clock + share * span)
         if hollow >= 0 and share > 0.0:
-            now, normal, held = _follow(obstacles[hollow], now, pull, ball.radius)
+            now, normal, held = _follow(colliders[hollow], now, pull, ball.radius)
             first = Surface(hollow if held else -1, normal, first.velocity, first.friction)
             second = NO_SURFACE
         if row < 0:
             continue
 
-        obstacle, normal = obstacles[row], impact.normal
-        last = Surface(row, normal, wide(obstacle.velocity), obstacle.friction)
+        collider, normal = colliders[row], impact.normal
+        last = Surface(row, normal, wide(collider.velocity), collider.friction)
         relative = now.velocity - last.velocity
         approach = max(-dot(relative, normal), 0.0)
         # One that is born on a deadly surface is within its skin, and may yet fly clear.
-        is_leaving = approach == 0.0 and 0.0 < impact.depth < 2.0 * length(wide(obstacle.skin))
-        if obstacle.response >= protocol.KILL and not is_leaving:
-            counts = obstacle.response == protocol.KILL
+        is_leaving = approach == 0.0 and 0.0 < impact.depth < 2.0 * length(wide(collider.skin))
+        if collider.response >= protocol.KILL and not is_leaving:
+            counts = collider.response == protocol.KILL
             return Journey(now, row, Hit(now, normal, approach) if counts else hardest)
         position = now.position + normal * impact.depth
         if impact.depth > 0.0 and approach == 0.0:
             now = Moment(position, now.velocity, now.clock)
             continue
-        if obstacle.response == protocol.STICK:
+        if collider.response == protocol.STICK:
             hit = Hit(Moment(position, last.velocity, now.clock), normal, approach)
             end = Moment(position + last.velocity * (until - now.clock), last.velocity, until)
             return Journey(end, row, hit)
 
         settling = SETTLING * step * max(dot(last.velocity * rate - net, normal), 0.0)
-        rebound = approach * min(obstacle.restitution * ball.bounciness, 1.0)
-        rests = rebound <= settling or (leg > _CHATTER and obstacle.stride > 0.0 and share < 0.01)
+        rebound = approach * min(collider.restitution * ball.bounciness, 1.0)
+        rests = rebound <= settling or (leg > _CHATTER and collider.stride > 0.0 and share < 0.01)
         outward = 0.0 if rests else rebound
         velocity = last.velocity + rebounded(relative, normal, approach, outward, last.friction)
         if not rests:
@@ -178,15 +188,15 @@ def travel(
             against_first = wedged(last, first, pull, velocity)
             against_second = wedged(last, second, pull, velocity)
             if against_first and against_second:  # Held by three surfaces.
-                end = _abandon(obstacles, now, last.velocity, until, ball.radius)
+                end = _abandon(colliders, now, last.velocity, until, ball.radius)
                 return Journey(Moment(end.position, last.velocity, until), -1, hardest)
             first, second = (
                 last,
                 first if against_first else second if against_second else NO_SURFACE,
             )
-            if second.obstacle >= 0:
+            if second.collider >= 0:
                 velocity = along_crease(first, second, velocity)
         now = Moment(position, velocity, now.clock)
         if approach > max(settling / SETTLING, hardest.speed, 1e-6):
             hardest = Hit(now, normal, approach)
-    return Journey(_abandon(obstacles, now, last.velocity, until, ball.radius), -1, hardest)
+    return Journey(_abandon(colliders, now, last.velocity, until, ball.radius), -1, hardest)

@@ -1,15 +1,15 @@
 from typing import Any
 
 from sandbox.colliders.collider import Collider
-from sandbox.colliders.protocol import Arc, Impact, Obstacle, Probe, flag_where, near_half
+from sandbox.colliders.protocol import Arc, ColliderData, Impact, Probe, flag_where, near_half
 from sandbox.colliders.sweeping import sweep_concave, sweep_convex
-from sandbox.core.arrays import Array, Flags
-from sandbox.core.declarations import POSITIVE, declare, param
-from sandbox.core.jit import callback, inline
-from sandbox.core.values import Number, Switch
-from sandbox.core.vec import Vec, length, unit
+from sandbox.compute.arrays import Array, Flags
+from sandbox.compute.jit import callback, inline
 from sandbox.geometry import outlines, primitives
 from sandbox.geometry.mesh import Mesh
+from sandbox.maths.vec import Vec, length, unit
+from sandbox.schema.declarations import POSITIVE, declare, param
+from sandbox.schema.values import Number, Switch
 
 
 @inline
@@ -23,24 +23,24 @@ def _may_enter(half: Vec, a: Vec, b: Vec, margin: Vec) -> bool:
 
 
 @inline
-def _distance(obstacle: Obstacle, p: Vec) -> tuple[float, Vec]:
-    side = -1.0 if obstacle.inside else 1.0
-    return side * (length(p) - obstacle.half[0]), unit(p) * side
+def _distance(collider: ColliderData, p: Vec) -> tuple[float, Vec]:
+    side = -1.0 if collider.inside else 1.0
+    return side * (length(p) - collider.half[0]), unit(p) * side
 
 
 @callback
-def flag(obstacle: Obstacle, probe: Probe, flags: Flags, bit: int) -> None:
-    if obstacle.inside:
-        flag_where(_may_leave, near_half(obstacle), obstacle, probe, flags, bit)
+def flag(collider: ColliderData, probe: Probe, flags: Flags, bit: int) -> None:
+    if collider.inside:
+        flag_where(_may_leave, near_half(collider), collider, probe, flags, bit)
     else:
-        flag_where(_may_enter, near_half(obstacle), obstacle, probe, flags, bit)
+        flag_where(_may_enter, near_half(collider), collider, probe, flags, bit)
 
 
 @callback
-def impact(obstacle: Obstacle, arc: Arc, radius: float) -> Impact:
-    if obstacle.inside:
-        return sweep_concave(_distance, obstacle, arc, min(radius, 0.999 * obstacle.half[0]))
-    return sweep_convex(_distance, obstacle, arc, radius)
+def impact(collider: ColliderData, arc: Arc, radius: float) -> Impact:
+    if collider.inside:
+        return sweep_concave(_distance, collider, arc, min(radius, 0.999 * collider.half[0]))
+    return sweep_convex(_distance, collider, arc, radius)
 
 
 @declare

@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from sandbox.core.arrays import single
-from sandbox.core.flight import Flight
-from sandbox.core.jit import inline
-from sandbox.core.vec import UP, ZERO, Vec, cross, dot, length, unit
+from sandbox.compute.arrays import single
+from sandbox.compute.jit import inline
+from sandbox.maths.flight import Flight
+from sandbox.maths.vec import UP, ZERO, Vec, cross, dot, length, unit
 
 
 class Surface(NamedTuple):
-    obstacle: int  # Its row, or -1 for none.
+    collider: int  # Its row, or -1 for none.
     normal: Vec
     velocity: Vec
     friction: float
@@ -46,7 +46,7 @@ def supported(
     carried = first.velocity * rate
     pull -= carried  # In the surface's frame.
     load, other_load = max(-dot(pull, first.normal), 0.0), 0.0
-    if second.obstacle >= 0:
+    if second.collider >= 0:
         cosine = dot(first.normal, second.normal)
         on_first, on_second = -dot(pull, first.normal), -dot(pull, second.normal)
         other_load = (on_second - cosine * on_first) / (1.0 - cosine * cosine)
@@ -62,7 +62,7 @@ def supported(
 @inline
 def wedged(new: Surface, old: Surface, pull: Vec, velocity: Vec) -> bool:
     """Whether sliding along `new` would drive the particle into `old`."""
-    if old.obstacle < 0 or length(cross(new.normal, old.normal)) < 1e-3:
+    if old.collider < 0 or length(cross(new.normal, old.normal)) < 1e-3:
         return False
     leaving = dot(velocity - old.velocity, old.normal)
     if abs(leaving) > 1e-9:

@@ -6,9 +6,9 @@
 import math
 from typing import Any
 
-from sandbox.colliders.protocol import MISS, NEVER, Arc, Impact, Obstacle, point_on
-from sandbox.core.jit import inline
-from sandbox.core.vec import Vec, dot, length
+from sandbox.colliders.protocol import MISS, NEVER, Arc, ColliderData, Impact, point_on
+from sandbox.compute.jit import inline
+from sandbox.maths.vec import Vec, dot, length
 
 _PATIENCE = 128  # Samples of a march, after which its steps double, to bound the work.
 
@@ -39,22 +39,22 @@ def meet_plane(gap: float, normal: Vec, arc: Arc, skin: float) -> Impact:
 
 @inline
 def clearance(
-    distance: Any, obstacle: Obstacle, point: Vec, radius: float
+    distance: Any, collider: ColliderData, point: Vec, radius: float
 ) -> tuple[float, Vec, float]:
     """The gap between a particle and the skin, the normal, and the skin's thickness there."""
-    gap, normal = distance(obstacle, point)
-    skins = obstacle.skin
+    gap, normal = distance(collider, point)
+    skins = collider.skin
     skin = abs(normal.x) * skins[0] + abs(normal.y) * skins[1] + abs(normal.z) * skins[2]
     return gap - radius - skin, normal, skin
 
 
 @inline
-def sweep_convex(distance: Any, obstacle: Obstacle, arc: Arc, radius: float) -> Impact:
+def sweep_convex(distance: Any, collider: ColliderData, arc: Arc, radius: float) -> Impact:
     """A convex solid lies behind its tangent planes, so advancing to one can never pass it."""
     share, impact = 0.0, MISS
     for _ in range(32):
         point, rest = point_on(arc, share), 1.0 - share
-        gap, normal, skin = clearance(distance, obstacle, point, radius)
+        gap, normal, skin = clearance(distance, collider, point, radius)
         ahead = Arc(point, (arc.lead + arc.bend * (2.0 * share)) * rest, arc.bend * (rest * rest))
         impact = meet_plane(gap, normal, ahead, skin)
         if impact.share > 1.0:
@@ -66,21 +66,21 @@ def sweep_convex(distance: Any, obstacle: Obstacle, arc: Arc, radius: float) -> 
 
 
 @inline
-def sweep_concave(distance: Any, obstacle: Obstacle, arc: Arc, radius: float) -> Impact:
+def sweep_concave(distance: Any, collider: ColliderData, arc: Arc, radius: float) -> Impact:
     """March in steps too short to miss a feature, then bisect the step that ends inside."""
-    gap, normal, skin = clearance(distance, obstacle, arc.start, radius)
+    gap, normal, skin = clearance(distance, collider, arc.start, radius)
     at_once = meet_plane(gap, normal, arc, skin)
     if at_once.share == 0.0:
         return at_once
     pace = length(arc.lead) + 2.0 * length(arc.bend) + 1e-30
-    clear, buried, least = 0.0, NEVER, 0.5 * obstacle.stride
+    clear, buried, least = 0.0, NEVER, 0.5 * collider.stride
     for sample in range(4 * _PATIENCE):
         if buried > 1.0:
             least *= 1.0 if sample < _PATIENCE else 2.0
-            share = min(clear + max(gap * obstacle.flatness, least) / pace, 1.0)
+            share = min(clear + max(gap * collider.flatness, least) / pace, 1.0)
         else:
             share = 0.5 * (clear + buried)
-        gap, normal, skin = clearance(distance, obstacle, point_on(arc, share), radius)
+        gap, normal, skin = clearance(distance, collider, point_on(arc, share), radius)
         if gap < (-0.5 * skin if buried > 1.0 else 0.0):
             buried = share
         else:

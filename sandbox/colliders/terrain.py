@@ -6,22 +6,22 @@ import numpy as np
 from PIL import Image
 
 from sandbox.colliders.collider import Collider
-from sandbox.colliders.protocol import Arc, Impact, Obstacle, Probe, flag_where
+from sandbox.colliders.protocol import Arc, ColliderData, Impact, Probe, flag_where
 from sandbox.colliders.sweeping import sweep_concave
-from sandbox.core import noise
-from sandbox.core.arrays import Array, Flags
-from sandbox.core.assets import HeightsFile
-from sandbox.core.declarations import NOT_NEGATIVE, POSITIVE, declare, param
-from sandbox.core.jit import callback, float32_at, inline
-from sandbox.core.values import Integer, Number, Pair
-from sandbox.core.vec import Vec, length, unit, wide
+from sandbox.compute.arrays import Array, Flags
+from sandbox.compute.jit import callback, float32_at, inline
 from sandbox.geometry.mesh import Mesh, sheet
+from sandbox.maths import noise
+from sandbox.maths.vec import Vec, length, unit, wide
+from sandbox.schema.assets import HeightsFile
+from sandbox.schema.declarations import NOT_NEGATIVE, POSITIVE, declare, param
+from sandbox.schema.values import Integer, Number, Pair
 
 
 @inline
-def _distance(obstacle: Obstacle, p: Vec) -> tuple[float, Vec]:
-    address, columns, rows = obstacle.heights[0], obstacle.heights[1], obstacle.heights[2]
-    half = wide(obstacle.half)
+def _distance(collider: ColliderData, p: Vec) -> tuple[float, Vec]:
+    address, columns, rows = collider.heights[0], collider.heights[1], collider.heights[2]
+    half = wide(collider.half)
     per_x, per_z = (columns - 1) / (2.0 * half.x), (rows - 1) / (2.0 * half.z)
     u = min(max(0.0, (p.x + half.x) * per_x), columns - 1.000001)
     v = min(max(0.0, (p.z + half.z) * per_z), rows - 1.000001)
@@ -42,21 +42,21 @@ def _distance(obstacle: Obstacle, p: Vec) -> tuple[float, Vec]:
 
 
 @inline
-def _may_touch(obstacle: Obstacle, a: Vec, b: Vec, margin: Vec) -> bool:
-    reach = length(margin) + 2.0 * obstacle.skin[1] + 0.5 * length(b - a)
-    if min(a.y, b.y) - reach > obstacle.half[1]:
+def _may_touch(collider: ColliderData, a: Vec, b: Vec, margin: Vec) -> bool:
+    reach = length(margin) + 2.0 * collider.skin[1] + 0.5 * length(b - a)
+    if min(a.y, b.y) - reach > collider.half[1]:
         return False
-    return bool(_distance(obstacle, wide((a + b) * 0.5))[0] * obstacle.flatness < reach)
+    return bool(_distance(collider, wide((a + b) * 0.5))[0] * collider.flatness < reach)
 
 
 @callback
-def flag(obstacle: Obstacle, probe: Probe, flags: Flags, bit: int) -> None:
-    flag_where(_may_touch, obstacle, obstacle, probe, flags, bit)
+def flag(collider: ColliderData, probe: Probe, flags: Flags, bit: int) -> None:
+    flag_where(_may_touch, collider, collider, probe, flags, bit)
 
 
 @callback
-def impact(obstacle: Obstacle, arc: Arc, radius: float) -> Impact:
-    return sweep_concave(_distance, obstacle, arc, radius)
+def impact(collider: ColliderData, arc: Arc, radius: float) -> Impact:
+    return sweep_concave(_distance, collider, arc, radius)
 
 
 @declare

@@ -7,10 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.bodies.kinds import BODIES
 from sandbox.colliders import COLLIDERS
-from sandbox.core import paths
-from sandbox.core.declarations import params
 from sandbox.forces import FORCES
 from sandbox.forces.force import Mutual
 from sandbox.forces.gravity import Gravity
@@ -21,6 +18,9 @@ from sandbox.scene.edits import Add, Edit, Set
 from sandbox.scene.loading import loads
 from sandbox.scene.marks import MARKS
 from sandbox.scene.merging import free_name, names_in
+from sandbox.schema import paths
+from sandbox.schema.declarations import params
+from sandbox.systems.bodies.kinds import BODIES
 
 Table = dict[str, Any]
 KINDS = {"bodies": BODIES, "forces": FORCES, "colliders": COLLIDERS, "marks": MARKS}

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from imgui_bundle import imgui
 
-from sandbox.editor.bench import Bench, Dialog
+from sandbox.editor.state import Dialog, EditorState
 from sandbox.render.camera import View
 from sandbox.scene.edits import Replace
 
@@ -25,11 +25,11 @@ _KEY_NAMES = {
 class Command(NamedTuple):
     label: str
     keys: str  # Such as "Ctrl+Z". Several are parted by " or ".
-    run: Callable[[Bench], Any]
-    is_on: Callable[[Bench], bool] = lambda _: False
+    run: Callable[[EditorState], Any]
+    is_on: Callable[[EditorState], bool] = lambda _: False
     repeats: bool = False
 
-    def __call__(self, bench: Bench) -> None:
+    def __call__(self, bench: EditorState) -> None:
         with bench.reporting():
             self.run(bench)
 
@@ -56,7 +56,7 @@ def _opens(label: str, keys: str, dialog: Dialog) -> Command:
 
 
 def _flips(label: str, keys: str, owner: str, name: str) -> Command:
-    def is_on(bench: Bench) -> bool:
+    def is_on(bench: EditorState) -> bool:
         return bool(getattr(getattr(bench, owner), name))
 
     return Command(
@@ -64,22 +64,22 @@ def _flips(label: str, keys: str, owner: str, name: str) -> Command:
     )
 
 
-def _resize(bench: Bench, by: float) -> None:
+def _resize(bench: EditorState, by: float) -> None:
     bench.preferences.text_size = min(max(bench.preferences.text_size + by, 0.75), 2)
 
 
-def _deselect(bench: Bench) -> None:
+def _deselect(bench: EditorState) -> None:
     bench.selection, bench.picked, bench.player.error = None, None, ""
     bench.shelf.recovery.problems.clear()
     bench.shown.add("panels")
 
 
-def _flatten(bench: Bench) -> None:
+def _flatten(bench: EditorState) -> None:
     view = bench.player.view
     bench.player.view = replace(view, is_orthographic=not view.is_orthographic)
 
 
-def _slow_down(bench: Bench) -> None:
+def _slow_down(bench: EditorState) -> None:
     bench.player.time_scale = _SLOW if bench.player.time_scale >= 1 else 1.0
 
 
@@ -91,7 +91,7 @@ MENUS: dict[str, dict[str, Command]] = {
         "new": Command("New scene", "Ctrl+N", lambda b: b.shelf.new()),
         "open": _opens("Open…", "Ctrl+O", "open"),
         "drawing": _opens("Open a drawing…", "", "drawing"),
-        "save": Command("Save", "Ctrl+S", Bench.save),
+        "save": Command("Save", "Ctrl+S", EditorState.save),
         "save as": _opens("Save as…", "Ctrl+Shift+S", "save"),
         "revert": Command(
             "Drop my edits", "", lambda b: b.player.submit(Replace(b.player.document.saved))
@@ -105,20 +105,20 @@ MENUS: dict[str, dict[str, Command]] = {
         ),
         "export": _switch("Export…", "Ctrl+E", "export"),
         "save run": _opens("Save the run…", "", "run"),
-        "quit": Command("Quit", "Ctrl+Q", Bench.close),
+        "quit": Command("Quit", "Ctrl+Q", EditorState.close),
     },
     "Edit": {
         "undo": Command("Undo", "Ctrl+Z", lambda b: b.player.submit("undo"), repeats=True),
         "redo": Command(
             "Redo", "Ctrl+Shift+Z or Ctrl+Y", lambda b: b.player.submit("redo"), repeats=True
         ),
-        "duplicate": Command("Duplicate", "Ctrl+D", Bench.duplicate),
+        "duplicate": Command("Duplicate", "Ctrl+D", EditorState.duplicate),
         "rename": Command("Rename", "F2", lambda b: setattr(b, "is_renaming", bool(b.selection))),
-        "delete": Command("Delete", "Delete or Backspace", Bench.delete),
+        "delete": Command("Delete", "Delete or Backspace", EditorState.delete),
         "deselect": Command("Select nothing", "Esc", _deselect),
-        "surprise": Command("Surprise me", "X", Bench.surprise),
-        "seed": Command("New seed", "D", Bench.reseed),
-        "camera": Command("Make this view the scene's camera", "", Bench.keep_view),
+        "surprise": Command("Surprise me", "X", EditorState.surprise),
+        "seed": Command("New seed", "D", EditorState.reseed),
+        "camera": Command("Make this view the scene's camera", "", EditorState.keep_view),
     },
     "Play": {
         "pause": _flips("Pause", "Space", "player", "paused"),
@@ -130,7 +130,7 @@ MENUS: dict[str, dict[str, Command]] = {
         "mute": _flips("Mute", "M", "preferences", "is_muted"),
     },
     "View": {
-        "frame": Command("Frame the selection", "F", Bench.frame_selection),
+        "frame": Command("Frame the selection", "F", EditorState.frame_selection),
         "home": Command(
             "The scene's camera",
             "Home",

@@ -7,9 +7,9 @@ from pathlib import Path
 from threading import Event
 from typing import NamedTuple
 
-from sandbox.core.errors import SandboxError
-from sandbox.core.files import replacing
 from sandbox.editor.document import Document
+from sandbox.errors import SandboxError
+from sandbox.files.access import replacing
 from sandbox.scene.document import Origin, Scene, origin_of, with_origin
 from sandbox.scene.loading import bundled, load
 from sandbox.scene.saving import plain_text

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from sandbox.core import tree
-from sandbox.core.assets import Asset
-from sandbox.core.errors import SandboxError
-from sandbox.core.files import read_text
+from sandbox.errors import SandboxError
+from sandbox.files.access import read_text
 from sandbox.history.undo import Undo
 from sandbox.scene.document import SECTIONS, Origin, Scene, origin_of, with_origin
 from sandbox.scene.loading import BUNDLED_FOLDER, load
 from sandbox.scene.saving import save
+from sandbox.schema import tree
+from sandbox.schema.assets import Asset
 
 _Stamp = list[tuple[int, int] | None]
 

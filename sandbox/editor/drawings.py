@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from sandbox import formfinding
-from sandbox.bodies.kinds.network import Network
-from sandbox.core.arrays import Array
-from sandbox.core.errors import SandboxError
+from sandbox.compute.arrays import Array
 from sandbox.editor.additions import rounded
+from sandbox.errors import SandboxError
 from sandbox.formfinding.anchors import Axis, likely_rule
 from sandbox.formfinding.arguments import loose_nodes
 from sandbox.formfinding.shape import incidence, norms
@@ -19,6 +18,7 @@ from sandbox.geometry.drawings.net import Net
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import with_values
 from sandbox.scene.loading import loads
+from sandbox.systems.bodies.kinds.network import Network
 
 _MASS, _GRAVITY = 100.0, 9.81
 _CONTROLS = {"anchors": "Anchors", "q": "Force density", "edge_q": "Edge cables"}

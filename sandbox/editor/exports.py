@@ -7,16 +7,16 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from sandbox.core.errors import MachineError, SandboxError
-from sandbox.core.files import writable
-from sandbox.core.names import as_file_name
-from sandbox.editor.player import Player
+from sandbox.editor.playback import Playback
 from sandbox.editor.preferences import user_folder
-from sandbox.export import filming, sequences
-from sandbox.export.errand import Errand
+from sandbox.errors import MachineError, SandboxError
+from sandbox.export import frame_renderer, sequences
+from sandbox.export.background import BackgroundExport
 from sandbox.export.job import CELL, SIZE, Job
 from sandbox.export.pictures.sheet import Grid
 from sandbox.export.pictures.video import MP4
+from sandbox.files.access import writable
+from sandbox.files.escaping import as_file_name
 from sandbox.history import run
 from sandbox.history.run_file import save_run
 from sandbox.render.camera import View
@@ -56,9 +56,11 @@ class Order:
 
 
 class Exports:
-    def __init__(self, player: Player, say: Callable[[str], None]) -> None:
+    def __init__(self, player: Playback, say: Callable[[str], None]) -> None:
         self.order, self._player, self._say = Order(), player, say
-        self.errands: dict[Errand[Any], Callable[[Any], None]] = {}  # And what takes each outcome.
+        self.errands: dict[
+            BackgroundExport[Any], Callable[[Any], None]
+        ] = {}  # And what takes each outcome.
 
     def export(self, path: Path) -> None:
         """Raises `SandboxError` for an order that cannot be met."""
@@ -71,7 +73,7 @@ class Exports:
             if self._player.document is document:
                 self._player.view = view
 
-        self.errands[Errand(filming.fitted_view, job)] = take
+        self.errands[BackgroundExport(frame_renderer.fitted_view, job)] = take
 
     def save_run(self, path: Path) -> None:
         self._save(self._player.recorder.whole(), writable(path, [run.SUFFIX]))
@@ -112,7 +114,7 @@ class Exports:
         if self._player.recorder.is_recording and self._player.recorder.seconds:
             self.toggle_recording()
         for errand in self.errands:
-            if errand.work is not filming.film:
+            if errand.work is not frame_renderer.film:
                 errand.cancel()
             elif not errand.is_done:
                 print(f"{errand.job.output} is still being written, in the background.")
@@ -132,7 +134,7 @@ class Exports:
             job.check()
         except MachineError as error:
             raise SandboxError(str(error)) from error
-        self.errands[Errand(filming.film, job)] = lambda report: self._say(
+        self.errands[BackgroundExport(frame_renderer.film, job)] = lambda report: self._say(
             "\n".join([report.summary, *report.warnings])
         )
 

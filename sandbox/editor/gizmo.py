@@ -4,17 +4,18 @@ import numpy as np
 from imgui_bundle import imgui, imguizmo
 from pyglm import glm
 
-from sandbox.core import paths, turns
 from sandbox.editor import layout
 from sandbox.editor.additions import rounded
-from sandbox.editor.bench import Bench
 from sandbox.editor.pointer import Lens
+from sandbox.editor.state import EditorState
+from sandbox.maths import rotations
 from sandbox.scene.edits import Move, Set
+from sandbox.schema import paths
 
 im_guizmo = imguizmo.im_guizmo  # In imgui-bundle 1.92.5 it cannot be imported by its path.
 
 
-def manipulate(bench: Bench, lens: Lens, rotates: bool) -> bool:
+def manipulate(bench: EditorState, lens: Lens, rotates: bool) -> bool:
     """Show the gizmo, if the selection has a place. Returns whether it wants the pointer."""
     if not (bench.selection and (placed := layout.anchor(bench.selected))):
         return False
@@ -42,7 +43,9 @@ def manipulate(bench: Bench, lens: Lens, rotates: bool) -> bool:
         pose = np.array(posed.values, float).reshape(4, 4).T
         value = pose[:3, 3] - centre + table.position
         if rotates:
-            value = np.round(turns.to_angles(pose[:3, :3]), 1) if key == "rotation" else pose[:3, 1]
+            value = (
+                np.round(rotations.to_angles(pose[:3, :3]), 1) if key == "rotation" else pose[:3, 1]
+            )
         changed = key if rotates and key else "position"
         if np.isfinite(value).all():
             edit = Set if bench.player.paused else Move  # Nothing travels while time stands still.

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sandbox.core import colors
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
 from sandbox.editor import layout, probe
-from sandbox.editor.bench import Bench
 from sandbox.editor.pointer import Lens
+from sandbox.editor.state import EditorState
 from sandbox.geometry import outlines
+from sandbox.maths import colors
 from sandbox.render.pipeline import Guide
 
 SECTION_COLORS = {"emitters": "#ffb050", "forces": "#58b8ff", "colliders": "#78e090"}
@@ -18,7 +18,7 @@ VELOCITY_COLOR = "#ffffff"
 _FIELD_SPACING = 56  # points
 
 
-def guides(bench: Bench, lens: Lens) -> Iterator[Guide]:
+def guides(bench: EditorState, lens: Lens) -> Iterator[Guide]:
     world, shown, unit = bench.world, bench.shown, lens.view.distance / lens.focal  # m in a point
 
     def arrows(

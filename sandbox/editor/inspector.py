@@ -6,24 +6,24 @@ from typing import Any
 
 from imgui_bundle import imgui
 
-from sandbox.core import paths, tree
-from sandbox.core.declarations import REQUIRED, Kinds, ListOf, Param, Table, params
-from sandbox.core.paths import Keys
-from sandbox.core.values import ValueType
 from sandbox.editor import additions, theme
-from sandbox.editor.bench import Bench
+from sandbox.editor.state import EditorState
 from sandbox.editor.widgets import WIDE, WIDGETS, numbers, words
 from sandbox.editor.widgets.field import Field
 from sandbox.scene import relations
 from sandbox.scene.edits import Remove, Set
 from sandbox.scene.play import Control
+from sandbox.schema import paths, tree
+from sandbox.schema.declarations import REQUIRED, Kinds, ListOf, Param, Table, params
+from sandbox.schema.paths import Keys
+from sandbox.schema.values import ValueType
 
 _LABEL_WIDTH = 122
 _NONE, _NEW_CHILD = "none", "a new emitter"
 
 
 class Inspector:
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: EditorState) -> None:
         self._bench = bench
         # Kinds that were chosen, but cannot be made until a file is named.
         self._awaiting_file: dict[Keys, str] = {}

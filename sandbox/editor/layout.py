@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from sandbox.colliders.collider import Collider
-from sandbox.core import turns
-from sandbox.core.arrays import Array
-from sandbox.core.motion import Placed
-from sandbox.core.values import bounds
-from sandbox.emitters.emitter import Emitter
+from sandbox.compute.arrays import Array
 from sandbox.forces.force import Force
 from sandbox.geometry import outlines
+from sandbox.maths import rotations
+from sandbox.schema.motion import Placed
+from sandbox.schema.values import bounds
+from sandbox.systems.emitters.emitter import Emitter
 from sandbox.world import World
 
 _TURNING_KEYS = ("rotation", "direction", "normal", "axis")
@@ -36,7 +36,7 @@ def turning_key(table: Any) -> str | None:
 def turn_of(table: Any) -> Array:
     if (key := turning_key(table)) is None:
         return np.eye(3)
-    return (turns.from_angles if key == "rotation" else turns.from_up)(getattr(table, key))
+    return (rotations.from_angles if key == "rotation" else rotations.from_up)(getattr(table, key))
 
 
 def outline(thing: Any, time: float, reach: float) -> Array:

@@ -2,28 +2,28 @@
 
 from pathlib import Path
 
-from sandbox.bodies.kinds.network import Network
-from sandbox.bodies.networks.statics import form_of
-from sandbox.bodies.spring_system import SpringSystem
-from sandbox.core import paths, tree
-from sandbox.core.arrays import Array
-from sandbox.core.errors import SandboxError
+from sandbox.compute.arrays import Array
 from sandbox.editor.additions import rounded
+from sandbox.errors import SandboxError
 from sandbox.formfinding.writing import write_files
 from sandbox.scene.edits import Edit, Set
+from sandbox.schema import paths, tree
+from sandbox.systems.bodies.kinds.network import Network
+from sandbox.systems.bodies.networks.statics import form_of
+from sandbox.systems.bodies.soft_body import SoftBody
 
 
-def anchor_moved(system: SpringSystem, node: int, place: Array) -> list[Edit]:
+def anchor_moved(system: SoftBody, node: int, place: Array) -> list[Edit]:
     """What keeps a node at a `place` in the world, if it is a network's anchor."""
-    is_anchor = isinstance(system.body, Network) and not system.blueprint.moving[node]
+    is_anchor = isinstance(system.body, Network) and not system.model.moving[node]
     return [_shift(system, node, place)] if is_anchor else []
 
 
-def anchor_toggled(system: SpringSystem, node: int) -> list[Edit]:
+def anchor_toggled(system: SoftBody, node: int) -> list[Edit]:
     """A new anchor holds its node where it now is. Rules give way to numbers only if they must."""
     body, keys = system.body, ("bodies", system.name)
     assert isinstance(body, Network)
-    if not system.blueprint.pinned[node]:
+    if not system.model.pinned[node]:
         choices = [body.anchors] if isinstance(body.anchors, str) else body.anchors
         anchored = Set(paths.text((*keys, "anchors")), [*choices, node])
         return [_shift(system, node, system.state.position[:, node]), anchored]
@@ -36,7 +36,7 @@ def anchor_toggled(system: SpringSystem, node: int) -> list[Edit]:
     return [Set(paths.text((*keys, key)), value) for key, value in fewer.items()]
 
 
-def export(system: SpringSystem, path: Path) -> str:
+def export(system: SoftBody, path: Path) -> str:
     """Write a network as it stands, and say what was done."""
     body, form = system.body, form_of(system)
     assert isinstance(body, Network)
@@ -50,7 +50,7 @@ def export(system: SpringSystem, path: Path) -> str:
     return "\n".join([said, *(note[0].upper() + note[1:] for note in written.notes())])
 
 
-def _shift(system: SpringSystem, node: int, place: Array) -> Edit:
+def _shift(system: SoftBody, node: int, place: Array) -> Edit:
     body = system.body
     assert isinstance(body, Network)
     shifts = {shift.node: shift.by for shift in body.shifts}

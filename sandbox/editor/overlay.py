@@ -8,16 +8,16 @@ import moderngl
 from imgui_bundle import imgui
 
 from sandbox.editor import gizmo, theme
-from sandbox.editor.bench import Bench
 from sandbox.editor.commands import COMMANDS, is_pressed
 from sandbox.editor.gizmo import im_guizmo
 from sandbox.editor.guides import guides
-from sandbox.editor.hand import Hand
-from sandbox.editor.painter import Painter
+from sandbox.editor.imgui_renderer import ImGuiRenderer
+from sandbox.editor.mouse import MouseInput
 from sandbox.editor.panels import bars, export, networks, notices, plots
 from sandbox.editor.panels.dialogs import Dialogs
 from sandbox.editor.panels.side import SidePanel
 from sandbox.editor.pointer import Lens
+from sandbox.editor.state import EditorState
 from sandbox.editor.theme import BAR, MARGIN, PANEL, TOOLBAR
 from sandbox.render.camera import View
 from sandbox.render.pipeline import Aids
@@ -25,7 +25,10 @@ from sandbox.render.pipeline import Aids
 
 class Overlay:
     def __init__(
-        self, context: moderngl.Context, bench: Bench, depth_at: Callable[[float, float], float]
+        self,
+        context: moderngl.Context,
+        bench: EditorState,
+        depth_at: Callable[[float, float], float],
     ) -> None:
         """`depth_at` is the pipeline's."""
         imgui.set_current_context(imgui.create_context())
@@ -33,8 +36,8 @@ class Overlay:
         io.set_ini_filename("")
         io.set_log_filename("")
         theme.apply()
-        self._bench, self._painter = bench, Painter(context)
-        self.hand, self.plots = Hand(bench, depth_at), plots.Plots(bench)
+        self._bench, self._painter = bench, ImGuiRenderer(context)
+        self.hand, self.plots = MouseInput(bench, depth_at), plots.Plots(bench)
         self._side, self._dialogs = SidePanel(bench), Dialogs(bench, self._painter.upload)
 
     def lay_out(self, points: tuple[float, float], pixels: tuple[int, ...], elapsed: float) -> None:

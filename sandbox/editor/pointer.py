@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.core.arrays import Array
-from sandbox.core.vec import Vec
+from sandbox.compute.arrays import Array
+from sandbox.maths.vec import Vec
 from sandbox.render.camera import View
 from sandbox.world import World, instant_of
 

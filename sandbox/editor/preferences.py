@@ -8,8 +8,8 @@ from typing import Annotated
 import platformdirs
 from pydantic import BaseModel, ConfigDict, Field
 
-from sandbox.core.errors import SandboxError
-from sandbox.core.files import replacing
+from sandbox.errors import SandboxError
+from sandbox.files.access import replacing
 
 HOME_VARIABLE = "PARTICLE_SANDBOX_HOME"
 _MOST_RECENT = 10

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
 from sandbox.editor.pointer import Pick
 from sandbox.forces.force import RATE, Force, Matter, Mutual, Sample
 from sandbox.forces.net_force import NetForce
@@ -23,10 +23,10 @@ def reading(world: World, pick: Pick) -> Reading | None:
     """None once the particle is gone."""
     instant, number, inner = instant_of(world), pick.number, {}
     if (body := instant.bodies.get(pick.name)) and number < body.body.node_count:
-        state, structure = body.state, body.rig.structure
+        state, structure = body.state, body.solver_data.structure
         position, velocity, age = state.position[:, number], state.velocity[:, number], state.age
         charge = np.broadcast_to(body.body.charge, structure.mass.shape)[number]
-        matter = Matter(structure.mass[number], body.blueprint.radius, charge)
+        matter = Matter(structure.mass[number], body.model.radius, charge)
         if (joined := (structure.springs.ends == number).any(axis=1)).any():
             lines = state.position.T[structure.springs.ends[joined].sum(axis=1) - number] - position
             inner["springs"] = (

@@ -14,11 +14,11 @@ from threading import Event
 
 import filelock
 
-from sandbox.core.errors import SandboxError
 from sandbox.editor import copies
 from sandbox.editor.copies import Copy
 from sandbox.editor.document import Document
 from sandbox.editor.preferences import user_folder
+from sandbox.errors import SandboxError
 
 
 class Recovery:

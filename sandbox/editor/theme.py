@@ -2,8 +2,8 @@
 
 from imgui_bundle import imgui
 
-from sandbox.core import colors
-from sandbox.core.files import font_folder
+from sandbox.files.access import font_folder
+from sandbox.maths import colors
 
 # Font Awesome's code points.
 PLAY, PAUSE, STEP, BACK, RESET = "\uf04b", "\uf04c", "\uf051", "\uf048", "\uf2ea"

@@ -10,10 +10,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from sandbox.core.arrays import Array
-from sandbox.emitters.curves import looks_now
-from sandbox.export.footage import Moment
+from sandbox.compute.arrays import Array
+from sandbox.export.frame_times import Moment
 from sandbox.render.camera import View
+from sandbox.systems.emitters.curves import looks_now
 from sandbox.world import Instant
 
 _FAINT = 4  # Of 255: less alpha than this is not seen.

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
-from sandbox.core import limits
-from sandbox.core.errors import SandboxError
-from sandbox.core.files import writable
-from sandbox.export import footage, looping, sequences
-from sandbox.export.footage import Timing
+from sandbox import limits
+from sandbox.errors import SandboxError
+from sandbox.export import frame_times, looping, sequences
+from sandbox.export.frame_times import Timing
 from sandbox.export.pictures import FORMATS, Format
 from sandbox.export.pictures.sheet import Grid
 from sandbox.export.progress import Progress
+from sandbox.files.access import writable
 from sandbox.history.run import Run
 from sandbox.render.camera import View
 from sandbox.scene.document import Scene
@@ -41,7 +41,7 @@ class Job:
 
     @property
     def run(self) -> Run:
-        return self.source if isinstance(self.source, Run) else footage.run_of(self.source)
+        return self.source if isinstance(self.source, Run) else frame_times.run_of(self.source)
 
     @property
     def frame_size(self) -> tuple[int, int]:
@@ -119,7 +119,9 @@ class Job:
         if seconds:
             return start, seconds
         life = (
-            (0.0, source.seconds) if isinstance(source, Run) else footage.life_of(source, progress)
+            (0.0, source.seconds)
+            if isinstance(source, Run)
+            else frame_times.life_of(source, progress)
         )
         if life and self.sheet and self.start is None and not self.loop:
             start = life[0]  # No cell is spent on waiting.

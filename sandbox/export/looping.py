@@ -16,22 +16,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from sandbox.bodies.spring_system import SpringSystem
-from sandbox.core import limits, paths
-from sandbox.core.columns import Columns
-from sandbox.core.errors import SandboxError
-from sandbox.core.values import bounds
-from sandbox.emitters.drawing import Ribbon, Strand
-from sandbox.emitters.emitter import Emitter
-from sandbox.emitters.population import parents_first
-from sandbox.emitters.system import ParticleSystem, SystemState, trail_interval
-from sandbox.export.footage import EVER, Moment, Timing, run_up
+from sandbox import limits
+from sandbox.appearance.drawing import Ribbon, Strand
+from sandbox.compute.buffers import Buffers
+from sandbox.errors import SandboxError
+from sandbox.export.frame_times import EVER, Moment, Timing, run_up
 from sandbox.export.progress import Progress
 from sandbox.forces.force import Mutual
 from sandbox.render.camera import View
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Replace, with_values
 from sandbox.scene.footprint import footprint_of
+from sandbox.schema import paths
+from sandbox.schema.values import bounds
+from sandbox.systems.bodies.soft_body import SoftBody
+from sandbox.systems.emitters.actor import EmitterActor, EmitterState, trail_interval
+from sandbox.systems.emitters.emitter import Emitter
+from sandbox.systems.emitters.system import parents_first
 from sandbox.world import Instant, World, bytes_of, instant_at
 
 _DISSOLVE = 0.4  # Of the loop.
@@ -170,10 +171,10 @@ def _joined(main: Instant, others: list[Instant]) -> Instant:
     return main._replace(systems={name: _pooled(name, [main, *others]) for name in main.systems})
 
 
-def _pooled(name: str, instants: list[Instant]) -> ParticleSystem:
+def _pooled(name: str, instants: list[Instant]) -> EmitterActor:
     """One emitter's particles from all the instants, in a system that is only to be drawn."""
     system = copy.copy(instants[0].systems[name])
-    system.state = SystemState(pool := Columns(system.state.pool.widths))
+    system.state = EmitterState(pool := Buffers(system.state.pool.declared.values()))
     pool.extend(sum(instant.systems[name].state.pool.count for instant in instants))
     start = 0
     for instant in instants:
@@ -187,7 +188,7 @@ def _pooled(name: str, instants: list[Instant]) -> ParticleSystem:
     return system
 
 
-def _morph(body: SpringSystem, other: SpringSystem, share: float) -> SpringSystem | None:
+def _morph(body: SoftBody, other: SoftBody, share: float) -> SoftBody | None:
     """Part of the way from one to the other, if they are whole in the same places."""
     own, theirs = body.state, other.state
     if not body.body.most_springs or own.trail or not np.array_equal(own.torn, theirs.torn):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from sandbox.core.files import replacing, writable, writing_to
+from sandbox.files.access import replacing, writable, writing_to
 
 _NUMBER = re.compile(r"%0?(\d?)d(?![a-z])|(#{2,9})")
 

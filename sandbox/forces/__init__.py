@@ -1,6 +1,5 @@
 """Forces, a file for each kind. They act on emitted particles and on bodies alike."""
 
-from sandbox.core.declarations import Kinds
 from sandbox.forces.attractor import Attractor
 from sandbox.forces.blast import Blast
 from sandbox.forces.buoyancy import Buoyancy
@@ -12,6 +11,7 @@ from sandbox.forces.stokes import Stokes
 from sandbox.forces.turbulence import Turbulence
 from sandbox.forces.vortex import Vortex
 from sandbox.forces.wall import Wall
+from sandbox.schema.declarations import Kinds
 
 FORCES = Kinds(
     Gravity,

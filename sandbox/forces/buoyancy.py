@@ -1,9 +1,9 @@
 import numpy as np
 
-from sandbox.core.arrays import Table
-from sandbox.core.declarations import POSITIVE, declare, param
-from sandbox.core.values import Number
+from sandbox.compute.arrays import Table
 from sandbox.forces.force import PULL, Force, Sample
+from sandbox.schema.declarations import POSITIVE, declare, param
+from sandbox.schema.values import Number
 
 
 @declare

@@ -8,12 +8,12 @@ from typing import Any, ClassVar, NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from sandbox.core.arrays import Array, Table, frozen
-from sandbox.core.declarations import declare, param, params
-from sandbox.core.errors import SandboxError
-from sandbox.core.values import Integer, Number, Switch, Vector
+from sandbox.compute.arrays import Array, Table, frozen
+from sandbox.errors import SandboxError
 from sandbox.forces import FORCES
 from sandbox.forces.force import RATE, Force, Sample
+from sandbox.schema.declarations import declare, param, params
+from sandbox.schema.values import Integer, Number, Switch, Vector
 
 F = TypeVar("F", bound=Callable[..., Any])
 

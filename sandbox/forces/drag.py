@@ -1,8 +1,8 @@
-from sandbox.core.arrays import Table
-from sandbox.core.declarations import NOT_NEGATIVE, declare, param
-from sandbox.core.values import Number
+from sandbox.compute.arrays import Table
 from sandbox.forces.force import Sample, add_drag
 from sandbox.forces.wind import Windy
+from sandbox.schema.declarations import NOT_NEGATIVE, declare, param
+from sandbox.schema.values import Number
 
 
 @declare

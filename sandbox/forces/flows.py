@@ -6,14 +6,14 @@ from typing import Annotated, ClassVar
 
 import numpy as np
 
-from sandbox.core.arrays import Array, Layout, Table
-from sandbox.core.assets import Asset, read_with
-from sandbox.core.bounds import FASTEST, clamped_array
-from sandbox.core.declarations import LARGEST, POSITIVE, REQUIRED, Kind, Kinds, declare, param
-from sandbox.core.jit import kernel
-from sandbox.core.motion import Placed
-from sandbox.core.values import Number, ValueType, Vector
-from sandbox.core.vec import ZERO, Vec, load, store, wide
+from sandbox.compute.arrays import Array, Layout, Table
+from sandbox.compute.jit import kernel
+from sandbox.maths.bounds import FASTEST, clamped_array
+from sandbox.maths.vec import ZERO, Vec, load, store, wide
+from sandbox.schema.assets import Asset, read_with
+from sandbox.schema.declarations import LARGEST, POSITIVE, REQUIRED, Kind, Kinds, declare, param
+from sandbox.schema.motion import Placed
+from sandbox.schema.values import Number, ValueType, Vector
 
 Samples = Annotated[Array, Layout(np.float32, 4)]
 

@@ -13,14 +13,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import model_validator
 
-from sandbox.core.arrays import Array, Row, Table
-from sandbox.core.declarations import Kind, declare, param
-from sandbox.core.errors import MisfitError
-from sandbox.core.jit import inline
-from sandbox.core.things import Influence
-from sandbox.core.vec import Vec, load, store
+from sandbox.compute.arrays import Array, Row, Table
+from sandbox.compute.jit import inline
+from sandbox.errors import MisfitError
 from sandbox.forces.region import REGIONS, Region
 from sandbox.geometry import outlines
+from sandbox.maths.vec import Vec, load, store
+from sandbox.schema.declarations import Kind, declare, param
+from sandbox.schema.objects import Influence
 
 PULL, RATE = 0, 3
 FASTEST_RATE = 1e12  # 1/s. Any more is just as instant, and could overflow.
@@ -79,7 +79,7 @@ class Force(Kind, Influence, ABC):
 
 @declare
 class Mutual(Force):
-    """One that acts between particles. `sandbox.mutual` applies it, to all of them at once."""
+    """One that acts between particles. A system applies it, to all of them at once."""
 
     def add_to(self, field: Table, sample: Sample) -> None:
         """It adds nothing to a field."""

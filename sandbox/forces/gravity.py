@@ -1,9 +1,9 @@
 import numpy as np
 
-from sandbox.core.arrays import Array, Table
-from sandbox.core.declarations import declare, param
-from sandbox.core.values import Vector
+from sandbox.compute.arrays import Array, Table
 from sandbox.forces.force import RATE, Force, Sample
+from sandbox.schema.declarations import declare, param
+from sandbox.schema.values import Vector
 
 
 @declare

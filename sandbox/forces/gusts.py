@@ -1,10 +1,10 @@
-from sandbox.core.arrays import Table
-from sandbox.core.declarations import NOT_NEGATIVE, declare, param
-from sandbox.core.jit import kernel
-from sandbox.core.values import Direction, Number
-from sandbox.core.vec import UP, Vec, cast, cross, dot, load, unit
+from sandbox.compute.arrays import Table
+from sandbox.compute.jit import kernel
 from sandbox.forces.force import Force, Sample, add_pull
 from sandbox.forces.waves import wave
+from sandbox.maths.vec import UP, Vec, cast, cross, dot, load, unit
+from sandbox.schema.declarations import NOT_NEGATIVE, declare, param
+from sandbox.schema.values import Direction, Number
 
 # Unrelated wavelengths, so that the pattern does not repeat.
 _RIPPLES = (1.0, 0.437, 0.271)

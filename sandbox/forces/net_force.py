@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from sandbox.core.arrays import Table
-from sandbox.core.blocks import scratch
-from sandbox.core.errors import SandboxError
+from sandbox.compute.arrays import Table
+from sandbox.compute.scheduler import scratch
+from sandbox.errors import SandboxError
 from sandbox.forces.force import Force, Matter, Mutual, Sample
 
 

@@ -1,12 +1,12 @@
 import numpy as np
 
-from sandbox.core.arrays import Row, Table
-from sandbox.core.declarations import NOT_NEGATIVE, declare, param
-from sandbox.core.jit import kernel
-from sandbox.core.values import Number
-from sandbox.core.vec import Vec, cast, length, load
+from sandbox.compute.arrays import Row, Table
+from sandbox.compute.jit import kernel
 from sandbox.forces.force import FASTEST_RATE, RATE, Sample, add_pull
 from sandbox.forces.wind import Windy
+from sandbox.maths.vec import Vec, cast, length, load
+from sandbox.schema.declarations import NOT_NEGATIVE, declare, param
+from sandbox.schema.values import Number
 
 
 @kernel

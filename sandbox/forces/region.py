@@ -3,13 +3,13 @@
 import math
 from abc import ABC, abstractmethod
 
-from sandbox.core.arrays import Array, Table
-from sandbox.core.declarations import NOT_NEGATIVE, Kind, Kinds, declare, param
-from sandbox.core.jit import kernel
-from sandbox.core.motion import Placed
-from sandbox.core.values import Number, Vector
-from sandbox.core.vec import ZERO, Vec, cast, load
+from sandbox.compute.arrays import Array, Table
+from sandbox.compute.jit import kernel
 from sandbox.geometry import outlines
+from sandbox.maths.vec import ZERO, Vec, cast, load
+from sandbox.schema.declarations import NOT_NEGATIVE, Kind, Kinds, declare, param
+from sandbox.schema.motion import Placed
+from sandbox.schema.values import Number, Vector
 
 
 @kernel

@@ -3,11 +3,11 @@ from typing import Annotated
 
 from numpy.typing import ArrayLike
 
-from sandbox.core.arrays import Table
-from sandbox.core.declarations import NOT_NEGATIVE, declare, param
-from sandbox.core.values import Number
+from sandbox.compute.arrays import Table
 from sandbox.forces.flows import FLOWS, Flow, UniformFlow
 from sandbox.forces.force import Force, Sample, add_drag
+from sandbox.schema.declarations import NOT_NEGATIVE, declare, param
+from sandbox.schema.values import Number
 
 
 @declare

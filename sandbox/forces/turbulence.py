@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core.arrays import Array, Table
-from sandbox.core.declarations import NOT_NEGATIVE, SHARE, declare, param
-from sandbox.core.jit import inline, kernel
-from sandbox.core.values import Integer, Number, Vector
-from sandbox.core.vec import Vec, load, store
+from sandbox.compute.arrays import Array, Table
+from sandbox.compute.jit import inline, kernel
 from sandbox.forces.force import PULL, Force, Sample
 from sandbox.forces.waves import ARC_PEAK, MEAN_SQUARE, arcs
+from sandbox.maths.vec import Vec, load, store
+from sandbox.schema.declarations import NOT_NEGATIVE, SHARE, declare, param
+from sandbox.schema.values import Integer, Number, Vector
 
 WAVES_PER_OCTAVE = 8
 NUMBER, AMPLITUDE, PHASE, FREQUENCY = 0, 3, 6, 7

@@ -1,11 +1,11 @@
-from sandbox.core.arrays import Array, Table
-from sandbox.core.declarations import NOT_NEGATIVE, POSITIVE, declare, param
-from sandbox.core.jit import kernel
-from sandbox.core.motion import Placed
-from sandbox.core.values import Direction, Number
-from sandbox.core.vec import Vec, cast, dot, load, unit
+from sandbox.compute.arrays import Array, Table
+from sandbox.compute.jit import kernel
 from sandbox.forces.force import Force, Sample, add_pull
 from sandbox.geometry import outlines
+from sandbox.maths.vec import Vec, cast, dot, load, unit
+from sandbox.schema.declarations import NOT_NEGATIVE, POSITIVE, declare, param
+from sandbox.schema.motion import Placed
+from sandbox.schema.values import Direction, Number
 
 
 @kernel

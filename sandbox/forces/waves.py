@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core.jit import inline
+from sandbox.compute.jit import inline
 
 ARC_PEAK = 1 / 16
 MEAN_SQUARE = 8 / 15  # Of `wave`.

@@ -2,9 +2,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Self
 
-from sandbox.core.declarations import declare, param
-from sandbox.core.values import Name, Vector
 from sandbox.forces.force import Force, Sample
+from sandbox.schema.declarations import declare, param
+from sandbox.schema.values import Name, Vector
 
 
 @declare

@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from sandbox.core.arrays import Array
-from sandbox.core.errors import SandboxError, suggest
+from sandbox.compute.arrays import Array
+from sandbox.errors import SandboxError, suggest
 from sandbox.formfinding import arguments
 from sandbox.formfinding.shape import incidence, norms
 from sandbox.geometry.drawings.net import Net

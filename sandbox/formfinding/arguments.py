@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.core.arrays import Array
-from sandbox.core.errors import SandboxError
+from sandbox.compute.arrays import Array
+from sandbox.errors import SandboxError
 from sandbox.geometry.graphs import parts
 
 _MOST_NAMED = 12

@@ -7,8 +7,8 @@ CᵀQC x = p, where C takes nodes to the vectors along edges.
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.core.arrays import Array
-from sandbox.core.errors import SandboxError
+from sandbox.compute.arrays import Array
+from sandbox.errors import SandboxError
 from sandbox.formfinding import arguments
 from sandbox.formfinding.shape import Shape, factorised, incidence, shape_of
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import count
 
-from sandbox.core.names import canonical, on_one_line
+from sandbox.files.escaping import canonical, on_one_line
 from sandbox.geometry.obj import without_comment
 
 _LONGEST = 255  # characters, as in a DXF

@@ -17,8 +17,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.core.arrays import Array
-from sandbox.core.errors import SandboxError
+from sandbox.compute.arrays import Array
+from sandbox.errors import SandboxError
 from sandbox.formfinding import arguments
 from sandbox.formfinding.shape import factorised, incidence, norms
 from sandbox.formfinding.warp import Panels, twist, twist_gradient

@@ -2,8 +2,8 @@ import math
 import numbers
 import os
 
-from sandbox.core.errors import SandboxError
-from sandbox.core.files import as_typed
+from sandbox.errors import SandboxError
+from sandbox.files.access import as_typed
 from sandbox.geometry.drawings import read_sketch
 from sandbox.geometry.drawings.net import Net
 from sandbox.geometry.drawings.welding import welded

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.core.arrays import Array
-from sandbox.core.errors import SandboxError
+from sandbox.compute.arrays import Array
+from sandbox.errors import SandboxError
 from sandbox.formfinding import arguments
 
 

@@ -2,8 +2,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from sandbox.core.arrays import Array
-from sandbox.core.errors import SandboxError
+from sandbox.compute.arrays import Array
+from sandbox.errors import SandboxError
 from sandbox.geometry.drawings.net import Net
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
 from sandbox.formfinding.shape import norms
 from sandbox.geometry.drawings.net import Faces, sides_of
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.core.arrays import Array
-from sandbox.core.errors import SandboxError
-from sandbox.core.files import replacing, writable
-from sandbox.core.names import as_cell
+from sandbox.compute.arrays import Array
+from sandbox.errors import SandboxError
+from sandbox.files.access import replacing, writable
+from sandbox.files.escaping import as_cell
 from sandbox.formfinding.layers import written_names
 from sandbox.formfinding.shape import Shape, incidence, norms
 from sandbox.geometry.drawings.net import Net, sides_of

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.core.arrays import Array, IndexTable, Indices, Table64
-from sandbox.core.jit import inline, kernel
+from sandbox.compute.arrays import Array, IndexTable, Indices, Table64
+from sandbox.compute.jit import inline, kernel
 
 
 class Bvh(NamedTuple):

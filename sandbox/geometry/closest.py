@@ -1,7 +1,7 @@
 """The closest points of a point and a triangle, and of two segments. For float64."""
 
-from sandbox.core.jit import inline
-from sandbox.core.vec import Vec, cross, dot
+from sandbox.compute.jit import inline
+from sandbox.maths.vec import Vec, cross, dot
 
 
 @inline

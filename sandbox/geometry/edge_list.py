@@ -8,14 +8,14 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from sandbox.core.arrays import Array
-from sandbox.core.assets import Asset, read_with
-from sandbox.core.files import read_text
-from sandbox.core.names import canonical
-from sandbox.core.values import ValueType
+from sandbox.compute.arrays import Array
+from sandbox.files.access import read_text
+from sandbox.files.escaping import canonical
 from sandbox.geometry.edge_columns import Layout, layout_of, named_pairs, names_in
 from sandbox.geometry.mesh import pair_keys
 from sandbox.geometry.tables import Row, listed, rows_of
+from sandbox.schema.assets import Asset, read_with
+from sandbox.schema.values import ValueType
 
 # Unlike #python, which may be a node, and `#,source,target`, which is a header.
 _COMMENT = re.compile(r"\s*(#( |$|#|[*=-]{2})|%( |$|%)|sep=)")

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
 
 
 def adjacency(count: int, edges: Array, weights: ArrayLike = 1.0) -> Any:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
 from sandbox.geometry.normals import vertex_areas
 
 _KEY_BASE = 2**31

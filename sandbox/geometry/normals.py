@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from sandbox.core.arrays import Array, IndexTable, Table64
-from sandbox.core.jit import kernel
-from sandbox.core.vec import cross, load, store
+from sandbox.compute.arrays import Array, IndexTable, Table64
+from sandbox.compute.jit import kernel
+from sandbox.maths.vec import cross, load, store
 
 
 def vertex_areas(position: Array, triangles: Array) -> Array:

@@ -8,11 +8,11 @@ from typing import Annotated
 
 import numpy as np
 
-from sandbox.core.assets import Asset, read_with
-from sandbox.core.declarations import LARGEST
-from sandbox.core.files import read_text
-from sandbox.core.values import ValueType
+from sandbox.files.access import read_text
 from sandbox.geometry.mesh import Mesh
+from sandbox.schema.assets import Asset, read_with
+from sandbox.schema.declarations import LARGEST
+from sandbox.schema.values import ValueType
 
 _NAME = re.compile(r"\s*[go]\s+(?!#+(\s|$))\S+(\s+(?!#(?!\d))\S+)*")
 

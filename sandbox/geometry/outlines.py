@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
 
 NONE = np.zeros((0, 2, 3))
 

@@ -6,7 +6,7 @@ shell. A patch with one side only, as a Möbius strip has, cannot agree and is l
 
 import numpy as np
 
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
 from sandbox.geometry.mesh import Mesh, edge_keys
 
 _FLAT = 1e-9  # Of area to the power of 3/2: a shell with less volume has no inside.

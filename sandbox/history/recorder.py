@@ -1,13 +1,13 @@
 """Gathering what is played into runs."""
 
+from sandbox.history.rewind import RewindHistory
 from sandbox.history.run import CameraTrack, Key, Run, Take
-from sandbox.history.timeline import Timeline
 
 
 class Recorder:
     def __init__(self) -> None:
         self._camera = CameraTrack()
-        self._timeline: Timeline | None = None
+        self._timeline: RewindHistory | None = None
         self._takes: list[Take] = []
         self._start: float | None = None  # Of the take that is being recorded.
 
@@ -20,7 +20,7 @@ class Recorder:
         """Of the recording so far."""
         return self._recording().seconds
 
-    def follow(self, timeline: Timeline) -> None:
+    def follow(self, timeline: RewindHistory) -> None:
         """A new world has begun. A recording goes on into it."""
         if self.is_recording:
             self._takes, self._start = list(self._recording().takes), 0.0

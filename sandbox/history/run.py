@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.actions import Action
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
 from sandbox.render.camera import View
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Edit, Replace
 from sandbox.world import Entry, World, watch
+from sandbox.world.actions import Action
 
 SUFFIX = ".run"
 

@@ -11,19 +11,20 @@ from typing import Annotated, Any, Literal
 import pydantic
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
-from sandbox.actions import Action, Burst, Cut, Exert, LetGo, Pull, Scatter, Settle, Start
-from sandbox.core import limits, paths, tree
-from sandbox.core.declarations import LARGEST
-from sandbox.core.errors import SandboxError
-from sandbox.core.files import as_typed, read_text, replacing
+from sandbox import limits
+from sandbox.errors import SandboxError
+from sandbox.files.access import as_typed, read_text, replacing
 from sandbox.history.run import Key, Run, Take
-from sandbox.mutual import FORCES
 from sandbox.render.camera import View
 from sandbox.scene import validation
 from sandbox.scene.document import ROOT, Origin, Scene
 from sandbox.scene.edits import Add, Edit, Move, Remove, Rename, Replace, Set
 from sandbox.scene.saving import as_data
+from sandbox.schema import paths, tree
+from sandbox.schema.declarations import LARGEST
+from sandbox.systems.mutual import FORCES
 from sandbox.world import Entry
+from sandbox.world.actions import Action, Burst, Cut, Exert, LetGo, Pull, Scatter, Settle, Start
 
 FORMAT = 1
 

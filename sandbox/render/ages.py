@@ -8,7 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
 
 _BITS = 24  # Of a float32's significand. A sum of more than 2^24 steps no longer grows.
 

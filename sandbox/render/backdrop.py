@@ -3,7 +3,7 @@
 import moderngl
 import numpy as np
 
-from sandbox.core import colors
+from sandbox.maths import colors
 from sandbox.render.gpu import Owner, assign
 from sandbox.scene.document import Scene
 

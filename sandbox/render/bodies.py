@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from sandbox.bodies import drawing
-from sandbox.bodies.blueprint import Blueprint
-from sandbox.bodies.kinds.graph import Graph
-from sandbox.bodies.spring_system import SpringSystem
-from sandbox.core import colors
-from sandbox.core.arrays import Array
-from sandbox.core.vec import Vec
+from sandbox.compute.arrays import Array
 from sandbox.geometry.mesh import Mesh
+from sandbox.maths import colors
+from sandbox.maths.vec import Vec
 from sandbox.render.lines import Lines
 from sandbox.render.rods import Rods
 from sandbox.render.surfaces import Surface, SurfacePrograms
 from sandbox.scene.marks import Words
+from sandbox.systems.bodies import drawing
+from sandbox.systems.bodies.kinds.graph import Graph
+from sandbox.systems.bodies.model import BodyModel
+from sandbox.systems.bodies.soft_body import SoftBody
 from sandbox.world import Instant
 
 _COMPRESSED, _SLACK, _TAUT = map(colors.linear, ("#1f6bff", "#b9bcc2", "#ff2a1a"))
@@ -21,7 +21,7 @@ _PIN = colors.linear("#6a707c")
 _MOST_TRAILED, _MOST_NAMED = 512, 300  # nodes
 
 
-def shown_position(system: SpringSystem, instant: Instant) -> Array:
+def shown_position(system: SoftBody, instant: Instant) -> Array:
     """(n, 3), m."""
     state = system.state
     position: Array = state.position + (state.previous - state.position) * (
@@ -30,16 +30,16 @@ def shown_position(system: SpringSystem, instant: Instant) -> Array:
     return position.T
 
 
-def shows_faces(system: SpringSystem) -> bool:
+def shows_faces(system: SoftBody) -> bool:
     """Faces that were listed by hand always show."""
-    structure = system.rig.structure
+    structure = system.solver_data.structure
     return bool(len(structure.faces)) and (
         isinstance(system.body.draw, drawing.Surface) or not structure.spacing
     )
 
 
-def surface_of(programs: SurfacePrograms, blueprint: Blueprint) -> Surface:
-    structure, look = blueprint.structure, blueprint.body.draw
+def surface_of(programs: SurfacePrograms, model: BodyModel) -> Surface:
+    structure, look = model.structure, model.body.draw
     look = look if isinstance(look, drawing.Surface) else drawing.Surface(pattern="plain")
     low, size = structure.position.min(axis=0), np.ptp(structure.position, axis=0)
     material: Array = (structure.position - low - size / 2) / size.max() * look.repeats
@@ -52,7 +52,7 @@ def surface_of(programs: SurfacePrograms, blueprint: Blueprint) -> Surface:
     image = look.image.content if look.image else None
     surface = Surface(programs, Mesh(structure.position, structure.faces), material, image)
     surface.uniforms.update(
-        albedo=colors.linear(blueprint.body.color),
+        albedo=colors.linear(model.body.color),
         second_albedo=colors.linear(look.second_color),
         design=-1 if look.image else drawing.PATTERNS.index(look.pattern),
         repeats=look.repeats,
@@ -62,9 +62,9 @@ def surface_of(programs: SurfacePrograms, blueprint: Blueprint) -> Surface:
     return surface
 
 
-def add_rods(rods: Rods, system: SpringSystem, position: Array) -> None:
+def add_rods(rods: Rods, system: SoftBody, position: Array) -> None:
     look = system.body.draw
-    structure = system.rig.structure
+    structure = system.solver_data.structure
     color = colors.linear(system.body.color)
     main = ~structure.springs.is_brace
     if isinstance(look, drawing.Diagram):
@@ -75,10 +75,10 @@ def add_rods(rods: Rods, system: SpringSystem, position: Array) -> None:
         usual = (
             1.5 * look.thickness
             if structure.spacing
-            else 2 * system.blueprint.radius or 4 * look.thickness
+            else 2 * system.model.radius or 4 * look.thickness
         )
         size = usual if look.node_size is None else look.node_size
-        is_still = ~system.blueprint.moving
+        is_still = ~system.model.moving
         rods.add("ball", _points(position[~is_still]), size / 2, color, 0.5)
         rods.add(
             "ball",
@@ -93,7 +93,9 @@ def add_rods(rods: Rods, system: SpringSystem, position: Array) -> None:
         )
         rods.add("ball", _points(position), look.thickness / 2, color, look.shine)
     elif isinstance(look, drawing.Surface):
-        rods.add("tube", position[system.rig.threads], structure.spacing / 14 or 0.01, color, 0.0)
+        rods.add(
+            "tube", position[system.solver_data.threads], structure.spacing / 14 or 0.01, color, 0.0
+        )
 
 
 def tension_colors(share: Array) -> Array:
@@ -104,10 +106,10 @@ def tension_colors(share: Array) -> Array:
     return mixed
 
 
-def add_trails(lines: Lines, system: SpringSystem, position: Array, time: float) -> None:
+def add_trails(lines: Lines, system: SoftBody, position: Array, time: float) -> None:
     if not (trail := system.body.trail) or not system.state.trail:
         return
-    nodes = np.flatnonzero(system.blueprint.moving)
+    nodes = np.flatnonzero(system.model.moving)
     nodes = nodes[:: len(nodes) // _MOST_TRAILED + 1]
     times, places = zip((time, position.T), *system.state.trail, strict=True)
     ago = (time - np.array(times)).clip(0)
@@ -118,7 +120,7 @@ def add_trails(lines: Lines, system: SpringSystem, position: Array, time: float)
     lines.add(ends, colors.linear(trail.color or system.body.color), opacity)
 
 
-def names(system: SpringSystem, position: Array) -> list[Words]:
+def names(system: SoftBody, position: Array) -> list[Words]:
     if not (isinstance(graph := system.body, Graph) and graph.label_size):
         return []
     above = position[:_MOST_NAMED] + np.array([0, graph.label_size, 0])

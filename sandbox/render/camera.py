@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pyglm import glm
 
-from sandbox.render.optics import Optics
+from sandbox.render.camera_matrices import CameraMatrices
 from sandbox.scene.settings import Camera
 
 # A scene's camera, or the 4×4 matrix projection × view.
@@ -70,9 +70,9 @@ class View:
         lens[3, 0] = self.lens_shift
         return glm.dmat4(self.distance) * lens
 
-    def optics(self, size: tuple[float, float]) -> Optics:
+    def optics(self, size: tuple[float, float]) -> CameraMatrices:
         matrix = self.projection(size[0] / size[1]) * self.looking()
-        return Optics.of(np.array(matrix.to_list()).T, tuple(self.eye))
+        return CameraMatrices.of(np.array(matrix.to_list()).T, tuple(self.eye))
 
     def toward(self, other: Self, share: float) -> Self:
         """Part of the way to another view."""
@@ -99,6 +99,6 @@ class View:
         return replace(self, distance=min(max(self.distance * 0.88**notches, 1e-6), 1e10))
 
 
-def optics_of(camera: View | AnyCamera, size: tuple[int, int]) -> Optics:
+def optics_of(camera: View | AnyCamera, size: tuple[int, int]) -> CameraMatrices:
     view = View.of(camera) if isinstance(camera, Camera) else camera
-    return view.optics(size) if isinstance(view, View) else Optics.of(cast(ArrayLike, view))
+    return view.optics(size) if isinstance(view, View) else CameraMatrices.of(cast(ArrayLike, view))

@@ -5,7 +5,7 @@ from typing import Any
 
 import moderngl
 
-from sandbox.core.errors import MachineError
+from sandbox.errors import MachineError
 
 # Users have the versioned libraries; the plain names come only with development packages.
 LINUX_LIBRARIES = {"libgl": "libGL.so.1"} if sys.platform == "linux" else {}

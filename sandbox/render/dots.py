@@ -4,13 +4,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from sandbox.bodies.drawing import Dots
-from sandbox.bodies.spring_system import SpringSystem
-from sandbox.core import colors
-from sandbox.core.blocks import Scheduler
-from sandbox.emitters import drawing
-from sandbox.emitters.emitter import Emitter
-from sandbox.emitters.system import ParticleSystem
+from sandbox.appearance import drawing
+from sandbox.compute.scheduler import Scheduler
+from sandbox.maths import colors
+from sandbox.systems.bodies.drawing import Dots
+from sandbox.systems.bodies.soft_body import SoftBody
+from sandbox.systems.emitters.actor import EmitterActor
+from sandbox.systems.emitters.emitter import Emitter
 
 _DRAWINGS = {
     "glow": drawing.Sprite(),
@@ -21,11 +21,11 @@ _DRAWINGS = {
 _ALONE = Scheduler(1)
 
 
-def as_particles(body: SpringSystem) -> ParticleSystem | None:
+def as_particles(body: SoftBody) -> EmitterActor | None:
     look, state = body.body.draw, body.state
     if not (isinstance(look, Dots) and body.is_running):
         return None
-    system = ParticleSystem(_ALONE)
+    system = EmitterActor(_ALONE)
     system.emitter, pool = _emitter(look), system.state.pool
     pool.extend(count := body.body.node_count)
     pool["position"][:] = state.position

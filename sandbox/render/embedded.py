@@ -2,7 +2,7 @@
 
 import moderngl
 
-from sandbox.core.errors import SandboxError
+from sandbox.errors import SandboxError
 from sandbox.render import quality
 from sandbox.render.camera import AnyCamera, optics_of
 from sandbox.render.frame import Shot

@@ -7,12 +7,12 @@ import moderngl
 import numpy as np
 from pyglm import glm
 
-from sandbox.core import colors
-from sandbox.core.arrays import Array
-from sandbox.core.vec import UP, Vec, unit
+from sandbox.compute.arrays import Array
+from sandbox.maths import colors
+from sandbox.maths.vec import UP, Vec, unit
+from sandbox.render.camera_matrices import CameraMatrices
 from sandbox.render.gpu import FRAME_BINDING, Owner
 from sandbox.render.lights import MOST_LIGHTS, brightest_lights
-from sandbox.render.optics import Optics
 from sandbox.render.quality import Quality
 from sandbox.scene.document import Scene
 from sandbox.world import Instant
@@ -48,7 +48,7 @@ class Shot(NamedTuple):
     """All that decides one picture."""
 
     instant: Instant
-    optics: Optics
+    optics: CameraMatrices
     size: tuple[int, int]  # pixels
     quality: Quality
     transparent: bool = False  # It then has no sky, ground or fog.

@@ -6,7 +6,7 @@ from typing import Any, Protocol, TypeVar
 
 import moderngl
 
-from sandbox.core.files import bundled_folder
+from sandbox.files.access import bundled_folder
 
 # Each sampler has one texture unit in all programs.
 UNITS = {

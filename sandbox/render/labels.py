@@ -7,9 +7,9 @@ import moderngl
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from sandbox.core import colors
-from sandbox.core.arrays import Array
-from sandbox.core.files import font_folder
+from sandbox.compute.arrays import Array
+from sandbox.files.access import font_folder
+from sandbox.maths import colors
 from sandbox.render.gpu import UNITS, Owner, assign
 from sandbox.render.surfaces import fitted_texture
 from sandbox.scene.marks import Words

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.core.arrays import Array
-from sandbox.core.vec import Vec
+from sandbox.compute.arrays import Array
+from sandbox.maths.vec import Vec
 
 _MOST_SLICES = 24
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from sandbox.core import colors
-from sandbox.core.arrays import Array
-from sandbox.emitters.curves import SAMPLES, curves_of
+from sandbox.compute.arrays import Array
+from sandbox.maths import colors
+from sandbox.systems.emitters.curves import SAMPLES, curves_of
 from sandbox.world import Instant
 
 MOST_LIGHTS = 8

@@ -4,7 +4,7 @@ import moderngl
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
 from sandbox.render.gpu import Owner
 
 

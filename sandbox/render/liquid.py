@@ -2,7 +2,7 @@
 
 import moderngl
 
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
 from sandbox.render.gpu import UNITS, Owner, assign
 from sandbox.render.records import SIZE
 from sandbox.render.stream import Stream

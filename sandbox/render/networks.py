@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from sandbox.bodies.drawing import Surface as Smooth
-from sandbox.bodies.kinds.network import Network
-from sandbox.bodies.networks.rigging import Rigging, rigging_of
-from sandbox.bodies.networks.statics import form_of
-from sandbox.bodies.spring_system import SpringSystem
-from sandbox.core import colors
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
 from sandbox.formfinding.shape import norms
 from sandbox.geometry.mesh import Mesh
+from sandbox.maths import colors
 from sandbox.render.rods import Rods
 from sandbox.render.surfaces import Surface, SurfacePrograms
 from sandbox.scene.settings import Ground
+from sandbox.systems.bodies.drawing import Surface as Smooth
+from sandbox.systems.bodies.kinds.network import Network
+from sandbox.systems.bodies.networks.solver_data import NetworkData, network_data_of
+from sandbox.systems.bodies.networks.statics import form_of
+from sandbox.systems.bodies.soft_body import SoftBody
 
 REACTION_COLOR = "#35d07f"
 _WARP_COLORS = np.array(
@@ -26,14 +26,14 @@ _MOST_ARROWS = 400
 _BARBS = np.linspace(0, 2 * np.pi, 10, endpoint=False)
 
 
-def shows_panels(system: SpringSystem) -> bool:
+def shows_panels(system: SoftBody) -> bool:
     body = system.body
     if not isinstance(body, Network) or isinstance(body.draw, Smooth):
         return False
-    return body.panels != "none" and bool(rigging_of(system.rig).faces)
+    return body.panels != "none" and bool(network_data_of(system.solver_data).faces)
 
 
-def panels_of(programs: SurfacePrograms, rigging: Rigging) -> Surface:
+def panels_of(programs: SurfacePrograms, rigging: NetworkData) -> Surface:
     """Each triangle has corners of its own, as a panel has one colour and sharp edges."""
     corners = np.zeros((_triangles(rigging)[0].size, 3))
     surface = Surface(programs, Mesh(corners, np.arange(len(corners)).reshape(-1, 3)), corners)
@@ -41,7 +41,7 @@ def panels_of(programs: SurfacePrograms, rigging: Rigging) -> Surface:
     return surface
 
 
-def place_panels(surface: Surface, rigging: Rigging, position: Array) -> None:
+def place_panels(surface: Surface, rigging: NetworkData, position: Array) -> None:
     body, (triangles, face_of) = rigging.body, _triangles(rigging)
     paint = np.tile(colors.linear(body.color), (len(rigging.faces), 1))
     if body.panels == "warp":
@@ -56,13 +56,13 @@ def warp_colors(share: Array) -> Array:
     return np.stack([np.interp(share, stops, channel) for channel in _WARP_COLORS.T], axis=1)
 
 
-def add_reactions(rods: Rods, system: SpringSystem, position: Array) -> None:
+def add_reactions(rods: Rods, system: SoftBody, position: Array) -> None:
     """Each is outside the net: it leaves an anchor that pulls, and meets one that pushes."""
     body = system.body
     if not (isinstance(body, Network) and body.reactions):
         return
     shape = form_of(system).shape
-    sizes, size = norms(shape.reactions), np.ptp(system.state.make_up.position, axis=1).max()
+    sizes, size = norms(shape.reactions), np.ptp(system.state.initial.position, axis=1).max()
     if sizes.max(initial=0) < 1e-9:
         return
     shown = np.flatnonzero(sizes > 0.01 * sizes.max())
@@ -80,17 +80,17 @@ def add_reactions(rods: Rods, system: SpringSystem, position: Array) -> None:
     rods.add("tube", ends, 0.0026 * size, colors.linear(REACTION_COLOR), 0.2)
 
 
-def add_posts(rods: Rods, system: SpringSystem, position: Array, ground: Ground | None) -> None:
+def add_posts(rods: Rods, system: SoftBody, position: Array, ground: Ground | None) -> None:
     if isinstance(system.body, Network) and system.body.posts and ground:
-        tops = position[system.blueprint.pinned]
+        tops = position[system.model.pinned]
         ends = tops[tops[:, 1] > ground.height, None].repeat(2, axis=1)
         ends[:, 0, 1] = ground.height
-        radius = 0.006 * np.ptp(system.state.make_up.position, axis=1).max()
+        radius = 0.006 * np.ptp(system.state.initial.position, axis=1).max()
         rods.add("tube", ends, radius, _POST, 0.3)
         rods.add("ball", ends[:, [1, 1]], 1.3 * radius, _POST, 0.3)
 
 
-def _triangles(rigging: Rigging) -> tuple[Array, Array]:
+def _triangles(rigging: NetworkData) -> tuple[Array, Array]:
     """Those of the faces that are whole, (k, 3), and which of those faces each is in, (k,)."""
     triangles, face_of = rigging.body.net.triangles
     kept = rigging.is_whole[face_of]

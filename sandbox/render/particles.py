@@ -7,10 +7,7 @@ from typing import Any
 import moderngl
 import numpy as np
 
-from sandbox.core.arrays import Array
-from sandbox.core.values import bounds
-from sandbox.core.vec import Vec
-from sandbox.emitters.drawing import (
+from sandbox.appearance.drawing import (
     Ball,
     Bird,
     Drawing,
@@ -21,8 +18,8 @@ from sandbox.emitters.drawing import (
     Strand,
     Streak,
 )
-from sandbox.emitters.emitter import Emitter
-from sandbox.emitters.system import ParticleSystem, trail_interval
+from sandbox.compute.arrays import Array
+from sandbox.maths.vec import Vec
 from sandbox.render import dots, records, self_shadow
 from sandbox.render.frame import Shot, sun_direction
 from sandbox.render.gpu import UNITS, Owner, assign
@@ -31,8 +28,11 @@ from sandbox.render.liquid import LiquidDrawer
 from sandbox.render.stream import Stream
 from sandbox.render.styles import Styles, is_plain
 from sandbox.render.targets import Targets
+from sandbox.schema.values import bounds
+from sandbox.systems.emitters.actor import EmitterActor, trail_interval
+from sandbox.systems.emitters.emitter import Emitter
 
-Styled = tuple[int, ParticleSystem]
+Styled = tuple[int, EmitterActor]
 
 
 class ParticleDrawers(Owner):
@@ -169,7 +169,7 @@ def _is_opaque(emitter: Emitter) -> bool:
     return emitter.blend == "alpha" and not fades
 
 
-def _append_fields(system: ParticleSystem, rows: Array, time: float) -> None:
+def _append_fields(system: EmitterActor, rows: Array, time: float) -> None:
     """A strand is bent by the forces at its root, as they are at this instant."""
     pool = system.state.pool
 

@@ -8,15 +8,15 @@ from typing import NamedTuple
 import moderngl
 import numpy as np
 
-from sandbox.core import colors
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
+from sandbox.maths import colors
 from sandbox.render import textures
 from sandbox.render.backdrop import Backdrop
-from sandbox.render.film import Film, Finish
 from sandbox.render.frame import FrameBlock, Shot
 from sandbox.render.gpu import PREMULTIPLIED, UNITS, Owner, assign
 from sandbox.render.lines import Lines
 from sandbox.render.particles import ParticleDrawers
+from sandbox.render.postprocess import Finish, PostProcessor
 from sandbox.render.solids import Solids
 from sandbox.render.targets import Targets
 
@@ -45,7 +45,7 @@ class Pipeline(Owner):
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
         self._frame, self._backdrop = self.own(FrameBlock(context)), self.own(Backdrop(context))
-        self._solids, self._film = self.own(Solids(context)), self.own(Film(context))
+        self._solids, self._film = self.own(Solids(context)), self.own(PostProcessor(context))
         self._particles = self.own(ParticleDrawers(context))
         self._guides = self.own(Lines(context))
         self._targets: Targets | None = None

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sandbox.core.arrays import Array, Indices, Table32, unsigned
-from sandbox.core.blocks import scratch
-from sandbox.core.jit import kernel
-from sandbox.core.vec import Vec, cast, dot, load, put
-from sandbox.emitters import layout
-from sandbox.emitters.drawing import Picture
-from sandbox.emitters.system import ParticleSystem
+from sandbox.appearance.drawing import Picture
+from sandbox.compute import particles
+from sandbox.compute.arrays import Array, Indices, Table32, unsigned
+from sandbox.compute.jit import kernel
+from sandbox.compute.scheduler import scratch
+from sandbox.maths.vec import Vec, cast, dot, load, put
 from sandbox.render.ages import drift
+from sandbox.systems.emitters.actor import EmitterActor
 
 # Three texels, as `particle.glsl` reads them. Ribbons and strands append more.
 POSITION, SIZE, VELOCITY, AGE, LIFE, OPACITY, COLOR, STYLE = 0, 3, 4, 7, 8, 9, 10, 11
@@ -20,7 +20,7 @@ SUNLIT = 0xFF000000  # The top byte of COLOR is how much sun reaches the particl
 
 
 def gather(
-    systems: Sequence[tuple[int, ParticleSystem]], lag: float, step: float, width: int = WIDTH
+    systems: Sequence[tuple[int, EmitterActor]], lag: float, step: float, width: int = WIDTH
 ) -> Array:
     """Records, (n, width), of systems and their styles. The next call reuses the memory."""
     records = scratch("records", (sum(s.state.pool.count for _, s in systems), width), np.float32)
@@ -31,9 +31,7 @@ def gather(
     return records
 
 
-def _pack_system(
-    system: ParticleSystem, records: Array, style: int, lag: float, step: float
-) -> None:
+def _pack_system(system: EmitterActor, records: Array, style: int, lag: float, step: float) -> None:
     pool = system.state.pool
     system.scheduler.map(
         lambda first, size: pack(
@@ -51,18 +49,20 @@ def _pack_system(
 def pack(pool: Table32, first: int, records: Table32, style: int, lag: float, step: float) -> None:
     for k in range(len(records)):
         i, record = unsigned(first + k), records[k]
-        age, position = pool[layout.AGE, i], load(pool, layout.POSITION, i)
+        age, position = pool[particles.AGE, i], load(pool, particles.POSITION, i)
         if lag > 0.0 and age > 0:
             # One born in the last step has flown for only part of it.
-            position += (load(pool, layout.PREVIOUS, i) - position) * min(lag / min(age, step), 1.0)
+            position += (load(pool, particles.PREVIOUS, i) - position) * min(
+                lag / min(age, step), 1.0
+            )
         age = age - lag if age > 0 else 0.0  # One from a `burst` since that step is shown at once.
         put(record, position)
-        put(record[VELOCITY:], load(pool, layout.VELOCITY, i))
-        record[SIZE], record[OPACITY] = pool[layout.SIZE, i], pool[layout.OPACITY, i]
-        record[AGE], record[LIFE] = age, age / pool[layout.LIFETIME, i]
-        seed = np.uint32((layout.id_of(pool, i) + style) * 0x9E3779B1)
+        put(record[VELOCITY:], load(pool, particles.VELOCITY, i))
+        record[SIZE], record[OPACITY] = pool[particles.SIZE, i], pool[particles.OPACITY, i]
+        record[AGE], record[LIFE] = age, age / pool[particles.LIFETIME, i]
+        seed = np.uint32((particles.id_of(pool, i) + style) * 0x9E3779B1)
         seed = np.uint32((seed ^ seed >> 15) * 0x85EBCA6B) >> 16
-        record[COLOR] = np.uint32(int(pool[layout.COLOR, i]) | SUNLIT).view(np.float32)
+        record[COLOR] = np.uint32(int(pool[particles.COLOR, i]) | SUNLIT).view(np.float32)
         record[STYLE] = np.uint32(style << 16 | int(seed)).view(np.float32)
 
 

@@ -6,7 +6,7 @@ import moderngl
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
 from sandbox.geometry.mesh import grid_triangles
 from sandbox.geometry.primitives import geodesic_sphere
 from sandbox.render.gpu import Owner

@@ -7,11 +7,11 @@ import math
 
 import numpy as np
 
-from sandbox.core import turns
-from sandbox.core.arrays import Array, Grid32, Table32
-from sandbox.core.blocks import scratch
-from sandbox.core.jit import inline, kernel
-from sandbox.core.vec import ZERO, Vec, dot, times, wide
+from sandbox.compute.arrays import Array, Grid32, Table32
+from sandbox.compute.jit import inline, kernel
+from sandbox.compute.scheduler import scratch
+from sandbox.maths import rotations
+from sandbox.maths.vec import ZERO, Vec, dot, times, wide
 from sandbox.render.records import COLOR, LIFE, OPACITY, SIZE, STYLE
 
 _CELLS = 64
@@ -20,7 +20,7 @@ _COVER = 0.4  # Of the square around it, for a puff at full opacity.
 
 def shade(records: Array, shade_over_life: Array, toward_sun: Vec) -> None:
     """Write the sunlight into `records`. `shade_over_life` has a row for each style."""
-    x, y, z = map(Vec.of, turns.from_up(toward_sun).T)
+    x, y, z = map(Vec.of, rotations.from_up(toward_sun).T)
     cast_shade(records, shade_over_life, (x, y, z), scratch("cover", (_CELLS,) * 3, np.float32))
 
 

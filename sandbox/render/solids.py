@@ -6,11 +6,10 @@ from typing import Any
 import moderngl
 import numpy as np
 
-from sandbox.bodies.networks.rigging import rigging_of
 from sandbox.colliders.collider import Collider
-from sandbox.core import colors
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
 from sandbox.geometry.mesh import Mesh
+from sandbox.maths import colors
 from sandbox.render import bodies, networks
 from sandbox.render.gpu import Owner
 from sandbox.render.labels import Labels
@@ -18,6 +17,7 @@ from sandbox.render.lines import Lines
 from sandbox.render.rods import Rods
 from sandbox.render.surfaces import Surface, SurfacePrograms
 from sandbox.scene.marks import Words
+from sandbox.systems.bodies.networks.solver_data import network_data_of
 from sandbox.world import Instant
 
 
@@ -45,16 +45,16 @@ class Solids(Owner):
             position = bodies.shown_position(system, instant)
             if system.state.failure:  # Its surface could be miles wide, and hide all else.
                 self._lines.add(
-                    position[system.rig.structure.springs.ends[:300]],
+                    position[system.solver_data.structure.springs.ends[:300]],
                     colors.linear(system.body.color),
                     0.3,
                 )
                 continue
             if bodies.shows_faces(system):
-                surface = self._surface(system.blueprint, bodies.surface_of)
-                surface.reshape(Mesh(position, system.rig.structure.faces))
+                surface = self._surface(system.model, bodies.surface_of)
+                surface.reshape(Mesh(position, system.solver_data.structure.faces))
             if networks.shows_panels(system):
-                rigging = rigging_of(system.rig)
+                rigging = network_data_of(system.solver_data)
                 networks.place_panels(self._surface(rigging, networks.panels_of), rigging, position)
             networks.add_posts(self._rods, system, position, instant.scene.ground)
             networks.add_reactions(self._rods, system, position)

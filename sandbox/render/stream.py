@@ -7,7 +7,7 @@ from one instance at a time, so instances of four vertices would leave most of t
 import moderngl
 import numpy as np
 
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
 from sandbox.render.gpu import UNITS, Owner, assign
 
 _ROW_TEXELS = 3072

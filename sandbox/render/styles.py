@@ -9,10 +9,7 @@ from collections.abc import Mapping
 import moderngl
 import numpy as np
 
-from sandbox.core.arrays import Array
-from sandbox.core.values import bounds
-from sandbox.emitters.curves import SAMPLES, curves_of, sampled
-from sandbox.emitters.drawing import (
+from sandbox.appearance.drawing import (
     Ball,
     Bird,
     Drawing,
@@ -23,9 +20,12 @@ from sandbox.emitters.drawing import (
     Strand,
     Streak,
 )
-from sandbox.emitters.emitter import Emitter
+from sandbox.compute.arrays import Array
 from sandbox.render import textures
 from sandbox.render.gpu import UNITS, Owner
+from sandbox.schema.values import bounds
+from sandbox.systems.emitters.curves import SAMPLES, curves_of, sampled
+from sandbox.systems.emitters.emitter import Emitter
 
 _SHAPES = {"soft": 0, "disc": 1, "square": 2}
 _IMAGE, _RELIEF = 3, 4

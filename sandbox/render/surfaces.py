@@ -5,7 +5,7 @@ from typing import Any
 import moderngl
 import numpy as np
 
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
 from sandbox.geometry.mesh import Mesh
 from sandbox.render.gl_state import max_texture_size
 from sandbox.render.gpu import UNITS, Owner, assign

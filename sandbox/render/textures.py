@@ -10,9 +10,9 @@ from functools import cache
 import numpy as np
 from PIL import Image
 
-from sandbox.core import colors, noise
-from sandbox.core.arrays import Array
-from sandbox.core.assets import Asset
+from sandbox.compute.arrays import Array
+from sandbox.maths import colors, noise
+from sandbox.schema.assets import Asset
 
 Source = str | Asset[Array]
 

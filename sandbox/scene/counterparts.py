@@ -7,8 +7,8 @@ what a value is.
 from difflib import SequenceMatcher
 from typing import Any
 
-from sandbox.core.paths import Keys
 from sandbox.scene.writing import is_section
+from sandbox.schema.paths import Keys
 
 _MOST_ALIGNED = 1000  # items. Aligning may take the square of their number.
 

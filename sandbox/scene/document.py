@@ -7,19 +7,19 @@ from typing import Annotated, Any, NamedTuple, TypeVar
 
 from pydantic import AfterValidator
 
-from sandbox.bodies.body import Body
-from sandbox.bodies.kinds import BODIES
 from sandbox.colliders import COLLIDERS
 from sandbox.colliders.collider import Collider
-from sandbox.core import tree
-from sandbox.core.declarations import Table, declare, param
-from sandbox.core.values import Integer, Text
-from sandbox.emitters.emitter import Emitter
 from sandbox.forces.force import Force
-from sandbox.mutual import FORCES
 from sandbox.scene.marks import MARKS, Mark
 from sandbox.scene.play import Play
 from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky, Sun
+from sandbox.schema import tree
+from sandbox.schema.declarations import Table, declare, param
+from sandbox.schema.values import Integer, Text
+from sandbox.systems.bodies.body import Body
+from sandbox.systems.bodies.kinds import BODIES
+from sandbox.systems.emitters.emitter import Emitter
+from sandbox.systems.mutual import FORCES
 
 T = TypeVar("T")
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sandbox.core import paths, tree
-from sandbox.core.declarations import Form, Kinds, ListOf, Named, params
-from sandbox.core.errors import Problem, SceneError, suggest
-from sandbox.core.faults import unknown_key
-from sandbox.core.paths import Keys
+from sandbox.errors import Problem, SceneError, suggest
 from sandbox.scene import relations, validation
 from sandbox.scene.document import ROOT, SECTIONS, Scene, origin_of
+from sandbox.schema import paths, tree
+from sandbox.schema.declarations import Form, Kinds, ListOf, Named, params
+from sandbox.schema.paths import Keys
+from sandbox.schema.validation_errors import unknown_key
 
 _ABSENT = object()
 

@@ -4,16 +4,16 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sandbox.bodies.body import Body
-from sandbox.bodies.spring_system import TRAIL_POINTS
-from sandbox.core.values import bounds
-from sandbox.emitters import layout
-from sandbox.emitters.children import Child
-from sandbox.emitters.drawing import Ribbon
-from sandbox.emitters.emitter import Emitter
-from sandbox.emitters.population import parents_first
+from sandbox.appearance.drawing import Ribbon
 from sandbox.forces.force import Mutual
 from sandbox.scene.document import Scene
+from sandbox.schema.values import bounds
+from sandbox.systems.bodies.body import Body
+from sandbox.systems.bodies.soft_body import TRAIL_POINTS
+from sandbox.systems.emitters import layout
+from sandbox.systems.emitters.children import Child
+from sandbox.systems.emitters.emitter import Emitter
+from sandbox.systems.emitters.system import parents_first
 
 # Bytes, with room for a pool to grow and for a step's working arrays.
 _PARTICLE, _TRAIL_POINT, _JOSTLED = 150, 28, 700

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from sandbox.core.paths import Keys
 from sandbox.scene.statements import Statement, brackets, statements
+from sandbox.schema.paths import Keys
 
 # A string that is never closed runs to the end, so that no text is searched twice.
 _STRUCTURE = re.compile(

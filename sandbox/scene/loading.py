@@ -5,12 +5,13 @@ import re
 import tomllib
 from pathlib import Path
 
-from sandbox.core import limits, paths, tree
-from sandbox.core.errors import Problem, SceneError, suggest
-from sandbox.core.files import as_typed, bundled_folder, read_text
+from sandbox import limits
+from sandbox.errors import Problem, SceneError, suggest
+from sandbox.files.access import as_typed, bundled_folder, read_text
 from sandbox.scene import validation
 from sandbox.scene.document import ROOT, Origin, Scene
 from sandbox.scene.lines import LineIndex, line_too_deep
+from sandbox.schema import paths, tree
 
 BUNDLED_FOLDER = bundled_folder("assets") / "scenes"
 

@@ -5,11 +5,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from sandbox.core.arrays import Array
-from sandbox.core.declarations import POSITIVE, Kind, Kinds, declare, param
-from sandbox.core.things import Thing
-from sandbox.core.values import Color, Number, Switch, Text, Vector
-from sandbox.core.vec import Vec, cross, unit
+from sandbox.compute.arrays import Array
+from sandbox.maths.vec import Vec, cross, unit
+from sandbox.schema.declarations import POSITIVE, Kind, Kinds, declare, param
+from sandbox.schema.objects import Thing
+from sandbox.schema.values import Color, Number, Switch, Text, Vector
 
 _MOST_TICKS = 200
 

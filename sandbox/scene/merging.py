@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core import paths, tree
-from sandbox.core.values import Vector
 from sandbox.forces.gravity import Gravity
 from sandbox.forces.wind import Windy
 from sandbox.scene.document import SECTIONS, Scene
 from sandbox.scene.edits import Rename, with_values
+from sandbox.schema import paths, tree
+from sandbox.schema.values import Vector
 
 _MOVING = ("emitters", "bodies")
 

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from sandbox.core.declarations import POSITIVE, REQUIRED, declare, param
-from sandbox.core.values import Name, Number, Switch, Text
+from sandbox.schema.declarations import POSITIVE, REQUIRED, declare, param
+from sandbox.schema.values import Name, Number, Switch, Text
 
 ToolName = Literal[
     "select", "launch", "spray", "attract", "blow", "grab", "pin", "cut", "ball", "springs", "place"

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from sandbox.core import limits, paths, tree
-from sandbox.core.errors import SceneError, suggest
-from sandbox.core.faults import Fault
-from sandbox.core.values import ValueType
+from sandbox import limits
+from sandbox.errors import SceneError, suggest
 from sandbox.scene.document import ROOT, SECTIONS, Scene
 from sandbox.scene.footprint import footprint_of
 from sandbox.scene.play import Control
+from sandbox.schema import paths, tree
+from sandbox.schema.validation_errors import Fault
+from sandbox.schema.values import ValueType
 
 
 def references(data: Any) -> Iterator[tuple[tree.Node, str, tuple[str, ...]]]:

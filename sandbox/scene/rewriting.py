@@ -12,11 +12,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from sandbox.core.paths import Keys
 from sandbox.scene.counterparts import as_table, counterparts
 from sandbox.scene.rewriting_values import entries, rewritten_value
 from sandbox.scene.statements import Statement, brackets, statements
 from sandbox.scene.writing import dotted, has_header, header, inline, is_section, table_pieces
+from sandbox.schema.paths import Keys
 
 # Above a statement: comments that close the lines before, those that stand apart, and its own.
 _ABOVE = re.compile(r"((?:[ \t]*#.*\n)+(?=[ \t]*\n))?((?:\s*+#.*\n)+(?=[ \t]*\n))?((?s:.*))")

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from sandbox.core.paths import Keys
 from sandbox.scene.counterparts import counterparts
 from sandbox.scene.statements import Brackets, Statement, brackets
 from sandbox.scene.writing import dotted, inline
+from sandbox.schema.paths import Keys
 
 
 def rewritten_value(text: str, old: Any, new: Any, keys: Keys) -> str:

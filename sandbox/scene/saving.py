@@ -7,12 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sandbox.core import limits, tree
-from sandbox.core.assets import Asset
-from sandbox.core.declarations import Kind, ListOf, Named, params
-from sandbox.core.errors import SandboxError
-from sandbox.core.files import as_typed, replacing
-from sandbox.core.values import ALL
+from sandbox import limits
+from sandbox.errors import SandboxError
+from sandbox.files.access import as_typed, replacing
 from sandbox.scene.counterparts import as_table, counterparts
 from sandbox.scene.document import SECTIONS, Scene, origin_of
 from sandbox.scene.loading import BUNDLED_FOLDER
@@ -20,6 +17,10 @@ from sandbox.scene.rewriting import rewritten
 from sandbox.scene.rewriting_values import is_same
 from sandbox.scene.statements import comments
 from sandbox.scene.writing import table_pieces
+from sandbox.schema import tree
+from sandbox.schema.assets import Asset
+from sandbox.schema.declarations import Kind, ListOf, Named, params
+from sandbox.schema.values import ALL
 
 
 def save(scene: Scene, path: str | os.PathLike[str]) -> None:

@@ -5,10 +5,10 @@ from typing import Literal, Self
 
 from pydantic import model_validator
 
-from sandbox.core.declarations import NOT_NEGATIVE, SHARE, declare, param
-from sandbox.core.limits import STEP_RATE
-from sandbox.core.values import Color, Direction, Number, Vector
-from sandbox.core.vec import UP, Vec, cross, dot, length, unit
+from sandbox.limits import STEP_RATE
+from sandbox.maths.vec import UP, Vec, cross, dot, length, unit
+from sandbox.schema.declarations import NOT_NEGATIVE, SHARE, declare, param
+from sandbox.schema.values import Color, Direction, Number, Vector
 
 
 @declare

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from sandbox.core.paths import Keys
+from sandbox.schema.paths import Keys
 
 _MARK = re.compile(
     r'''

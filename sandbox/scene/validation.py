@@ -6,13 +6,13 @@ from typing import Any
 
 import pydantic
 
-from sandbox.core import assets, tree
-from sandbox.core.declarations import LARGEST, validate
-from sandbox.core.errors import Problem, SceneError
-from sandbox.core.faults import explained, refuse
+from sandbox.errors import Problem, SceneError
 from sandbox.scene import relations
 from sandbox.scene.document import FORMAT, ROOT, Origin, Scene, with_origin
 from sandbox.scene.play import Control
+from sandbox.schema import assets, tree
+from sandbox.schema.declarations import LARGEST, validate
+from sandbox.schema.validation_errors import explained, refuse
 
 
 def build(

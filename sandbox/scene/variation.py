@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core import colors, paths, tree
-from sandbox.core.random import chance
-from sandbox.core.values import ValueType
+from sandbox.maths import colors
+from sandbox.maths.random import chance
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import with_values
+from sandbox.schema import paths, tree
+from sandbox.schema.values import ValueType
 
 # The most that each key is multiplied or divided by. Counts vary least, as they set the cost.
 _FACTORS: dict[str, dict[str, float]] = {

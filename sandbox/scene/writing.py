@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from sandbox.core.paths import Keys
 from sandbox.scene.document import SECTIONS
+from sandbox.schema.paths import Keys
 
 _ITEMS_ON_A_LINE = 12
 

@@ -15,8 +15,8 @@ from imgui_bundle import imgui
 from sandbox.app.loop import Loop
 from sandbox.app.window import Window
 from sandbox.cli import main
-from sandbox.core import paths
 from sandbox.editor.inspector import Inspector
+from sandbox.schema import paths
 from tests.worlds import bits
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from sandbox.audio.listener import Listener
 from sandbox.audio.voices import RATE
-from sandbox.emitters.sounds import Voice
 from sandbox.render.camera import View
+from sandbox.systems.emitters.sounds import Voice
 from tests.worlds import spray, steps
 
 

@@ -5,7 +5,7 @@ from time import perf_counter
 import numpy as np
 
 import sandbox
-from sandbox.history.timeline import Timeline
+from sandbox.history.rewind import RewindHistory
 from sandbox.world import watch
 from tests.benchmarks.timing import Result
 from tests.worlds import run
@@ -13,7 +13,7 @@ from tests.worlds import run
 
 def rewind():
     world, spent = sandbox.World(sandbox.load("fireworks")), np.zeros(2)
-    timeline = Timeline(world)
+    timeline = RewindHistory(world)
 
     def record(stepping):
         began = perf_counter()

@@ -3,11 +3,11 @@
 import numpy as np
 
 import sandbox
-from sandbox.bodies.kinds.fillings import Plummer
-from sandbox.core.blocks import Scheduler
-from sandbox.core.neighbours import some_pairs
-from sandbox.mutual.direct import direct_field
-from sandbox.mutual.inverse_square import Gravitation
+from sandbox.compute.scheduler import Scheduler
+from sandbox.geometry.neighbours import some_pairs
+from sandbox.systems.bodies.kinds.fillings import Plummer
+from sandbox.systems.mutual.direct import direct_field
+from sandbox.systems.mutual.inverse_square import Gravitation
 from tests.benchmarks.timing import Result, race
 from tests.worlds import run
 

@@ -28,8 +28,8 @@ def _play(seconds, **variables):
 
 
 def _compile_everything():
-    import sandbox.app.needs  # noqa: F401
-    from sandbox.core.jit import KERNELS
+    import sandbox.app.required_kernels  # noqa: F401
+    from sandbox.compute.jit import KERNELS
 
     for kernel in KERNELS.values():
         kernel.load()
@@ -72,10 +72,10 @@ def soak():
 def _soak():
     import psutil
 
-    from sandbox.actions import Burst
     from sandbox.app.launch import launched
     from sandbox.editor.document import Document
     from sandbox.scene.edits import Set
+    from sandbox.world.actions import Burst
 
     sizes, began, changes = [], time.monotonic(), 0
     with launched(Document.of("fireworks")) as loop:

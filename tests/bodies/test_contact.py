@@ -6,7 +6,7 @@ from scipy.spatial import cKDTree
 from scipy.spatial.distance import pdist
 
 import sandbox
-from sandbox.core.neighbours import pairs_within
+from sandbox.geometry.neighbours import pairs_within
 from tests.worlds import GRAVITY, G, air, bits, body_of, run, steps, world_of
 
 SMALL = {"resolution": [10, 10]}

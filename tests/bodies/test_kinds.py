@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import sandbox
-from sandbox.bodies.kinds import BODIES
-from sandbox.core.declarations import params
+from sandbox.schema.declarations import params
+from sandbox.systems.bodies.kinds import BODIES
 from tests.worlds import GRAVITY, G, air, body_of, run, steps
 
 HANGING = {"rotation": [90, 0, 0], "pins": "top-edge"}

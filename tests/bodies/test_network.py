@@ -3,7 +3,7 @@ import pytest
 
 import sandbox
 from sandbox import formfinding
-from sandbox.actions import LetGo, Pull
+from sandbox.world.actions import LetGo, Pull
 from tests.drawings import FOLDER, grid, obj_text, quads
 from tests.worlds import G, bits, body_of, run
 

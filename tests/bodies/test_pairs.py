@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from sandbox.core.vec import Vec
 from sandbox.geometry import bvh, closest
 from sandbox.geometry.primitives import geodesic_sphere
+from sandbox.maths.vec import Vec
 from tests.worlds import GRAVITY, air, bits, run, steps, world_of
 
 FLOOR = {"floor": {"type": "plane", "friction": 0.6}}

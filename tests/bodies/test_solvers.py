@@ -5,7 +5,7 @@ import pytest
 from scipy.integrate import solve_ivp
 
 import sandbox
-from sandbox.core import ode
+from sandbox.maths import ode
 from tests.worlds import GRAVITY, G, air, bits, body_of, run, spray, steps, world_of
 
 ORDERS = {"euler": 1, "semi-implicit": 1, "midpoint": 2, "heun": 2, "verlet": 2, "rk4": 4}

@@ -2,11 +2,11 @@
 
 from imgui_bundle import imgui
 
-from sandbox.editor.bench import Bench
 from sandbox.editor.document import Document
 from sandbox.editor.overlay import Overlay
-from sandbox.editor.player import Player
+from sandbox.editor.playback import Playback
 from sandbox.editor.pointer import Lens
+from sandbox.editor.state import EditorState
 from sandbox.render import quality
 from sandbox.render.frame import Shot
 from sandbox.render.pipeline import Pipeline
@@ -16,7 +16,7 @@ SIZE = (1280, 720)
 
 
 def bench_of(source, readiness=lambda scene: 1.0):
-    bench = Bench(Player(readiness))
+    bench = EditorState(Playback(readiness))
     bench.shelf.show(source if isinstance(source, Document) else Document.of(source))
     settle(bench), settle(bench)
     return bench

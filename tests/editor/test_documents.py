@@ -8,13 +8,13 @@ import pytest
 from PIL import Image
 
 import sandbox
-from sandbox.actions import Burst
-from sandbox.editor import additions, copies, shelf
+from sandbox.editor import additions, copies, open_documents
 from sandbox.editor.document import Document
 from sandbox.editor.preferences import Preferences
 from sandbox.scene.edits import Add, Remove, Rename, Set
 from sandbox.scene.merging import merged
 from sandbox.scene.variation import varied
+from sandbox.world.actions import Burst
 from tests.editor.desk import bench_of, settle
 from tests.worlds import bits, run, scene_of
 
@@ -23,7 +23,7 @@ TEXT = "# Mine\n[emitters.a]\nrate = 100  # a second\nlifetime = 99\n"
 
 @pytest.fixture
 def mine(tmp_path, monkeypatch):
-    monkeypatch.setattr(shelf, "_LOOK_INTERVAL", 0)
+    monkeypatch.setattr(open_documents, "_LOOK_INTERVAL", 0)
     (file := tmp_path / "mine.toml").write_text(TEXT)
     return file, bench_of(file)
 

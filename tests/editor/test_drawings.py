@@ -3,8 +3,8 @@ import pytest
 
 import sandbox
 from sandbox import formfinding
-from sandbox.actions import Settle
 from sandbox.editor import networks
+from sandbox.world.actions import Settle
 from tests.drawings import grid, grid_edges, obj_text
 from tests.editor.desk import Desk, bench_of, settle
 

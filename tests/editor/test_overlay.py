@@ -8,14 +8,15 @@ import numpy as np
 import pytest
 from imgui_bundle import imgui
 
-from sandbox.core import tree, turns
-from sandbox.core.declarations import Kinds, ListOf, Named, Table, params
 from sandbox.editor import additions, widgets
 from sandbox.editor.commands import COMMANDS
 from sandbox.editor.document import Document
 from sandbox.editor.inspector import Inspector
+from sandbox.maths import rotations
 from sandbox.scene.document import ROOT, SECTIONS
 from sandbox.scene.edits import Set
+from sandbox.schema import tree
+from sandbox.schema.declarations import Kinds, ListOf, Named, Table, params
 from tests.editor.desk import Desk
 from tests.worlds import GRAVITY, G, bits, scene_of
 
@@ -209,7 +210,9 @@ def test_a_picked_particle_shows_each_force_and_is_plotted(context):
 
 @pytest.mark.parametrize("angles", [(10, 20, 30), (-170, -80, 100), (40, 90, 0), (40, -90, 0)])
 def test_the_gizmos_turn_is_written_back_as_angles(angles):
-    np.testing.assert_allclose(turns.to_angles(turns.from_angles(angles)), angles, atol=1e-6)
+    np.testing.assert_allclose(
+        rotations.to_angles(rotations.from_angles(angles)), angles, atol=1e-6
+    )
 
 
 def test_thousands_of_random_strokes_edits_undos_and_seeks(context, monkeypatch):
@@ -237,7 +240,7 @@ def test_thousands_of_random_strokes_edits_undos_and_seeks(context, monkeypatch)
         marks={"m": {"type": "label"}},
     )
     bench, player, random = desk.bench, desk.bench.player, np.random.default_rng(5)
-    monkeypatch.setattr("sandbox.editor.bench.random", Random(5))
+    monkeypatch.setattr("sandbox.editor.state.random", Random(5))
     start, draws = bench.world.scene, desk.frame
     monkeypatch.setattr(
         desk, "frame", lambda seconds=1 / 60: draws(min(seconds, 0.04), random.random() < 0.15)

@@ -15,7 +15,7 @@ import pytest
 from PIL import Image
 
 import sandbox
-from sandbox.export import filming, footage
+from sandbox.export import frame_renderer, frame_times
 from sandbox.export.pictures import video
 from sandbox.export.pictures.palette import Palette, thresholds
 from sandbox.export.progress import unreported
@@ -171,7 +171,7 @@ def test_a_failure_midway_leaves_every_file_as_it_was(command, monkeypatch, outp
     scene = written(emitters={"a": DOT})
     for name in (output.replace("%d", "0"), "f1.png", "f2.png", "sheet.json"):
         Path(name).write_text('{"meta": {"app": "particle-sandbox"}}')
-    before, draw, calls = {f: f.read_bytes() for f in Path().iterdir()}, filming._picture, []
+    before, draw, calls = {f: f.read_bytes() for f in Path().iterdir()}, frame_renderer._picture, []
 
     def failing(*arguments, **options):
         calls.append(None)
@@ -179,7 +179,7 @@ def test_a_failure_midway_leaves_every_file_as_it_was(command, monkeypatch, outp
             raise OSError(28, "No space left on device")
         return draw(*arguments, **options)
 
-    monkeypatch.setattr(filming, "_picture", failing)
+    monkeypatch.setattr(frame_renderer, "_picture", failing)
     sheet = ("--sheet", "2x2") * (output == "sheet.png")
     assert command("render", scene, "-o", output, *SMALL, *sheet)[0] == 1
     assert {f: f.read_bytes() for f in Path().iterdir()} == before
@@ -188,7 +188,7 @@ def test_a_failure_midway_leaves_every_file_as_it_was(command, monkeypatch, outp
 def test_an_ffmpeg_that_dies_is_reported(command, monkeypatch):
     broken = video.MP4._replace(options="-no-such-option 1")
     monkeypatch.setitem(
-        filming.FORMATS, ".mp4", filming.FORMATS[".mp4"]._replace(write=broken.write)
+        frame_renderer.FORMATS, ".mp4", frame_renderer.FORMATS[".mp4"]._replace(write=broken.write)
     )
     status, _, said = command("render", written(), "-o", "a.mp4", "--size", "256x256")
     assert (status, "no-such-option" in said, os.listdir()) == (1, True, ["a.toml"])  # noqa: PTH208
@@ -288,6 +288,8 @@ def test_what_cannot_be_done_is_refused_before_any_work(command, arguments, caus
 def test_a_frame_that_falls_on_a_cut_belongs_to_the_next_take():
     # 0.1 + 0.2 is a little over 0.3.
     takes = (Take(sandbox.Scene(), (), (), 0.0, seconds) for seconds in (0.1, 0.2, 0.1))
-    timing = footage.Timing(Fraction(0), Fraction(10), 4)
-    shown = [each.instant.time for each in footage.moments(Run(tuple(takes)), timing, unreported)]
+    timing = frame_times.Timing(Fraction(0), Fraction(10), 4)
+    shown = [
+        each.instant.time for each in frame_times.moments(Run(tuple(takes)), timing, unreported)
+    ]
     assert shown == pytest.approx([0, 0, 0.1, 0])

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import sandbox
-from sandbox.core import limits
+from sandbox import limits
 from sandbox.export import looping
-from sandbox.export.footage import Timing
+from sandbox.export.frame_times import Timing
 from sandbox.export.progress import unreported
 from tests.export.scenes import SMALL, SPRAY, frames_of, written
 from tests.worlds import scene_of

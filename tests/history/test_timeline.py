@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from sandbox.actions import Burst, Cut, Exert, LetGo, Pull, Scatter
 from sandbox.forces.attractor import Attractor
-from sandbox.history.timeline import Timeline
+from sandbox.history.rewind import RewindHistory
 from sandbox.scene.edits import Remove, Rename, Set
 from sandbox.world import bytes_of, watch
+from sandbox.world.actions import Burst, Cut, Exert, LetGo, Pull, Scatter
 from tests.worlds import GRAVITY, bits, run, spray, world_of
 
 CHANGES = {
@@ -19,7 +19,7 @@ CHANGES = {
 
 def recorded(world, work=0.004, **budget):
     """`work` stands in for the time that a step takes, so that no test depends on the machine."""
-    timeline = Timeline(world, **budget)
+    timeline = RewindHistory(world, **budget)
     watch(world, lambda _: timeline.stepped(work))
     return timeline
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.spatial import cKDTree
 
-from sandbox.core.neighbours import some_pairs
+from sandbox.geometry.neighbours import some_pairs
 from tests.worlds import GRAVITY, G, bits, body_of, run, spray, steps, world_of
 
 FLUID, GRAINS = {"f": {"type": "fluid", "spacing": 0.05}}, {"f": {"type": "grains"}}

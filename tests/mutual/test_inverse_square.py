@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from sandbox.bodies.kinds.fillings import Plummer
-from sandbox.core.blocks import Scheduler
-from sandbox.mutual.direct import direct_field
-from sandbox.mutual.tree import tree_field
+from sandbox.compute.scheduler import Scheduler
+from sandbox.systems.bodies.kinds.fillings import Plummer
+from sandbox.systems.mutual.direct import direct_field
+from sandbox.systems.mutual.tree import tree_field
 from tests.worlds import air, body_of, run, steps, world_of
 
 UNIT = {"g": {"type": "gravitation", "constant": 1}}

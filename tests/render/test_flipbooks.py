@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from sandbox.render.studio import Studio
+from sandbox.render.offscreen import OffscreenRenderer
 from sandbox.world import instant_at
 from tests.worlds import world_of
 
@@ -36,7 +36,7 @@ def test_each_frame_shows_once(context, tmp_path, step_rate, fps, grid, first, o
         emitters={"a": {"speed": 0, "size": 4, **timing}},
     )
     world.burst("a", 1)
-    studio, frames = Studio(context, (16, 16)), range(first, first + count)
+    studio, frames = OffscreenRenderer(context, (16, 16)), range(first, first + count)
     greys = [studio.shoot(instant_at(world, frame / fps))[8, 8, 0] for frame in frames]
     context.simple_framebuffer((1, 1)).use()  # Or ModernGL would bind the released one again.
     studio.release()

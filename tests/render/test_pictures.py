@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 import sandbox
-from sandbox.render.studio import Studio
+from sandbox.render.offscreen import OffscreenRenderer
 from sandbox.world import instant_of
 from tests.worlds import run, world_of
 
@@ -340,7 +340,7 @@ def test_switching_scenes_leaks_no_objects(context, monkeypatch):
     def alive():
         return sum(type(thing.mglo).__name__ != "InvalidObject" for thing in made)
 
-    studio, counts = Studio(context, (64, 64)), []
+    studio, counts = OffscreenRenderer(context, (64, 64)), []
     for _ in range(3):
         for name, quality in (("cloth", "low"), ("fountain", "high")):
             world = sandbox.World(sandbox.load(name))

@@ -7,7 +7,7 @@ import moderngl
 import pytest
 
 import sandbox
-from sandbox.core.files import bundled_folder
+from sandbox.files.access import bundled_folder
 from sandbox.render.camera import optics_of
 from sandbox.render.context import is_software
 from sandbox.render.frame import Shot

@@ -7,11 +7,11 @@ from random import Random
 import pytest
 
 import sandbox
-from sandbox.core import paths, tree
-from sandbox.core.declarations import Kinds, ListOf
 from sandbox.scene import saving
 from sandbox.scene.document import SECTIONS
 from sandbox.scene.edits import Add, Remove, Rename, Set
+from sandbox.schema import paths, tree
+from sandbox.schema.declarations import Kinds, ListOf
 from tests.scene.layouts import laid_out
 
 DATA = {

@@ -3,8 +3,8 @@ import pytest
 from PIL import Image
 
 import sandbox
-from sandbox.core import paths
 from sandbox.scene.edits import Remove, Set
+from sandbox.schema import paths
 from tests.worlds import scene_of
 
 

@@ -10,9 +10,9 @@ import pytest
 
 import sandbox
 from sandbox import kinds
-from sandbox.core import tree
-from sandbox.core.declarations import Kinds, ListOf, Named, Table, params
 from sandbox.scene.document import ROOT
+from sandbox.schema import tree
+from sandbox.schema.declarations import Kinds, ListOf, Named, Table, params
 
 FORMAT_1 = Path(__file__).with_name("format-1.toml")
 

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 import sandbox
-from sandbox.core import limits
+from sandbox import limits
 from sandbox.scene.footprint import footprint_of
 from tests.worlds import GRAVITY, scene_of, steps
 

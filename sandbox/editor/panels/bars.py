@@ -6,15 +6,15 @@ import numpy as np
 from imgui_bundle import imgui
 
 from sandbox.editor import theme
-from sandbox.editor.bench import Bench
 from sandbox.editor.commands import COMMANDS, MENUS
-from sandbox.editor.hand import Hand
+from sandbox.editor.mouse import MouseInput
+from sandbox.editor.state import EditorState
 from sandbox.editor.theme import BAR, MARGIN, TOOLBAR
 from sandbox.editor.widgets import words
 from sandbox.world import instant_of
 
 
-def command_button(bench: Bench, name: str, face: str, is_enabled: bool = True) -> None:
+def command_button(bench: EditorState, name: str, face: str, is_enabled: bool = True) -> None:
     command = COMMANDS[name]
     tip = command.label + f" ({command.keys})" * bool(command.keys)
     imgui.begin_disabled(not is_enabled)
@@ -24,7 +24,7 @@ def command_button(bench: Bench, name: str, face: str, is_enabled: bool = True) 
     imgui.same_line(0, 2)
 
 
-def top_bar(bench: Bench) -> None:
+def top_bar(bench: EditorState) -> None:
     width = imgui.get_io().display_size.x
     document = bench.player.document
     preferences = bench.preferences
@@ -59,7 +59,7 @@ def top_bar(bench: Bench) -> None:
     imgui.end()
 
 
-def _record_button(bench: Bench) -> None:
+def _record_button(bench: EditorState) -> None:
     if not (recorder := bench.player.recorder).is_recording:
         command_button(bench, "record", theme.RECORD)
         return
@@ -68,7 +68,7 @@ def _record_button(bench: Bench) -> None:
     imgui.pop_style_color()
 
 
-def _menu(bench: Bench, title: str) -> None:
+def _menu(bench: EditorState, title: str) -> None:
     if theme.flat_button(title):
         imgui.open_popup(title)
     imgui.set_next_window_pos((imgui.get_item_rect_min().x, MARGIN + BAR))
@@ -88,7 +88,7 @@ def _menu(bench: Bench, title: str) -> None:
     imgui.same_line(0, 2)
 
 
-def toolbar(hand: Hand) -> None:
+def toolbar(hand: MouseInput) -> None:
     room = imgui.get_io().display_size.y - 2 * BAR - 4 * MARGIN
     side = min(TOOLBAR - 10.0, (room - 10) / len(hand.tools) - 2)
     imgui.push_style_var(imgui.StyleVar_.window_padding.value, (5, 5))
@@ -113,7 +113,7 @@ def toolbar(hand: Hand) -> None:
     imgui.pop_style_var(2)
 
 
-def tool_line(hand: Hand, room: float) -> None:
+def tool_line(hand: MouseInput, room: float) -> None:
     """The tool's options, and its line of help."""
     tool = hand.tool
     theme.begin_panel("tool", (2 * MARGIN + TOOLBAR, 2 * MARGIN + BAR))
@@ -138,7 +138,7 @@ def tool_line(hand: Hand, room: float) -> None:
     imgui.end()
 
 
-def time_bar(bench: Bench) -> None:
+def time_bar(bench: EditorState) -> None:
     (width, height), player = imgui.get_io().display_size, bench.player
     theme.begin_panel("time", (MARGIN, height - MARGIN - BAR), (width - 2 * MARGIN, BAR))
     command_button(bench, "reset", theme.RESET)
@@ -168,7 +168,7 @@ def time_bar(bench: Bench) -> None:
     imgui.end()
 
 
-def _scrubber(bench: Bench, width: float) -> None:
+def _scrubber(bench: EditorState, width: float) -> None:
     player, timeline, world = bench.player, bench.player.timeline, bench.world
     imgui.text_disabled(f"{timeline.start_time:.1f}")
     imgui.same_line()

@@ -8,10 +8,10 @@ import numpy as np
 from imgui_bundle import imgui
 from PIL import Image
 
-from sandbox.core.arrays import Array
-from sandbox.core.files import bundled_folder
+from sandbox.compute.arrays import Array
 from sandbox.editor import theme
-from sandbox.editor.bench import Bench
+from sandbox.editor.state import EditorState
+from sandbox.files.access import bundled_folder
 from sandbox.scene.document import Scene
 from sandbox.scene.loading import bundled, load
 
@@ -19,7 +19,7 @@ _TILE = (144, 81)
 
 
 class Browser:
-    def __init__(self, bench: Bench, upload: Callable[[Array], int]) -> None:
+    def __init__(self, bench: EditorState, upload: Callable[[Array], int]) -> None:
         self._bench, self._upload = bench, upload
 
     @cached_property

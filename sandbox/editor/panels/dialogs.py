@@ -6,21 +6,21 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
-from sandbox.bodies.kinds.network import Network
-from sandbox.core.arrays import Array
-from sandbox.core.files import bundled_folder
-from sandbox.core.names import as_file_name
+from sandbox.compute.arrays import Array
 from sandbox.editor import networks, theme
-from sandbox.editor.bench import Bench
 from sandbox.editor.commands import MENUS, is_pressed
 from sandbox.editor.document import Document
 from sandbox.editor.exports import SUFFIXES
 from sandbox.editor.panels.browser import Browser
 from sandbox.editor.panels.files import FileChooser
 from sandbox.editor.preferences import user_folder
+from sandbox.editor.state import EditorState
 from sandbox.editor.tools import TOOLS
+from sandbox.files.access import bundled_folder
+from sandbox.files.escaping import as_file_name
 from sandbox.geometry.drawings import READERS
 from sandbox.history import run
+from sandbox.systems.bodies.kinds.network import Network
 
 _TITLES = {
     "browser": "Scenes",
@@ -44,7 +44,7 @@ _MOUSE = {
 
 
 class Dialogs:
-    def __init__(self, bench: Bench, upload: Callable[[Array], int]) -> None:
+    def __init__(self, bench: EditorState, upload: Callable[[Array], int]) -> None:
         self._bench, self._browser = bench, Browser(bench, upload)
         self._chooser: FileChooser | None = None
         self._showing: str | None = None

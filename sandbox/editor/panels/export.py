@@ -6,13 +6,13 @@ from contextlib import contextmanager
 
 from imgui_bundle import imgui
 
-from sandbox.core import limits
+from sandbox import limits
 from sandbox.editor import theme
-from sandbox.editor.bench import Bench
 from sandbox.editor.commands import COMMANDS
 from sandbox.editor.exports import SHEET, STILL, SUFFIXES, Order
 from sandbox.editor.panels.bars import command_button
 from sandbox.editor.pointer import Lens
+from sandbox.editor.state import EditorState
 from sandbox.editor.theme import BAR, MARGIN, PANEL
 from sandbox.editor.widgets import words
 
@@ -20,7 +20,7 @@ _LABEL = 88  # points
 _SOURCES = ("The scene, from this view", "The run, as it was played")
 
 
-def panel(bench: Bench) -> None:
+def panel(bench: EditorState) -> None:
     (width, height), top = imgui.get_io().display_size, 2 * MARGIN + BAR
     order, player = bench.exports.order, bench.player
     theme.begin_panel("export", (width - MARGIN - PANEL, top), (PANEL, 0))
@@ -50,7 +50,7 @@ def panel(bench: Bench) -> None:
     imgui.end()
 
 
-def frame(bench: Bench, lens: Lens) -> None:
+def frame(bench: EditorState, lens: Lens) -> None:
     """Dim all that an export of this view would leave out."""
     (columns, rows), view = bench.exports.order.size, bench.player.view
     half = lens.focal * math.tan(view.fov / 2)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from imgui_bundle import imgui
 
-from sandbox.core.errors import SandboxError
-from sandbox.core.files import as_typed
 from sandbox.editor import theme
+from sandbox.errors import SandboxError
+from sandbox.files.access import as_typed
 
 _WIDTH = 560
 

@@ -5,22 +5,22 @@ from collections.abc import Callable
 import numpy as np
 from imgui_bundle import imgui
 
-from sandbox.actions import Settle
-from sandbox.bodies.drawing import Diagram
-from sandbox.bodies.kinds.network import Network
-from sandbox.bodies.networks.statics import Form, form_of
-from sandbox.bodies.spring_system import SpringSystem
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
 from sandbox.editor import theme
-from sandbox.editor.bench import Bench
+from sandbox.editor.state import EditorState
 from sandbox.formfinding.shape import norms
 from sandbox.render.bodies import tension_colors
 from sandbox.render.networks import REACTION_COLOR, shows_panels, warp_colors
+from sandbox.systems.bodies.drawing import Diagram
+from sandbox.systems.bodies.kinds.network import Network
+from sandbox.systems.bodies.networks.statics import Form, form_of
+from sandbox.systems.bodies.soft_body import SoftBody
+from sandbox.world.actions import Settle
 
 _WIDTH, _BAR, _SWATCHES = 250, 9, 50
 
 
-def results(bench: Bench, corner: tuple[float, float]) -> None:
+def results(bench: EditorState, corner: tuple[float, float]) -> None:
     """`corner` is the bottom left."""
     if not (system := bench.network) or system.state.failure:
         return
@@ -50,7 +50,7 @@ def results(bench: Bench, corner: tuple[float, float]) -> None:
     imgui.end()
 
 
-def _status(system: SpringSystem, form: Form) -> None:
+def _status(system: SoftBody, form: Form) -> None:
     if len(form.loose):
         imgui.text_colored(theme.WARNING, f"{system.name}: {len(form.loose)} nodes have no anchor")
         imgui.text_disabled("Press 7, and click a node.")

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from imgui_bundle import imgui
 
 from sandbox.editor import theme
-from sandbox.editor.bench import Bench
-from sandbox.export.filming import film
+from sandbox.editor.state import EditorState
+from sandbox.export.frame_renderer import film
 
 _WIDTH, _MOST_LINES = 520, 8
 
@@ -18,7 +18,7 @@ def waiting(progress: float) -> None:
     imgui.end()
 
 
-def notices(bench: Bench, corner: tuple[float, float]) -> None:
+def notices(bench: EditorState, corner: tuple[float, float]) -> None:
     """`corner` is the bottom right."""
     player, shelf, document = bench.player, bench.shelf, bench.player.document
     errors = [player.error, *bench.world.messages, *shelf.recovery.problems]

@@ -6,7 +6,7 @@ import numpy as np
 from imgui_bundle import imgui, implot
 
 from sandbox.editor import guides, theme
-from sandbox.editor.bench import Bench
+from sandbox.editor.state import EditorState
 
 _SAMPLES = 900  # frames
 _FLAGS = (
@@ -20,7 +20,7 @@ _FLAGS = (
 class Plots:
     """They are sampled each frame, and only while they are shown."""
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: EditorState) -> None:
         implot.set_current_context(implot.create_context())
         implot.get_style().plot_padding = implot.get_style().legend_padding = imgui.ImVec2(4, 4)
         implot.get_style().fit_padding = imgui.ImVec2(0, 0.15)
@@ -79,7 +79,7 @@ class Plots:
             self.series["Frame (ms)", part].append((0, self._frames, 1000 * seconds))
 
 
-def reading(bench: Bench, corner: tuple[float, float]) -> None:
+def reading(bench: EditorState, corner: tuple[float, float]) -> None:
     if not (bench.picked and (seen := bench.reading)):
         return
     theme.begin_panel("reading", corner, takes_input=False)

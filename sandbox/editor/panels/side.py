@@ -2,22 +2,22 @@
 
 from imgui_bundle import imgui
 
-from sandbox.core import paths, tree
-from sandbox.core.declarations import Kind, params
 from sandbox.editor import additions, guides, theme
-from sandbox.editor.bench import Bench, Selection
 from sandbox.editor.inspector import Inspector
 from sandbox.editor.panels.bars import command_button
+from sandbox.editor.state import EditorState, Selection
 from sandbox.editor.theme import BAR, MARGIN, PANEL
 from sandbox.editor.widgets import words
 from sandbox.scene.edits import Set
+from sandbox.schema import paths, tree
+from sandbox.schema.declarations import Kind, params
 
 _ORDER = ("emitters", "bodies", "forces", "colliders", "marks")
 _ROWS = 6.5  # Of the outliner, while something is selected. Half a row shows that it scrolls.
 
 
 class SidePanel:
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: EditorState) -> None:
         self._bench, self.inspector = bench, Inspector(bench)
         self._last: Selection | None = None
 

@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from sandbox.bodies.kinds.points import Points
-from sandbox.core import paths
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
 from sandbox.editor import additions
 from sandbox.editor.additions import rounded
 from sandbox.editor.pointer import Pick, Pointer
 from sandbox.editor.tools.tool import Cursor, Tool
 from sandbox.scene.edits import Replace, Set, with_values
+from sandbox.schema import paths
+from sandbox.systems.bodies.kinds.points import Points
 from sandbox.world import instant_of
 
 _SHORTEST = 12  # points
@@ -121,7 +121,7 @@ class Springs(Tool):
             self.bench.say("Only a body of points can be given new nodes.")
             return
         position = system.state.position.T
-        rest = system.blueprint.structure.springs.rest_length[: len(body.springs)]
+        rest = system.model.structure.springs.rest_length[: len(body.springs)]
         values = {
             "positions": rounded(np.vstack([position, place]) - body.centre(world.time)),
             "rotation": [0, 0, 0],

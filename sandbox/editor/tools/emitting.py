@@ -1,12 +1,12 @@
 """Tools that give birth to particles."""
 
-from sandbox.actions import Burst, Scatter
-from sandbox.core.values import bounds
-from sandbox.core.vec import Vec
+from sandbox.appearance.drawing import Strand
 from sandbox.editor import additions
 from sandbox.editor.pointer import Pointer
 from sandbox.editor.tools.tool import Cursor, Tool
-from sandbox.emitters.drawing import Strand
+from sandbox.maths.vec import Vec
+from sandbox.schema.values import bounds
+from sandbox.world.actions import Burst, Scatter
 
 _EVERYTHING = "all bursts"
 _MOST = 20_000  # particles in a click, or in a second of spray

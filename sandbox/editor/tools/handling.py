@@ -4,16 +4,15 @@ from collections import deque
 
 import numpy as np
 
-from sandbox import actions
-from sandbox.bodies.kinds.network import Network
-from sandbox.core import paths
-from sandbox.core.arrays import Array
-from sandbox.core.vec import Vec
+from sandbox.compute.arrays import Array
 from sandbox.editor import networks
 from sandbox.editor.pointer import Pick, Pointer
 from sandbox.editor.tools.tool import Cursor, Tool
+from sandbox.maths.vec import Vec
 from sandbox.scene.edits import Set
-from sandbox.world import instant_of
+from sandbox.schema import paths
+from sandbox.systems.bodies.kinds.network import Network
+from sandbox.world import actions, instant_of
 
 _GRASP = 30  # points
 
@@ -100,7 +99,7 @@ class Cut(Tool):
         beyond = 4 * (end - start) / np.linalg.norm(end - start)
         for name, system in instant_of(self.bench.world).bodies.items():
             places, ahead = pointer.lens.project(system.state.position.T)
-            springs = system.rig.structure.springs
+            springs = system.solver_data.structure.springs
             crossed = _crosses(start - beyond, end + beyond, *places[springs.ends.T])
             crossed &= ~springs.is_brace & (ahead[springs.ends] > 0).all(axis=1)
             if crossed.any() and system.is_running:

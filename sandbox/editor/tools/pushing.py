@@ -4,16 +4,16 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from sandbox.actions import Exert, LetGo
-from sandbox.core.declarations import LARGEST
-from sandbox.core.vec import Vec, unit
 from sandbox.editor.pointer import Pointer
 from sandbox.editor.tools.tool import Cursor, Tool
 from sandbox.forces.attractor import Attractor
 from sandbox.forces.drag import Drag
 from sandbox.forces.force import Force
 from sandbox.forces.region import SphereRegion
+from sandbox.maths.vec import Vec, unit
 from sandbox.scene.document import Scene
+from sandbox.schema.declarations import LARGEST
+from sandbox.world.actions import Exert, LetGo
 
 _REACH = 90  # points
 

@@ -2,10 +2,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
 from sandbox.editor import layout
-from sandbox.editor.bench import Selection
 from sandbox.editor.pointer import Pointer
+from sandbox.editor.state import Selection
 from sandbox.editor.tools.tool import Cursor, Tool
 from sandbox.scene.document import SECTIONS
 

@@ -1,9 +1,9 @@
 from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
-from sandbox.core.arrays import Array
-from sandbox.editor.bench import Bench
+from sandbox.compute.arrays import Array
 from sandbox.editor.pointer import Pointer
+from sandbox.editor.state import EditorState
 
 
 class Cursor(NamedTuple):
@@ -19,7 +19,7 @@ class Tool:
     icon: ClassVar[str]
     help: ClassVar[str]
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: EditorState) -> None:
         self.bench, self.chosen = bench, ""
 
     def options(self) -> list[str]:

@@ -2,9 +2,9 @@ from typing import Any
 
 from imgui_bundle import imgui
 
-from sandbox.core import colors
 from sandbox.editor import theme
 from sandbox.editor.widgets.field import Field, one_or_two, side_by_side
+from sandbox.maths import colors
 
 _PER_ROW = 6
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from imgui_bundle import imgui
 
-from sandbox.core.declarations import Param
+from sandbox.schema.declarations import Param
 
 
 class Field(NamedTuple):

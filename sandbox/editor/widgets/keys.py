@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from imgui_bundle import imgui
 
-from sandbox.core import colors
-from sandbox.core.declarations import NOT_NEGATIVE, Param
-from sandbox.core.values import ValueType
 from sandbox.editor import theme
 from sandbox.editor.widgets.colors import color
 from sandbox.editor.widgets.field import Field, Widget, remembered, side_by_side
 from sandbox.editor.widgets.numbers import number
+from sandbox.maths import colors
+from sandbox.schema.declarations import NOT_NEGATIVE, Param
+from sandbox.schema.values import ValueType
 
 Keys = tuple[tuple[float, Any], ...]
 _INSET, _GRASP = 6, 9  # points

@@ -6,9 +6,9 @@ from typing import Any
 
 from imgui_bundle import imgui
 
-from sandbox.core.declarations import LARGEST, Param
 from sandbox.editor.widgets import words
 from sandbox.editor.widgets.field import Field, one_or_two, remembered, side_by_side
+from sandbox.schema.declarations import LARGEST, Param
 
 
 def number(value: Any, field: Field, style: str = "{} {unit}") -> Any:

@@ -7,8 +7,8 @@ from typing import Any
 
 from imgui_bundle import imgui
 
-from sandbox.core.values import ValueType
 from sandbox.editor.widgets.field import Field
+from sandbox.schema.values import ValueType
 
 _ABSENT = "(absent)"
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from sandbox.core import limits
-from sandbox.core.errors import SandboxError
-from sandbox.core.files import replacing, writable
+from sandbox import limits
+from sandbox.errors import SandboxError
 from sandbox.export import sequences
 from sandbox.export.data import csv_file, npz, obj, ply
 from sandbox.export.progress import Progress, unreported
+from sandbox.files.access import replacing, writable
 from sandbox.scene.document import Scene
 from sandbox.world import World
 

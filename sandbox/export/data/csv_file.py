@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from sandbox.core.names import as_cell
 from sandbox.export.data.text import write_rows
+from sandbox.files.escaping import as_cell
 from sandbox.world import World
 
 _HEADER = "time,name,id,x,y,z,vx,vy,vz,age,lifetime\n"

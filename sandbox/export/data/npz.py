@@ -12,7 +12,7 @@ from urllib.parse import quote
 import numpy as np
 from numpy.lib import format as npy
 
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
 from sandbox.world import World
 
 _OF_PARTICLES = ("position", "velocity", "age", "lifetime", "id", "size", "opacity", "color")

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from sandbox.core.names import on_one_line
 from sandbox.export.data.text import write_rows
+from sandbox.files.escaping import on_one_line
 from sandbox.world import World, instant_of
 
 
@@ -15,6 +15,6 @@ def write(world: World, path: Path) -> None:
                 continue
             file.write(f"o {on_one_line(name)}\ns 1\n")
             write_rows(file, "v %r %r %r\n", system.state.position.T)
-            write_rows(file, "f %d %d %d\n", system.rig.structure.faces + first)
-            write_rows(file, "l %d %d\n", system.rig.threads + first)
+            write_rows(file, "f %d %d %d\n", system.solver_data.structure.faces + first)
+            write_rows(file, "l %d %d\n", system.solver_data.threads + first)
             first += system.body.node_count

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.core import colors
-from sandbox.core.arrays import Array
-from sandbox.core.names import on_one_line
-from sandbox.emitters.curves import looks_now
+from sandbox.compute.arrays import Array
+from sandbox.files.escaping import on_one_line
+from sandbox.maths import colors
+from sandbox.systems.emitters.curves import looks_now
 from sandbox.world import World, instant_of
 
 _FIELDS = [

@@ -2,7 +2,7 @@
 
 from typing import TextIO
 
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
 
 _AT_ONCE = 20_000  # rows
 

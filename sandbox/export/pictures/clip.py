@@ -3,7 +3,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
 
 
 class Clip(NamedTuple):

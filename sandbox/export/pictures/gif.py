@@ -3,12 +3,12 @@ from pathlib import Path
 import numpy as np
 from PIL import GifImagePlugin, Image
 
-from sandbox.core.errors import SandboxError
-from sandbox.core.files import replacing
+from sandbox.errors import SandboxError
 from sandbox.export.pictures.clip import Clip
 from sandbox.export.pictures.palette import Palette, thresholds
 from sandbox.export.progress import Progress, counted
-from sandbox.export.reel import reeled
+from sandbox.export.spool import reeled
+from sandbox.files.access import replacing
 
 _FASTEST = 50  # 1/s. Browsers slow down anything faster to 10.
 _SLOWEST = 0.01  # 1/s. A delay has 16 bits.

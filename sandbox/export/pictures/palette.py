@@ -8,8 +8,8 @@ from typing import Self
 
 import numpy as np
 
-from sandbox.core import colors
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
+from sandbox.maths import colors
 
 _SAMPLES, _ROUNDS = 60_000, 12
 _WEIGHTS = np.array([1.0, 1.3, 0.8], np.float32)  # How well the eye tells each channel apart.

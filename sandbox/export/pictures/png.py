@@ -3,11 +3,11 @@ from pathlib import Path
 
 from PIL import Image
 
-from sandbox.core.arrays import Array
-from sandbox.core.files import replacing
+from sandbox.compute.arrays import Array
 from sandbox.export import sequences
 from sandbox.export.pictures.clip import Clip
 from sandbox.export.progress import Progress
+from sandbox.files.access import replacing
 
 
 def image_of(pixels: Array, transparent: bool) -> Image.Image:

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sandbox.core import limits
-from sandbox.core.errors import SandboxError
-from sandbox.core.files import read_text, replacing
+from sandbox import limits
+from sandbox.errors import SandboxError
 from sandbox.export.pictures.clip import Clip
 from sandbox.export.pictures.png import save_png
+from sandbox.files.access import read_text, replacing
 
 _APP = "particle-sandbox"
 

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.core.errors import MachineError, SandboxError
-from sandbox.core.files import replacing
+from sandbox.errors import MachineError, SandboxError
 from sandbox.export.pictures.clip import Clip
 from sandbox.export.progress import Progress
+from sandbox.files.access import replacing
 
 # Left untagged, players guess the matrix, and often shift the colours. Newer ffmpegs take the tags
 # from the frames, and older ones from the options.

@@ -2,10 +2,10 @@ from pathlib import Path
 
 from PIL import Image
 
-from sandbox.core.files import replacing
 from sandbox.export.pictures.clip import Clip
 from sandbox.export.pictures.png import image_of
 from sandbox.export.progress import Progress
+from sandbox.files.access import replacing
 
 _QUALITY = 90
 _TOO_BRIEF = 10  # ms. Browsers show a frame that is no longer than this for 100.

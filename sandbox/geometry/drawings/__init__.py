@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sandbox.core.files import check_size
+from sandbox.files.access import check_size
 from sandbox.geometry.drawings.csv_file import read_csv
 from sandbox.geometry.drawings.dxf_file import read_dxf
 from sandbox.geometry.drawings.obj_file import read_obj

@@ -5,8 +5,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from sandbox.core.files import read_text
-from sandbox.core.names import from_cell
+from sandbox.files.access import read_text
+from sandbox.files.escaping import from_cell
 from sandbox.geometry.drawings.csv_columns import (
     Columns,
     allows_usual_order,

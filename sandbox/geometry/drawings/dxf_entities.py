@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
 from sandbox.geometry.drawings.sketch import Sketch
 
 

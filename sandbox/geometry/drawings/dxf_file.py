@@ -13,11 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.core.arrays import Array
-from sandbox.core.limits import DRAWING_ENTITIES, DRAWING_POINTS
+from sandbox.compute.arrays import Array
 from sandbox.geometry.drawings.dxf_entities import add_entities, expanded_size
 from sandbox.geometry.drawings.dxf_text import code_page_of, recoded, text_of, unescaped
 from sandbox.geometry.drawings.sketch import FARTHEST, Sketch
+from sandbox.limits import DRAWING_ENTITIES, DRAWING_POINTS
 
 _ENTITY, _LAYER, _PAPER_SPACE = 0, 8, 67  # Group codes.
 _LINE_ENDS = (10, 20, 30, 11, 21, 31)

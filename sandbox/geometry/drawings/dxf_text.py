@@ -5,7 +5,7 @@ import re
 from itertools import pairwise, takewhile
 from pathlib import Path
 
-from sandbox.core.files import read_text
+from sandbox.files.access import read_text
 
 _FIRST_IN_UTF8 = "AC1021"
 # All that $DWGCODEPAGE can name. ezdxf knows those of Windows, and takes the others for Western.

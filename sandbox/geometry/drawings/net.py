@@ -7,9 +7,9 @@ from itertools import chain
 
 import numpy as np
 
-from sandbox.core.arrays import Array
-from sandbox.core.errors import SandboxError, suggest
-from sandbox.core.names import canonical
+from sandbox.compute.arrays import Array
+from sandbox.errors import SandboxError, suggest
+from sandbox.files.escaping import canonical
 from sandbox.geometry.drawings.outline import outer_edges
 from sandbox.geometry.mesh import pair_keys
 from sandbox.geometry.obj import triangulate

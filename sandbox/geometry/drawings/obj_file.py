@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from sandbox.core.files import read_text
-from sandbox.core.limits import FILE_BYTES
+from sandbox.files.access import read_text
 from sandbox.geometry.drawings.sketch import FARTHEST, Sketch
 from sandbox.geometry.obj import parse_vertex, statements
+from sandbox.limits import FILE_BYTES
 
 _FEWEST = {"p": 1, "l": 2, "curv": 2, "f": 3}
 _SKIPPED = {"surf": "free-form surfaces skipped", "curv2": "trimming curves skipped"}

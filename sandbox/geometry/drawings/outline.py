@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
 from sandbox.geometry.graphs import parts
 
 

@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from sandbox.core.arrays import Array
+from sandbox.compute.arrays import Array
 
 FARTHEST = 1e12  # Map coordinates in millimetres reach 1e10.
 

@@ -6,8 +6,8 @@ from itertools import chain, compress
 
 import numpy as np
 
-from sandbox.core.arrays import Array
-from sandbox.core.names import canonical
+from sandbox.compute.arrays import Array
+from sandbox.files.escaping import canonical
 from sandbox.geometry.drawings.net import Net, sides_of
 from sandbox.geometry.drawings.sketch import Sketch
 from sandbox.geometry.graphs import parts

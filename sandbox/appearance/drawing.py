@@ -1,0 +1,100 @@
+"""The ways in which an emitter's particles can be drawn."""
+
+from typing import Literal
+
+from sandbox.schema.assets import PictureFile
+from sandbox.schema.declarations import NOT_NEGATIVE, REQUIRED, SHARE, Kind, Kinds, declare, param
+from sandbox.schema.values import Integer, IntegerPair, Number
+
+
+class Drawing(Kind):
+    pass
+
+
+@declare
+class Sprite(Drawing):
+    """A shape that faces the camera."""
+
+    type = "sprite"
+    shape: Literal["soft", "disc", "square", "ring", "star", "puff", "flame"] = param(
+        "soft", "Puffs differ from each other, and flames move"
+    )
+
+
+@declare
+class Picture(Drawing):
+    """An image that faces the camera, or a flipbook of frames read left to right from the top."""
+
+    type = "image"
+    file: PictureFile = param(REQUIRED, "PNG, JPEG or any other that Pillow reads")
+    frames: IntegerPair = param((1, 1), "Columns and rows", limits=(1, 64), slider=(1, 16))
+    fps: Number | None = param(
+        None,
+        "Absent plays it once over life; 0 picks a frame at random",
+        unit="1/s",
+        limits=(0, 1000),
+        slider=(0, 60),
+    )
+
+
+@declare
+class Streak(Drawing):
+    """Reeves' motion blur: stretched back along the velocity."""
+
+    type = "streak"
+    exposure: Number = param(
+        1 / 30, "How long the shutter is open", unit="s", limits=NOT_NEGATIVE, slider=(0, 0.5)
+    )
+
+
+@declare
+class Ribbon(Drawing):
+    """A trail along the path just flown, which narrows and fades."""
+
+    type = "ribbon"
+    seconds: Number = param(0.5, "How far back", unit="s", limits=(1e-3, 1e4), slider=(0.05, 5))
+    points: Integer = param(12, "More are smoother", limits=(2, 64), slider=(2, 32))
+
+
+@declare
+class Ball(Drawing):
+    """A lit sphere."""
+
+    type = "sphere"
+    shine: Number = param(0.5, "From matt to glossy", limits=SHARE)
+
+
+@declare
+class Strand(Drawing):
+    """The whole trajectory at once, as a tapered blade. The particle itself stays at the root."""
+
+    type = "strand"
+    seconds: Number = param(0.3, "Of flight", unit="s", limits=(1e-3, 1e3), slider=(0.05, 3))
+
+
+@declare
+class Bird(Drawing):
+    """A solid pair of wings that points along its velocity. `size` is their span."""
+
+    type = "bird"
+    beats: Number = param(
+        5.0, "Of its wings; 0 makes a dart", unit="1/s", limits=(0, 1000), slider=(0, 15)
+    )
+
+
+@declare
+class Liquid(Drawing):
+    """Drops that merge into one glossy surface. A `size` of twice their spacing closes it."""
+
+    type = "liquid"
+    clarity: Number = param(
+        0.5,
+        "How far one sees into it",
+        unit="m",
+        limits=(1e-4, 1e9),
+        slider=(0.01, 20),
+        logarithmic=True,
+    )
+
+
+DRAWINGS = Kinds(Sprite, Picture, Streak, Ribbon, Ball, Strand, Bird, Liquid)

@@ -1,0 +1,86 @@
+"""What particles look like. Starting values are drawn at birth; the rest apply to all, live."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+
+from sandbox.appearance.drawing import DRAWINGS, Drawing, Sprite
+from sandbox.compute.arrays import Array
+from sandbox.schema.declarations import NOT_NEGATIVE, SHARE, declare, param
+from sandbox.schema.values import (
+    ColorRange,
+    Gradient,
+    LifeCurve,
+    LifeGradient,
+    Number,
+    Palette,
+    Range,
+    Switch,
+)
+
+
+@declare
+class Look:
+    """Look"""
+
+    size: Range = param(
+        0.05,
+        "The drawn diameter",
+        unit="m",
+        limits=NOT_NEGATIVE,
+        slider=(0.005, 20),
+        logarithmic=True,
+    )
+    color: ColorRange = param("#ffffff", "At birth")
+    opacity: Range = param(1.0, "At birth", limits=SHARE)
+    intensity: Number = param(
+        1.0,
+        "A factor on its light; above 1 it glows",
+        limits=(0, 1e4),
+        slider=(0, 50),
+        logarithmic=True,
+    )
+    blend: Literal["alpha", "add"] = param("alpha", "Cover what is behind, or add light to it")
+    draw: Annotated[Drawing, DRAWINGS] = param(Sprite(), "The way to draw it")
+    palette: Palette = param((), "Pick one of these in place of `color`", advanced=True)
+    color_over_life: LifeGradient | None = param(None, "Multiplies the colour")
+    size_over_life: LifeCurve | None = param(None, "Multiplies the size", limits=NOT_NEGATIVE)
+    opacity_over_life: LifeCurve | None = param(None, "Multiplies the opacity", limits=NOT_NEGATIVE)
+    color_by_speed: Gradient | None = param(
+        None, "Keys of [m/s, colour] that multiply the colour", limits=NOT_NEGATIVE, advanced=True
+    )
+    angle: Range = param(0.0, "Of its sprite at birth", unit="°", slider=(-180, 180), advanced=True)
+    spin: Range = param(0.0, "Anticlockwise", unit="°/s", slider=(-360, 360), advanced=True)
+    twinkle: Number = param(0.0, "How deeply it flickers", limits=SHARE, advanced=True)
+    twinkle_rate: Number = param(
+        12.0, "How fast it flickers", unit="1/s", limits=(0, 1000), slider=(0, 40), advanced=True
+    )
+    twinkle_after: Number = param(
+        0.0, "The share of life at which that begins", limits=SHARE, advanced=True
+    )
+    lit: Switch = param(False, "Shade sprites by the scene's lights, like smoke", advanced=True)
+    light: Number = param(
+        0.0,
+        "Each lights its surroundings, this brightly at 1 m",
+        limits=NOT_NEGATIVE,
+        slider=(0, 10_000),
+        logarithmic=True,
+        advanced=True,
+    )
+    min_opacity: Number = param(
+        0.0, "It dies once it has faded below this for good", limits=SHARE, advanced=True
+    )
+
+    def visible_share(self, opacity: Array) -> Array:
+        """For each starting opacity, the share of life after which it stays below `min_opacity`."""
+        keys = self.opacity_over_life or ((0.0, 1.0),)
+        shares, factors = np.array([(0.0, keys[0][1]), *keys, (1.0, keys[-1][1])]).T
+        needed = self.min_opacity / np.maximum(opacity, 1e-30)
+        brightest_ahead = np.maximum.accumulate(factors[::-1])
+        # The last key that is bright enough; the curve sinks through the limit just after it.
+        last = len(factors) - 1 - np.searchsorted(brightest_ahead, needed)
+        before, after = last.clip(0), (last + 1).clip(max=len(factors) - 1)
+        fall = np.maximum(factors[before] - factors[after], 1e-30)
+        part = ((factors[before] - needed) / fall).clip(0, 1)
+        share: Array = shares[before] + part * (shares[after] - shares[before])
+        return share

@@ -1,0 +1,41 @@
+"""Array types. Each also tells `sandbox.compute.jit` what to compile a kernel for.
+
+All are C-contiguous. A table has one row for each quantity and one column for each particle.
+"""
+
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+
+class Layout(NamedTuple):
+    """An array's element type and dimensions. A `dtype` of None stands for both precisions."""
+
+    dtype: DTypeLike | None
+    dimensions: int
+
+
+Array = NDArray[Any]
+
+# Casts inside kernels. To the type checker, what they return is any plain number.
+single: Any = np.float32
+# As an index it needs no test for being negative, which would defeat SIMD.
+unsigned: Any = np.uintp
+
+Row = Annotated[Array, Layout(None, 1)]
+Table = Annotated[Array, Layout(None, 2)]
+Table32 = Annotated[Array, Layout(np.float32, 2)]
+Grid32 = Annotated[Array, Layout(np.float32, 3)]
+Row64 = Annotated[Array, Layout(np.float64, 1)]
+Table64 = Annotated[Array, Layout(np.float64, 2)]
+Indices = Annotated[Array, Layout(np.int64, 1)]
+IndexTable = Annotated[Array, Layout(np.int64, 2)]
+Flags = Annotated[Array, Layout(np.uint8, 1)]
+
+
+def frozen(array: Array) -> Array:
+    """A read-only view, for arrays that are handed to users' code."""
+    view = array.view()
+    view.flags.writeable = False
+    return view

@@ -1,0 +1,213 @@
+"""Kernels: Numba functions that are typed by their annotations and cached on disk.
+
+A kernel is compiled for its declared types only, so no value can ever cause a compilation.
+Kernels release the GIL and never allocate, so threads share no reference counts.
+"""
+
+import sys
+import threading
+import typing
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar, Concatenate, Generic, ParamSpec, TypeVar
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic, register_jitable
+
+from sandbox.compute import kernel_cache
+from sandbox.compute.arrays import Layout
+
+P = ParamSpec("P")
+R = TypeVar("R")
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Full fast-math would break tests for NaN and infinity.
+_OPTIONS = {"fastmath": {"contract", "nsz", "arcp"}, "error_model": "numpy", "_nrt": False}
+_SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean, type(None): numba.void}
+_cache_setting = threading.RLock()
+
+KERNELS: dict[str, "Kernel[..., Any]"] = {}
+
+
+class Kernel(Generic[P, R]):
+    """A function that is compiled, or loaded from disk, when it is first used."""
+
+    # Matching arguments to the signature takes longer than a small kernel runs, so only tests do.
+    checks_types: ClassVar[bool] = False
+
+    def __init__(self, function: Callable[P, R], options: dict[str, Any] = _OPTIONS) -> None:
+        self.function, self._options = function, options
+        self.name = f"{function.__module__}.{function.__name__}"
+        KERNELS[self.name] = self
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        return self._compiled(*args, **kwargs)  # type: ignore[no-any-return]
+
+    @property
+    def folder(self) -> Path:
+        return kernel_cache.folder_for(self.function.__module__)
+
+    @property
+    def ready(self) -> bool:
+        """Whether it can be used without waiting for the compiler."""
+        return "_compiled" in vars(self) or self._receipt.exists()
+
+    def load(self) -> None:
+        _ = self._compiled
+
+    @property
+    def _receipt(self) -> Path:
+        return self.folder / f"{self.function.__name__}.ready"
+
+    @cached_property
+    def _compiled(self) -> Any:
+        with _caching_in(self.folder), _without_blas():
+            compiled = self._compile()
+        with suppress(OSError):
+            self._receipt.touch()
+        return compiled
+
+    def _compile(self) -> Any:
+        both = dict.fromkeys(_signature(self.function, real) for real in (np.float32, np.float64))
+        compiled = numba.njit(
+            list(both), nogil=True, cache=True, no_cfunc_wrapper=True, **self._options
+        )(self.function)
+        if self.checks_types or len(both) > 1:
+            return compiled
+        return compiled.get_overload(compiled.signatures[0])
+
+
+class Callback(Kernel[P, R]):
+    """A kernel that other kernels call by address, so that each is compiled without the other."""
+
+    @property
+    def address(self) -> int:
+        return int(self._compiled.address)
+
+    def _compile(self) -> Any:
+        signature = _signature(self.function, np.float64)
+        return numba.cfunc(signature, cache=True, **_OPTIONS)(self.function)
+
+
+def kernel(function: Callable[P, R]) -> Kernel[P, R]:
+    return Kernel(function)
+
+
+def summing_kernel(function: Callable[P, R]) -> Kernel[P, R]:
+    """One whose sums may be taken in any order, which lets them vectorise. The order is fixed."""
+    return Kernel(function, _OPTIONS | {"fastmath": {"contract", "nsz", "arcp", "reassoc", "afn"}})
+
+
+def callback(function: Callable[P, R]) -> Callback[P, R]:
+    return Callback(function)
+
+
+def inline(function: F) -> F:
+    """Let kernels call `function`, for any types. It stays an ordinary Python function too."""
+    register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    return function
+
+
+def by_address(prototype: Callable[P, R]) -> Callable[Concatenate[int, P], R]:
+    """For kernels: `call(address, *args)` runs a callback that is annotated like `prototype`."""
+    declared = _signature(prototype, np.float64)
+
+    def call(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        address, *arguments = numba.core.cgutils.unpack_tuple(builder, values[0])
+        result, *takes = map(context.get_value_type, (declared.return_type, *declared.args))
+        pointer = builder.inttoptr(address, ir.FunctionType(result, takes).as_pointer())
+        return builder.call(pointer, arguments)
+
+    def resolve(_: Any, *arguments: Any) -> Any:
+        return declared.return_type(numba.types.StarArgTuple((numba.int64, *declared.args))), call
+
+    return intrinsic(resolve)  # type: ignore[no-any-return]
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def float32_at(_: Any, address: Any, index: Any) -> Any:
+    """Inside a kernel, an element of the float32 array whose data starts at `address`."""
+
+    def read(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        first = builder.inttoptr(values[0], ir.FloatType().as_pointer())
+        return builder.load(builder.gep(first, [values[1]]))
+
+    return numba.float32(numba.int64, numba.int64), read
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _float32_pointer(_: Any, address: Any) -> Any:
+    def convert(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return builder.inttoptr(values[0], ir.FloatType().as_pointer())
+
+    return numba.types.CPointer(numba.float32)(numba.int64), convert
+
+
+@inline
+def float32_table(address: int, rows: int, columns: int) -> Any:
+    """Inside a kernel, the float32 table whose data starts at `address`."""
+    return numba.carray(_float32_pointer(address), (rows, columns))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, table: Any, row: Any, column: Any) -> Any:
+    """Inside a kernel, start to bring `table[row, column]` into the cache."""
+
+    def fetch(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        array = context.make_array(table)(context, builder, values[0])
+        pointer = numba.core.cgutils.get_item_pointer(context, builder, table, array, values[1:])
+        word = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, word, word, word])
+        hint = numba.core.cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(hint, [pointer, word(0), word(2), word(1)])  # To read, second level, data.
+        return context.get_dummy_value()
+
+    return numba.void(table, numba.int64, numba.int64), fetch
+
+
+def _signature(function: Callable[..., Any], real: type) -> Any:
+    hints = typing.get_type_hints(function, include_extras=True)
+    result = _numba_type(hints.pop("return"), real)
+    return result(*(_numba_type(hint, real) for hint in hints.values()))
+
+
+def _numba_type(hint: Any, real: type) -> Any:
+    if hint in _SCALARS:
+        return _SCALARS[hint]
+    if typing.get_origin(hint) is typing.Annotated:
+        layout: Layout = hint.__metadata__[0]
+        element = numba.from_dtype(np.dtype(real if layout.dtype is None else layout.dtype))
+        return numba.types.Array(element, layout.dimensions, "C") if layout.dimensions else element
+    if typing.get_origin(hint) is tuple:
+        return numba.types.BaseTuple.from_types([_numba_type(h, real) for h in hint.__args__])
+    members = typing.get_type_hints(hint, include_extras=True).values()
+    return numba.types.BaseTuple.from_types([_numba_type(h, real) for h in members], hint)
+
+
+@contextmanager
+def _caching_in(folder: Path) -> Iterator[None]:
+    # The setting is global, and the program around us may have Numba code of its own.
+    with _cache_setting:
+        before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            yield
+        finally:
+            numba.config.CACHE_DIR = before
+
+
+@contextmanager
+def _without_blas() -> Iterator[None]:
+    """Numba's first use imports much of SciPy, if it is there, only to see that it is."""
+    name = "scipy.linalg.cython_blas"
+    if name in sys.modules:
+        yield
+        return
+    sys.modules[name] = None  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        del sys.modules[name]

@@ -1,0 +1,30 @@
+"""The buffers that all particles have, in the rows where kernels expect them."""
+
+from itertools import accumulate
+
+import numpy as np
+
+from sandbox.compute.arrays import Table32
+from sandbox.compute.buffers import Buffer
+from sandbox.compute.jit import inline
+
+BUFFERS = (
+    Buffer("position", 3),  # m
+    Buffer("velocity", 3),  # m/s
+    Buffer("age"),  # s. Negative for a particle that will be born later in this step.
+    Buffer("lifetime"),  # s
+    Buffer("previous", 3),  # The position a step ago, kept only when something will read it.
+    Buffer("id", type=np.uint32),
+    Buffer("color"),  # sRGB as the whole number 0xRRGGBB, which a float32 holds exactly.
+    Buffer("size"),  # m
+    Buffer("opacity"),
+)
+POSITION, VELOCITY, AGE, LIFETIME, PREVIOUS, ID, COLOR, SIZE, OPACITY, _ = accumulate(
+    (buffer.width for buffer in BUFFERS), initial=0
+)
+WHITE = 0xFFFFFF
+
+
+@inline
+def id_of(pool: Table32, i: int) -> int:
+    return int(np.float32(pool[ID, i]).view(np.uint32))

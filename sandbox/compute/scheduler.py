@@ -1,0 +1,95 @@
+"""The scheduler: fixed blocks of particles, handed to a pool of threads."""
+
+import math
+import os
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import TypeVar, cast
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from sandbox.compute.arrays import Array
+from sandbox.errors import SandboxError
+
+T = TypeVar("T")
+
+# A tile about fills the first-level cache, in whole turns of the widest vector loop. Neither size
+# is a power of two, which would map every row of a table to the same cache sets.
+TILE = 1152
+BLOCK = 57 * TILE
+
+# glibc hands back freed memory, and faults it in again a step later, until it has once seen a block
+# this large freed. That took a quarter of the step of a pile of sand.
+np.empty(31 * 2**20, np.uint8)
+
+
+class Scheduler:
+    """Runs work over blocks. No result depends on the number of threads."""
+
+    def __init__(self, threads: int | None = None) -> None:
+        if threads is not None and (not isinstance(threads, int) or threads < 1):
+            raise SandboxError(f"threads: expected a whole number from 1 up, got {threads!r}")
+        self.threads = threads or _usable_cores()
+        self._pool = ThreadPoolExecutor(max(1, self.threads - 1), "sandbox")
+
+    def long_block(self, count: int) -> int:
+        """Whole tiles, one share for each thread. For work whose result depends on tiles alone."""
+        # The caller takes the first share, and does half a block while the others wake.
+        share = (count + BLOCK) / self.threads
+        return max(BLOCK, min(math.ceil(share / TILE), 1024) * TILE)
+
+    def map(self, work: Callable[[int, int], T], count: int, block: int = BLOCK) -> list[T]:
+        """Call `work(first, size)` for each block of `count` items. Results are in block order."""
+        if count <= block:
+            return [work(0, count)] if count else []
+        firsts = range(0, count, block)
+        unclaimed = iter(firsts)
+        results: dict[int, T] = {}
+
+        def drain() -> None:
+            for first in unclaimed:
+                results[first] = work(first, min(block, count - first))
+
+        helpers = [self._pool.submit(drain) for _ in range(min(self.threads, len(firsts)) - 1)]
+        try:
+            drain()
+        finally:
+            started = [helper for helper in helpers if not helper.cancel()]
+            wait(started)
+        for helper in started:
+            helper.result()
+        return [results[first] for first in firsts]
+
+
+def per_thread(make: Callable[[], T]) -> Callable[[], T]:
+    """Call `make` once in each thread, and return the same result ever after."""
+    local = threading.local()
+
+    def get() -> T:
+        if not hasattr(local, "made"):
+            local.made = make()
+        return cast(T, local.made)
+
+    return get
+
+
+@per_thread
+def _buffers() -> dict[tuple[str, DTypeLike], Array]:
+    return {}
+
+
+def scratch(purpose: str, shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+    """Uninitialised memory that this thread reuses for each `purpose`, so that it stays cached."""
+    buffers, key, size = _buffers(), (purpose, dtype), math.prod(shape)
+    buffer = buffers.get(key)
+    if buffer is None or buffer.size < size:
+        buffer = buffers[key] = np.empty(size + size // 4, dtype)
+    return buffer[:size].reshape(shape)
+
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

@@ -1,1 +1,0 @@
-"""What every other layer stands on: declarations, kernels, columns, blocks and motion."""

@@ -1,0 +1,91 @@
+"""Which moments of a scene or a run a clip shows."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
+
+from sandbox.export.progress import Progress
+from sandbox.history.run import Run, Take
+from sandbox.render.camera import View
+from sandbox.scene.document import Scene
+from sandbox.schema.values import bounds
+from sandbox.world import Instant, World, instant_at
+
+EVER = 1e12  # s
+_LONGEST_LIFE = 60.0  # s of play
+_ROUNDING = 1e-9  # s. A frame that falls on a cut belongs to the take that begins there.
+
+
+class Timing(NamedTuple):
+    """In exact seconds of play, so that processes that share a job agree on each frame's time."""
+
+    start: Fraction
+    fps: Fraction
+    length: int  # frames
+
+    @property
+    def seconds(self) -> Fraction:
+        return self.length / self.fps
+
+    def times(self) -> Iterator[float]:
+        return (float(self.start + number / self.fps) for number in range(self.length))
+
+
+class Moment(NamedTuple):
+    """One frame. It holds a world's live state, so it is good only until the next is asked for."""
+
+    instant: Instant
+    view: View
+    fading: Instant | None = None  # Another picture, which is dissolving into this one.
+    fading_share: float = 0.0
+
+
+def run_of(scene: Scene) -> Run:
+    """One in which nothing is done, and that has no end."""
+    return Run((Take(scene, (), (), 0.0, EVER),))
+
+
+def moments(run: Run, timing: Timing, progress: Progress) -> Iterator[Moment]:
+    """Past its end, the last take plays on."""
+    times, passed = timing.times(), 0.0
+    played: float | None = next(times)
+    for number, take in enumerate(run.takes, start=1):
+        end, world = passed + take.seconds if number < len(run.takes) else math.inf, None
+        while played is not None and played < end - _ROUNDING:
+            time = take.time_at(max(played - passed, 0.0))
+            if world is None:
+                run_up(world := take.world(), time, progress)
+            yield Moment(instant_at(world, time), take.view_at(time))
+            played = next(times, None)
+        passed = end
+
+
+def run_up(world: World, time: float, progress: Progress) -> None:
+    """Step to a little before a `time`."""
+    while (time - world.time) * world.scene.simulation.step_rate > 2:
+        progress("Running up", world.time / time)
+        world.step()
+
+
+def life_of(scene: Scene, progress: Progress) -> tuple[float, float] | None:
+    """Seconds of play at which its effect first shows and is over. One that repeats counts once."""
+    speed, emitters = scene.simulation.speed, [e for e in scene.emitters.values() if e.enabled]
+    if scene.play.replay:
+        return 0.0, scene.play.replay / speed
+    longest, sources = _LONGEST_LIFE * speed, [emitter for emitter in emitters if emitter.emits]
+    if scene.bodies or not sources or any(bounds(e.lifetime)[1] > longest for e in emitters):
+        return None
+    if not all(replace(emitter, bursts=()).is_over(EVER) for emitter in sources):
+        return None
+    world, ending = World(scene), [emitter for emitter in sources if emitter.is_over(EVER)]
+    first = None
+    while world.time < longest:
+        progress("Finding its end", world.time / longest)
+        world.step()
+        if any(map(len, world.emitters.values())):
+            first = first or world.time
+        elif first and all(emitter.is_over(world.time) for emitter in ending):
+            return first / speed, world.time / speed
+    return None

@@ -1,0 +1,1 @@
+"""Reading and writing users' files, and keeping their names plain text."""

@@ -1,0 +1,1 @@
+"""Vectors, rotations, noise, random numbers, colours and ODE solvers."""

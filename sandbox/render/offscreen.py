@@ -1,0 +1,105 @@
+"""Pictures as arrays, with no window."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+
+import moderngl
+import numpy as np
+
+from sandbox import limits
+from sandbox.compute.arrays import Array
+from sandbox.errors import MachineError
+from sandbox.render import quality
+from sandbox.render.camera import AnyCamera, View, optics_of
+from sandbox.render.context import headless_context
+from sandbox.render.frame import Shot
+from sandbox.render.gl_state import max_texture_size
+from sandbox.render.gpu import Owner
+from sandbox.render.pipeline import Pipeline
+from sandbox.world import Instant, World, instant_of
+
+
+class OffscreenRenderer(Owner):
+    """Takes pictures of one size. It can borrow a pipeline, and spare compiling another."""
+
+    def __init__(
+        self, context: moderngl.Context, size: tuple[int, int], pipeline: Pipeline | None = None
+    ) -> None:
+        super().__init__(context)
+        self.size = limits.picture_size(size)
+        if max(self.size) > (longest := max_texture_size(context)):
+            raise MachineError(f"This graphics driver draws sides of at most {longest} pixels.")
+        self._pipeline = pipeline or self.own(Pipeline(context))
+        self._output = self.own(context.framebuffer([self.own(context.renderbuffer(self.size))]))
+        # ModernGL binds the last framebuffer again after each read, even one that is gone.
+        self._output.use()
+
+    def shoot(
+        self,
+        instant: Instant,
+        view: View | AnyCamera | None = None,
+        transparent: bool = False,
+    ) -> Array:
+        """(height, width, 4) bytes of sRGB with straight alpha, top row first."""
+        scene, (width, height) = instant.scene, self.size
+        optics = optics_of(scene.camera if view is None else view, self.size)
+        fineness = quality.fixed(scene.render.quality)
+        if transparent:  # Enlarging straight alpha would darken its edges.
+            fineness = fineness._replace(scale=1.0)
+        shot = Shot(instant, optics, self.size, fineness, transparent)
+        self._pipeline.draw(shot, self._output)
+        pixels = np.frombuffer(self._output.read(components=4), np.uint8)
+        return pixels.reshape(height, width, 4)[::-1]
+
+
+def render_image(
+    world: World,
+    size: tuple[int, int] = (1280, 720),
+    *,
+    camera: AnyCamera | None = None,
+    transparent: bool = False,
+) -> Array:
+    """A picture of a world: (height, width, 4) bytes of sRGB and straight alpha, top row first.
+
+    `camera` is as for `Renderer.draw`. A `transparent` picture has no sky, ground or fog.
+    """
+    instant, size = instant_of(world), limits.picture_size(size)
+    return darkroom().shoot(instant, size, camera, transparent)
+
+
+class _Darkroom:
+    """A context belongs to a thread. With a thread of its own, ours displaces no caller's."""
+
+    def __init__(self) -> None:
+        self._process, self._thread = os.getpid(), ThreadPoolExecutor(1, "sandbox-darkroom")
+        self._pipeline = self._thread.submit(lambda: Pipeline(headless_context())).result()
+        self._studio: OffscreenRenderer | None = None
+
+    def shoot(
+        self,
+        instant: Instant,
+        size: tuple[int, int],
+        camera: View | AnyCamera | None,
+        transparent: bool,
+    ) -> Array:
+        if os.getpid() != self._process:  # The driver's threads are gone, and it would hang.
+            raise MachineError(
+                "OpenGL does not survive a fork. Start the pool's processes before any picture "
+                'is made, or with mp_context=multiprocessing.get_context("spawn").'
+            )
+        return self._thread.submit(
+            lambda: self._studio_for(size).shoot(instant, camera, transparent).copy()
+        ).result()
+
+    def _studio_for(self, size: tuple[int, int]) -> OffscreenRenderer:
+        old = self._studio
+        if old and old.size == size:
+            return old
+        self._studio = OffscreenRenderer(self._pipeline.context, size, self._pipeline)
+        if old:
+            old.release()
+        return self._studio
+
+
+darkroom = cache(_Darkroom)

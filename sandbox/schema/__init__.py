@@ -1,0 +1,1 @@
+"""How a scene's objects are declared, addressed and validated."""

@@ -1,0 +1,46 @@
+"""What a scene's named things have in common."""
+
+from abc import ABC, abstractmethod
+from copy import copy
+from typing import ClassVar, Self
+
+from sandbox.schema.declarations import declare, param
+from sandbox.schema.values import Names, Switch
+
+MASSES = (1e-30, 1e32)
+
+
+@declare
+class Thing:
+    enabled: Switch = param(True, "Turn it off without losing its settings")
+
+
+@declare
+class Influence(Thing):
+    """A thing that acts on emitters and bodies."""
+
+    targets: Names | None = param(
+        None, "What it acts on; absent means all", advanced=True, refers_to=("emitters", "bodies")
+    )
+
+    def acts_on(self, name: str) -> bool:
+        return self.enabled and (self.targets is None or name in self.targets)
+
+
+class Timed(ABC):
+    """A thing that acts at set times."""
+
+    timed_by: ClassVar[str]  # The key, in seconds, that puts all of them off.
+
+    @abstractmethod
+    def cues(self) -> tuple[object, ...]:
+        """What it has to do, such as its bursts."""
+
+    @abstractmethod
+    def is_late(self, time: float) -> bool:
+        """Whether some cue would never be seen, if it were added to a world at this time."""
+
+    def delayed(self, seconds: float) -> Self:
+        later = copy(self)
+        object.__setattr__(later, self.timed_by, getattr(self, self.timed_by) + seconds)
+        return later

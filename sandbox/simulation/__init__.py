@@ -1,0 +1,1 @@
+"""The System interface, and what systems share: colliders, fields, events and particle groups."""

@@ -1,0 +1,1 @@
+"""What is simulated. No system imports another."""

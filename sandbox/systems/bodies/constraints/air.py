@@ -1,0 +1,63 @@
+"""Lift and drag on faces.
+
+A patch of area A and normal n that moves at u through air of density d feels
+
+    drag = -d A C_d |u·n| u / 2        lift = -d A C_l (u·n) (|u| n - (u·n) u / |u|) / 2
+
+Where the two coefficients are equal, the sum is along the normal.
+"""
+
+import math
+from functools import partial
+
+from sandbox.compute.arrays import Array, Table64
+from sandbox.compute.jit import kernel
+from sandbox.geometry.normals import vertex_areas
+from sandbox.maths import simd
+from sandbox.maths.simd import read, read_vec, write, write_vec
+from sandbox.maths.vec import dot
+from sandbox.systems.bodies.constraints import Constraint
+from sandbox.systems.bodies.structure import Structure
+from sandbox.xpbd.node_buffer import (
+    ACCELERATION,
+    INVERSE_MASS,
+    POSITION,
+    PREVIOUS,
+    VELOCITY,
+    NodeBuffer,
+)
+
+DENSITY = 1.2  # kg/m³
+_AREA, _WIND = 0, 3
+
+
+def air_on(
+    buffer: NodeBuffer, structure: Structure, position: Array, wind: Array, drag: float, lift: float
+) -> Constraint:
+    """For faces that are turned as in `position`, (3, n). It acts before `predict`."""
+    table = simd.zeros(6, buffer.nodes.shape[1])
+    table[:_WIND, buffer.slot] = vertex_areas(position, structure.faces)
+    table[_WIND:, buffer.slot] = wind
+    # Of a closed body's faces, only those on one side meet the wind.
+    scale = DENSITY / (4 if structure.is_closed else 2)
+    return partial(blow_on, buffer.nodes, table, drag * scale, lift * scale)
+
+
+@kernel
+def blow_on(nodes: Table64, table: Table64, drag: float, lift: float, h: float) -> float:
+    for i in range(0, nodes.shape[1], simd.WIDTH):
+        through = read_vec(read, nodes, VELOCITY, i)
+        if h > 0.0:
+            through = (read_vec(read, nodes, POSITION, i) - through) * (1.0 / h)
+        through -= read_vec(read, table, _WIND, i)
+        normal, speed = read_vec(read, table, _AREA, i), math.sqrt(dot(through, through) + 1e-60)
+        area = math.sqrt(dot(normal, normal) + 1e-100)
+        normal = normal * (1.0 / area)
+        facing, scale = dot(through, normal), area * read(nodes, INVERSE_MASS, i)
+        # No substep takes more than half of a node's speed through the air, however light it is.
+        scale = scale / max(scale * speed * (2.0 * h * max(drag, lift)), 1.0)
+        along = drag * max(facing, 0.0 - facing) - lift * facing * facing / speed
+        slowing = (through * along + normal * (lift * facing * speed)) * scale
+        row, factor = (PREVIOUS, h * h) if h > 0.0 else (ACCELERATION, -1.0)
+        write_vec(write, nodes, row, i, read_vec(read, nodes, row, i) + slowing * factor)
+    return 0.0

@@ -1,0 +1,173 @@
+"""Hooke springs with dashpots, solved eight at a time wherever the stage has them in runs.
+
+Under XPBD damping is a pass of its own, on velocities. It can then only remove energy; as part of
+the constraint it fights the stiffness, and can add some.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from sandbox.compute.arrays import Array, IndexTable, Table64
+from sandbox.compute.jit import inline, kernel
+from sandbox.maths import simd
+from sandbox.maths.simd import WIDTH, read, read_one, read_vec, write, write_one, write_vec
+from sandbox.maths.vec import Vec, dot
+from sandbox.systems.bodies.structure import Springs
+from sandbox.xpbd.node_buffer import (
+    ACCELERATION,
+    INVERSE_MASS,
+    POSITION,
+    PREVIOUS,
+    VELOCITY,
+    NodeBuffer,
+)
+
+# The rows of a table of springs. The gains are all of XPBD's fractions that do not change.
+REST, STIFFNESS, DAMPING, PULL_GAIN, DAMP_GAIN, TENSION = range(6)
+DAMPING_INTERVAL = 10  # substeps
+_WORTH_A_PACKET = 3
+# Where many rigid springs share a node, as in a block, meeting each in full sets the body ringing.
+# From their number, to the most of its error that each may close.
+_RELAXATION = (6, 10), (1.0, 0.7)
+
+
+class SpringSet:
+    """`runs` has the first slots at each end of each packet of eight, and then of lone springs."""
+
+    def __init__(self, buffer: NodeBuffer, springs: Springs) -> None:
+        ends = np.sort(springs.ends)
+        a, b = buffer.slot[ends.T]
+        lane = a % WIDTH
+        # Braces first, as whatever is solved last is met best.
+        family = ~springs.is_brace * len(buffer.slot) + ends[:, 1] - ends[:, 0]
+        order = np.lexsort((a, family))
+        a, b, lane = a[order], b[order], lane[order]
+        same = (np.diff(a - lane) == 0) & (np.diff(b - lane) == 0) & (np.diff(lane) > 0)
+        group = np.concatenate([[0], ~same]).cumsum()[: len(a)]
+        packed = (np.bincount(group)[group] >= _WORTH_A_PACKET) & (abs(b - a) >= WIDTH)
+        _, firsts, packet = np.unique(group[packed], return_index=True, return_inverse=True)
+        # Lone springs are shuffled, so that each need not wait for the one before.
+        lone = np.flatnonzero(~packed)
+        shuffled = np.arange(len(lone)) * 0.618 % 1 + ~springs.is_brace[order[lone]]
+        lone = lone[np.argsort(shuffled, kind="stable")]
+        starts = np.stack([a, b], axis=1)
+        runs = np.concatenate([(starts - lane[:, None])[packed][firsts], starts[lone]])
+
+        self._column = column = np.empty(len(a), np.int64)
+        column[order[packed]] = packet * WIDTH + lane[packed]
+        column[order[lone]] = len(firsts) * WIDTH + np.arange(len(lone))
+        self._table = table = simd.zeros(6, (len(firsts) + len(lone) // WIDTH + 1) * WIDTH)
+        table[:PULL_GAIN, column] = springs.rest_length, springs.stiffness, springs.damping
+        self._all = buffer.nodes, runs, len(firsts), table
+        self._springs, self._is_damped = springs, bool(springs.damping.any())
+        self._tuned_to: tuple[Array, float, int] = np.zeros(0), 0.0, 0
+
+    def tune(self, inverse_mass: Array, h: float, substeps: int) -> None:
+        """Get ready for rounds of `substeps` that are each `h` seconds long."""
+        if inverse_mass is self._tuned_to[0] and (h, substeps) == self._tuned_to[1:]:
+            return
+        springs, self._tuned_to = self._springs, (inverse_mass, h, substeps)
+        passes = -(-substeps // DAMPING_INTERVAL)
+        self._damped_at = {
+            number * substeps // passes for number in range(passes * self._is_damped)
+        }
+        both = inverse_mass[springs.ends[:, 0]] + inverse_mass[springs.ends[:, 1]]
+        elastic, viscous = springs.stiffness * h * h, springs.damping * (h * substeps / passes)
+        gain = elastic / (1 + elastic * both)
+        crowding = np.bincount(springs.ends.ravel(), (gain * both).repeat(2), len(inverse_mass))
+        most = np.interp(crowding, *_RELAXATION)[springs.ends].min(axis=1)
+        self._table[PULL_GAIN, self._column] = np.minimum(gain, most / (both + 1e-300))
+        self._table[DAMP_GAIN, self._column] = -np.expm1(-viscous * both) / (both + 1e-300)
+
+    def damp(self, substep: int) -> None:
+        if substep in self._damped_at:
+            slow_ends(*self._all)
+
+    def pull(self, measure: bool) -> None:
+        pull_ends(*self._all, measure)
+
+    def accelerate(self) -> None:
+        add_forces(*self._all)
+
+    def measured(self) -> Callable[[], Array]:
+        """The tensions, (m,) in N, of the last `pull` that measured them. Few are ever read."""
+        pulls, column, h = self._table[TENSION].copy(), self._column, self._tuned_to[1]
+        return lambda: pulls[column] / h**2
+
+
+@inline
+def _between(get: Any, nodes: Table64, row: int, a: int, b: int) -> Vec:
+    return read_vec(get, nodes, row, b) - read_vec(get, nodes, row, a)
+
+
+@inline
+def _together(get: Any, put: Any, nodes: Table64, row: int, a: int, b: int, amount: Vec) -> None:
+    at_a = read_vec(get, nodes, row, a) + amount * get(nodes, INVERSE_MASS, a)
+    at_b = read_vec(get, nodes, row, b) - amount * get(nodes, INVERSE_MASS, b)
+    write_vec(put, nodes, row, a, at_a)
+    write_vec(put, nodes, row, b, at_b)
+
+
+@inline
+def _each(
+    act: Any, nodes: Table64, runs: IndexTable, packets: int, table: Table64, measure: bool
+) -> None:
+    for k in range(packets):
+        act(read, write, nodes, runs[k, 0], runs[k, 1], table, k * WIDTH, measure)
+    for k in range(packets, len(runs)):
+        column = k + packets * (WIDTH - 1)
+        act(read_one, write_one, nodes, runs[k, 0], runs[k, 1], table, column, measure)
+
+
+@inline
+def _pull(
+    get: Any, put: Any, nodes: Table64, a: int, b: int, table: Table64, k: int, measure: bool
+) -> None:
+    line = _between(get, nodes, POSITION, a, b)
+    span = math.sqrt(dot(line, line) + 1e-60)
+    pull = get(table, PULL_GAIN, k) * (span - get(table, REST, k))
+    _together(get, put, nodes, POSITION, a, b, line * (pull / span))
+    if measure:
+        put(table, TENSION, k, pull)
+
+
+@inline
+def _slow(
+    get: Any, put: Any, nodes: Table64, a: int, b: int, table: Table64, k: int, _: bool
+) -> None:
+    line = _between(get, nodes, POSITION, a, b)
+    closing = dot(_between(get, nodes, PREVIOUS, a, b) - line, line) / (dot(line, line) + 1e-200)
+    _together(get, put, nodes, PREVIOUS, a, b, line * (closing * get(table, DAMP_GAIN, k)))
+
+
+@inline
+def _force(
+    get: Any, put: Any, nodes: Table64, a: int, b: int, table: Table64, k: int, _: bool
+) -> None:
+    line = _between(get, nodes, POSITION, a, b)
+    span = math.sqrt(dot(line, line) + 1e-60)
+    parting = dot(_between(get, nodes, VELOCITY, a, b), line) / span
+    force = (
+        get(table, STIFFNESS, k) * (span - get(table, REST, k)) + get(table, DAMPING, k) * parting
+    )
+    _together(get, put, nodes, ACCELERATION, a, b, line * (force / span))
+
+
+@kernel
+def pull_ends(
+    nodes: Table64, runs: IndexTable, packets: int, table: Table64, measure: bool
+) -> None:
+    _each(_pull, nodes, runs, packets, table, measure)
+
+
+@kernel
+def slow_ends(nodes: Table64, runs: IndexTable, packets: int, table: Table64) -> None:
+    _each(_slow, nodes, runs, packets, table, False)
+
+
+@kernel
+def add_forces(nodes: Table64, runs: IndexTable, packets: int, table: Table64) -> None:
+    _each(_force, nodes, runs, packets, table, False)

@@ -1,0 +1,71 @@
+"""Tethers from nodes to their nearest pins, which give back the stiffness that XPBD leaves out.
+
+One pass over the springs adds h² (w₁ + w₂) / 2 to the compliance of each, so a fine, stiff cloth
+would hang like rubber. A tether is a spring that only pulls (Kim et al., 2012). It is as stiff as
+makes it store, under an even strain, the energy that its node's springs fail to. So a material that
+is soft enough to be solved properly has tethers of almost no stiffness.
+"""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from sandbox.compute.arrays import Array, Indices, Table64
+from sandbox.compute.jit import kernel
+from sandbox.geometry.graphs import adjacency
+from sandbox.maths import simd
+from sandbox.maths.vec import Vec, dot
+from sandbox.systems.bodies.constraints import Constraint
+from sandbox.systems.bodies.structure import Structure
+from sandbox.xpbd.node_buffer import INVERSE_MASS, POSITION, NodeBuffer
+
+_LENGTH, _STIFFNESS = range(2)
+
+
+def tethers_on(
+    buffer: NodeBuffer, structure: Structure, inverse_mass: Array, h: float
+) -> list[Constraint]:
+    """A set to the pins on each side. With one alone, the two halves would be pulled apart."""
+    springs, count = structure.springs, len(inverse_mass)
+    excess = springs.stiffness * h * h * inverse_mass[springs.ends].sum(axis=1) / 2
+    missing = springs.stiffness * excess / (1 + excess) * springs.rest_length**2
+    directions = max(np.count_nonzero(~springs.is_brace) / count, 1)
+    stored = np.bincount(springs.ends.ravel(), missing.repeat(2), count) / (2 * directions)
+
+    pins = np.flatnonzero(inverse_mass == 0)
+    places = structure.position[pins]
+    pins = pins[np.argsort(places[:, np.ptp(places, axis=0).argmax()], kind="stable")]
+    sides = np.array_split(pins, min(len(pins), 2))
+    return [_to_nearest(buffer, structure, side, stored / len(sides)) for side in sides]
+
+
+def _to_nearest(buffer: NodeBuffer, structure: Structure, pins: Array, stored: Array) -> Constraint:
+    from scipy.sparse import csgraph
+
+    graph = adjacency(len(stored), structure.springs.ends, structure.springs.rest_length)
+    lengths, _, nearest = csgraph.dijkstra(
+        graph, directed=False, indices=pins, return_predecessors=True, min_only=True
+    )
+    held = (nearest >= 0) & (lengths > 0)
+    if structure.tethers == "straight":
+        lengths = np.linalg.norm(structure.position - structure.position[nearest.clip(0)], axis=1)
+    slots, width = buffer.slot[held], buffer.nodes.shape[1]
+    anchors, table = np.zeros(width, np.int64), simd.zeros(2, width)
+    anchors[slots] = buffer.slot[nearest[held]]
+    table[:, slots] = lengths[held], stored[held] / lengths[held] ** 2
+    return partial(rein_in, buffer.nodes, anchors, table)
+
+
+@kernel
+def rein_in(nodes: Table64, anchors: Indices, table: Table64, h: float) -> float:
+    for i in range(0, len(anchors), simd.WIDTH):
+        now = simd.read_vec(simd.read, nodes, POSITION, i)
+        x = simd.gather(nodes, POSITION, anchors, i)
+        y = simd.gather(nodes, POSITION + 1, anchors, i)
+        line = Vec(x, y, simd.gather(nodes, POSITION + 2, anchors, i)) - now
+        grip = simd.read(table, _STIFFNESS, i) * simd.read(nodes, INVERSE_MASS, i) * (h * h)
+        span = math.sqrt(dot(line, line) + 1e-60)
+        pull = grip * max(span - simd.read(table, _LENGTH, i), 0.0)
+        simd.write_vec(simd.write, nodes, POSITION, i, now + line * (pull / (span * (1.0 + grip))))
+    return 0.0

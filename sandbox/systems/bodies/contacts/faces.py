@@ -1,0 +1,189 @@
+"""Particles against a body's faces, after both have taken their step.
+
+Each path is tested against the moving triangles near it, so none is too fast to be caught. The
+impulse is shared with the triangle's corners, which conserves momentum.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from sandbox.colliders.resolver import SETTLING, rebounded
+from sandbox.compute.arrays import Array, IndexTable, Indices, Row64, Table64
+from sandbox.compute.jit import inline, kernel
+from sandbox.geometry.neighbours import pairs_within
+from sandbox.maths.vec import UP, Vec, cross, dot, length, load, store
+from sandbox.systems.bodies.contacts.manifold import Material
+from sandbox.systems.bodies.contacts.swarms import Swarm
+
+_MOST_PROBES = 1024  # Along one path.
+_MOST_FACES = 4  # That one particle meets in a step.
+_OVERHANG = 0.05  # Of a triangle, beyond its edges, so that none slips between two.
+
+
+class Sheet(NamedTuple):
+    """Nodes before and after their step, (3, n). Impacts change `velocity`."""
+
+    start: Table64
+    end: Table64
+    velocity: Table64
+    inverse_mass: Row64
+    faces: IndexTable
+
+
+class _Rule(NamedTuple):
+    inverse_mass: float  # 1/kg, of a particle
+    clearance: float  # m from the surface
+    restitution: float
+    friction: float
+    step: float  # s
+
+
+class _Impact(NamedTuple):
+    weights: Vec  # Barycentric.
+    normal: Vec
+    depth: float  # m within the clearance, at the end of the step
+    fall: float  # m by which it neared the face in the step
+    move: Vec  # m in the step, against the point of the face that it began over
+
+
+def deflect(swarm: Swarm, sheet: Sheet, clearance: float, material: Material, step: float) -> bool:
+    """Keep particles `clearance` metres from the faces. Returns whether any hit."""
+    both = np.hstack([sheet.start, sheet.end])
+    box = np.array([both.min(axis=1) - clearance, both.max(axis=1) + clearance])
+    if not len(chosen := swarm.passing(box)):
+        return False
+    start, end, velocity = swarm.read(chosen)
+    centres = np.empty((3, len(sheet.faces)))
+    extent = enclose(sheet, centres) + clearance
+    owner, probes = _probes(start, end, box, extent)
+    near = pairs_within(1.5 * extent, probes, centres)
+    near[:, 0] = owner[near[:, 0]]
+    rule = _Rule(1 / swarm.mass, clearance, material.restitution, material.friction, step)
+    if hits := strike(start, end, velocity, near, sheet, rule):
+        swarm.write(chosen, end, velocity)
+    return hits > 0
+
+
+def _probes(start: Array, end: Array, box: Array, gap: float) -> tuple[Array, Array]:
+    """Whose path each is on, and points (3, k) at most `gap` apart on the paths in a box."""
+    way = end - start
+    crossings = (box[..., None] - start) / np.where(way == 0, 1e-30, way)
+    enters = crossings.min(axis=0).max(axis=0).clip(0, 1)
+    leaves = crossings.max(axis=0).min(axis=0).clip(0, 1)
+    inside = (leaves - enters).clip(0)
+    counts = np.minimum(np.linalg.norm(way, axis=0) * inside / gap + 1, _MOST_PROBES).astype(int)
+    owner = np.repeat(np.arange(len(counts)), counts)
+    number = np.arange(len(owner)) - (counts.cumsum() - counts)[owner]
+    return owner, start[:, owner] + way[:, owner] * (
+        enters[owner] + (number + 0.5) * (inside / counts)[owner]
+    )
+
+
+@kernel
+def enclose(sheet: Sheet, centres: Table64) -> float:
+    """Find where each face is centred during the step, and how far any corner gets from that."""
+    furthest = 0.0
+    for k in range(len(sheet.faces)):
+        third = Vec(1 / 3, 1 / 3, 1 / 3)
+        centre = (
+            _mix(sheet.start, sheet.faces[k], third) + _mix(sheet.end, sheet.faces[k], third)
+        ) * 0.5
+        store(centres, 0, k, centre)
+        for node in sheet.faces[k]:
+            before, after = load(sheet.start, 0, node) - centre, load(sheet.end, 0, node) - centre
+            furthest = max(furthest, dot(before, before), dot(after, after))
+    return float(furthest**0.5)
+
+
+@inline
+def _mix(table: Table64, face: Indices, weights: Vec) -> Vec:
+    a, b, c = load(table, 0, face[0]), load(table, 0, face[1]), load(table, 0, face[2])
+    return a * weights.x + b * weights.y + c * weights.z
+
+
+@inline
+def _seen_from(table: Table64, face: Indices, point: Vec) -> tuple[float, Vec, Vec]:
+    """A point's height over a face, its barycentric weights, and the face's normal."""
+    corner = load(table, 0, face[0])
+    u, v, p = load(table, 0, face[1]) - corner, load(table, 0, face[2]) - corner, point - corner
+    normal = cross(u, v)
+    per_area = 1.0 / (length(normal) + 1e-300)
+    normal *= per_area
+    b, c = dot(cross(p, v), normal) * per_area, dot(cross(u, p), normal) * per_area
+    return dot(p, normal), Vec(1.0 - b - c, b, c), normal
+
+
+@kernel
+def strike(
+    start: Table64, end: Table64, velocity: Table64, near: IndexTable, sheet: Sheet, rule: _Rule
+) -> int:
+    """`near` pairs particles, in order, with faces."""
+    hits, last = 0, 0
+    while last < len(near):
+        first, i = last, near[last, 0]
+        while last < len(near) and near[last, 0] == i:
+            last += 1
+        for _ in range(_MOST_FACES):
+            soonest, met, impact = 2.0, -1, _Impact(UP, UP, 0.0, 0.0, UP)
+            for k in range(first, last):
+                face = sheet.faces[near[k, 1]]
+                high, began, _ = _seen_from(sheet.start, face, load(start, 0, i))
+                low, ended, facing = _seen_from(sheet.end, face, load(end, 0, i))
+                side = 1.0 if high >= 0.0 else -1.0
+                high, low = side * high, side * low
+                if low > (1.0 - 1e-6) * rule.clearance:
+                    continue
+                # Where it goes through, or else where it ends.
+                share = high / (high - low) if low < 0.0 else 1.0
+                at = began + (ended - began) * share
+                order = share + 0.5 * max(low, 0.0) / rule.clearance
+                if min(at) > -_OVERHANG and order < soonest and length(facing) > 0.5:
+                    moved = _mix(sheet.end, face, began) - _mix(sheet.start, face, began)
+                    move = load(end, 0, i) - load(start, 0, i) - moved
+                    soonest, met = order, near[k, 1]
+                    impact = _Impact(at, facing * side, rule.clearance - low, high - low, move)
+            if met < 0:
+                break
+            store(end, 0, i, load(end, 0, i) + _correction(impact, rule.friction))
+            _exchange(velocity, i, sheet, sheet.faces[met], impact, rule)
+            hits += 1
+    return hits
+
+
+@inline
+def _correction(impact: _Impact, friction: float) -> Vec:
+    """Out of the face, and back along it by as much of the slide as friction would have denied."""
+    _, normal, depth, fall, move = impact
+    slide = (move - normal * dot(move, normal)) * (depth / fall if fall > depth else 1.0)
+    pressed = min(depth, max(fall, 0.0))
+    return normal * depth - slide * min(friction * pressed / (length(slide) + 1e-300), 1.0)
+
+
+@inline
+def _rebound(impact: _Impact, approach: float, rule: _Rule) -> float:
+    """From the speed as it touched. What it gained after that, within the face, never was."""
+    gained = max(2.0 * (approach - impact.fall / rule.step), 0.0)  # m/s in the step
+    touching = math.sqrt(max(approach**2 - 2.0 * impact.depth * gained / rule.step, 0.0))
+    rebound = touching * rule.restitution
+    return rebound if rebound > SETTLING * gained else 0.0
+
+
+@inline
+def _exchange(
+    velocity: Table64, i: int, sheet: Sheet, face: Indices, impact: _Impact, rule: _Rule
+) -> None:
+    weights, normal = impact.weights, impact.normal
+    relative = load(velocity, 0, i) - _mix(sheet.velocity, face, weights)
+    approach, give = -dot(relative, normal), rule.inverse_mass
+    if approach <= 0.0:
+        return
+    for corner in range(3):
+        give += weights[corner] ** 2 * sheet.inverse_mass[face[corner]]
+    after = rebounded(relative, normal, approach, _rebound(impact, approach, rule), rule.friction)
+    impulse = (after - relative) * (1.0 / give)
+    store(velocity, 0, i, load(velocity, 0, i) + impulse * rule.inverse_mass)
+    for corner in range(3):
+        kick = impulse * (weights[corner] * sheet.inverse_mass[face[corner]])
+        store(sheet.velocity, 0, face[corner], load(sheet.velocity, 0, face[corner]) - kick)

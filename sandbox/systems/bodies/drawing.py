@@ -1,0 +1,102 @@
+"""The ways in which a body can be drawn."""
+
+from typing import Literal, get_args
+
+from sandbox.schema.assets import PictureFile
+from sandbox.schema.declarations import NOT_NEGATIVE, POSITIVE, SHARE, Kind, Kinds, declare, param
+from sandbox.schema.values import Color, Gradient, Number, Switch, Vector
+
+Pattern = Literal["plain", "gingham", "stripes", "checks", "segments"]
+PATTERNS = get_args(Pattern)
+
+
+class BodyDrawing(Kind):
+    def usual_size(self) -> float:
+        """How wide a node looks, in metres."""
+        return 0.05
+
+
+@declare
+class Surface(BodyDrawing):
+    """Its faces, smooth and lit from both sides. Springs that are in no face show as threads."""
+
+    type = "surface"
+    pattern: Pattern = param("gingham", "Segments go around its Y axis, as on a beach ball")
+    repeats: Number = param(8.0, "Of the pattern, across it", limits=(0, 1e4), slider=(1, 30))
+    second_color: Color = param("#e9e2d4", "Of the pattern")
+    image: PictureFile | None = param(None, "In place of the pattern, cast along its thinnest axis")
+    shine: Number = param(0.0, "From matt to glossy", limits=SHARE)
+
+
+@declare
+class Tubes(BodyDrawing):
+    """A round tube along each spring."""
+
+    type = "tubes"
+    thickness: Number = param(
+        0.03, "Their diameter", unit="m", limits=NOT_NEGATIVE, slider=(0.002, 0.5), logarithmic=True
+    )
+    shine: Number = param(0.3, "From matt to glossy", limits=SHARE)
+
+
+@declare
+class Diagram(BodyDrawing):
+    """Nodes as balls, and springs coloured red in tension and blue in compression."""
+
+    type = "springs"
+    thickness: Number = param(
+        0.03, "Of springs", unit="m", limits=NOT_NEGATIVE, slider=(0.002, 0.5), logarithmic=True
+    )
+    node_size: Number | None = param(
+        None,
+        "The balls' diameter; absent follows `radius` or `thickness`",
+        unit="m",
+        limits=NOT_NEGATIVE,
+        slider=(0.005, 2),
+        logarithmic=True,
+    )
+    coils: Switch = param(False, "Draw springs as coils")
+    full_tension: Number | None = param(
+        None,
+        "What has the full colour; absent means the largest",
+        unit="N",
+        limits=POSITIVE,
+        slider=(0.01, 1e5),
+        logarithmic=True,
+    )
+
+
+@declare
+class Dots(BodyDrawing):
+    """Only its nodes, drawn as particles are. It suits many thousands."""
+
+    type = "dots"
+    style: Literal["glow", "sphere", "bird", "liquid"] = param(
+        "glow", "Glow adds light; the others are lit"
+    )
+    size: Number = param(
+        0.05, "Their diameter", unit="m", limits=NOT_NEGATIVE, slider=(0.005, 5), logarithmic=True
+    )
+    intensity: Number = param(
+        1.0, "A factor on their light", limits=(0, 1e4), slider=(0, 50), logarithmic=True
+    )
+    color_by_speed: Gradient | None = param(
+        None, "Keys of [m/s, colour] that multiply the colour", limits=NOT_NEGATIVE
+    )
+
+    def usual_size(self) -> float:
+        return self.size
+
+
+BODY_DRAWINGS = Kinds(Surface, Tubes, Diagram, Dots)
+
+
+@declare
+class Trail:
+    """A line behind each node that is free or follows a motion."""
+
+    seconds: Number = param(2.0, "How far back", unit="s", limits=(1e-3, 1e9), slider=(0.1, 60))
+    drift: Vector = param(
+        (0.0, 0.0, 0.0), "Carries it off, like chart paper", unit="m/s", slider=(-3, 3)
+    )
+    color: Color | None = param(None, "Absent means the body's")

@@ -1,0 +1,153 @@
+"""Bodies under one of the classic integrators."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from sandbox.colliders.resolver import Ball
+from sandbox.compute.arrays import Array
+from sandbox.forces.force import RATE
+from sandbox.maths import ode
+from sandbox.simulation.clock import Tick
+from sandbox.systems.bodies.contacts.bounces import bounce
+from sandbox.systems.bodies.coupling import Coupling
+from sandbox.systems.bodies.soft_body import SoftBody
+from sandbox.xpbd.node_buffer import ACCELERATION, VELOCITY
+
+_SPEED_OF_LIGHT = 299_792_458.0  # m/s. A node that gains this much has blown up.
+
+
+class _Part(NamedTuple):
+    actor: SoftBody
+    inverse_mass: Array
+    nodes: slice
+
+
+class PhaseSpace:
+    """Bodies through one step, as one `ode.System`. Its state is (2, 3, n), body after body."""
+
+    def __init__(self, actors: Sequence[SoftBody], tick: Tick, coupling: Coupling) -> None:
+        self._tick, self._coupling, self._during = tick, coupling, (tick.start, tick.end)
+        states = [np.array([actor.state.position, actor.state.velocity]) for actor in actors]
+        ends = np.cumsum([0, *(state.shape[2] for state in states)]).tolist()
+        self._parts = [
+            _Part(s, s.inverse_mass, slice(*span))
+            for s, span in zip(actors, pairwise(ends), strict=True)
+        ]
+        self._state, self.substeps = np.concatenate(states, axis=2), actors[0].body.substeps
+
+    def get_state(self) -> Array:
+        return self._state
+
+    def set_state(self, state: Array) -> None:
+        self._state = state
+
+    def derivative(self, time: float) -> Array:
+        states = [self._held(part, self._state, time) for part in self._parts]
+        pulls = self._coupling.pulls(
+            {p.actor.name: s[0] for p, s in zip(self._parts, states, strict=True)}, time
+        )
+        change = np.empty_like(self._state)
+        for part, state in zip(self._parts, states, strict=True):
+            change[..., part.nodes] = (
+                state[1],
+                self._acceleration(part, state, time, pulls.get(part.actor.name)),
+            )
+        return change
+
+    def step(self) -> None:
+        """Each body takes the outcome, or all stop and say why."""
+        stride, failure = self.integrate()
+        for actor, _, nodes in self._parts:
+            if failure:
+                actor.fail(failure)
+            else:
+                actor.state = replace(actor.state, stride=stride)
+                actor.finish(
+                    self._tick,
+                    self._state[0, :, nodes].copy(),
+                    self._state[1, :, nodes].copy(),
+                    None,
+                )
+
+    def integrate(self) -> tuple[float, str]:
+        """Returns the adaptive solver's next stride, and why the step failed, if it did."""
+        tick, actors = self._tick, [part.actor for part in self._parts]
+        solver, substeps = actors[0].body.chosen_solver, self.substeps
+        stride = min(s.state.stride for s in actors)
+        tolerance = min(s.body.tolerance for s in actors)
+        fastest = _SPEED_OF_LIGHT + max(abs(s.state.initial.velocity).max() for s in actors)
+        h = tick.length / substeps
+        for substep in range(substeps):
+            time = tick.start + substep * h
+            end = tick.end if substep == substeps - 1 else time + h
+            before, self._during = self._state, (time, end)
+            try:
+                with np.errstate(all="ignore"):
+                    if solver == "adaptive":
+                        stride = ode.adaptive(self, time, h, tolerance, stride)
+                    else:
+                        ode.FIXED[solver](self, time, h)
+            except ode.StalledError:
+                return stride, (
+                    f"at {time:.4g} s no step of the adaptive solver met its tolerance. "
+                    "Nodes may have collided. Try some softening, more substeps, a looser "
+                    "tolerance, or the solver xpbd."
+                )
+            if not (abs(self._state[1]).max() < fastest and np.isfinite(self._state[0]).all()):
+                needed = max(actor.solver_data.stable_substeps() for actor in actors)
+                more = f"at least {needed}" if needed > substeps else "more"
+                return (
+                    stride,
+                    f"{solver} blew up at {time:.4g} s. Try {more} substeps, or the solver xpbd.",
+                )
+            self._state = np.concatenate(
+                [self._met(part, before, time, end) for part in self._parts], axis=2
+            )
+        return stride, ""
+
+    def _acceleration(self, part: _Part, state: Array, time: float, pull: Array | None) -> Array:
+        (actor, inverse_mass, _), (position, velocity) = part, state
+        solver_data, age = actor.solver_data, actor.state.age + time - self._tick.start
+        sample = actor.sample(position, velocity, time, self._during, age)
+        field, others = (
+            actor.field(sample),
+            actor.air(sample) + solver_data.contents + solver_data.goals,
+        )
+        acceleration: Array = (
+            field[:RATE] - field[RATE] * velocity + (0.0 if pull is None else pull)
+        )
+        if len(solver_data.structure.springs.ends) or others:
+            nodes, slot = solver_data.buffer.nodes, solver_data.buffer.slot
+            nodes[: VELOCITY + 3, slot] = *position, inverse_mass, *velocity
+            nodes[ACCELERATION:, slot] = acceleration
+            solver_data.springs.accelerate()
+            for constraint in others:
+                constraint(0.0)
+            acceleration = nodes[ACCELERATION:, slot]
+        return acceleration * (inverse_mass > 0)
+
+    def _held(self, part: _Part, state: Array, time: float) -> Array:
+        own: Array = state[..., part.nodes].copy()
+        part.actor.hold(own[0], own[1], time, self._tick)
+        return own
+
+    def _met(self, part: _Part, before: Array, start: float, end: float) -> Array:
+        """A body's state after a substep, once it has met its colliders."""
+        after, (actor, inverse_mass, nodes) = self._held(part, self._state, end), part
+        if len(actor.course.table):
+            actor.course.place(start, end, self._tick)
+            began = before[..., nodes].copy()
+            ball = Ball(actor.model.clearance, actor.body.bounciness)
+            bounce(
+                began.reshape(6, -1),
+                after.reshape(6, -1),
+                inverse_mass,
+                actor.course.table,
+                ball,
+                end - start,
+            )
+        return after

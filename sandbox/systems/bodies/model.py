@@ -1,0 +1,92 @@
+"""A body as built and placed in the world, with its pins."""
+
+from dataclasses import astuple
+from itertools import chain, repeat
+
+import numpy as np
+
+from sandbox.compute.arrays import Array
+from sandbox.maths import rotations
+from sandbox.schema.motion import Motion
+from sandbox.systems.bodies.body import Body
+from sandbox.systems.bodies.contacts.shapes import Thickness
+from sandbox.systems.bodies.state import InitialState
+from sandbox.systems.bodies.structure import Springs
+
+_TIE_DAMPING = 0.005  # s
+_SKIN, _ROPE_RADIUS = 0.004, 0.0075  # Of its size.
+_THINNEST = 1e-3  # m, of faces that are listed by hand
+
+
+class BodyModel:
+    """A body as built, in the world's frame. Arrays are (3, n) or (n,)."""
+
+    def __init__(self, body: Body) -> None:
+        self.body, self.structure = body, body.build()
+        structure, turn = self.structure, rotations.from_angles(body.rotation)
+        turned = structure.position @ turn.T
+        own = np.broadcast_to(structure.velocity, turned.shape) @ turn.T
+        springs = structure.springs
+        self.initial = InitialState(
+            (turned + body.position).T.copy(),
+            (own + body.velocity).T.copy(),
+            springs.ends[~springs.is_brace],
+        )
+        if ties := [tie for tie in body.ties if tie.nodes[0] != tie.nodes[1]]:
+            ends, rest, stiffness = map(np.array, zip(*map(astuple, ties), strict=True))
+            tied = Springs(
+                ends, rest, stiffness, stiffness * _TIE_DAMPING, np.zeros(len(ties), bool)
+            )
+            self.structure = structure._replace(springs=Springs.joined(springs, tied))
+        self.pinned = np.zeros(len(turned), bool)
+        self.pinned[body.pinned_nodes(turned)] = True
+        # Each motion, its nodes, and the point that their offsets are from.
+        self._driven: list[tuple[Motion, Array, Array]] = []
+        if body.motion:
+            nodes = np.flatnonzero(self.pinned)
+            self._driven.append((body.motion, nodes, self.initial.position[:, nodes]))
+        for motor in body.motors:
+            nodes, begins = np.array(motor.nodes, int), motor.motion.at(np.zeros(1))[0]
+            self._driven.append((motor.motion, nodes, self.placed(0.0)[:, nodes] - begins[:, None]))
+            self.pinned[nodes] = True
+        self._pins = np.flatnonzero(self.pinned)
+        self.radius = structure.spacing / 2 if body.radius is None else body.radius
+        # Against colliders. A sheet needs some to clear their edges, but a coarse one would hover.
+        size = float(np.ptp(structure.position, axis=0).max())
+        thin = size * (0.004 if structure.is_closed else 0.016)
+        self.clearance = min(self.radius, thin) if body.radius is None else body.radius
+        # Against bodies and particles, which meet its faces and edges too.
+        self.skin = min(structure.spacing / 10, _SKIN * size) or _THINNEST
+        if body.radius is not None:
+            self.thickness = Thickness(body.radius, 0.0 if body.radius else self.skin)
+        elif len(structure.faces):
+            self.thickness = Thickness(0.0, self.skin)
+        else:
+            self.thickness = Thickness(min(self.radius, _ROPE_RADIUS * size), 0.0)
+
+    @property
+    def moving(self) -> Array:
+        """(n,), bool: the nodes that are free, or follow a motion."""
+        moving = ~self.pinned
+        for _, nodes, _ in self._driven:
+            moving[nodes] = True
+        return moving
+
+    def placed(self, time: float) -> Array:
+        """Where its nodes start, if it is built at `time`."""
+        shift = np.subtract(self.body.centre(time), self.body.position)
+        return self.initial.position + shift[:, None] if shift.any() else self.initial.position
+
+    def drive(
+        self, position: Array, velocity: Array, time: float, leads: tuple[float, ...] = ()
+    ) -> None:
+        """Put the pins, in place, where and as fast as they are at `time`.
+
+        Each motion's clock may be ahead of that, by its one of `leads`.
+        """
+        velocity[:, self._pins] = 0
+        for (motion, nodes, origin), lead in zip(
+            self._driven, chain(leads, repeat(0.0)), strict=False
+        ):
+            offset, speed = motion.at(np.array([time + lead]))
+            position[:, nodes], velocity[:, nodes] = origin + offset[:, None], speed[:, None]

@@ -1,0 +1,56 @@
+"""What scripts see of a body."""
+
+from sandbox.compute.arrays import Array
+from sandbox.simulation.handles import Handle
+from sandbox.systems.bodies.networks.statics import Form, form_of
+from sandbox.systems.bodies.soft_body import SoftBody
+
+
+class Nodes(Handle[SoftBody]):
+    """A body's n nodes and m springs. Arrays are copies."""
+
+    def __len__(self) -> int:
+        return self._actor.body.node_count
+
+    def __repr__(self) -> str:
+        return f"<Nodes: {len(self)} nodes, {len(self.springs)} springs>"
+
+    @property
+    def position(self) -> Array:
+        """(n, 3), m."""
+        return self._actor.state.position.T.copy()
+
+    @property
+    def velocity(self) -> Array:
+        """(n, 3), m/s."""
+        return self._actor.state.velocity.T.copy()
+
+    @property
+    def mass(self) -> Array:
+        """(n,), kg."""
+        return self._actor.solver_data.structure.mass.copy()
+
+    @property
+    def pinned(self) -> Array:
+        """(n,), bool."""
+        return self._actor.model.pinned.copy()
+
+    @property
+    def springs(self) -> Array:
+        """(m, 2), the nodes at each end. Those that are torn or cut are left out."""
+        return self._actor.solver_data.structure.springs.ends.copy()
+
+    @property
+    def tension(self) -> Array:
+        """(m,), N, without damping. Compression is negative."""
+        return self._actor.tension()
+
+    @property
+    def faces(self) -> Array:
+        """(k, 3), the nodes of each triangle."""
+        return self._actor.solver_data.structure.faces.copy()
+
+    @property
+    def form(self) -> Form:
+        """A network's shape and forces, in its drawing's axes and units."""
+        return form_of(self._actor)

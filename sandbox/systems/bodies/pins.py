@@ -1,0 +1,39 @@
+"""Nodes that are held: still, by a motor, or to each other."""
+
+from typing import Annotated
+
+from sandbox.schema.declarations import NOT_NEGATIVE, declare, param
+from sandbox.schema.motion import MOTIONS, Motion, Orbit
+from sandbox.schema.values import IntegerPair, NodeNumbers, Number, Text, ValueType
+
+Pins = NodeNumbers | Text
+
+
+def or_by_rule(*rules: str) -> ValueType:
+    """Marks `Pins` with the words that a kind of body takes in place of node numbers."""
+    words = f", or one of {', '.join(rules)}" if rules else ""
+    return ValueType("pins", f"a list of node numbers{words}", rules)
+
+
+@declare
+class Motor:
+    """Holds nodes on a path, which at time 0 passes through where they are built."""
+
+    nodes: NodeNumbers = param((0,), "Those that it moves", limits=NOT_NEGATIVE)
+    motion: Annotated[Motion, MOTIONS] = param(Orbit(), "The path")
+
+
+@declare
+class Tie:
+    """One more spring, which can be added without building the body anew."""
+
+    nodes: IntegerPair = param((0, 1), "Its ends", limits=NOT_NEGATIVE)
+    length: Number = param(0.0, "At rest", unit="m", limits=NOT_NEGATIVE, slider=(0, 10))
+    stiffness: Number = param(
+        200.0,
+        "Force over stretch",
+        unit="N/m",
+        limits=NOT_NEGATIVE,
+        slider=(0, 1e6),
+        logarithmic=True,
+    )

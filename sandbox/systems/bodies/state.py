@@ -1,0 +1,74 @@
+"""All that a body has to remember."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from sandbox.compute.arrays import Array
+from sandbox.systems.bodies.tearing import UNTORN
+
+
+class InitialState(NamedTuple):
+    """A body whose make-up differs is a new body."""
+
+    position: Array  # (3, n), before any motion
+    velocity: Array  # (3, n)
+    springs: Array  # (m, 2), without braces
+
+    def equals(self, other: "InitialState") -> bool:
+        return all(map(np.array_equal, self, other))
+
+
+class Grab(NamedTuple):
+    """A node that a hand is pulling."""
+
+    node: int
+    target: tuple[float, float, float]  # m
+
+
+class Flattening(NamedTuple):
+    """How far a network has got with planarising."""
+
+    surface: Array  # (3, n): where its springs have its nodes
+    aimed_at: Array  # The surface when it last began again.
+    settings: object  # The body, then.
+    weight: float
+    rounds: int = 0
+    is_done: bool = False
+
+
+@dataclass(frozen=True)
+class BodyState:
+    """No array is ever changed in place, so snapshots and trails can share them."""
+
+    initial: InitialState
+    position: Array  # (3, n), m
+    velocity: Array  # (3, n), m/s
+    previous: Array  # The position a step ago.
+    age: float = 0.0  # s
+    torn: Array = field(default_factory=lambda: UNTORN)
+    tension: Callable[[], Array] | None = None  # XPBD's, where the stretch would overstate it
+    stride: float = np.inf  # s: the adaptive solver's next step
+    trail: tuple[tuple[float, Array], ...] = ()  # Times and positions, newest first.
+    leads: tuple[float, ...] = ()  # s: how far ahead each motion's clock is
+    grab: Grab | None = None
+    contacts: Mapping[str, Array] = field(default_factory=dict)  # By the name of the other thing.
+    time: float = 0.0  # s: the end of a network's last step
+    flattening: Flattening | None = None
+    failure: str = ""  # Why it has stopped.
+
+    @property
+    def surface(self) -> Array:
+        """(3, n): where the springs have the nodes, before any planarising."""
+        return self.flattening.surface if self.flattening else self.position
+
+    @property
+    def nbytes(self) -> int:
+        """At most: some of its arrays are shared with earlier states."""
+        return (
+            self.position.nbytes * (3 + len(self.trail) + 3 * bool(self.tension or self.flattening))
+            + self.torn.nbytes
+            + sum(contacts.nbytes for contacts in self.contacts.values())
+        )

@@ -1,0 +1,192 @@
+"""Extended position-based dynamics, in small substeps of one pass each (Macklin et al., 2019).
+
+Substeps come in rounds. Forces are sampled, and colliders asked, once in each. Whatever is in
+contact goes through its substeps together.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from sandbox.compute.arrays import Array
+from sandbox.simulation.clock import Tick
+from sandbox.simulation.colliders import ColliderSet
+from sandbox.systems.bodies.constraints.spin import SpinKeeper
+from sandbox.systems.bodies.coupling import Coupling
+from sandbox.systems.bodies.soft_body import SoftBody
+from sandbox.xpbd.node_buffer import NodeBuffer, predict
+from sandbox.xpbd.planes import Planes, Round
+
+_ROUND_RATE = 120  # 1/s
+
+
+class Contacts(Protocol):
+    """Between two stages, or within one."""
+
+    def solve(self, h: float, substep: int, substeps: int) -> None: ...
+
+    def finish(self) -> None:
+        """After a round's last substep."""
+
+
+class Walls(NamedTuple):
+    """The colliders that a stage's nodes meet, and how."""
+
+    course: ColliderSet
+    radius: float  # m
+    margin: float  # m
+    bounciness: float
+
+    def planes(
+        self, buffer: NodeBuffer, start: float, end: float, h: float, tick: Tick
+    ) -> Planes | None:
+        """For one round, once the stage has begun it."""
+        if not len(self.course.table):
+            return None
+        self.course.place(start, end, tick)
+        this = Round(end - start, h, self.radius, self.margin or 1e-3, self.bounciness)
+        return Planes(buffer, self.course.table, this)
+
+
+def walls_of(actor: SoftBody) -> Walls:
+    radius = actor.model.clearance
+    margin = max(radius / 2, actor.solver_data.structure.spacing / 10)
+    return Walls(actor.course, radius, margin, actor.body.bounciness)
+
+
+class Mover:
+    """A body under XPBD, through one step."""
+
+    def __init__(self, actor: SoftBody, tick: Tick, coupling: Coupling) -> None:
+        self._coupling = coupling
+        self._actor, self._tick, self._solver_data = actor, tick, actor.solver_data
+        self.buffer = actor.solver_data.buffer
+        self.position = actor.state.position
+        self.velocity = actor.state.velocity
+        self._inverse_mass = actor.inverse_mass
+        self._held = np.flatnonzero(self._inverse_mass == 0)
+        self._planes: Planes | None = None
+        mass = self._solver_data.spinning_mass if len(self._held) <= 2 else None
+        self._spin = None if mass is None else SpinKeeper(self.buffer, mass, self._held)
+
+    def begin(self, start: float, end: float, h: float) -> None:
+        actor, span, velocity = self._actor, end - start, self.velocity
+        if len(held := self._held):
+            target, velocity = self.position.copy(), velocity.copy()
+            actor.hold(target, velocity, end, self._tick)
+            velocity[:, held] = (target[:, held] - self.position[:, held]) / span
+        middle, ahead = start + span / 2, self.position + velocity * (span / 2)
+        age = actor.state.age + middle - self._tick.start
+        sample = actor.sample(ahead, velocity, middle, (start, end), age)
+        field, self._air = actor.field(sample), actor.air(sample)
+        for pull in self._coupling.pulls({actor.name: ahead}, middle).values():
+            field[:3] += pull
+        self.buffer.begin(self.position, velocity, self._inverse_mass, field, h)
+        self._solver_data.springs.tune(self._inverse_mass, h, round(span / h))
+        self._planes = walls_of(actor).planes(self.buffer, start, end, h, self._tick)
+
+    def relax(self, h: float, substep: int, substeps: int) -> None:
+        solver_data, spin = self._solver_data, self._spin
+        solver_data.springs.damp(substep)
+        for air in self._air:
+            air(h)
+        predict(self.buffer.nodes)
+        if spin:
+            spin.note()
+        solver_data.springs.pull(measure=substep == substeps - 1)
+        for constraint in solver_data.contents:
+            constraint(h)
+        if spin:
+            spin.restore()
+        for constraint in solver_data.tethers + solver_data.goals:
+            constraint(h)
+
+    def collide(self, clock: float) -> None:
+        if self._planes:
+            self._planes.hold(clock)
+
+    def end(self, time: float, h: float) -> None:
+        if self._planes:
+            self._planes.finish()
+        self.position, self.velocity = self.buffer.end(h)
+        if len(self._held):
+            self._actor.hold(self.position, self.velocity, time, self._tick)
+
+    def tension(self) -> Callable[[], Array] | None:
+        return self._solver_data.springs.measured() if self._solver_data.is_stiff else None
+
+
+class Guest:
+    """Nodes or particles that have taken their step by another method, and now only make contact.
+
+    They fly a parabola between the same ends. Whatever turns them from it is added to their step.
+    """
+
+    def __init__(
+        self,
+        buffer: NodeBuffer,
+        start: Array,
+        end: Array,
+        velocity: Array,
+        inverse_mass: Array,
+        walls: Walls | None,
+        tick: Tick,
+    ) -> None:
+        """`velocity` is that at the end. Arrays are (3, n), and `inverse mass` is (n,)."""
+        self.buffer, self._inverse_mass, self._walls, self._tick = buffer, inverse_mass, walls, tick
+        change = 2 * (velocity - (end - start) / tick.length)
+        self._field = np.zeros((4, len(inverse_mass)))
+        self._field[:3] = change * (inverse_mass > 0) / tick.length
+        self.position, self._end = start, end
+
+    def begin(self, start: float, end: float, h: float) -> None:
+        if start == self._tick.start:
+            span, pull = self._tick.length, self._field[:3]
+            self.velocity = (self._end - self.position) / span - pull * (span / 2)
+            self._undisturbed = self.velocity + pull * span
+        self.buffer.begin(self.position, self.velocity, self._inverse_mass, self._field, h)
+        self._planes = (
+            self._walls.planes(self.buffer, start, end, h, self._tick) if self._walls else None
+        )
+
+    def relax(self, h: float, substep: int, substeps: int) -> None:
+        predict(self.buffer.nodes)
+
+    def collide(self, clock: float) -> None:
+        if self._planes:
+            self._planes.hold(clock)
+
+    def end(self, time: float, h: float) -> None:
+        self.position, self.velocity = self.buffer.end(h)
+
+    def deflection(self) -> tuple[Array, Array]:
+        """What contacts did to each position and velocity. Exactly 0 if there were none."""
+        kick = self.velocity - self._undisturbed
+        was_touched = abs(kick).max(axis=0) > 1e-7 * (1 + abs(self._end).max(axis=0))
+        return np.where(was_touched, self.position - self._end, 0), np.where(was_touched, kick, 0)
+
+
+def step(
+    cast: Sequence[Mover | Guest], contacts: Sequence[Contacts], tick: Tick, substeps: int
+) -> None:
+    rounds = min(math.ceil(tick.length * _ROUND_RATE - 1e-9), substeps)
+    substeps = -(-substeps // rounds)
+    h = tick.length / (rounds * substeps)
+    starts = (tick.start + tick.length * number / rounds for number in range(rounds))
+    for start, end in pairwise([*starts, tick.end]):
+        for each in cast:
+            each.begin(start, end, h)
+        for substep in range(substeps):
+            for each in cast:
+                each.relax(h, substep, substeps)
+            for pair in contacts:
+                pair.solve(h, substep, substeps)
+            for each in cast:
+                each.collide((substep + 1) * h)
+        for pair in contacts:
+            pair.finish()
+        for each in cast:
+            each.end(end, h)

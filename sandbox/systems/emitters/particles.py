@@ -1,0 +1,123 @@
+"""What scripts see of an emitter."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sandbox.compute.arrays import Array
+from sandbox.maths import colors
+from sandbox.simulation.handles import Handle
+from sandbox.systems.emitters import layout
+from sandbox.systems.emitters.actor import EmitterActor
+
+
+@dataclass(frozen=True, eq=False)
+class Events:
+    """Things that happened to particles in one step, a row each."""
+
+    id: Array  # (n,)
+    time: Array  # (n,), s
+    position: Array  # (n, 3), m
+    velocity: Array  # (n, 3), m/s; for a hit, after the bounce
+    normal: Array  # (n, 3): of the surface that was hit, or the shape that gave birth
+    speed: Array  # (n,), m/s into the surface, for a hit
+
+    def __len__(self) -> int:
+        return len(self.id)
+
+
+class Particles(Handle[EmitterActor]):
+    """An emitter's live particles, in a repeatable but unspecified order. Arrays are copies."""
+
+    def __len__(self) -> int:
+        return self._actor.state.pool.count
+
+    def __repr__(self) -> str:
+        return f"<Particles: {len(self)} alive, {self.born} born, {self.dropped} dropped>"
+
+    @property
+    def born(self) -> int:
+        """How many have ever been born."""
+        return self._actor.state.born
+
+    @property
+    def dropped(self) -> int:
+        """How many births were refused because `max_particles` were alive."""
+        return self._actor.state.dropped
+
+    @property
+    def position(self) -> Array:
+        """(n, 3), m."""
+        return self._column("position").T
+
+    @property
+    def velocity(self) -> Array:
+        """(n, 3), m/s."""
+        return self._column("velocity").T
+
+    @property
+    def age(self) -> Array:
+        """(n,), s."""
+        return self._column("age").ravel()
+
+    @property
+    def lifetime(self) -> Array:
+        """(n,), s."""
+        return self._column("lifetime").ravel()
+
+    @property
+    def id(self) -> Array:
+        """(n,): each particle's number in the order of birth, from 0."""
+        return self._whole_ids(self._column("id").ravel().view(np.uint32))
+
+    @property
+    def size(self) -> Array:
+        """(n,), m, at birth."""
+        return self._column("size").ravel()
+
+    @property
+    def opacity(self) -> Array:
+        """(n,), at birth."""
+        return self._column("opacity").ravel()
+
+    @property
+    def color(self) -> Array:
+        """(n, 3), sRGB from 0 to 1, at birth."""
+        return colors.unpacked(self._column("color")[0]) / 255
+
+    @property
+    def births(self) -> Events:
+        """Those of the last step, and of any `burst` since."""
+        broods = self._actor.state.broods
+        parts = [brood.events(self._actor.scheduler) for brood in broods]
+        since = (
+            np.repeat([brood.time for brood in broods], [brood.size for brood in broods])
+            if broods
+            else 0.0
+        )
+        return self._events(layout.joined(parts), since)
+
+    @property
+    def deaths(self) -> Events:
+        """Those of the last step."""
+        return self._events(self._actor.state.outcome.deaths, self._actor.state.since)
+
+    @property
+    def hits(self) -> Events:
+        """Each particle's hardest in the last step. Resting and sliding are not hits."""
+        return self._events(layout.joined(self._actor.state.outcome.hits), self._actor.state.since)
+
+    def _column(self, name: str) -> Array:
+        return self._actor.state.pool[name].copy()
+
+    def _events(self, events: Array, since: float | Array) -> Events:
+        columns = (events[name].copy() for name in ("position", "velocity", "normal", "speed"))
+        return Events(
+            self._whole_ids(events["id"]), since + events["delay"].astype(float), *columns
+        )
+
+    def _whole_ids(self, low_bits: Array) -> Array:
+        """Only 32 bits are stored. The rest follow from the number born."""
+        newest = self.born - 1
+        ids: Array = newest - (newest - low_bits.astype(np.int64)) % 2**32
+        return ids

@@ -1,0 +1,25 @@
+"""A running scene: the order of a step, changes and snapshots."""
+
+from sandbox.world.world import (
+    Entry,
+    Instant,
+    Snapshot,
+    World,
+    bytes_of,
+    instant_at,
+    instant_of,
+    missed_in,
+    watch,
+)
+
+__all__ = [
+    "Entry",
+    "Instant",
+    "Snapshot",
+    "World",
+    "bytes_of",
+    "instant_at",
+    "instant_of",
+    "missed_in",
+    "watch",
+]

@@ -1,0 +1,1 @@
+"""The parts of XPBD that bodies, grains and liquids have in common."""

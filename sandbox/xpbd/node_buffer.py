@@ -1,0 +1,105 @@
+"""The table on which a body's nodes are worked on. Its columns are slots, not node numbers.
+
+In a cloth, a rope or a block, springs join nodes whose numbers differ by a few fixed offsets.
+Dealing the nodes out into three, five or seven piles puts the ends of consecutive springs into two
+runs of consecutive slots that do not overlap, so they can be solved eight at a time.
+"""
+
+import numpy as np
+
+from sandbox.compute.arrays import Array, Indices, Row64, Table64
+from sandbox.compute.jit import kernel
+from sandbox.forces.force import PULL, RATE
+from sandbox.maths import simd
+from sandbox.maths.flight import flight
+from sandbox.maths.vec import load, store
+
+POSITION = 0
+INVERSE_MASS = 3  # 1/kg; 0 for a node that is held
+PREVIOUS = 4  # The position a substep ago, which stands for the velocity.
+DECAY, DROP = 7, 8  # What a substep's drag leaves of a move, and what its pull adds.
+# An explicit solver has no substep in progress, and uses those rows for these.
+VELOCITY, ACCELERATION = PREVIOUS, DROP
+_ROWS = 11
+
+
+class NodeBuffer:
+    def __init__(self, count: int, ends: Array | None = None) -> None:
+        """`ends`, (m, 2), are the springs to lay it out for."""
+        piles = 1
+        if ends is not None and count > 4 * simd.WIDTH:
+            offsets = ends[:, 1] - ends[:, 0]
+            piles = min((3, 5, 7), key=lambda piles: np.count_nonzero(offsets % piles == 0))
+        height = -(-count // (piles * simd.WIDTH)) * simd.WIDTH
+        place, pile = np.divmod(np.arange(count), piles)
+        self.slot = simd.WIDTH + pile * height + place
+        # A margin at each end lets any run be read whole. An odd width spreads rows over the cache.
+        width = (piles * height // simd.WIDTH + 2 | 1) * simd.WIDTH
+        self.nodes = simd.zeros(_ROWS, width)
+
+    @property
+    def position(self) -> Array:
+        """(3, n), by node."""
+        position: Array = self.nodes[:INVERSE_MASS].take(self.slot, axis=1)
+        return position
+
+    def moves(self) -> Array:
+        """(3, n): how far each node went in the last substep."""
+        moves: Array = self.position - self.nodes[PREVIOUS:DECAY].take(self.slot, axis=1)
+        return moves
+
+    def place(self, position: Array) -> None:
+        """Put the nodes, (3, n), where a search for contacts will look for them."""
+        self.nodes[PREVIOUS:DECAY, self.slot] = position
+
+    def begin(
+        self, position: Array, velocity: Array, inverse_mass: Array, field: Array, substep: float
+    ) -> None:
+        """Get ready for substeps. A node with no inverse mass goes on at its velocity."""
+        set_up(self.nodes, self.slot, position, velocity, inverse_mass, field, substep)
+
+    def end(self, substep: float) -> tuple[Array, Array]:
+        """Position and velocity, each (3, n)."""
+        position, velocity = np.empty((2, 3, len(self.slot)))
+        read_out(self.nodes, self.slot, position, velocity, substep)
+        return position, velocity
+
+
+@kernel
+def set_up(
+    nodes: Table64,
+    slot: Indices,
+    position: Table64,
+    velocity: Table64,
+    inverse_mass: Row64,
+    field: Table64,
+    h: float,
+) -> None:
+    for i in range(len(slot)):
+        ahead, free = flight(field[RATE, i], h, np.float64), inverse_mass[i] > 0.0
+        store(nodes, POSITION, slot[i], load(position, 0, i))
+        store(nodes, PREVIOUS, slot[i], load(position, 0, i) - load(velocity, 0, i) * h)
+        store(nodes, DROP, slot[i], load(field, PULL, i) * (ahead.reach * h * free))
+        nodes[INVERSE_MASS, slot[i]] = inverse_mass[i] * (
+            ahead.reach / h
+        )  # Drag slows any push alike.
+        nodes[DECAY, slot[i]] = ahead.decay if free else 1.0
+
+
+@kernel
+def read_out(nodes: Table64, slot: Indices, position: Table64, velocity: Table64, h: float) -> None:
+    for i in range(len(slot)):
+        now = load(nodes, POSITION, slot[i])
+        store(position, 0, i, now)
+        store(velocity, 0, i, (now - load(nodes, PREVIOUS, slot[i])) * (1.0 / h))
+
+
+@kernel
+def predict(nodes: Table64) -> None:
+    """Move every node as if nothing held it."""
+    for i in range(0, nodes.shape[1], simd.WIDTH):
+        now = simd.read_vec(simd.read, nodes, POSITION, i)
+        move = now - simd.read_vec(simd.read, nodes, PREVIOUS, i)
+        move = move * simd.read(nodes, DECAY, i) + simd.read_vec(simd.read, nodes, DROP, i)
+        simd.write_vec(simd.write, nodes, PREVIOUS, i, now)
+        simd.write_vec(simd.write, nodes, POSITION, i, now + move)
