@@ -18,6 +18,7 @@ from sandbox.app.window import Window
 from sandbox.editor.overlay import Overlay
 from sandbox.editor.state import EditorState
 from sandbox.export.pictures.png import save_png
+from sandbox.render.camera import matrices_of
 from sandbox.render.context import is_software
 from sandbox.render.frame import Shot
 from sandbox.render.offscreen import OffscreenRenderer
@@ -108,7 +109,9 @@ class Loop:
         else:
             quality = self.governor.quality(player.world.scene.render.quality)
             size = screen.viewport[2:]
-            shot = Shot(instant_of(player.world), self.overlay.view.optics(size), size, quality)
+            shot = Shot(
+                instant_of(player.world), matrices_of(self.overlay.view, size), size, quality
+            )
             self.pipeline.draw(shot, screen, self.overlay.aids())
             window.name(
                 f"{player.document.title}{' *' * player.document.is_edited} - Particle Sandbox"

@@ -8,7 +8,7 @@ import pygame
 
 from sandbox.audio.listener import Listener
 from sandbox.audio.voices import RATE
-from sandbox.render.camera import View
+from sandbox.scene.view import View
 from sandbox.world import World
 
 _CHANNELS = 48

@@ -8,7 +8,7 @@ import numpy as np
 from sandbox.audio.voices import RATE, TAKES, recording
 from sandbox.compute.arrays import Array
 from sandbox.maths.random import chance
-from sandbox.render.camera import View
+from sandbox.scene.view import View
 from sandbox.systems.emitters.sounds import Sound
 from sandbox.world import World
 

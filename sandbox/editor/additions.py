@@ -12,12 +12,12 @@ from sandbox.forces import FORCES
 from sandbox.forces.force import Mutual
 from sandbox.forces.gravity import Gravity
 from sandbox.forces.wind import Windy
-from sandbox.render.camera import View
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Add, Edit, Set
 from sandbox.scene.loading import loads
 from sandbox.scene.marks import MARKS
 from sandbox.scene.merging import free_name, names_in
+from sandbox.scene.view import View
 from sandbox.schema import paths
 from sandbox.schema.declarations import params
 from sandbox.systems.bodies.kinds import BODIES

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from imgui_bundle import imgui
 
 from sandbox.editor.state import Dialog, EditorState
-from sandbox.render.camera import View
 from sandbox.scene.edits import Replace
+from sandbox.scene.view import View
 
 _SLOW = 0.2
 _KEY_NAMES = {

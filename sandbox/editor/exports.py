@@ -19,7 +19,7 @@ from sandbox.files.access import writable
 from sandbox.files.escaping import as_file_name
 from sandbox.history import run
 from sandbox.history.run_file import save_run
-from sandbox.render.camera import View
+from sandbox.scene.view import View
 
 STILL, FRAMES, SHEET = "One PNG", "Numbered PNGs", "Sprite sheet"
 SUFFIXES = {"MP4": ".mp4", "WebM": ".webm", "GIF": ".gif", "WebP": ".webp"}

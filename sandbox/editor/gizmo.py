@@ -31,7 +31,7 @@ def manipulate(bench: EditorState, lens: Lens, rotates: bool) -> bool:
         projection[2, 2] = -1.0002
     seen, lensed, posed = (
         im_guizmo.Matrix16(np.ravel(columns).tolist())
-        for columns in (view.looking().to_list(), projection.to_list(), pose.T)
+        for columns in (view.view_matrix().to_list(), projection.to_list(), pose.T)
     )
     im_guizmo.set_drawlist(imgui.get_background_draw_list())
     im_guizmo.set_orthographic(view.is_orthographic)

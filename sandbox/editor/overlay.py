@@ -19,8 +19,8 @@ from sandbox.editor.panels.side import SidePanel
 from sandbox.editor.pointer import Lens
 from sandbox.editor.state import EditorState
 from sandbox.editor.theme import BAR, MARGIN, PANEL, TOOLBAR
-from sandbox.render.camera import View
 from sandbox.render.pipeline import Aids
+from sandbox.scene.view import View
 
 
 class Overlay:

@@ -12,10 +12,10 @@ from sandbox.errors import SandboxError
 from sandbox.history.recorder import Recorder
 from sandbox.history.rewind import BUDGET, RewindHistory
 from sandbox.history.run import Key
-from sandbox.render.camera import View
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Edit, Replace, Set
 from sandbox.scene.settings import Camera
+from sandbox.scene.view import View
 from sandbox.world import World, instant_of, missed_in, watch
 from sandbox.world.actions import Action, Start
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from sandbox.compute.arrays import Array
 from sandbox.maths.vec import Vec
-from sandbox.render.camera import View
+from sandbox.scene.view import View
 from sandbox.world import World, instant_of
 
 

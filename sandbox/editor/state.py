@@ -20,12 +20,12 @@ from sandbox.editor.pointer import Pick
 from sandbox.editor.preferences import Preferences
 from sandbox.errors import SandboxError
 from sandbox.maths.vec import Vec
-from sandbox.render.camera import View
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Add, Edit, Remove, Rename, Replace, Set, with_values
 from sandbox.scene.loading import load
 from sandbox.scene.merging import free_name, merged, names_in
 from sandbox.scene.variation import varied
+from sandbox.scene.view import View
 from sandbox.schema import paths, tree
 from sandbox.systems.bodies.kinds.network import Network
 from sandbox.systems.bodies.soft_body import SoftBody

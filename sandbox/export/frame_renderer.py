@@ -18,9 +18,9 @@ from sandbox.export.pictures import FORMATS, png, sheet
 from sandbox.export.pictures.clip import Clip
 from sandbox.export.progress import Progress, counted, unreported
 from sandbox.export.spool import FrameSpool, reeled
-from sandbox.render.camera import View
 from sandbox.render.offscreen import darkroom
 from sandbox.scene.document import Scene
+from sandbox.scene.view import View
 
 _FITTING_SIDE, _FITTING_FRAMES = 512, 32
 

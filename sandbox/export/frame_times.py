@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from sandbox.export.progress import Progress
 from sandbox.history.run import Run, Take
-from sandbox.render.camera import View
 from sandbox.scene.document import Scene
+from sandbox.scene.view import View
 from sandbox.schema.values import bounds
 from sandbox.world import Instant, World, instant_at
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from sandbox.compute.arrays import Array
 from sandbox.export.frame_times import Moment
-from sandbox.render.camera import View
+from sandbox.scene.view import View
 from sandbox.systems.emitters.curves import looks_now
 from sandbox.world import Instant
 

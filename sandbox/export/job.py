@@ -14,8 +14,8 @@ from sandbox.export.pictures.sheet import Grid
 from sandbox.export.progress import Progress
 from sandbox.files.access import writable
 from sandbox.history.run import Run
-from sandbox.render.camera import View
 from sandbox.scene.document import Scene
+from sandbox.scene.view import View
 
 SIZE, CELL = (1280, 720), (256, 256)
 _NEARLY = Fraction(1, 50)  # Of a frame: 0.334 s means the frame at a third of a second.

@@ -23,10 +23,10 @@ from sandbox.errors import SandboxError
 from sandbox.export.frame_times import EVER, Moment, Timing, run_up
 from sandbox.export.progress import Progress
 from sandbox.forces.force import Mutual
-from sandbox.render.camera import View
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Replace, with_values
 from sandbox.scene.footprint import footprint_of
+from sandbox.scene.view import View
 from sandbox.schema import paths
 from sandbox.schema.values import bounds
 from sandbox.systems.bodies.soft_body import SoftBody

@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sandbox.compute.arrays import Array
-from sandbox.render.camera import View
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Edit, Replace
+from sandbox.scene.view import View
 from sandbox.world import Entry, World, watch
 from sandbox.world.actions import Action
 
@@ -79,7 +79,7 @@ class Take:
         if passed in (0, len(self.camera)):
             return self.camera[max(passed - 1, 0)].view
         (earlier, before, _), (later, after, _) = self.camera[passed - 1 : passed + 1]
-        return before.toward(after, (time - earlier) / (later - earlier))
+        return before.lerp(after, (time - earlier) / (later - earlier))
 
 
 class Run(NamedTuple):

@@ -15,11 +15,11 @@ from sandbox import limits
 from sandbox.errors import SandboxError
 from sandbox.files.access import as_typed, read_text, replacing
 from sandbox.history.run import Key, Run, Take
-from sandbox.render.camera import View
 from sandbox.scene import validation
 from sandbox.scene.document import ROOT, Origin, Scene
 from sandbox.scene.edits import Add, Edit, Move, Remove, Rename, Replace, Set
 from sandbox.scene.saving import as_data
+from sandbox.scene.view import View
 from sandbox.schema import paths, tree
 from sandbox.schema.declarations import LARGEST
 from sandbox.systems.mutual import FORCES

@@ -4,7 +4,7 @@ import moderngl
 
 from sandbox.errors import SandboxError
 from sandbox.render import quality
-from sandbox.render.camera import AnyCamera, optics_of
+from sandbox.render.camera import AnyCamera, matrices_of
 from sandbox.render.frame import Shot
 from sandbox.render.gl_state import GlState
 from sandbox.render.pipeline import Pipeline
@@ -47,7 +47,7 @@ class Renderer:
         instant, size = instant_of(world), target.viewport[2:]
         if min(size) < 1:  # The window is minimised.
             return
-        optics = optics_of(instant.scene.camera if camera is None else camera, size)
+        optics = matrices_of(instant.scene.camera if camera is None else camera, size)
         fineness = quality.fixed(instant.scene.render.quality)
         shot = Shot(instant, optics, size, fineness, not backdrop)
         with self._state.borrowed(target):

@@ -11,12 +11,13 @@ from sandbox import limits
 from sandbox.compute.arrays import Array
 from sandbox.errors import MachineError
 from sandbox.render import quality
-from sandbox.render.camera import AnyCamera, View, optics_of
+from sandbox.render.camera import AnyCamera, matrices_of
 from sandbox.render.context import headless_context
 from sandbox.render.frame import Shot
 from sandbox.render.gl_state import max_texture_size
 from sandbox.render.gpu import Owner
 from sandbox.render.pipeline import Pipeline
+from sandbox.scene.view import View
 from sandbox.world import Instant, World, instant_of
 
 
@@ -43,7 +44,7 @@ class OffscreenRenderer(Owner):
     ) -> Array:
         """(height, width, 4) bytes of sRGB with straight alpha, top row first."""
         scene, (width, height) = instant.scene, self.size
-        optics = optics_of(scene.camera if view is None else view, self.size)
+        optics = matrices_of(scene.camera if view is None else view, self.size)
         fineness = quality.fixed(scene.render.quality)
         if transparent:  # Enlarging straight alpha would darken its edges.
             fineness = fineness._replace(scale=1.0)

@@ -5,10 +5,11 @@ import numpy as np
 
 import sandbox
 from sandbox.render import quality
-from sandbox.render.camera import View
+from sandbox.render.camera import matrices_of
 from sandbox.render.context import headless_context
 from sandbox.render.frame import Shot
 from sandbox.render.pipeline import Pipeline
+from sandbox.scene.view import View
 from sandbox.world import instant_of
 from tests.benchmarks.timing import Result, race
 
@@ -40,7 +41,7 @@ def bare_draw(context, output, world):
     """Upload positions and draw one instanced quad each, straight to the 8-bit target."""
     view, aspect = View.of(world.scene.camera), SIZE[0] / SIZE[1]
     program = context.program(VERTEX, FRAGMENT)
-    program["camera"].write(view.optics(SIZE).matrix.T.astype(np.float32, order="C"))
+    program["camera"].write(matrices_of(view, SIZE).matrix.T.astype(np.float32, order="C"))
     radius = DIAMETER / 2 / np.tan(view.fov / 2)
     program["radius"] = radius / aspect, radius
     positions = np.ascontiguousarray(world.emitters["cloud"].position)
@@ -65,7 +66,7 @@ def sprites():
     world.burst("cloud", COUNT)
 
     def draw():
-        optics = View.of(world.scene.camera).optics(SIZE)
+        optics = matrices_of(View.of(world.scene.camera), SIZE)
         pipeline.draw(Shot(instant_of(world), optics, SIZE, quality.HIGH), output)
         context.finish()
 

@@ -8,6 +8,7 @@ from sandbox.editor.playback import Playback
 from sandbox.editor.pointer import Lens
 from sandbox.editor.state import EditorState
 from sandbox.render import quality
+from sandbox.render.camera import matrices_of
 from sandbox.render.frame import Shot
 from sandbox.render.pipeline import Pipeline
 from sandbox.world import instant_of
@@ -40,7 +41,9 @@ class Desk:
         self.bench.player.update(seconds, 10)
         if draws:
             size, rough = self.screen.size, quality.LOW._replace(shadow_size=64)
-            shot = Shot(instant_of(self.bench.world), self.overlay.view.optics(size), size, rough)
+            shot = Shot(
+                instant_of(self.bench.world), matrices_of(self.overlay.view, size), size, rough
+            )
             self.pipeline.draw(shot, self.screen, self.overlay.aids())
         self.overlay.draw(self.screen)
 

@@ -10,7 +10,8 @@ import sandbox
 from sandbox.editor.document import Document
 from sandbox.editor.pointer import Lens
 from sandbox.forces import FORCES
-from sandbox.render.camera import View
+from sandbox.render.camera import matrices_of
+from sandbox.scene.view import View
 from tests.editor.desk import bench_of, settle
 from tests.export.scenes import CAMERA, DOT, across, frames_of
 from tests.worlds import scene_of
@@ -78,7 +79,7 @@ bench.exports.close()"""
 @pytest.mark.parametrize("is_orthographic", [False, True])
 def test_the_pointer_agrees_with_the_picture(is_orthographic):
     view, point = View((1, 2, 3), 9, 0.4, 0.3, 0.8, is_orthographic, -0.2), np.array([2.0, 1, -1])
-    lens, clip = Lens(view, (200, 100)), view.optics((200, 100)).matrix @ (*point, 1)
+    lens, clip = Lens(view, (200, 100)), matrices_of(view, (200, 100)).matrix @ (*point, 1)
     (place,), (ahead,) = lens.project(point)
     assert place == pytest.approx((clip[:2] / clip[3] * (1, -1) + 1) * (100, 50), abs=1e-3)
     assert lens.unproject(place, ahead) == pytest.approx(point)

@@ -12,8 +12,8 @@ from sandbox.editor.document import Document
 from sandbox.history import run_file
 from sandbox.history.run import CameraTrack, Key
 from sandbox.kinds import Attractor, SphereRegion, SphereShape
-from sandbox.render.camera import View
 from sandbox.scene.edits import Add, Remove, Rename, Replace, Set
+from sandbox.scene.view import View
 from sandbox.world import actions
 from tests.editor.desk import bench_of, settle
 from tests.export.scenes import CAMERA, DOT, SMALL, SPRAY, across, frames_of

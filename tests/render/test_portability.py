@@ -8,7 +8,7 @@ import pytest
 
 import sandbox
 from sandbox.files.access import bundled_folder
-from sandbox.render.camera import optics_of
+from sandbox.render.camera import matrices_of
 from sandbox.render.context import is_software
 from sandbox.render.frame import Shot
 from sandbox.render.gl_state import GlState
@@ -115,7 +115,7 @@ def test_every_sampler_has_a_texture_that_is_not_being_drawn_to(
     color, depth = owner.context.texture(SIZE, 4), owner.context.depth_texture(SIZE)
     output = owner.own(owner.context.framebuffer([owner.own(color)], owner.own(depth)))
     for world in worlds:
-        shot = Shot(instant_of(world), optics_of(world.scene.camera, SIZE), SIZE, LADDER[rung])
+        shot = Shot(instant_of(world), matrices_of(world.scene.camera, SIZE), SIZE, LADDER[rung])
         clear = shot._replace(transparent=True)
         for _ in range(2):  # A picture finds the textures bound as the last one left them.
             pipeline.draw(shot, output)
