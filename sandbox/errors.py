@@ -13,8 +13,8 @@ class MachineError(Exception):
     """This machine lacks something, such as a display. The message says what to do."""
 
 
-class MisfitError(ValueError):
-    """Raised while a table is validated, to blame a place inside it."""
+class InvalidValueError(ValueError):
+    """Raised while a table is validated, to name the key inside it that is wrong."""
 
     def __init__(self, keys: tuple[str | int, ...], message: str) -> None:
         super().__init__(message)

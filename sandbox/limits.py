@@ -1,5 +1,6 @@
 """How much the sandbox takes on. Each limit is checked before anything is allocated for it."""
 
+import functools
 import numbers
 from collections.abc import Iterable, Sized
 from typing import Any
@@ -13,7 +14,7 @@ FILE_BYTES = 256 * MEGABYTE  # Of a drawing, a mesh, an image, a flow grid or a 
 DRAWING_ENTITIES = 2_000_000  # In a DXF, once its blocks are expanded.
 DRAWING_POINTS = 30_000_000  # That a DXF's blocks make, at all their levels.
 NESTING = 16  # Of lists and tables in a scene file.
-THINGS = 1000  # In one section of a scene.
+OBJECTS = 1000  # In one section of a scene.
 PARTICLES = 200_000_000  # Alive at once, in all.
 NODES = 10_000_000  # In all.
 STEP_RATE = 1_000_000  # 1/s
@@ -44,11 +45,16 @@ def memory_shortfall(needed: float) -> str:
     """Words that follow "it needs", if this machine has less than that many bytes."""
     if needed <= _SURELY_THERE:
         return ""
-    import psutil
-
-    total = psutil.virtual_memory().total
+    total = _total_memory()
     shortfall = f"about {in_words(needed)} of memory, and this machine has {in_words(total)}"
     return shortfall if needed > total else ""
+
+
+@functools.cache
+def _total_memory() -> int:
+    import psutil
+
+    return int(psutil.virtual_memory().total)
 
 
 def in_words(size: float) -> str:

@@ -9,7 +9,7 @@ from sandbox.compute.arrays import Array
 from sandbox.geometry.mesh import Mesh
 from sandbox.schema.declarations import SHARE, Kind, declare, param
 from sandbox.schema.motion import Placed
-from sandbox.schema.objects import Influence
+from sandbox.schema.objects import Effector
 from sandbox.schema.values import Color, Number, Switch
 
 
@@ -23,7 +23,7 @@ class Floor(NamedTuple):
 
 
 @declare
-class Collider(Kind, Placed, Influence, ABC):
+class Collider(Kind, Placed, Effector, ABC):
     """A kind's `kernels` are its two callbacks: `flag`, then `impact`."""
 
     restitution: Number = param(0.5, "The share of speed kept through a bounce", limits=SHARE)

@@ -15,12 +15,12 @@ from pydantic import model_validator
 
 from sandbox.compute.arrays import Array, Row, Table
 from sandbox.compute.jit import inline
-from sandbox.errors import MisfitError
+from sandbox.errors import InvalidValueError
 from sandbox.forces.region import REGIONS, Region
 from sandbox.geometry import outlines
 from sandbox.maths.vec import Vec, load, store
 from sandbox.schema.declarations import Kind, declare, param
-from sandbox.schema.objects import Influence
+from sandbox.schema.objects import Effector
 
 PULL, RATE = 0, 3
 FASTEST_RATE = 1e12  # 1/s. Any more is just as instant, and could overflow.
@@ -46,7 +46,7 @@ class Sample(NamedTuple):
 
 
 @declare
-class Force(Kind, Influence, ABC):
+class Force(Kind, Effector, ABC):
     region: Annotated[Region, REGIONS] | None = param(
         None, "Where it acts; absent means everywhere", advanced=True
     )
@@ -87,7 +87,9 @@ class Mutual(Force):
     @model_validator(mode="after")
     def _acts_everywhere(self) -> Self:
         if self.region is not None:
-            raise MisfitError(("region",), "a force between particles cannot have one: use targets")
+            raise InvalidValueError(
+                ("region",), "a force between particles cannot have one: use targets"
+            )
         return self
 
 

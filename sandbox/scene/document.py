@@ -1,7 +1,7 @@
 """The scene itself."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeVar
 
@@ -15,6 +15,7 @@ from sandbox.scene.play import Play
 from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky, Sun
 from sandbox.schema import tree
 from sandbox.schema.declarations import Table, declare, param
+from sandbox.schema.frozen_map import FrozenMap
 from sandbox.schema.values import Integer, Text
 from sandbox.systems.bodies.body import Body
 from sandbox.systems.bodies.kinds import BODIES
@@ -25,28 +26,6 @@ T = TypeVar("T")
 
 FORMAT = 1
 SECTIONS = ("forces", "colliders", "emitters", "bodies", "marks")
-
-
-class FrozenMap(Mapping[str, T]):
-    """A dict that cannot be changed, but unlike `MappingProxyType` can be pickled and hashed."""
-
-    def __init__(self, items: Mapping[str, T] | None = None) -> None:
-        self._items = dict(items or {})
-
-    def __getitem__(self, name: str) -> T:
-        return self._items[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._items)
-
-    def __len__(self) -> int:
-        return len(self._items)
-
-    def __hash__(self) -> int:
-        return hash(frozenset(self._items.items()))
-
-    def __repr__(self) -> str:
-        return repr(self._items)
 
 
 class Origin(NamedTuple):

@@ -1,23 +1,21 @@
 """The most that a scene can come to hold, worked out from its settings alone."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from graphlib import TopologicalSorter
 from typing import NamedTuple
 
 from sandbox.appearance.drawing import Ribbon
 from sandbox.forces.force import Mutual
 from sandbox.scene.document import Scene
 from sandbox.schema.values import bounds
-from sandbox.systems.bodies.body import Body
-from sandbox.systems.bodies.soft_body import TRAIL_POINTS
 from sandbox.systems.emitters import layout
 from sandbox.systems.emitters.children import Child
 from sandbox.systems.emitters.emitter import Emitter
-from sandbox.systems.emitters.system import parents_first
 
 # Bytes, with room for a pool to grow and for a step's working arrays.
 _PARTICLE, _TRAIL_POINT, _JOSTLED = 150, 28, 700
-_NODE, _SPRING, _VERTEX, _EVENT = 750, 300, 200, 3 * layout.EVENT.itemsize
+_VERTEX, _EVENT = 200, 3 * layout.EVENT.itemsize
 
 
 class Share(NamedTuple):
@@ -70,7 +68,8 @@ class _Flow(NamedTuple):
 def footprint_of(scene: Scene) -> Footprint:
     """Particles are an upper bound, children included. Bytes are an estimate."""
     bodies = (
-        Share(("bodies", name), 0, b.node_count, _bytes_of(b)) for name, b in scene.bodies.items()
+        Share(("bodies", name), 0, b.node_count, b.estimated_bytes)
+        for name, b in scene.bodies.items()
     )
     colliders = (
         Share(("colliders", name), 0, 0, _VERTEX * collider.vertex_count)
@@ -79,16 +78,19 @@ def footprint_of(scene: Scene) -> Footprint:
     return Footprint([*_emitters(scene), *bodies, *colliders])
 
 
-def _bytes_of(body: Body) -> int:
-    each = _NODE + 24 * TRAIL_POINTS * bool(body.trail)
-    return each * body.node_count + _SPRING * body.most_springs
+def _parents_first(emitters: Mapping[str, Emitter]) -> list[str]:
+    family = TopologicalSorter[str](dict.fromkeys(emitters, ()))
+    for name, emitter in emitters.items():
+        for child in emitter.children:
+            family.add(child.emitter, name)
+    return list(family.static_order())
 
 
 def _emitters(scene: Scene) -> Iterator[Share]:
     step = 1 / scene.simulation.step_rate
     mutual = [force for force in scene.forces.values() if isinstance(force, Mutual)]
     births = {name: _own_births(emitter) for name, emitter in scene.emitters.items()}
-    for name in parents_first(scene.emitters):
+    for name in _parents_first(scene.emitters):
         emitter, born = scene.emitters[name], births[name]
         life = bounds(emitter.lifetime)[1] + step
         alive = min(born.within(life), emitter.max_particles) * emitter.enabled

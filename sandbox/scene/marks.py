@@ -8,7 +8,7 @@ import numpy as np
 from sandbox.compute.arrays import Array
 from sandbox.maths.vec import Vec, cross, unit
 from sandbox.schema.declarations import POSITIVE, Kind, Kinds, declare, param
-from sandbox.schema.objects import Thing
+from sandbox.schema.objects import SceneObject
 from sandbox.schema.values import Color, Number, Switch, Text, Vector
 
 _MOST_TICKS = 200
@@ -22,7 +22,7 @@ class Words(NamedTuple):
 
 
 @declare
-class Mark(Kind, Thing):
+class Mark(Kind, SceneObject):
     position: Vector = param((0.0, 0.0, 0.0), "Where it is", unit="m", slider=(-20, 20))
     color: Color = param("#ffffff", "Of its lines and text")
 

@@ -10,7 +10,7 @@ from sandbox.scene.document import ROOT, SECTIONS, Scene
 from sandbox.scene.footprint import footprint_of
 from sandbox.scene.play import Control
 from sandbox.schema import paths, tree
-from sandbox.schema.validation_errors import Fault
+from sandbox.schema.validation_errors import ValidationError
 from sandbox.schema.values import ValueType
 
 
@@ -38,7 +38,7 @@ def controlled(scene: Scene, path: str) -> tree.Node | None:
     return node if node.keys == keys or is_part else None
 
 
-def faults_of_names(data: Mapping[str, Any]) -> Iterator[Fault]:
+def faults_of_names(data: Mapping[str, Any]) -> Iterator[ValidationError]:
     """`data` may be a table with other mistakes in it."""
     names = {
         section: [name for name in data[section] if isinstance(name, str)]
@@ -48,11 +48,13 @@ def faults_of_names(data: Mapping[str, Any]) -> Iterator[Fault]:
     }
     for section in SECTIONS:
         yield from (
-            Fault((section, n), "a name cannot be blank") for n in names[section] if not n.strip()
+            ValidationError((section, n), "a name cannot be blank")
+            for n in names[section]
+            if not n.strip()
         )
     for name in names["bodies"]:
         if name in names["emitters"]:
-            yield Fault(
+            yield ValidationError(
                 ("bodies", name), "an emitter has this name; emitters and bodies share names"
             )
     family = TopologicalSorter[str]()
@@ -60,7 +62,7 @@ def faults_of_names(data: Mapping[str, Any]) -> Iterator[Fault]:
         known = [each for section in sections for each in names[section]]
         if name not in known:
             advice = suggest(name, known)
-            yield Fault(node.keys, f'no "{name}" in {" or ".join(sections)}: {advice}')
+            yield ValidationError(node.keys, f'no "{name}" in {" or ".join(sections)}: {advice}')
         elif node.keys[0] == "emitters" and node.keys[2] == "children":
             family.add(name, str(node.keys[1]))
     try:
@@ -69,25 +71,29 @@ def faults_of_names(data: Mapping[str, Any]) -> Iterator[Fault]:
         members = error.args[1][1:]
         first = members.index(min(members, key=names["emitters"].index))
         loop = members[first:] + members[: first + 1]
-        yield Fault(("emitters", loop[0], "children"), f"children form a loop: {' -> '.join(loop)}")
+        yield ValidationError(
+            ("emitters", loop[0], "children"), f"children form a loop: {' -> '.join(loop)}"
+        )
 
 
-def faults_of_controls(scene: Scene, excused: tuple[Control, ...] = ()) -> Iterator[Fault]:
+def faults_of_controls(
+    scene: Scene, excused: tuple[Control, ...] = ()
+) -> Iterator[ValidationError]:
     for number, control in enumerate(scene.play.controls):
         if control not in excused and not controlled(scene, control.path):
             keys = "play", "controls", number, "path"
-            yield Fault(keys, f"there is no value at {control.path}")
+            yield ValidationError(keys, f"there is no value at {control.path}")
 
 
-def faults_of_count(data: Mapping[str, Any]) -> Iterator[Fault]:
+def faults_of_count(data: Mapping[str, Any]) -> Iterator[ValidationError]:
     for section in SECTIONS:
-        if isinstance(things := data.get(section), Mapping) and len(things) > limits.THINGS:
-            yield Fault(
-                (section,), f"there are {len(things):,}, and the limit is {limits.THINGS:,}"
+        if isinstance(things := data.get(section), Mapping) and len(things) > limits.OBJECTS:
+            yield ValidationError(
+                (section,), f"there are {len(things):,}, and the limit is {limits.OBJECTS:,}"
             )
 
 
-def faults_of_size(scene: Scene) -> Iterator[Fault]:
+def faults_of_size(scene: Scene) -> Iterator[ValidationError]:
     """Each blames the thing that has the largest share."""
     footprint, rate = footprint_of(scene), scene.simulation.step_rate
     for what, most, advice in (
@@ -97,12 +103,14 @@ def faults_of_size(scene: Scene) -> Iterator[Fault]:
         if (count := getattr(footprint, what)) > most:
             keys = max(footprint.shares, key=lambda share: getattr(share, what)).keys
             excess = f"the scene could have {count:,} {what}, and the limit is {most:,}"
-            yield Fault(keys, f"{excess}: lower this one's {advice}")
+            yield ValidationError(keys, f"{excess}: lower this one's {advice}")
     if shortfall := limits.memory_shortfall(footprint.nbytes):
         largest = max(footprint.shares, key=lambda share: share.nbytes)
         own = f"this one, with any births that it asks for, takes {limits.in_words(largest.nbytes)}"
-        yield Fault(largest.keys, f"the scene could need {shortfall}: {own}")
+        yield ValidationError(largest.keys, f"the scene could need {shortfall}: {own}")
     for name, emitter in scene.emitters.items():
         if (steps := (emitter.prewarm - emitter.start) * rate) > limits.PREWARM_STEPS:
             excess = f"it would take {steps:,.0f} steps, and the limit is {limits.PREWARM_STEPS:,}"
-            yield Fault(("emitters", name, "prewarm"), f"{excess}: lower it or the step rate")
+            yield ValidationError(
+                ("emitters", name, "prewarm"), f"{excess}: lower it or the step rate"
+            )

@@ -11,8 +11,8 @@ from sandbox.scene import relations
 from sandbox.scene.document import FORMAT, ROOT, Origin, Scene, with_origin
 from sandbox.scene.play import Control
 from sandbox.schema import assets, tree
-from sandbox.schema.declarations import LARGEST, validate
-from sandbox.schema.validation_errors import explained, refuse
+from sandbox.schema.forms import LARGEST, validate
+from sandbox.schema.validation_errors import from_pydantic, raise_errors
 
 
 def build(
@@ -27,13 +27,15 @@ def build(
     if type(version) is int and FORMAT < version < LARGEST:
         newer = f"this scene is in format {version}, and this version reads up to {FORMAT}: upgrade"
         raise SceneError(Problem("format", newer))
-    refuse(relations.faults_of_count(data))
+    raise_errors(relations.faults_of_count(data))
     try:
         with assets.relative_to(origin.folder or Path(), *also_in):
             scene: Scene = validate(Scene, data)
     except pydantic.ValidationError as error:
-        own = explained(error, tree.Node((), data, ROOT, None))
-        refuse(chain(own, relations.faults_of_names(data)))
-    refuse(chain(relations.faults_of_controls(scene, excused), relations.faults_of_names(data)))
-    refuse(relations.faults_of_size(scene))
+        own = from_pydantic(error, tree.Node((), data, ROOT, None))
+        raise_errors(chain(own, relations.faults_of_names(data)))
+    raise_errors(
+        chain(relations.faults_of_controls(scene, excused), relations.faults_of_names(data))
+    )
+    raise_errors(relations.faults_of_size(scene))
     return with_origin(scene, origin)

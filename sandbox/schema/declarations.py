@@ -1,4 +1,4 @@
-"""Declare once: a kind of thing is a frozen dataclass whose fields describe themselves.
+"""Declare once: a kind of object is a frozen dataclass whose fields describe themselves.
 
 Validation, error messages, saving and the overlay's widgets all read these declarations.
 """
@@ -6,113 +6,52 @@ Validation, error messages, saving and the overlay's widgets all read these decl
 import dataclasses
 import functools
 import inspect
-import types
 import typing
-from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, ClassVar, Literal, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import pydantic
-from pydantic_core import PydanticCustomError, core_schema
 
-from sandbox.compute.jit import Kernel
-from sandbox.errors import MisfitError, Problem, SceneError, suggest
-from sandbox.schema.values import ValueType
+from sandbox.errors import InvalidValueError, Problem, SceneError
+from sandbox.schema import tree
+from sandbox.schema.forms import (
+    CONFIG,
+    LARGEST,
+    Form,
+    Kind,
+    Kinds,
+    ListOf,
+    Named,
+    Param,
+    Table,
+    params,
+    validate,
+)
+from sandbox.schema.validation_errors import from_pydantic, raise_errors
+
+__all__ = [
+    "LARGEST",
+    "NOT_NEGATIVE",
+    "POSITIVE",
+    "REQUIRED",
+    "SHARE",
+    "Form",
+    "Kind",
+    "Kinds",
+    "ListOf",
+    "Named",
+    "Param",
+    "Table",
+    "declare",
+    "param",
+    "params",
+]
 
 T = TypeVar("T")
 REQUIRED: Any = dataclasses.MISSING
 
-# Wide enough for any real scene, and narrow enough that products stay finite in float32.
-LARGEST = 1e9
 POSITIVE = (1e-9, LARGEST)
 NOT_NEGATIVE = (0.0, LARGEST)
 SHARE = (0.0, 1.0)
-
-
-@dataclasses.dataclass(frozen=True)
-class Table:
-    """A table with the keys of one declaration."""
-
-    declaration: type
-
-
-@dataclasses.dataclass(frozen=True)
-class ListOf:
-    item: "Form"
-
-
-@dataclasses.dataclass(frozen=True)
-class Named:
-    """Things by name, such as a scene's emitters."""
-
-    item: "Form"
-
-
-class Kind:
-    """A declaration that is chosen by its `type` key."""
-
-    type: ClassVar[str]
-    kernels: ClassVar[tuple[Kernel[..., Any], ...]] = ()  # What it needs compiled before it runs.
-
-
-class Kinds(Mapping[str, type]):
-    """The kinds that may stand in one place, such as all the forces, by their `type`."""
-
-    def __init__(self, *kinds: type[Kind]) -> None:
-        self._kinds = {kind.type: kind for kind in kinds}
-        self._ever = kinds  # Scenes may still hold a kind that has since been replaced.
-
-    def __getitem__(self, name: str) -> type[Kind]:
-        return self._kinds[name.lower()]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._kinds)
-
-    def __len__(self) -> int:
-        return len(self._kinds)
-
-    def __hash__(self) -> int:
-        return id(self)
-
-    def add(self, kind: type[Kind]) -> None:
-        self._kinds[kind.type] = kind
-        self._ever += (kind,)
-
-    def __get_pydantic_core_schema__(self, *_: Any) -> core_schema.CoreSchema:
-        return core_schema.no_info_plain_validator_function(self._validate)
-
-    def _validate(self, value: Any) -> Any:
-        if isinstance(value, self._ever):
-            return value
-        if dataclasses.is_dataclass(value):
-            classes = ", ".join(kind.__name__ for kind in self._kinds.values())
-            raise ValueError(f"expected one of {classes}, got {type(value).__name__}")
-        keys = {"type": value} if isinstance(value, str) else value
-        if not isinstance(keys, Mapping) or "type" not in keys:
-            raise ValueError(f"expected a table with a type, one of {', '.join(self)}")
-        name = keys["type"]
-        if not isinstance(name, str) or name not in self:
-            advice = f'unknown type "{name}": {suggest(name, self)}'
-            raise PydanticCustomError("unknown_type", "{advice}", {"advice": advice})
-        return validate(self[name], {key: keys[key] for key in keys if key != "type"})
-
-
-Form = ValueType | Table | Kinds | ListOf | Named
-
-
-@dataclasses.dataclass(frozen=True)
-class Param:
-    """All that is known about one key."""
-
-    default: Any
-    help: str
-    unit: str = ""
-    limits: tuple[float, float] = (-LARGEST, LARGEST)
-    slider: tuple[float, float] | None = None
-    logarithmic: bool = False
-    advanced: bool = False
-    refers_to: tuple[str, ...] = ()  # The sections that its names come from.
-    form: Form = ValueType("", "")
-    optional: bool = False
 
 
 def param(
@@ -133,7 +72,11 @@ def param(
 
 @typing.dataclass_transform(frozen_default=True, kw_only_default=True)
 def declare(cls: type[T]) -> type[T]:
-    """Make `cls` a frozen, validated dataclass of the keys that it declares with `param`."""
+    """Make `cls` a frozen, validated dataclass of the keys that it declares with `param`.
+
+    A rule for one key goes in its annotation, and a rule across keys is a
+    `model_validator(mode="after")`. An edit runs no other sort of validator.
+    """
     hints = dict(inspect.get_annotations(cls))
     for name, hint in hints.items():
         field = vars(cls).get(name)
@@ -141,16 +84,13 @@ def declare(cls: type[T]) -> type[T]:
             check = functools.partial(_within, field.metadata[Param].limits)
             hints[name] = Annotated[hint, pydantic.AfterValidator(check)]
     cls.__annotations__ = hints
-    config = pydantic.ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
-    made = pydantic.dataclasses.dataclass(cls, frozen=True, kw_only=True, config=config)
+    made = pydantic.dataclasses.dataclass(cls, frozen=True, kw_only=True, config=CONFIG)
     made.__init__ = _build_by_hand  # type: ignore[method-assign]
     return typing.cast(type[T], made)
 
 
 def _build_by_hand(self: Any, *values: Any, **keys: Any) -> None:
     """A call of the class takes what a file would, and is refused in the same words."""
-    from sandbox.schema import tree, validation_errors  # They import this module.
-
     form, name = Table(type(self)), type(self).__name__
     if values:
         raise SceneError(Problem(name, "expected each value with its key, as in rate=500"))
@@ -158,55 +98,10 @@ def _build_by_hand(self: Any, *values: Any, **keys: Any) -> None:
     try:
         vars(self).update(vars(validate(type(self), keys)))
     except pydantic.ValidationError as error:
-        found = validation_errors.explained(error, tree.Node((), keys, form, None))
-        validation_errors.refuse(fault._replace(keys=(name, *fault.keys)) for fault in found)
+        found = from_pydantic(error, tree.Node((), keys, form, None))
+        raise_errors(each._replace(keys=(name, *each.keys)) for each in found)
     if hasattr(self, "_built_by_hand"):
         self._built_by_hand()
-
-
-def validate(declaration: Any, keys: Any) -> Any:
-    """Build a declaration from a table. Raises `pydantic.ValidationError`."""
-    return _adapter(declaration).validate_python(keys)
-
-
-def params(declaration: type) -> Mapping[str, Param]:
-    """A declaration's keys: its own first, then those that it inherits."""
-    return _params(declaration)
-
-
-@functools.cache
-def _params(declaration: type) -> Mapping[str, Param]:
-    fields = {f.name: f for f in dataclasses.fields(declaration) if Param in f.metadata}
-    names = [name for cls in declaration.__mro__ for name in inspect.get_annotations(cls)]
-    return {name: _describe(fields[name]) for name in names if name in fields}
-
-
-@functools.cache
-def _adapter(declaration: type) -> pydantic.TypeAdapter[Any]:
-    return pydantic.TypeAdapter(declaration)
-
-
-def _describe(field: dataclasses.Field[Any]) -> Param:
-    hint = typing.get_args(field.type)[0]
-    optional = types.NoneType in typing.get_args(hint)
-    about: Param = field.metadata[Param]
-    return dataclasses.replace(about, form=_form(field.type), optional=optional)
-
-
-def _form(hint: Any) -> Form:
-    origin, arguments = typing.get_origin(hint), typing.get_args(hint)
-    if origin is Annotated:
-        marks = [mark for mark in arguments[1:] if isinstance(mark, ValueType | Kinds)]
-        return marks[-1] if marks else _form(arguments[0])
-    if origin is Literal:
-        return ValueType("choice", f"one of {', '.join(arguments)}", arguments)
-    if origin in (typing.Union, types.UnionType):
-        return _form(arguments[0])
-    if origin is tuple:
-        return ListOf(_form(arguments[0]))
-    if origin is Mapping:
-        return Named(_form(arguments[1]))
-    return Table(hint)
 
 
 def _within(limits: tuple[float, float], value: T, place: tuple[int, ...] = ()) -> T:
@@ -215,5 +110,5 @@ def _within(limits: tuple[float, float], value: T, place: tuple[int, ...] = ()) 
             _within(limits, part, (*place, index))
     elif isinstance(value, int | float) and not limits[0] <= value <= limits[1]:
         expected = f"expected a number from {limits[0]:g} to {limits[1]:g}, got {value}"
-        raise MisfitError(place, expected)
+        raise InvalidValueError(place, expected)
     return value

@@ -1,4 +1,4 @@
-"""What a scene's named things have in common."""
+"""What a scene's named objects have in common."""
 
 from abc import ABC, abstractmethod
 from copy import copy
@@ -11,13 +11,13 @@ MASSES = (1e-30, 1e32)
 
 
 @declare
-class Thing:
+class SceneObject:
     enabled: Switch = param(True, "Turn it off without losing its settings")
 
 
 @declare
-class Influence(Thing):
-    """A thing that acts on emitters and bodies."""
+class Effector(SceneObject):
+    """An object that acts on emitters and bodies."""
 
     targets: Names | None = param(
         None, "What it acts on; absent means all", advanced=True, refers_to=("emitters", "bodies")
@@ -28,9 +28,9 @@ class Influence(Thing):
 
 
 class Timed(ABC):
-    """A thing that acts at set times."""
+    """An object that acts at set times."""
 
-    timed_by: ClassVar[str]  # The key, in seconds, that puts all of them off.
+    timed_by: ClassVar[str]  # The key, in seconds, that delays all of them.
 
     @abstractmethod
     def cues(self) -> tuple[object, ...]:

@@ -1,5 +1,6 @@
 """Paths to values, such as `emitters.spray.bursts[0].count`: TOML dotted keys, with indices."""
 
+import functools
 import json
 import re
 import tomllib
@@ -13,9 +14,16 @@ _PART = re.compile(rf"\s*{_KEY}\s*(?P<indices>(?:\[\d+\])*)\s*(?:\.(?=.)|\Z)")
 
 
 def parse(path: str) -> Keys:
+    if keys := isinstance(path, str) and _parse(path):
+        return keys
+    raise SceneError(Problem(str(path), "expected a path such as emitters.spray.rate"))
+
+
+@functools.lru_cache(maxsize=4096)
+def _parse(path: str) -> Keys | None:
     keys: list[str | int] = []
     at = 0
-    while isinstance(path, str) and (part := _PART.match(path, at)):
+    while part := _PART.match(path, at):
         key, at = part["key"], part.end()
         try:
             keys.append(tomllib.loads(f"key = {key}")["key"] if key[0] in "\"'" else key)
@@ -24,7 +32,7 @@ def parse(path: str) -> Keys:
         keys += map(int, re.findall(r"\d+", part["indices"]))
         if at == len(path):
             return tuple(keys)
-    raise SceneError(Problem(str(path), "expected a path such as emitters.spray.rate"))
+    return None
 
 
 def text(keys: Keys) -> str:

@@ -8,7 +8,8 @@ import dataclasses
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from sandbox.schema.declarations import Form, Kind, Kinds, ListOf, Named, Param, Table, params
+from sandbox.schema.forms import Form, Kind, Kinds, ListOf, Named, Param, Table, params
+from sandbox.schema.frozen_map import FrozenMap
 from sandbox.schema.paths import Keys
 from sandbox.schema.values import ValueType
 
@@ -32,12 +33,20 @@ def declaration_of(form: Form, value: Any) -> type | None:
     return None
 
 
+def values_of(table: object) -> dict[str, Any]:
+    """A validated table's values by key, without what it has cached."""
+    state = vars(table)
+    return {key: state[key] for key in params(type(table))}
+
+
 def opened(value: Any) -> Any:
     """One level of a value as a dict or a list that can be changed."""
     if isinstance(value, Kind):
-        return {"type": value.type} | {key: getattr(value, key) for key in params(type(value))}
+        return {"type": value.type} | values_of(value)
     if dataclasses.is_dataclass(value) and params(type(value)):
-        return {key: getattr(value, key) for key in params(type(value))}
+        return values_of(value)
+    if isinstance(value, FrozenMap):
+        return value.copy()
     if isinstance(value, Mapping):
         return dict(value)
     return list(value) if isinstance(value, list | tuple) else value
@@ -57,6 +66,22 @@ def children(node: Node) -> Iterator[Node]:
                 yield Node((*keys, key), table[key], about.form, about)
 
 
+def child_at(node: Node, key: str | int) -> Node | None:
+    """The one of a node's `children` that has this key."""
+    keys, value, form, _ = node
+    if isinstance(form, Named) and isinstance(value, Mapping):
+        if key in value:
+            return Node((*keys, key), value[key], form.item, None)
+    elif isinstance(form, ListOf) and isinstance(value, list | tuple):
+        if isinstance(key, int) and 0 <= key < len(value):
+            return Node((*keys, key), value[key], form.item, None)
+    elif (declaration := declaration_of(form, value)) and not isinstance(value, str):
+        table = value if isinstance(value, Mapping) else vars(value)
+        if isinstance(key, str) and key in table and (about := params(declaration).get(key)):
+            return Node((*keys, key), table[key], about.form, about)
+    return None
+
+
 def root(scene: object) -> Node:
     return Node((), scene, Table(type(scene)), None)
 
@@ -71,7 +96,7 @@ def walk(node: Node) -> Iterator[Node]:
 def descend(node: Node, keys: Keys) -> Node:
     """The deepest node along `keys` that exists and is declared."""
     for key in keys:
-        deeper = next((child for child in children(node) if child.keys[-1] == key), None)
+        deeper = child_at(node, key)
         if deeper is None:
             break
         node = deeper
@@ -96,7 +121,7 @@ def respelled(form: Form, value: Any) -> Any:
     if not isinstance(value, Mapping):
         return value
     if isinstance(form, Named):
-        return {name: respelled(form.item, thing) for name, thing in value.items()}
+        return {name: respelled(form.item, item) for name, item in value.items()}
     declaration = declaration_of(form, value)
     declared = params(declaration) if declaration else {}
     table = {}

@@ -8,28 +8,30 @@ from typing import Any, NamedTuple
 import pydantic
 from pydantic_core import ErrorDetails
 
-from sandbox.errors import MisfitError, Problem, SceneError, suggest
+from sandbox.errors import InvalidValueError, Problem, SceneError, suggest
 from sandbox.schema import paths, tree
-from sandbox.schema.declarations import Kinds, ListOf, params
+from sandbox.schema.forms import Kinds, ListOf, params
 from sandbox.schema.values import ValueType
 
-_MOST = 100  # Each takes a search for what was meant.
+_MOST_REPORTED = 100  # Each takes a search for what was meant.
 
 
-class Fault(NamedTuple):
+class ValidationError(NamedTuple):
+    """One thing that is wrong, and the path to it."""
+
     keys: paths.Keys
     message: str
 
 
-def explained(error: pydantic.ValidationError, root: tree.Node) -> Iterable[Fault]:
+def from_pydantic(error: pydantic.ValidationError, root: tree.Node) -> Iterable[ValidationError]:
     """`root` holds the table that was being validated."""
     return (_explain(detail, root) for detail in error.errors(include_input=False))
 
 
-def refuse(faults: Iterable[Fault]) -> None:
+def raise_errors(errors: Iterable[ValidationError]) -> None:
     """Raise a `SceneError` with these, if there are any."""
     first: dict[paths.Keys, str] = {}
-    for keys, message in islice(faults, _MOST):
+    for keys, message in islice(errors, _MOST_REPORTED):
         first.setdefault(keys, message)  # A value that fits no branch of a union fails for each.
     if first:
         raise SceneError(*(Problem(paths.text(keys), why) for keys, why in first.items())) from None
@@ -50,26 +52,30 @@ def unknown_key(key: object, declaration: type) -> str:
     return advice if advice.endswith("?") else f"unknown key: {advice}"
 
 
-def _explain(detail: ErrorDetails, root: tree.Node) -> Fault:
+def _explain(detail: ErrorDetails, root: tree.Node) -> ValidationError:
     where, kind = detail["loc"], detail["type"]
     node = tree.descend(root, where)
     declaration = tree.declaration_of(node.form, node.value)
     if kind == "unknown_type":
-        return Fault((*node.keys, "type"), detail["msg"])
+        return ValidationError((*node.keys, "type"), detail["msg"])
     if declaration and kind in ("unexpected_keyword_argument", "invalid_key"):
-        return Fault((*node.keys, str(where[-1])), _unknown_or_doubled(where[-1], declaration))
+        return ValidationError(
+            (*node.keys, str(where[-1])), _unknown_or_doubled(where[-1], declaration)
+        )
     if declaration and kind == "missing":
-        return Fault(
+        return ValidationError(
             where, f"missing: expected {_expectation(params(declaration)[str(where[-1])].form)}"
         )
     if kind == "value_error":
         error = detail["ctx"]["error"]
-        return Fault(node.keys + (error.keys if isinstance(error, MisfitError) else ()), str(error))
+        return ValidationError(
+            node.keys + (error.keys if isinstance(error, InvalidValueError) else ()), str(error)
+        )
     message = f"expected {_expectation(node.form)}, got {_shown(node.value)}"
     if isinstance(node.form, ValueType) and node.form.choices and isinstance(node.value, str):
         advice = suggest(node.value, node.form.choices)
         message += f": {advice}" if advice.endswith("?") else ""
-    return Fault(node.keys, message)
+    return ValidationError(node.keys, message)
 
 
 def _unknown_or_doubled(key: object, declaration: type) -> str:

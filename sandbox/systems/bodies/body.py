@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 from pydantic import model_validator
 
 from sandbox.compute.arrays import Array
-from sandbox.errors import MisfitError, suggest
+from sandbox.errors import InvalidValueError, suggest
 from sandbox.forces.force import Force
 from sandbox.maths import rotations
 from sandbox.schema.declarations import NOT_NEGATIVE, POSITIVE, SHARE, Kind, declare, param, params
 from sandbox.schema.motion import MOTIONS, Motion, Placed
-from sandbox.schema.objects import Thing
+from sandbox.schema.objects import SceneObject
 from sandbox.schema.values import Color, Integer, Names, Number, Switch, ValueType, Vector
 from sandbox.systems.bodies.constraints.goals import GOALS, Goal
 from sandbox.systems.bodies.drawing import BODY_DRAWINGS, BodyDrawing, Surface, Trail
@@ -23,6 +23,9 @@ from sandbox.systems.bodies.structure import Structure
 
 Solver = Literal["xpbd", "euler", "semi-implicit", "midpoint", "heun", "verlet", "rk4", "adaptive"]
 NodeUse = tuple[tuple[str | int, ...], ArrayLike]  # A key, and the node numbers that it holds.
+
+TRAIL_POINTS = 256
+_NODE_BYTES, _SPRING_BYTES = 750, 300  # With room for a step's working arrays.
 
 
 @declare
@@ -89,7 +92,7 @@ class Contact:
 
 
 @declare
-class Body(Kind, Contact, Stepping, Placed, Thing, ABC):
+class Body(Kind, Contact, Stepping, Placed, SceneObject, ABC):
     position: Vector = param((0.0, 0.0, 0.0), "Where it is built", unit="m", slider=(-20, 20))
     rotation: Vector = param((0.0, 0.0, 0.0), rotations.HELP, unit="°", slider=(-180, 180))
     pins: Annotated[Pins, or_by_rule()] = param((), "Nodes that are held", limits=NOT_NEGATIVE)
@@ -129,6 +132,12 @@ class Body(Kind, Contact, Stepping, Placed, Thing, ABC):
     @abstractmethod
     def most_springs(self) -> int:
         """Likewise. It only sizes memory, so it may be a little over."""
+
+    @property
+    def estimated_bytes(self) -> int:
+        """About the most memory that it takes as it runs."""
+        each = _NODE_BYTES + 24 * TRAIL_POINTS * bool(self.trail)
+        return each * self.node_count + _SPRING_BYTES * self.most_springs
 
     @abstractmethod
     def build(self) -> Structure: ...
@@ -176,10 +185,10 @@ class Body(Kind, Contact, Stepping, Placed, Thing, ABC):
         if isinstance(self.pins, str) and self.pins not in form.choices:
             advice = suggest(self.pins, form.choices)
             hint = f": {advice}" if advice.endswith("?") else ""
-            raise MisfitError(("pins",), f'expected {form.expects}, got "{self.pins}"{hint}')
+            raise InvalidValueError(("pins",), f'expected {form.expects}, got "{self.pins}"{hint}')
         for keys, used in self.node_uses():
             numbers = np.asarray(used)
             if (missing := np.argwhere(numbers >= count)).size:
                 message = f"there is no node {numbers[*missing[0]]}: they run from 0 to {count - 1}"
-                raise MisfitError((*keys, int(missing[0, 0])), message)
+                raise InvalidValueError((*keys, int(missing[0, 0])), message)
         return self

@@ -17,7 +17,7 @@ from sandbox.simulation.clock import Tick
 from sandbox.simulation.colliders import ColliderSet
 from sandbox.simulation.energy import Energy
 from sandbox.systems.bodies import tearing
-from sandbox.systems.bodies.body import Body
+from sandbox.systems.bodies.body import TRAIL_POINTS, Body
 from sandbox.systems.bodies.constraints import Constraint
 from sandbox.systems.bodies.constraints.air import air_on
 from sandbox.systems.bodies.model import BodyModel
@@ -25,7 +25,6 @@ from sandbox.systems.bodies.solver_data import SolverData
 from sandbox.systems.bodies.state import BodyState
 from sandbox.xpbd.node_buffer import INVERSE_MASS
 
-TRAIL_POINTS = 256
 _REACHING = 0.04  # s in which a hand closes most of the way to its target.
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from sandbox.appearance.look import Look
 from sandbox.schema.declarations import NOT_NEGATIVE, declare, param
 from sandbox.schema.motion import Placed
-from sandbox.schema.objects import MASSES, Thing
+from sandbox.schema.objects import MASSES, SceneObject
 from sandbox.schema.values import Direction, Number, Range
 from sandbox.systems.emitters.children import Child
 from sandbox.systems.emitters.schedule import Schedule
@@ -78,5 +78,5 @@ class Substance:
 
 
 @declare
-class Emitter(Schedule, Launch, Look, Substance, Placed, Thing):
+class Emitter(Schedule, Launch, Look, Substance, Placed, SceneObject):
     """A source of particles. As another's child it emits at the parent, not at its own position."""

@@ -4,7 +4,7 @@ from typing import Annotated, Self
 from pydantic import model_validator
 
 from sandbox.compute.arrays import Array
-from sandbox.errors import MisfitError
+from sandbox.errors import InvalidValueError
 from sandbox.geometry.mesh import Mesh
 from sandbox.geometry.obj import read_surface
 from sandbox.geometry.winding import oriented
@@ -56,9 +56,9 @@ class MeshBody(Fabric):
     @model_validator(mode="after")
     def _suits_its_surface(self) -> Self:
         if self.pressure and len(self.file.content.boundary()):
-            raise MisfitError(("pressure",), "this surface is open, so it holds no gas")
+            raise InvalidValueError(("pressure",), "this surface is open, so it holds no gas")
         if self.pins == "boundary" and not len(self.file.content.boundary()):
-            raise MisfitError(("pins",), "this surface is closed, so it has no boundary")
+            raise InvalidValueError(("pins",), "this surface is closed, so it has no boundary")
         return self
 
     def nodes_by_rule(self, position: Array) -> Mapping[str, Array]:

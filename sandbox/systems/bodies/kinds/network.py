@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import BeforeValidator, Strict, model_validator
 
 from sandbox.compute.arrays import Array
-from sandbox.errors import MisfitError, SandboxError
+from sandbox.errors import InvalidValueError, SandboxError
 from sandbox.formfinding.anchors import RULES, Axis, select
 from sandbox.formfinding.strengths import strengths
 from sandbox.geometry.drawings import read_sketch
@@ -244,7 +244,7 @@ class Network(Body):
                 self.chosen(load.nodes or ())
         if self.planarize:
             if not self.net.faces:
-                raise MisfitError(("planarize",), "this drawing has no faces")
+                raise InvalidValueError(("planarize",), "this drawing has no faces")
             with _blaming("planarize", "held"):
                 self.chosen(self.planarize.held or ())
         return self
@@ -255,4 +255,4 @@ def _blaming(*keys: str | int) -> Iterator[None]:
     try:
         yield
     except SandboxError as error:
-        raise MisfitError(keys, str(error).removeprefix("anchors: ")) from error
+        raise InvalidValueError(keys, str(error).removeprefix("anchors: ")) from error

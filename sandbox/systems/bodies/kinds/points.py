@@ -4,7 +4,7 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import model_validator
 
-from sandbox.errors import MisfitError
+from sandbox.errors import InvalidValueError
 from sandbox.geometry.mesh import Mesh
 from sandbox.geometry.winding import oriented
 from sandbox.schema.declarations import NOT_NEGATIVE, SHARE, declare, param
@@ -86,8 +86,8 @@ class Points(Body):
             for key in keys:
                 if isinstance(values := getattr(self, key), tuple) and len(values) != count:
                     expected = f"expected one for each {item}, which makes {count}"
-                    raise MisfitError((key,), f"{expected}, but there are {len(values)}")
+                    raise InvalidValueError((key,), f"{expected}, but there are {len(values)}")
         for number, (a, b) in enumerate(self.springs):
             if a == b:
-                raise MisfitError(("springs", number), f"it joins node {a} to itself")
+                raise InvalidValueError(("springs", number), f"it joins node {a} to itself")
         return self
