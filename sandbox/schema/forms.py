@@ -70,9 +70,10 @@ class Kinds(Mapping[str, type]):
         self._accepted += (kind,)
 
     def __get_pydantic_core_schema__(self, *_: Any) -> core_schema.CoreSchema:
-        return core_schema.no_info_plain_validator_function(self._validate)
+        return core_schema.no_info_plain_validator_function(self.validate)
 
-    def _validate(self, value: Any) -> Any:
+    def validate(self, value: Any) -> Any:
+        """Build the kind that a table names. Raises `ValueError`."""
         if isinstance(value, self._accepted):
             return value
         if dataclasses.is_dataclass(value):
@@ -138,7 +139,8 @@ def _adapter(declaration: type) -> pydantic.TypeAdapter[Any]:
 def _key_adapter(declaration: type, key: str) -> pydantic.TypeAdapter[Any]:
     hint = next(field.type for field in dataclasses.fields(declaration) if field.name == key)
     # In a tuple, because pydantic takes no config for a hint that is itself a dataclass.
-    return pydantic.TypeAdapter(types.GenericAlias(tuple, hint), config=CONFIG)
+    in_tuple: Any = types.GenericAlias(tuple, hint)
+    return pydantic.TypeAdapter(in_tuple, config=CONFIG)
 
 
 def _describe(field: dataclasses.Field[Any]) -> Param:
