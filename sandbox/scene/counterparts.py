@@ -33,11 +33,11 @@ def _aligned(old: list[Any], new: list[Any]) -> dict[int, int]:
 
 
 def _renamed(old: dict[str, Any], new: dict[str, Any]) -> dict[str, str]:
-    """A thing that came is one that went, if they are more alike than not."""
+    """An added object is a removed one under a new name, if they are more alike than not."""
     gone, found = {name: old[name] for name in old if name not in new}, {}
     for name in new:
         if gone and name not in old:
-            likeness = {was: _likeness(thing, new[name]) for was, thing in gone.items()}
+            likeness = {was: _likeness(value, new[name]) for was, value in gone.items()}
             if likeness[was := max(likeness, key=likeness.__getitem__)] >= 0.5:
                 found[name] = was
                 del gone[was]
@@ -45,7 +45,7 @@ def _renamed(old: dict[str, Any], new: dict[str, Any]) -> dict[str, str]:
 
 
 def _likeness(old: Any, new: Any) -> float:
-    """The share of the new thing's values that the old one has."""
+    """The share of the new object's values that the old one has."""
     old, new = as_table(old), as_table(new)
     if old.get("type", "").lower() != new.get("type", "").lower():
         return 0.0
@@ -53,6 +53,6 @@ def _likeness(old: Any, new: Any) -> float:
     return shared / len(new) if new else float(not old)
 
 
-def as_table(thing: Any) -> Any:
-    """A thing may be written as its type alone."""
-    return {"type": thing} if isinstance(thing, str) else thing
+def as_table(value: Any) -> Any:
+    """An object may be written as its type alone."""
+    return {"type": value} if isinstance(value, str) else value

@@ -1,31 +1,27 @@
 """The scene itself."""
 
 import dataclasses
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-from pydantic import AfterValidator
-
-from sandbox.colliders import COLLIDERS
-from sandbox.colliders.collider import Collider
-from sandbox.forces.force import Force
-from sandbox.scene.marks import MARKS, Mark
-from sandbox.scene.play import Play
-from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky, Sun
+from sandbox.scene import relations
+from sandbox.scene.footprint import Footprint
+from sandbox.scene.tables import FORMAT, SECTIONS, SceneTables
 from sandbox.schema import tree
-from sandbox.schema.declarations import Table, declare, param
-from sandbox.schema.frozen_map import FrozenMap
-from sandbox.schema.values import Integer, Text
-from sandbox.systems.bodies.body import Body
-from sandbox.systems.bodies.kinds import BODIES
-from sandbox.systems.emitters.emitter import Emitter
-from sandbox.systems.mutual import FORCES
+from sandbox.schema.declarations import Table, declare
+from sandbox.schema.validation_errors import raise_errors
 
-T = TypeVar("T")
-
-FORMAT = 1
-SECTIONS = ("forces", "colliders", "emitters", "bodies", "marks")
+__all__ = [
+    "FORMAT",
+    "ROOT",
+    "SECTIONS",
+    "Origin",
+    "Scene",
+    "origin_of",
+    "stored_footprint",
+    "with_footprint",
+    "with_origin",
+]
 
 
 class Origin(NamedTuple):
@@ -35,39 +31,16 @@ class Origin(NamedTuple):
     folder: Path | None
 
 
-Things = Annotated[Mapping[str, T], AfterValidator(FrozenMap)]
-
-
 @declare
-class Scene:
+class Scene(SceneTables):
     """Everything that decides a run. Scenes are equal if their values are."""
 
-    format: Integer = param(
-        FORMAT, "The version of the file format", limits=(1, FORMAT), advanced=True
-    )
-    title: Text = param("", "Shown in the window")
-    description: Text = param("", "One line about it")
-    category: Text = param("", "Its shelf in the browser", advanced=True)
-    seed: Integer = param(0, "Picks the random numbers", limits=(-(2**63), 2**63), slider=(0, 1000))
-    simulation: Simulation = param(Simulation(), "How time is stepped")
-    camera: Camera = param(Camera(), "Where the view starts")
-    render: Render = param(Render(), "How light becomes a picture")
-    play: Play = param(Play(), "Its tool and its main controls")
-    sky: Sky | None = param(None, "A gradient behind everything")
-    sun: Sun | None = param(None, "A distant light that casts shadows")
-    fog: Fog | None = param(None, "Hides what is far away")
-    ground: Ground | None = param(None, "An endless plane to look at")
-    forces: Things[Annotated[Force, FORCES]] = param(FrozenMap(), "Forces by name")
-    colliders: Things[Annotated[Collider, COLLIDERS]] = param(FrozenMap(), "Colliders by name")
-    emitters: Things[Emitter] = param(FrozenMap(), "Emitters by name")
-    bodies: Things[Annotated[Body, BODIES]] = param(FrozenMap(), "Bodies by name")
-    marks: Things[Annotated[Mark, MARKS]] = param(FrozenMap(), "Labels, lines and rulers by name")
     _origin: Any = dataclasses.field(default=None, init=False, compare=False, repr=False)
+    _footprint: Any = dataclasses.field(default=None, init=False, compare=False, repr=False)
 
     def _built_by_hand(self) -> None:
-        from sandbox.scene.validation import build  # It imports this module.
-
-        build(tree.opened(self), Origin("", None))
+        raise_errors(relations.count_errors(tree.opened(self)))
+        with_footprint(self, relations.check(self))
 
 
 ROOT = Table(Scene)
@@ -80,4 +53,16 @@ def origin_of(scene: Scene) -> Origin:
 def with_origin(scene: Scene, origin: Origin) -> Scene:
     """Note where a newly built scene came from."""
     object.__setattr__(scene, "_origin", origin)
+    return scene
+
+
+def stored_footprint(scene: Scene) -> Footprint:
+    """The size estimate that the scene was validated with."""
+    footprint: Footprint = scene._footprint
+    return footprint
+
+
+def with_footprint(scene: Scene, footprint: Footprint) -> Scene:
+    """Store a newly built scene's size estimate, for the next edit to start from."""
+    object.__setattr__(scene, "_footprint", footprint)
     return scene

@@ -1,15 +1,19 @@
-"""Changes to a scene. Each gives a new scene, or raises `SceneError` and changes nothing."""
+"""Changes to a scene. Each gives a new scene, or raises `SceneError` and changes nothing.
 
-from collections.abc import Mapping
+Every value that an edit leaves alone is the same object in the new scene, at every level.
+"""
+
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from sandbox.errors import Problem, SceneError, suggest
-from sandbox.scene import relations, validation
-from sandbox.scene.document import ROOT, SECTIONS, Scene, origin_of
+from sandbox.scene import relations
+from sandbox.scene.document import ROOT, SECTIONS, Scene
+from sandbox.scene.incremental import commit
 from sandbox.schema import paths, tree
 from sandbox.schema.declarations import Form, Kinds, ListOf, Named, params
+from sandbox.schema.draft import Draft, editable
 from sandbox.schema.paths import Keys
 from sandbox.schema.validation_errors import unknown_key
 
@@ -26,20 +30,20 @@ class Set:
     def applied_to(self, scene: Scene) -> Scene:
         keys = paths.parse(self.path)
         if len(keys) == 2 and keys[0] in SECTIONS:
-            _thing(scene, self.path)
-        return _rebuilt(scene, _put(scene, ROOT, keys, self.value))
+            _existing_object(scene, self.path)
+        return _with_keys(scene, [(keys, self.value)])
 
 
 @dataclass(frozen=True)
 class Move(Set):
-    """Set a thing's place. In a world it travels there, where after a `Set` it would jump."""
+    """Set an object's place. In a world it travels there, where after a `Set` it would jump."""
 
     steps: int = 0  # In which it arrives. The world fills in a 0 when it is next stepped.
 
 
 @dataclass(frozen=True)
 class Add:
-    """Add a thing, such as `forces.swirl`."""
+    """Add an object, such as `forces.swirl`."""
 
     path: str
     value: Any
@@ -47,13 +51,13 @@ class Add:
     def applied_to(self, scene: Scene) -> Scene:
         section, name = _section_and_name(self.path)
         if name in getattr(scene, section):
-            raise _refusal((section, name), "there is one already")
-        return _rebuilt(scene, _put(scene, ROOT, (section, name), self.value))
+            raise _error((section, name), "there is one already")
+        return _with_keys(scene, [((section, name), self.value)])
 
 
 @dataclass(frozen=True)
 class Remove:
-    """Remove a thing, an item of a list, or a key, which then has its default.
+    """Remove an object, an item of a list, or a key, which then has its default.
 
     A removed emitter or body also leaves all `targets`, `children` and controls.
     """
@@ -62,48 +66,50 @@ class Remove:
 
     def applied_to(self, scene: Scene) -> Scene:
         keys = paths.parse(self.path)
-        data: Any = scene
+        draft = Draft(scene, ROOT)
         if len(keys) == 2 and keys[0] in SECTIONS:
-            section, name = _thing(scene, self.path)
-            for node in reversed(_uses(scene, section, name)):
+            section, name = _existing_object(scene, self.path)
+            for node in reversed(relations.references_to(scene, section, name)):
                 if isinstance(node.value, tuple):
-                    data = _put(data, ROOT, node.keys, [n for n in node.value if n != name])
+                    _put(draft, ROOT, node.keys, [n for n in node.value if n != name])
                 elif isinstance(node.keys[-2], int):
-                    data = _put(data, ROOT, node.keys[:-1], _ABSENT)
+                    _put(draft, ROOT, node.keys[:-1], _ABSENT)
                 elif node.about and node.about.optional:
-                    data = _put(data, ROOT, node.keys, _ABSENT)
+                    _put(draft, ROOT, node.keys, _ABSENT)
                 else:
-                    raise _refusal(keys, f"{paths.text(node.keys)} needs it")
-        return _rebuilt(scene, _put(data, ROOT, keys, _ABSENT))
+                    raise _error(keys, f"{paths.text(node.keys)} needs it")
+        _put(draft, ROOT, keys, _ABSENT)
+        return commit(draft)
 
 
 @dataclass(frozen=True)
 class Rename:
-    """Rename a thing, and every use of its name."""
+    """Rename an object, and every use of its name."""
 
     path: str
     name: str
 
     def applied_to(self, scene: Scene) -> Scene:
-        section, old = _thing(scene, self.path)
+        section, old = _existing_object(scene, self.path)
         if not isinstance(self.name, str):
-            raise _refusal((section, old), f"expected a name, got {self.name!r}")
+            raise _error((section, old), f"expected a name, got {self.name!r}")
         if self.name != old and self.name in getattr(scene, section):
-            raise _refusal((section, self.name), "there is one already")
+            raise _error((section, self.name), "there is one already")
 
         def renamed(name: str) -> str:
             return self.name if name == old else name
 
-        data = tree.opened(scene)
-        for node in _uses(scene, section, old):
+        draft = Draft(scene, ROOT)
+        for node in relations.references_to(scene, section, old):
             value = list(map(renamed, node.value)) if isinstance(node.value, tuple) else self.name
-            data = _put(data, ROOT, node.keys, value)
+            _put(draft, ROOT, node.keys, value)
         for number, control in enumerate(scene.play.controls):
             if (keys := paths.parse(control.path))[:2] == (section, old):
                 path = paths.text((section, self.name, *keys[2:]))
-                data = _put(data, ROOT, ("play", "controls", number, "path"), path)
-        data[section] = {renamed(name): thing for name, thing in data[section].items()}
-        return _rebuilt(scene, data)
+                _put(draft, ROOT, ("play", "controls", number, "path"), path)
+        draft[section] = editable(draft[section], params(Scene)[section].form)
+        draft[section].rename(old, self.name)
+        return commit(draft)
 
 
 @dataclass(frozen=True)
@@ -121,52 +127,42 @@ Edit = Set | Add | Remove | Rename | Replace
 
 def with_values(scene: Scene, values: list[tuple[str, Any]]) -> Scene:
     """Set several values and validate once, so that they need only make sense together."""
-    data = tree.opened(scene)
-    for path, value in values:
-        data = _put(data, ROOT, paths.parse(path), value)
-    return _rebuilt(scene, data)
+    return _with_keys(scene, ((paths.parse(path), value) for path, value in values))
 
 
-def _rebuilt(scene: Scene, data: dict[str, Any]) -> Scene:
-    """A control whose value the edit took away goes with it."""
-    new = validation.build(data, origin_of(scene), Path(), excused=scene.play.controls)
-    kept = [control for control in new.play.controls if relations.controlled(new, control.path)]
-    if len(kept) == len(new.play.controls):
-        return new
-    return validation.build(_put(new, ROOT, ("play", "controls"), kept), origin_of(scene))
+def _with_keys(scene: Scene, values: Iterable[tuple[Keys, Any]]) -> Scene:
+    draft = Draft(scene, ROOT)
+    for keys, value in values:
+        _put(draft, ROOT, keys, value)
+    return commit(draft)
 
 
-def _refusal(keys: Keys, message: str) -> SceneError:
+def _error(keys: Keys, message: str) -> SceneError:
     return SceneError(Problem(paths.text(keys), message))
 
 
 def _section_and_name(path: str) -> tuple[str, str]:
     keys = paths.parse(path)
     if len(keys) != 2 or not isinstance(keys[1], str):
-        raise _refusal(keys, "expected a section and a name, such as forces.swirl")
+        raise _error(keys, "expected a section and a name, such as forces.swirl")
     if keys[0] not in SECTIONS:
-        raise _refusal(keys[:1], f"unknown section: {suggest(keys[0], SECTIONS)}")
+        raise _error(keys[:1], f"unknown section: {suggest(keys[0], SECTIONS)}")
     return str(keys[0]), keys[1]
 
 
-def _thing(scene: Scene, path: str) -> tuple[str, str]:
+def _existing_object(scene: Scene, path: str) -> tuple[str, str]:
     section, name = _section_and_name(path)
     if name not in getattr(scene, section):
-        raise _no_such_thing((section, name), getattr(scene, section))
+        raise _no_such_object((section, name), getattr(scene, section))
     return section, name
 
 
-def _no_such_thing(keys: Keys, things: Mapping[str, Any]) -> SceneError:
-    return _refusal(keys, f"there is no such thing: {suggest(keys[-1], things)}")
-
-
-def _uses(scene: Scene, section: str, name: str) -> list[tree.Node]:
-    uses = relations.references(scene)
-    return [node for node, used, sections in uses if used == name and section in sections]
+def _no_such_object(keys: Keys, objects: Mapping[str, Any]) -> SceneError:
+    return _error(keys, f"there is no such thing: {suggest(keys[-1], objects)}")
 
 
 def _put(node: Any, form: Form, keys: Keys, value: Any, at: int = 0) -> Any:
-    """A copy of `node` with `value` at `keys[at:]`. Only the tables on the way are opened."""
+    """`node` with `value` at `keys[at:]`. A draft is changed in place, and all else is copied."""
     if at == len(keys):
         return value if value is _ABSENT else tree.respelled(form, tree.plain(value))
     key, here = keys[at], keys[: at + 1]
@@ -175,23 +171,23 @@ def _put(node: Any, form: Form, keys: Keys, value: Any, at: int = 0) -> Any:
         if node is None
         else {"type": node}
         if isinstance(node, str) and isinstance(form, Kinds)
-        else tree.opened(node)
+        else editable(node, form)
     )
     if isinstance(key, int):
         if not isinstance(copy, list) or key >= len(copy):
             size = f"it has {len(copy)} items" if isinstance(copy, list) else "it is not a list"
-            raise _refusal(here, f"there is no such item: {size}")
+            raise _error(here, f"there is no such item: {size}")
         inner, current = form.item if isinstance(form, ListOf) else form, copy[key]
     elif isinstance(form, Named) and isinstance(copy, dict):
         if key not in copy and at + 1 < len(keys):
-            raise _no_such_thing(here, copy)
+            raise _no_such_object(here, copy)
         inner, current = form.item, copy.get(key)
     elif isinstance(form, Kinds) and key == "type" and at + 1 == len(keys):
         return _of_another_type(node, copy, form, value)
     elif declaration := tree.declaration_of(form, copy):
         key = tree.spelling(key, params(declaration))
         if key not in params(declaration):
-            raise _refusal(here, unknown_key(key, declaration))
+            raise _error(here, unknown_key(key, declaration))
         about = params(declaration)[str(key)]
         inner, current = about.form, copy.get(key, about.default)
     else:
@@ -200,7 +196,7 @@ def _put(node: Any, form: Form, keys: Keys, value: Any, at: int = 0) -> Any:
             if isinstance(form, Kinds)
             else "it has no keys"
         )
-        raise _refusal(here[:-1], cause)
+        raise _error(here[:-1], cause)
     copy[key] = _put(current, inner, keys, value, at + 1)
     if copy[key] is _ABSENT:
         del copy[key]

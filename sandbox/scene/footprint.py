@@ -1,128 +1,235 @@
 """The most that a scene can come to hold, worked out from its settings alone."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections import deque
+from collections.abc import Collection, Iterable, Mapping
 from graphlib import TopologicalSorter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sandbox.appearance.drawing import Ribbon
 from sandbox.forces.force import Mutual
-from sandbox.scene.document import Scene
+from sandbox.scene.tables import SceneTables
 from sandbox.schema.values import bounds
 from sandbox.systems.emitters import layout
 from sandbox.systems.emitters.children import Child
 from sandbox.systems.emitters.emitter import Emitter
 
+ObjectKey = tuple[str, str]  # A section and a name.
+_Targets = tuple[str, ...] | None  # None means all.
+
 # Bytes, with room for a pool to grow and for a step's working arrays.
-_PARTICLE, _TRAIL_POINT, _JOSTLED = 150, 28, 700
+_PARTICLE, _TRAIL_POINT, _NEIGHBOUR_SEARCH = 150, 28, 700
 _VERTEX, _EVENT = 200, 3 * layout.EVENT.itemsize
+_MOST_EVENTS = 1e30  # Keeps the products down a long chain of children finite.
 
 
-class Share(NamedTuple):
-    """What one thing accounts for."""
+class Usage(NamedTuple):
+    """What one object accounts for. Integers, so that a running total does not drift."""
 
-    keys: tuple[str, str]
-    particles: int
-    nodes: int
-    nbytes: float
-
-
-class Footprint(NamedTuple):
-    shares: list[Share]
-
-    @property
-    def particles(self) -> int:
-        return sum(share.particles for share in self.shares)
-
-    @property
-    def by_emitter(self) -> dict[str, int]:
-        """The most particles of each."""
-        return {s.keys[1]: s.particles for s in self.shares if s.keys[0] == "emitters"}
-
-    @property
-    def nodes(self) -> int:
-        return sum(share.nodes for share in self.shares)
-
-    @property
-    def nbytes(self) -> float:
-        return sum(share.nbytes for share in self.shares)
+    particles: int = 0
+    nodes: int = 0
+    nbytes: int = 0
 
 
-class _Flow(NamedTuple):
-    """In any t seconds there are at most `surge + rate × t` events, and `total` ever."""
+class _EventBound(NamedTuple):
+    """In any t seconds there are at most `burst + rate × t` events, and `total` ever."""
 
-    surge: float = 0.0
+    burst: float = 0.0
     rate: float = 0.0
     total: float = 0.0
 
     def within(self, seconds: float) -> float:
-        return min(self.surge + self.rate * seconds, self.total)
+        return min(self.burst + self.rate * seconds, self.total)
 
-    def plus(self, other: "_Flow", times: float = 1.0) -> "_Flow":
-        if not times:
-            return self
-        surge, rate, total = (min(a + b * times, 1e30) for a, b in zip(self, other, strict=True))
-        return _Flow(surge, rate, total)
+    def plus(self, other: "_EventBound", times: float) -> "_EventBound":
+        return _EventBound(
+            min(self.burst + other.burst * times, _MOST_EVENTS),
+            min(self.rate + other.rate * times, _MOST_EVENTS),
+            min(self.total + other.total * times, _MOST_EVENTS),
+        )
 
 
-def footprint_of(scene: Scene) -> Footprint:
+class Footprint(NamedTuple):
     """Particles are an upper bound, children included. Bytes are an estimate."""
-    bodies = (
-        Share(("bodies", name), 0, b.node_count, b.estimated_bytes)
-        for name, b in scene.bodies.items()
-    )
-    colliders = (
-        Share(("colliders", name), 0, 0, _VERTEX * collider.vertex_count)
-        for name, collider in scene.colliders.items()
-    )
-    return Footprint([*_emitters(scene), *bodies, *colliders])
+
+    particles: int
+    nodes: int
+    nbytes: int
+    by_object: dict[ObjectKey, Usage]
+    child_births: dict[str, dict[str, _EventBound]]  # By the child's name, then the parent's.
+    mutual_targets: frozenset[_Targets]  # Of each mutual force that is enabled.
+
+    @property
+    def by_emitter(self) -> dict[str, int]:
+        """The most particles of each."""
+        usages = self.by_object.items()
+        return {name: used.particles for (section, name), used in usages if section == "emitters"}
 
 
-def _parents_first(emitters: Mapping[str, Emitter]) -> list[str]:
-    family = TopologicalSorter[str](dict.fromkeys(emitters, ()))
-    for name, emitter in emitters.items():
-        for child in emitter.children:
-            family.add(child.emitter, name)
-    return list(family.static_order())
+def footprint_of(scene: SceneTables) -> Footprint:
+    targets = frozenset(t for force in scene.forces.values() for t in _mutual_targets(force))
+    builder = _Builder(Footprint(0, 0, 0, {}, {}, targets), scene)
+    builder.update_emitters(_parents_first(scene.emitters))
+    for name in scene.bodies:
+        builder.update_body(name)
+    for name in scene.colliders:
+        builder.update_collider(name)
+    return builder.footprint
 
 
-def _emitters(scene: Scene) -> Iterator[Share]:
-    step = 1 / scene.simulation.step_rate
-    mutual = [force for force in scene.forces.values() if isinstance(force, Mutual)]
-    births = {name: _own_births(emitter) for name, emitter in scene.emitters.items()}
-    for name in _parents_first(scene.emitters):
-        emitter, born = scene.emitters[name], births[name]
+def updated_footprint(
+    footprint: Footprint, before: SceneTables, scene: SceneTables, changed: Collection[ObjectKey]
+) -> Footprint:
+    """`footprint_of(scene)`, from that of `before` and the objects in which the two differ."""
+    if scene.simulation.step_rate != before.simulation.step_rate or any(
+        _mutual_targets(before.forces.get(name)) != _mutual_targets(scene.forces.get(name))
+        for section, name in changed
+        if section == "forces"
+    ):
+        return footprint_of(scene)  # Any emitter may depend on these.
+    builder, emitters = _Builder(footprint, scene), []
+    for section, name in changed:
+        if section == "bodies":
+            builder.update_body(name)
+        elif section == "colliders":
+            builder.update_collider(name)
+        elif section == "emitters":
+            lost = child_names(before.emitters.get(name)) - child_names(scene.emitters.get(name))
+            for child in lost:
+                builder.set_child_births(child, name, None)
+            emitters += [name, *lost]
+    builder.update_emitters(emitters)
+    return builder.footprint
+
+
+def child_names(emitter: Emitter | None) -> set[str]:
+    return {child.emitter for child in emitter.children} if emitter else set()
+
+
+class _Builder:
+    """Brings a footprint up to date with a scene. Its dicts are copied when first written to."""
+
+    def __init__(self, footprint: Footprint, scene: SceneTables) -> None:
+        self.footprint, self._original, self._scene = footprint, footprint, scene
+
+    def update_body(self, name: str) -> None:
+        body = self._scene.bodies.get(name)
+        usage = Usage(0, body.node_count, math.ceil(body.estimated_bytes)) if body else None
+        self._set_usage(("bodies", name), usage)
+
+    def update_collider(self, name: str) -> None:
+        collider = self._scene.colliders.get(name)
+        usage = Usage(nbytes=_VERTEX * collider.vertex_count) if collider else None
+        self._set_usage(("colliders", name), usage)
+
+    def update_emitters(self, names: Iterable[str]) -> None:
+        """These, and their descendants for as far as the births that they ask for change."""
+        queue = deque(names)
+        queued = set(queue)
+        while queue:
+            queued.discard(name := queue.popleft())
+            if name not in self._scene.emitters:
+                self._set_usage(("emitters", name), None)
+                continue
+            usage, child_births = self._estimate(name)
+            self._set_usage(("emitters", name), usage)
+            for child, births in child_births.items():
+                if self.set_child_births(child, name, births) and child not in queued:
+                    queue.append(child)
+                    queued.add(child)
+
+    def set_child_births(self, child: str, parent: str, births: _EventBound | None) -> bool:
+        """Returns whether that is a change. None means that it is no longer a parent."""
+        by_child = self.footprint.child_births
+        by_parent = by_child.get(child, {})
+        if by_parent.get(parent) == births:
+            return False
+        if by_child is self._original.child_births:
+            self.footprint = self.footprint._replace(child_births=(by_child := by_child.copy()))
+        _store(by_parent := by_parent.copy(), parent, births)
+        _store(by_child, child, by_parent or None)
+        return True
+
+    def _set_usage(self, key: ObjectKey, usage: Usage | None) -> None:
+        particles, nodes, nbytes, by_object, child_births, mutual_targets = self.footprint
+        if by_object.get(key) == usage:
+            return
+        if by_object is self._original.by_object:
+            by_object = by_object.copy()
+        old, new = by_object.get(key) or Usage(), usage or Usage()
+        _store(by_object, key, usage)
+        self.footprint = Footprint(
+            particles + new.particles - old.particles,
+            nodes + new.nodes - old.nodes,
+            nbytes + new.nbytes - old.nbytes,
+            by_object,
+            child_births,
+            mutual_targets,
+        )
+
+    def _estimate(self, name: str) -> tuple[Usage, dict[str, _EventBound]]:
+        """An emitter's usage, and the births that it asks of each of its children."""
+        emitter, step = self._scene.emitters[name], 1 / self._scene.simulation.step_rate
+        born = _own_births(emitter)
+        if by_parent := self.footprint.child_births.get(name):
+            # An exact sum does not depend on the order in which the parents were edited.
+            born = born.plus(_EventBound(*map(math.fsum, zip(*by_parent.values(), strict=True))), 1)
         life = bounds(emitter.lifetime)[1] + step
         alive = min(born.within(life), emitter.max_particles) * emitter.enabled
         events = min(born.within(step), alive)
         # The dying stay until their step ends, beside those that have taken their room.
         held = min(born.within(life), alive + events)
+        births = {child.emitter: _EventBound() for child in emitter.children}
         for child in emitter.children if alive else ():
-            flow = _events(child, born, held, life, step)
-            births[child.emitter] = births[child.emitter].plus(flow, bounds(child.count)[1])
-            events += flow.within(step) if child.on == "path" else min(flow.within(step), held)
-        each = _PARTICLE + _JOSTLED * any(force.acts_on(name) for force in mutual)
+            triggers = _events(child, born, held, life, step)
+            births[child.emitter] = births[child.emitter].plus(triggers, bounds(child.count)[1])
+            in_step = triggers.within(step)
+            events += in_step if child.on == "path" else min(in_step, held)
+        is_mutual = any(names is None or name in names for names in self.footprint.mutual_targets)
+        each = _PARTICLE + _NEIGHBOUR_SEARCH * is_mutual
         each += _TRAIL_POINT * emitter.draw.points if isinstance(emitter.draw, Ribbon) else 0
-        yield Share(("emitters", name), math.ceil(alive), 0, held * each + events * _EVENT)
+        return Usage(math.ceil(alive), 0, math.ceil(held * each + events * _EVENT)), births
 
 
-def _own_births(emitter: Emitter) -> _Flow:
+def _store(table: dict[Any, Any], key: object, value: object) -> None:
+    if value is None:
+        del table[key]
+    else:
+        table[key] = value
+
+
+def _mutual_targets(force: object) -> list[_Targets]:
+    """Empty unless it is a mutual force that is enabled."""
+    return [force.targets] if isinstance(force, Mutual) and force.enabled else []
+
+
+def _parents_first(emitters: Mapping[str, Emitter]) -> list[str]:
+    hierarchy = TopologicalSorter[str](dict.fromkeys(emitters, ()))
+    for name, emitter in emitters.items():
+        for child in emitter.children:
+            hierarchy.add(child.emitter, name)
+    return list(hierarchy.static_order())
+
+
+def _own_births(emitter: Emitter) -> _EventBound:
     speed = emitter.motion.top_speed if emitter.motion else 0.0
     rate = emitter.rate + emitter.rate_per_metre * speed + emitter.rate_per_screen
     rate *= max(factor for _, factor in emitter.rate_over_time or [(0, 1)])
     rate += emitter.rate_variation
     lasts = 1e18 if emitter.duration is None else emitter.duration
-    flow = _Flow(1, rate, rate * lasts + 1) if rate else _Flow()
+    births = _EventBound(1, rate, rate * lasts + 1) if rate else _EventBound()
     for burst in emitter.bursts:
         repeats = 1 / burst.interval if burst.interval else 0.0
-        flow = flow.plus(_Flow(1, repeats, burst.fired_before(lasts)), bounds(burst.count)[1])
-    return flow
+        births = births.plus(
+            _EventBound(1, repeats, burst.fired_before(lasts)), bounds(burst.count)[1]
+        )
+    return births
 
 
-def _events(child: Child, born: _Flow, alive: float, life: float, step: float) -> _Flow:
+def _events(child: Child, born: _EventBound, alive: float, life: float, step: float) -> _EventBound:
     if child.on == "birth":
         return born
     if child.on == "death":  # Those born over a whole lifetime may all die at once.
-        return _Flow(alive, born.rate, born.total)
+        return _EventBound(alive, born.rate, born.total)
     pace = child.rate if child.on == "path" else 1 / step
-    return _Flow(alive, alive * pace, born.total * (life * pace + 1))
+    return _EventBound(alive, alive * pace, born.total * (life * pace + 1))

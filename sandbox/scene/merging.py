@@ -23,7 +23,7 @@ def free_name(stem: str, *taken: Collection[str]) -> str:
 
 
 def names_in(scene: Scene, section: str) -> set[str]:
-    """The names that a new thing of this section cannot have."""
+    """The names that a new object of this section cannot have."""
     return {
         name
         for each in (_MOVING if section in _MOVING else [section])
@@ -46,20 +46,20 @@ def merged(host: Scene, guest: Scene, prefix: str, offset: Vector) -> Scene:
         (n for n, f in host.forces.items() if isinstance(f, Windy) and not f.wind_from), None
     )
 
-    things: dict[str, Any] = {s: {**getattr(host, s), **getattr(guest, s)} for s in SECTIONS}
+    objects: dict[str, Any] = {s: {**getattr(host, s), **getattr(guest, s)} for s in SECTIONS}
     for scene, own in ((host, hosts), (guest, guests)):
         for name, force in scene.forces.items():
             if force in common and scene is guest:
-                del things["forces"][name]
+                del objects["forces"][name]
             elif force not in common and force.targets is None:
-                things["forces"][name] = replace(force, targets=own)
+                objects["forces"][name] = replace(force, targets=own)
         for name, collider in scene.colliders.items():
             if collider.targets is None and getattr(collider, "inside", False):
-                things["colliders"][name] = replace(collider, targets=own)
+                objects["colliders"][name] = replace(collider, targets=own)
     for name, force in guest.forces.items():
         if wind and isinstance(force, Windy):
-            things["forces"][name] = replace(things["forces"][name], wind_from=wind)
-    return with_values(host, list(things.items()))
+            objects["forces"][name] = replace(objects["forces"][name], wind_from=wind)
+    return with_values(host, list(objects.items()))
 
 
 def _shifted(scene: Scene, offset: Vector) -> Scene:

@@ -1,31 +1,75 @@
-"""What can be wrong between a scene's things, though each is right alone."""
+"""What can be wrong between a scene's objects, though each is right alone."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 from sandbox import limits
 from sandbox.errors import SceneError, suggest
-from sandbox.scene.document import ROOT, SECTIONS, Scene
-from sandbox.scene.footprint import footprint_of
+from sandbox.scene.footprint import Footprint, footprint_of
 from sandbox.scene.play import Control
+from sandbox.scene.tables import SECTIONS, SceneTables
 from sandbox.schema import paths, tree
-from sandbox.schema.validation_errors import ValidationError
+from sandbox.schema.forms import Named, Table
+from sandbox.schema.validation_errors import ValidationError, raise_errors
 from sandbox.schema.values import ValueType
 
+_NAMES_USED = "_names_used"  # Cached on an object: every name that it refers to.
 
-def references(data: Any) -> Iterator[tuple[tree.Node, str, tuple[str, ...]]]:
-    """Each use of a thing's name: the node that holds it, the name, and where it may be from."""
-    for node in tree.walk(tree.Node((), data, ROOT, None)):
+
+class Reference(NamedTuple):
+    """One use of an object's name."""
+
+    node: tree.Node  # The value that holds the name.
+    name: str
+    sections: tuple[str, ...]  # Where the object may be.
+
+
+def check(scene: SceneTables, exempt: tuple[Control, ...] = ()) -> Footprint:
+    """Raises `SceneError`, or returns the size estimate. `exempt` controls may lead nowhere."""
+    raise_errors(chain(control_errors(scene, exempt), name_errors(tree.opened(scene))))
+    footprint = footprint_of(scene)
+    raise_errors(chain(size_errors(footprint), prewarm_errors(scene, scene.emitters)))
+    return footprint
+
+
+def references(under: tree.Node) -> Iterator[Reference]:
+    for node in tree.walk(under):
         if node.about and node.about.refers_to:
             is_one = isinstance(node.form, ValueType) and node.form.name == "name"
             names = node.value if isinstance(node.value, list | tuple) else [node.value] * is_one
             yield from (
-                (node, name, node.about.refers_to) for name in names if isinstance(name, str)
+                Reference(node, name, node.about.refers_to)
+                for name in names
+                if isinstance(name, str)
             )
 
 
-def controlled(scene: Scene, path: str) -> tree.Node | None:
+def references_to(scene: SceneTables, section: str, name: str) -> list[tree.Node]:
+    """The values that hold an object's name, in the scene's order."""
+    holders = []
+    for top in tree.children(tree.root(scene)):
+        if not isinstance(top.form, Named):
+            holders.append(top)
+            continue
+        for key, each in top.value.items():
+            node = tree.Node((*top.keys, key), each, top.form.item, None)
+            if name in _names_used(node):
+                holders.append(node)
+    found = chain.from_iterable(map(references, holders))
+    return [each.node for each in found if each.name == name and section in each.sections]
+
+
+def _names_used(node: tree.Node) -> frozenset[str]:
+    cache = vars(node.value)
+    if _NAMES_USED not in cache:
+        cache[_NAMES_USED] = frozenset(each.name for each in references(node))
+    names: frozenset[str] = cache[_NAMES_USED]
+    return names
+
+
+def controlled(scene: SceneTables, path: str) -> tree.Node | None:
     """The declared value that a control's path leads to, or to one number of."""
     try:
         keys = paths.parse(path)
@@ -38,12 +82,12 @@ def controlled(scene: Scene, path: str) -> tree.Node | None:
     return node if node.keys == keys or is_part else None
 
 
-def faults_of_names(data: Mapping[str, Any]) -> Iterator[ValidationError]:
+def name_errors(data: Mapping[str, Any]) -> Iterator[ValidationError]:
     """`data` may be a table with other mistakes in it."""
     names = {
-        section: [name for name in data[section] if isinstance(name, str)]
+        section: dict.fromkeys(name for name in data[section] if isinstance(name, str))
         if isinstance(data.get(section), Mapping)
-        else []
+        else {}
         for section in SECTIONS
     }
     for section in SECTIONS:
@@ -57,58 +101,62 @@ def faults_of_names(data: Mapping[str, Any]) -> Iterator[ValidationError]:
             yield ValidationError(
                 ("bodies", name), "an emitter has this name; emitters and bodies share names"
             )
-    family = TopologicalSorter[str]()
-    for node, name, sections in references(data):
-        known = [each for section in sections for each in names[section]]
-        if name not in known:
-            advice = suggest(name, known)
+    hierarchy = TopologicalSorter[str]()
+    for node, name, sections in references(tree.Node((), data, Table(SceneTables), None)):
+        if not any(name in names[section] for section in sections):
+            advice = suggest(name, (each for section in sections for each in names[section]))
             yield ValidationError(node.keys, f'no "{name}" in {" or ".join(sections)}: {advice}')
         elif node.keys[0] == "emitters" and node.keys[2] == "children":
-            family.add(name, str(node.keys[1]))
+            hierarchy.add(name, str(node.keys[1]))
     try:
-        family.prepare()
+        hierarchy.prepare()
     except CycleError as error:
         members = error.args[1][1:]
-        first = members.index(min(members, key=names["emitters"].index))
+        first = members.index(min(members, key=list(names["emitters"]).index))
         loop = members[first:] + members[: first + 1]
         yield ValidationError(
             ("emitters", loop[0], "children"), f"children form a loop: {' -> '.join(loop)}"
         )
 
 
-def faults_of_controls(
-    scene: Scene, excused: tuple[Control, ...] = ()
+def control_errors(
+    scene: SceneTables, exempt: tuple[Control, ...] = ()
 ) -> Iterator[ValidationError]:
     for number, control in enumerate(scene.play.controls):
-        if control not in excused and not controlled(scene, control.path):
+        if control not in exempt and not controlled(scene, control.path):
             keys = "play", "controls", number, "path"
             yield ValidationError(keys, f"there is no value at {control.path}")
 
 
-def faults_of_count(data: Mapping[str, Any]) -> Iterator[ValidationError]:
+def count_errors(data: Mapping[str, Any]) -> Iterator[ValidationError]:
     for section in SECTIONS:
-        if isinstance(things := data.get(section), Mapping) and len(things) > limits.OBJECTS:
+        if isinstance(objects := data.get(section), Mapping) and len(objects) > limits.OBJECTS:
             yield ValidationError(
-                (section,), f"there are {len(things):,}, and the limit is {limits.OBJECTS:,}"
+                (section,), f"there are {len(objects):,}, and the limit is {limits.OBJECTS:,}"
             )
 
 
-def faults_of_size(scene: Scene) -> Iterator[ValidationError]:
-    """Each blames the thing that has the largest share."""
-    footprint, rate = footprint_of(scene), scene.simulation.step_rate
+def size_errors(footprint: Footprint) -> Iterator[ValidationError]:
+    """Each names the object that uses the most."""
+    usage = footprint.by_object
     for what, most, advice in (
         ("particles", limits.PARTICLES, "max_particles"),
         ("nodes", limits.NODES, "resolution or count"),
     ):
         if (count := getattr(footprint, what)) > most:
-            keys = max(footprint.shares, key=lambda share: getattr(share, what)).keys
+            keys = max(usage, key=lambda each: getattr(usage[each], what))
             excess = f"the scene could have {count:,} {what}, and the limit is {most:,}"
             yield ValidationError(keys, f"{excess}: lower this one's {advice}")
     if shortfall := limits.memory_shortfall(footprint.nbytes):
-        largest = max(footprint.shares, key=lambda share: share.nbytes)
-        own = f"this one, with any births that it asks for, takes {limits.in_words(largest.nbytes)}"
-        yield ValidationError(largest.keys, f"the scene could need {shortfall}: {own}")
-    for name, emitter in scene.emitters.items():
+        keys = max(usage, key=lambda each: usage[each].nbytes)
+        size = limits.in_words(usage[keys].nbytes)
+        own = f"this one, with any births that it asks for, takes {size}"
+        yield ValidationError(keys, f"the scene could need {shortfall}: {own}")
+
+
+def prewarm_errors(scene: SceneTables, emitters: Iterable[str]) -> Iterator[ValidationError]:
+    for name in emitters:
+        emitter, rate = scene.emitters[name], scene.simulation.step_rate
         if (steps := (emitter.prewarm - emitter.start) * rate) > limits.PREWARM_STEPS:
             excess = f"it would take {steps:,.0f} steps, and the limit is {limits.PREWARM_STEPS:,}"
             yield ValidationError(

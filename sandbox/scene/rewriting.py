@@ -33,7 +33,7 @@ class _Placed(NamedTuple):
 
 
 def rewritten(text: str, old: dict[str, Any], new: dict[str, Any]) -> str:
-    """Text that reads as `new`, from `text` that reads as `old`. Things keep the order of `new`.
+    """Text that reads as `new`, from `text` that reads as `old`. Objects keep the order of `new`.
 
     A comment on a statement's line, or directly above it, moves and goes with it. Others stay.
     """
@@ -128,7 +128,7 @@ class _Rewriter:
     def _in_order(
         self, first: _Placed, parts: dict[Any, list[_Placed]], new: Any, keys: Keys
     ) -> list[_Placed]:
-        """Things or items are read in the order in which they are first mentioned.
+        """Objects or items are read in the order in which they are first mentioned.
 
         One that is new, or would come too early, goes under a header after the one before it.
         """
@@ -153,11 +153,11 @@ def _block(table: dict[str, Any], keys: Keys) -> Statement:
     return Statement(keys, head="".join(table_pieces(table, keys)))
 
 
-def _under_header(written: list[Statement], thing: Any, keys: Keys) -> list[Statement]:
-    """A thing's statements, such that they mean the same after any block."""
+def _under_header(written: list[Statement], value: Any, keys: Keys) -> list[Statement]:
+    """An object's statements, such that they mean the same after any block."""
     level, first = len(keys), written[0]
     if first.value and len(first.keys) == level:
-        table = first.value if isinstance(thing, dict) else f"{{ type = {first.value} }}"
+        table = first.value if isinstance(value, dict) else f"{{ type = {first.value} }}"
         body = "".join(f"{each.head}{each.value}\n" for each in brackets(table).items)
         above = "\n" + first.above.lstrip()
         return [Statement(keys, 0, above, header(keys), after=first.after + body)]

@@ -65,12 +65,12 @@ def _text(scene: Scene, folder: Path) -> str:
 
 
 def _meaning(data: dict[str, Any]) -> dict[str, Any]:
-    """A file's data, such that the order of its things counts in a comparison."""
-    things = {
-        section: [(name, as_table(thing)) for name, thing in data.get(section, {}).items()]
+    """A file's data, such that the order of its objects counts in a comparison."""
+    objects = {
+        section: [(name, as_table(value)) for name, value in data.get(section, {}).items()]
         for section in SECTIONS
     }
-    return data | things
+    return data | objects
 
 
 def _tables(node: tree.Node, folder: Path) -> Any:

@@ -8,7 +8,7 @@ import pydantic
 
 from sandbox.errors import Problem, SceneError
 from sandbox.scene import relations
-from sandbox.scene.document import FORMAT, ROOT, Origin, Scene, with_origin
+from sandbox.scene.document import FORMAT, ROOT, Origin, Scene, with_footprint, with_origin
 from sandbox.scene.play import Control
 from sandbox.schema import assets, tree
 from sandbox.schema.forms import LARGEST, validate
@@ -16,26 +16,22 @@ from sandbox.schema.validation_errors import from_pydantic, raise_errors
 
 
 def build(
-    data: dict[str, Any], origin: Origin, *also_in: Path, excused: tuple[Control, ...] = ()
+    data: dict[str, Any], origin: Origin, *also_in: Path, exempt: tuple[Control, ...] = ()
 ) -> Scene:
     """Raises a `SceneError` with every problem. Parts that are already validated are kept.
 
     Files are looked for beside the scene, and then `also_in` other folders. Controls that are
-    `excused` need not lead anywhere.
+    `exempt` need not lead anywhere.
     """
     version = data.get("format")
     if type(version) is int and FORMAT < version < LARGEST:
         newer = f"this scene is in format {version}, and this version reads up to {FORMAT}: upgrade"
         raise SceneError(Problem("format", newer))
-    raise_errors(relations.faults_of_count(data))
+    raise_errors(relations.count_errors(data))
     try:
         with assets.relative_to(origin.folder or Path(), *also_in):
             scene: Scene = validate(Scene, data)
     except pydantic.ValidationError as error:
         own = from_pydantic(error, tree.Node((), data, ROOT, None))
-        raise_errors(chain(own, relations.faults_of_names(data)))
-    raise_errors(
-        chain(relations.faults_of_controls(scene, excused), relations.faults_of_names(data))
-    )
-    raise_errors(relations.faults_of_size(scene))
-    return with_origin(scene, origin)
+        raise_errors(chain(own, relations.name_errors(data)))
+    return with_footprint(with_origin(scene, origin), relations.check(scene, exempt))

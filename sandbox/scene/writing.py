@@ -1,6 +1,6 @@
 """Plain data as new TOML text. It comes in short pieces, so that a caller can pause between them.
 
-Sections and things get headers, and all within a thing is inline.
+Sections and objects get headers, and all within an object is inline.
 """
 
 import json

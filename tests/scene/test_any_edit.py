@@ -1,4 +1,4 @@
-"""Seeded storms of edits, saved over files of every layout."""
+"""Seeded random edits, saved over files of every layout."""
 
 import json
 import re
@@ -52,7 +52,7 @@ TEXTS = ["", "line\nbreak", "'''", 'back\\slash"', "\x1b\x7f\t", "𝄞 # ]"]
 
 def any_edit(scene, earlier, random):
     nodes = list(tree.walk(tree.root(scene)))[1:]
-    things = [n for n in nodes if len(n.keys) == 2 and n.keys[0] in SECTIONS]
+    objects = [n for n in nodes if len(n.keys) == 2 and n.keys[0] in SECTIONS]
     lists = [n for n in nodes if isinstance(n.value, tuple) and n.value]
     tables = [n for n in nodes if isinstance(n.form, ListOf)]
     kinds = [n for n in nodes if isinstance(n.form, Kinds)]
@@ -64,15 +64,15 @@ def any_edit(scene, earlier, random):
 
     match random.randrange(10):
         case 0:
-            return Remove(pick(things)[0])
+            return Remove(pick(objects)[0])
         case 1:
             return Remove(pick(stated)[0])
         case 2:
-            return Rename(pick(things)[0], random.choice(NAMES))
+            return Rename(pick(objects)[0], random.choice(NAMES))
         case 3:
             section = random.choice(SECTIONS[:-1])
-            name, thing = random.choice(list(DATA[section].items()))
-            return Add(paths.text((section, random.choice([name, *NAMES]))), thing)
+            name, table = random.choice(list(DATA[section].items()))
+            return Add(paths.text((section, random.choice([name, *NAMES]))), table)
         case 4:
             path, node = pick(kinds)
             kind = random.choice(list(node.form)) if isinstance(node.form, Kinds) else None
@@ -101,7 +101,7 @@ def is_untouched(keys, scenes):
 
 @pytest.mark.parametrize("seed", range(16))
 def test_any_edited_scene_saves_and_loads_equal_and_keeps_its_comments(seed, tmp_path, monkeypatch):
-    monkeypatch.delattr(saving, "plain_text")  # The last resort, which would hide a fault.
+    monkeypatch.delattr(saving, "plain_text")  # The last resort, which would hide a bug.
     random, file = Random(seed), tmp_path / "a.toml"
     text = laid_out(DATA, random)
     scenes = [scene := sandbox.loads(text)]

@@ -12,7 +12,7 @@ from tests.worlds import GRAVITY, scene_of, steps
 
 TRAIL = {"on": "path", "emitter": "b", "rate": 200}
 HUGE = "max_particles = 200_000_000"
-FAMILY = f"""
+GRANDCHILDREN = f"""
 [emitters.a]
 bursts = [{{ count = 1000 }}]
 children = [{{ emitter = "b", count = 1000 }}]
@@ -29,8 +29,8 @@ children = [{{ emitter = "c", count = 1000 }}]
         pytest.param("a = " + "[" * 10**5, "16 levels", id="lists"),
         pytest.param("a = " + "{a = " * 10**5, "16 levels", id="tables"),
         pytest.param("\n" + '"a".' * 10**5 + "a = 1", "line 2.*16 levels", id="dots"),
-        pytest.param("".join(f"[emitters.e{k}]\n" for k in range(1001)), "1,000", id="things"),
-        pytest.param(FAMILY, "emitters.c: .* 201,001,000 particles", id="grandchildren"),
+        pytest.param("".join(f"[emitters.e{k}]\n" for k in range(1001)), "1,000", id="objects"),
+        pytest.param(GRANDCHILDREN, "emitters.c: .* 201,001,000 particles", id="grandchildren"),
         pytest.param("emitters.a.rate = 0x" + "f" * 5000, "rate", id="digits"),
         pytest.param("format = 0x" + "f" * 5000, "format", id="a vast format"),
         ("[emitters.a]\nmax_particles = 1e10", r"2e\+08"),
@@ -68,7 +68,7 @@ def test_brackets_in_text_and_comments_are_not_nesting():
 
 
 def test_an_edit_past_a_limit_changes_nothing():
-    world = sandbox.World(sandbox.loads(FAMILY.replace(HUGE, "")))
+    world = sandbox.World(sandbox.loads(GRANDCHILDREN.replace(HUGE, "")))
     with pytest.raises(sandbox.SceneError, match="particles"):
         world.set("emitters.c.max_particles", 2e8)
     assert not world.log
@@ -93,7 +93,7 @@ def test_large_and_endless_files_are_not_read(tmp_path):
             read(tmp_path / name)
 
 
-def test_a_steady_familys_size_is_rate_times_lifetime():
+def test_a_steady_hierarchys_size_is_rate_times_lifetime():
     parent = {
         "rate": 1000,
         "lifetime": 2,
@@ -104,11 +104,11 @@ def test_a_steady_familys_size_is_rate_times_lifetime():
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_no_family_outgrows_its_footprint(seed):
+def test_no_hierarchy_outgrows_its_footprint(seed):
     random = np.random.default_rng(seed)
 
-    def emitter(*heirs):
-        on = random.choice(["birth", "death", "collision", "path"], len(heirs)).tolist()
+    def emitter(*children):
+        on = random.choice(["birth", "death", "collision", "path"], len(children)).tolist()
         return {
             "rate": random.choice([0, 7.5, 90]).item(),
             "rate_variation": random.choice([0, 40]).item(),
@@ -116,7 +116,7 @@ def test_no_family_outgrows_its_footprint(seed):
             "duration": random.uniform(0.2, 3),
             "lifetime": sorted(random.uniform(0.01, 0.6, 2).tolist()),
             "children": [
-                {"on": o, "emitter": e, "count": [1, 3]} for o, e in zip(on, heirs, strict=True)
+                {"on": o, "emitter": e, "count": [1, 3]} for o, e in zip(on, children, strict=True)
             ],
         }
 

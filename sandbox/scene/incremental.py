@@ -1,0 +1,136 @@
+"""Validating an edited scene, at a cost that goes with the edit and not with the scene.
+
+The checks here only say yes or no. After a no, the full validation finds the words.
+"""
+
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+
+from sandbox.errors import SceneError
+from sandbox.scene import relations, validation
+from sandbox.scene.document import (
+    ROOT,
+    SECTIONS,
+    Scene,
+    origin_of,
+    stored_footprint,
+    with_footprint,
+    with_origin,
+)
+from sandbox.scene.footprint import Footprint, ObjectKey, child_names, updated_footprint
+from sandbox.scene.play import Play
+from sandbox.schema import assets, paths, tree
+from sandbox.schema.draft import Draft
+from sandbox.schema.forms import Table
+from sandbox.schema.paths import Keys
+from sandbox.schema.values import ValueType
+
+_CURRENT_FOLDER = Path()
+
+
+def commit(draft: Draft) -> Scene:
+    """The scene that a draft stands for. Raises `SceneError`.
+
+    A control whose value the edit took away goes with it. Whoever removes or renames an object
+    must already have put right the references to it.
+    """
+    before: Scene = draft.original
+    origin = origin_of(before)
+    with suppress(ValueError, SceneError):
+        with assets.relative_to(origin.folder or _CURRENT_FOLDER, _CURRENT_FOLDER):
+            scene = with_origin(draft.commit(), origin)
+        if checked := _checked(before, scene, list(draft.changed_paths())):
+            return checked
+    # This raises, unless a file that could not be read a moment ago now can.
+    scene = validation.build(draft, origin, _CURRENT_FOLDER, exempt=before.play.controls)
+    return _without_dangling_controls(scene)
+
+
+def _checked(before: Scene, scene: Scene, changed: list[Keys]) -> Scene | None:
+    root = tree.root(scene)
+    nodes = {keys: tree.descend(root, keys) for keys in changed}
+    if any(len(keys) == 1 and keys[0] in SECTIONS for keys in changed):  # A whole section is new.
+        if any(relations.count_errors(tree.opened(scene))):
+            return None
+        footprint = relations.check(scene, before.play.controls)
+    else:
+        objects = {(str(keys[0]), str(keys[1])) for keys in changed if keys[0] in SECTIONS}
+        if not (
+            all(
+                _references_resolve(scene, node)
+                for keys, node in nodes.items()
+                if node.keys == keys
+            )
+            and all(_fits_in(before, scene, *key) for key in objects)
+        ):
+            return None
+        footprint = updated_footprint(stored_footprint(before), before, scene, objects)
+        if not _is_within_limits(before, scene, footprint, objects):
+            return None
+    with_footprint(scene, footprint)
+    if any(_may_break_controls(scene, keys, node) for keys, node in nodes.items()):
+        if any(relations.control_errors(scene, before.play.controls)):
+            return None
+        return _without_dangling_controls(scene)
+    return scene
+
+
+def _references_resolve(scene: Scene, node: tree.Node) -> bool:
+    return all(
+        any(name in getattr(scene, section) for section in sections)
+        for _, name, sections in relations.references(node)
+    )
+
+
+def _fits_in(before: Scene, scene: Scene, section: str, name: str) -> bool:
+    """Whether a changed object has a name that it may have, and closes no loop of children."""
+    objects = getattr(scene, section)
+    if name in objects and name not in getattr(before, section):
+        is_shared = name in scene.emitters and name in scene.bodies
+        if is_shared or not name.strip() or any(relations.count_errors({section: objects})):
+            return False
+    if section != "emitters":
+        return True
+    gained = child_names(objects.get(name)) - child_names(before.emitters.get(name))
+    return name not in _with_descendants(scene, gained)
+
+
+def _with_descendants(scene: Scene, emitters: set[str]) -> set[str]:
+    found, unvisited = set(emitters), list(emitters)
+    while unvisited:
+        children = child_names(scene.emitters[unvisited.pop()]) - found
+        found |= children
+        unvisited += children
+    return found
+
+
+def _is_within_limits(
+    before: Scene, scene: Scene, footprint: Footprint, changed: set[ObjectKey]
+) -> bool:
+    if scene.simulation.step_rate != before.simulation.step_rate:
+        emitters = list(scene.emitters)
+    else:
+        emitters = [n for section, n in changed if section == "emitters" and n in scene.emitters]
+    return not any(
+        chain(relations.size_errors(footprint), relations.prewarm_errors(scene, emitters))
+    )
+
+
+def _may_break_controls(scene: Scene, keys: Keys, node: tree.Node) -> bool:
+    """Whether a change is to the controls, or to a table or a list that one of them leads into."""
+    if keys[0] == "play":
+        return True
+    return not isinstance(node.form, ValueType) and any(
+        paths.parse(control.path)[: len(keys)] == keys for control in scene.play.controls
+    )
+
+
+def _without_dangling_controls(scene: Scene) -> Scene:
+    kept = [each for each in scene.play.controls if relations.controlled(scene, each.path)]
+    if len(kept) == len(scene.play.controls):
+        return scene
+    draft = Draft(scene, ROOT)
+    draft["play"] = Draft(scene.play, Table(Play))
+    draft["play"]["controls"] = kept
+    return commit(draft)

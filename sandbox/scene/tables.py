@@ -1,0 +1,54 @@
+"""The keys of a scene."""
+
+from collections.abc import Mapping
+from typing import Annotated, TypeVar
+
+from pydantic import AfterValidator
+
+from sandbox.colliders import COLLIDERS
+from sandbox.colliders.collider import Collider
+from sandbox.forces.force import Force
+from sandbox.scene.marks import MARKS, Mark
+from sandbox.scene.play import Play
+from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky, Sun
+from sandbox.schema.declarations import declare, param
+from sandbox.schema.frozen_map import FrozenMap
+from sandbox.schema.values import Integer, Text
+from sandbox.systems.bodies.body import Body
+from sandbox.systems.bodies.kinds import BODIES
+from sandbox.systems.emitters.emitter import Emitter
+from sandbox.systems.mutual import FORCES
+
+T = TypeVar("T")
+
+FORMAT = 1
+SECTIONS = ("forces", "colliders", "emitters", "bodies", "marks")
+
+
+Section = Annotated[Mapping[str, T], AfterValidator(FrozenMap)]
+
+
+@declare
+class SceneTables:
+    """A scene's values, each valid alone. A `Scene` has also passed the checks between them."""
+
+    format: Integer = param(
+        FORMAT, "The version of the file format", limits=(1, FORMAT), advanced=True
+    )
+    title: Text = param("", "Shown in the window")
+    description: Text = param("", "One line about it")
+    category: Text = param("", "Its shelf in the browser", advanced=True)
+    seed: Integer = param(0, "Picks the random numbers", limits=(-(2**63), 2**63), slider=(0, 1000))
+    simulation: Simulation = param(Simulation(), "How time is stepped")
+    camera: Camera = param(Camera(), "Where the view starts")
+    render: Render = param(Render(), "How light becomes a picture")
+    play: Play = param(Play(), "Its tool and its main controls")
+    sky: Sky | None = param(None, "A gradient behind everything")
+    sun: Sun | None = param(None, "A distant light that casts shadows")
+    fog: Fog | None = param(None, "Hides what is far away")
+    ground: Ground | None = param(None, "An endless plane to look at")
+    forces: Section[Annotated[Force, FORCES]] = param(FrozenMap(), "Forces by name")
+    colliders: Section[Annotated[Collider, COLLIDERS]] = param(FrozenMap(), "Colliders by name")
+    emitters: Section[Emitter] = param(FrozenMap(), "Emitters by name")
+    bodies: Section[Annotated[Body, BODIES]] = param(FrozenMap(), "Bodies by name")
+    marks: Section[Annotated[Mark, MARKS]] = param(FrozenMap(), "Labels, lines and rulers by name")
