@@ -166,14 +166,17 @@ def _put(node: Any, form: Form, keys: Keys, value: Any, at: int = 0) -> Any:
     if at == len(keys):
         return value if value is _ABSENT else tree.respelled(form, tree.plain(value))
     key, here = keys[at], keys[: at + 1]
-    copy = (
+    copy: Any = (
         {}
         if node is None
         else {"type": node}
         if isinstance(node, str) and isinstance(form, Kinds)
         else editable(node, form)
     )
-    if isinstance(key, int):
+    if isinstance(copy, Draft) and key in copy.params:
+        about = copy.params[str(key)]
+        inner, current = about.form, copy.get(str(key), about.default)
+    elif isinstance(key, int):
         if not isinstance(copy, list) or key >= len(copy):
             size = f"it has {len(copy)} items" if isinstance(copy, list) else "it is not a list"
             raise _error(here, f"there is no such item: {size}")

@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Collection, Iterable, Mapping
 from graphlib import TopologicalSorter
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from sandbox.appearance.drawing import Ribbon
@@ -21,6 +22,13 @@ _Targets = tuple[str, ...] | None  # None means all.
 _PARTICLE, _TRAIL_POINT, _NEIGHBOUR_SEARCH = 150, 28, 700
 _VERTEX, _EVENT = 200, 3 * layout.EVENT.itemsize
 _MOST_EVENTS = 1e30  # Keeps the products down a long chain of children finite.
+
+# All that the estimate reads of an emitter.
+SIZING_KEYS = (
+    *("rate", "rate_variation", "rate_over_time", "rate_per_metre", "rate_per_screen", "bursts"),
+    *("enabled", "duration", "lifetime", "max_particles", "motion", "children", "draw"),
+)
+_sizing_values = attrgetter(*SIZING_KEYS)
 
 
 class Usage(NamedTuple):
@@ -94,11 +102,15 @@ def updated_footprint(
         elif section == "colliders":
             builder.update_collider(name)
         elif section == "emitters":
-            lost = child_names(before.emitters.get(name)) - child_names(scene.emitters.get(name))
+            old, new = before.emitters.get(name), scene.emitters.get(name)
+            if old and new and _sizing_values(old) == _sizing_values(new):
+                continue
+            lost = child_names(old) - child_names(new)
             for child in lost:
                 builder.set_child_births(child, name, None)
             emitters += [name, *lost]
-    builder.update_emitters(emitters)
+    if emitters:
+        builder.update_emitters(emitters)
     return builder.footprint
 
 

@@ -3,6 +3,7 @@
 The checks here only say yes or no. After a no, the full validation finds the words.
 """
 
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -22,7 +23,7 @@ from sandbox.scene.footprint import Footprint, ObjectKey, child_names, updated_f
 from sandbox.scene.play import Play
 from sandbox.schema import assets, paths, tree
 from sandbox.schema.draft import Draft
-from sandbox.schema.forms import Table
+from sandbox.schema.forms import Param, Table
 from sandbox.schema.paths import Keys
 from sandbox.schema.values import ValueType
 
@@ -40,44 +41,51 @@ def commit(draft: Draft) -> Scene:
     with suppress(ValueError, SceneError):
         with assets.relative_to(origin.folder or _CURRENT_FOLDER, _CURRENT_FOLDER):
             scene = with_origin(draft.commit(), origin)
-        if checked := _checked(before, scene, list(draft.changed_paths())):
+        if checked := _checked(before, scene, dict(draft.changes())):
             return checked
     # This raises, unless a file that could not be read a moment ago now can.
     scene = validation.build(draft, origin, _CURRENT_FOLDER, exempt=before.play.controls)
     return _without_dangling_controls(scene)
 
 
-def _checked(before: Scene, scene: Scene, changed: list[Keys]) -> Scene | None:
-    root = tree.root(scene)
-    nodes = {keys: tree.descend(root, keys) for keys in changed}
-    if any(len(keys) == 1 and keys[0] in SECTIONS for keys in changed):  # A whole section is new.
+def _checked(before: Scene, scene: Scene, changes: dict[Keys, Param | None]) -> Scene | None:
+    """The new scene with its size estimate, if it passes the checks between its objects."""
+    structural = [keys for keys, about in changes.items() if not _is_plain(about)]
+    if any(len(keys) == 1 and keys[0] in SECTIONS for keys in structural):  # A whole section.
         if any(relations.count_errors(tree.opened(scene))):
             return None
         footprint = relations.check(scene, before.play.controls)
     else:
-        objects = {(str(keys[0]), str(keys[1])) for keys in changed if keys[0] in SECTIONS}
-        if not (
-            all(
-                _references_resolve(scene, node)
-                for keys, node in nodes.items()
-                if node.keys == keys
-            )
-            and all(_fits_in(before, scene, *key) for key in objects)
+        if structural and not (
+            all(_references_resolve(scene, keys) for keys in structural)
+            and all(_fits_in(before, scene, *key) for key in _objects_at(structural))
         ):
             return None
+        objects = _objects_at(changes)
         footprint = updated_footprint(stored_footprint(before), before, scene, objects)
         if not _is_within_limits(before, scene, footprint, objects):
             return None
     with_footprint(scene, footprint)
-    if any(_may_break_controls(scene, keys, node) for keys, node in nodes.items()):
-        if any(relations.control_errors(scene, before.play.controls)):
-            return None
-        return _without_dangling_controls(scene)
-    return scene
+    if not any(_may_break_controls(scene, keys) for keys in structural):
+        return scene
+    if any(relations.control_errors(scene, before.play.controls)):
+        return None
+    return _without_dangling_controls(scene)
 
 
-def _references_resolve(scene: Scene, node: tree.Node) -> bool:
-    return all(
+def _is_plain(about: Param | None) -> bool:
+    """Whether a key's value holds neither tables nor names."""
+    return about is not None and isinstance(about.form, ValueType) and not about.refers_to
+
+
+def _objects_at(changed: Iterable[Keys]) -> set[ObjectKey]:
+    return {(str(keys[0]), str(keys[1])) for keys in changed if keys[0] in SECTIONS}
+
+
+def _references_resolve(scene: Scene, keys: Keys) -> bool:
+    node = tree.descend(tree.root(scene), keys)
+    is_removed = node.keys != keys
+    return is_removed or all(
         any(name in getattr(scene, section) for section in sections)
         for _, name, sections in relations.references(node)
     )
@@ -112,16 +120,16 @@ def _is_within_limits(
         emitters = list(scene.emitters)
     else:
         emitters = [n for section, n in changed if section == "emitters" and n in scene.emitters]
+    if not emitters and footprint is stored_footprint(before):
+        return True
     return not any(
         chain(relations.size_errors(footprint), relations.prewarm_errors(scene, emitters))
     )
 
 
-def _may_break_controls(scene: Scene, keys: Keys, node: tree.Node) -> bool:
+def _may_break_controls(scene: Scene, keys: Keys) -> bool:
     """Whether a change is to the controls, or to a table or a list that one of them leads into."""
-    if keys[0] == "play":
-        return True
-    return not isinstance(node.form, ValueType) and any(
+    return keys[0] == "play" or any(
         paths.parse(control.path)[: len(keys)] == keys for control in scene.play.controls
     )
 

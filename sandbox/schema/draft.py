@@ -6,7 +6,17 @@ from typing import Any
 
 from sandbox.schema import tree
 from sandbox.schema.declarations import REQUIRED
-from sandbox.schema.forms import Form, Kinds, ListOf, Named, Table, params, validate, validate_key
+from sandbox.schema.forms import (
+    Form,
+    Kinds,
+    ListOf,
+    Named,
+    Param,
+    Table,
+    params,
+    validate,
+    validate_key,
+)
 from sandbox.schema.frozen_map import FrozenMap
 from sandbox.schema.paths import Keys
 
@@ -20,7 +30,15 @@ class Draft(dict[str, Any]):
     """
 
     def __init__(self, original: Any, form: Form) -> None:
-        super().__init__(tree.opened(original))
+        self.params = {} if isinstance(form, Named) else params(type(original))
+        if isinstance(form, Named):
+            super().__init__(original.copy())
+        else:  # As `tree.opened`, but copying all and then dropping a few is quicker.
+            super().__init__(vars(original))
+            for cached in self.keys() - self.params.keys():
+                self.pop(cached)
+            if isinstance(form, Kinds):
+                self.update(type=original.type)
         self.original, self.form, self.changed = original, form, set[str]()
 
     def __setitem__(self, key: str, value: Any) -> None:
@@ -38,13 +56,16 @@ class Draft(dict[str, Any]):
         self.update(items)
         self.changed |= {old, new}
 
-    def changed_paths(self, keys: Keys = ()) -> Iterator[Keys]:
-        """Those of the values that were set or removed. A list counts as one value."""
+    def changes(self, keys: Keys = ()) -> Iterator[tuple[Keys, Param | None]]:
+        """The path and the declaration of each value that was set or removed.
+
+        A list counts as one value. A whole object of a section has no declaration.
+        """
         for key in self.changed:
             if isinstance(value := self.get(key), Draft):
-                yield from value.changed_paths((*keys, key))
+                yield from value.changes((*keys, key))
             else:
-                yield (*keys, key)
+                yield (*keys, key), self.params.get(key)
 
     def commit(self) -> Any:
         """The new table or section, which shares every unchanged value with the original.
@@ -66,7 +87,7 @@ class Draft(dict[str, Any]):
         return table
 
     def _value(self, declaration: type, key: str) -> Any:
-        about = params(declaration)[key]
+        about = self.params[key]
         if key not in self:
             if about.default is REQUIRED:
                 raise ValueError(f"{key} is required")

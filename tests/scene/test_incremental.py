@@ -4,6 +4,7 @@ import dataclasses
 import pickle
 from pathlib import Path
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
@@ -11,7 +12,7 @@ import sandbox
 from sandbox.scene import edits, relations, validation
 from sandbox.scene.document import SECTIONS, origin_of, stored_footprint
 from sandbox.scene.edits import Add, Remove, Rename, Set, with_values
-from sandbox.scene.footprint import footprint_of
+from sandbox.scene.footprint import SIZING_KEYS, footprint_of
 from sandbox.schema import paths, tree
 from sandbox.schema.declarations import Kind, declare, param
 from sandbox.schema.objects import SceneObject
@@ -116,6 +117,16 @@ def test_what_an_edit_leaves_alone_keeps_its_identity(edit, touched):
         shared = (zip(node.keys, paths.parse(path), strict=False) for path in touched)
         if not any(all(a == b for a, b in pairs) for pairs in shared):
             assert tree.descend(after, node.keys).value is node.value, node.keys
+
+
+def test_the_estimate_reads_no_other_keys_of_an_emitter_than_those_that_it_lists():
+    scene = sandbox.load(Path(__file__).with_name("format-1.toml"))
+    emitters = {
+        name: SimpleNamespace(**{key: getattr(emitter, key) for key in SIZING_KEYS})
+        for name, emitter in scene.emitters.items()
+    }
+    stripped = SimpleNamespace(**tree.opened(scene) | {"emitters": emitters})
+    assert footprint_of(stripped) == footprint_of(scene)
 
 
 def test_an_edited_object_forgets_its_cached_properties():
