@@ -7,7 +7,7 @@ import sandbox
 from sandbox.history.run import Run, Take
 from sandbox.history.run_file import load_run, save_run
 from sandbox.scene.edits import Add, Remove, Replace
-from tests.editor.desk import bench_of, settle
+from tests.editor.headless import bench_of, settle
 from tests.worlds import GRAVITY, bits, body_of, run, scene_of, spray, world_of
 
 TRAIL = {"rate_per_metre": 100, "speed": 0}

@@ -15,11 +15,11 @@ from sandbox.compute.jit import KERNELS
 from sandbox.compute.processes import pipes_to_parent, start_module
 from sandbox.scene.document import Scene
 
-_MOST_WORKERS = 4
+_MAX_WORKERS = 4
 
 
 class Compiler:
-    """All cores work on what the first scene needs. One then goes on with the rest."""
+    """All workers compile the first scene's kernels. One then compiles the rest."""
 
     def __init__(self, first: Scene) -> None:
         urgent = [kernel.name for kernel in kernels_for(first) if not kernel.ready]
@@ -29,13 +29,13 @@ class Compiler:
         self._urgent, self._later = deque(urgent), deque(later)
         self._pending = {*urgent, *later}
         self._lock = threading.Lock()
-        count = min(os.cpu_count() or 1, _MOST_WORKERS, len(urgent)) or min(len(later), 1)
+        count = min(os.cpu_count() or 1, _MAX_WORKERS, len(urgent)) or min(len(later), 1)
         self._workers = [start_module(__name__) for _ in range(count)]
         for number, worker in enumerate(self._workers):
             threading.Thread(target=self._feed, args=(worker, number == 0), daemon=True).start()
 
     def progress(self, scene: Scene) -> float:
-        """The share of the scene's kernels that are ready. Those that are not go to the front."""
+        """The fraction of the scene's kernels that are ready. The others are prioritized."""
         if not self._pending:
             return 1.0
         needed = [kernel.name for kernel in kernels_for(scene)]
@@ -54,11 +54,11 @@ class Compiler:
             worker.kill()
             worker.wait()
 
-    def _feed(self, worker: "subprocess.Popen[bytes]", stays: bool) -> None:
+    def _feed(self, worker: "subprocess.Popen[bytes]", takes_the_rest: bool) -> None:
         assert worker.stdin
         assert worker.stdout
-        while name := self._next_kernel(stays):
-            # If a worker dies, its kernels are compiled here when they are used: late, but right.
+        while name := self._next_kernel(takes_the_rest):
+            # If a worker dies, its kernels are compiled in this process on first use.
             with suppress(OSError):
                 worker.stdin.write(f"{name}\n".encode())
                 worker.stdin.flush()
@@ -68,11 +68,11 @@ class Compiler:
         with suppress(OSError):
             worker.stdin.close()
 
-    def _next_kernel(self, stays: bool) -> str | None:
+    def _next_kernel(self, takes_the_rest: bool) -> str | None:
         with self._lock:
             if self._urgent:
                 return self._urgent.popleft()
-            return self._later.popleft() if stays and self._later else None
+            return self._later.popleft() if takes_the_rest and self._later else None
 
 
 def _serve() -> None:

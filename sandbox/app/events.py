@@ -31,7 +31,7 @@ _KEYS = {
     pygame.K_KP_ENTER: imgui.Key.keypad_enter,
     pygame.K_ESCAPE: imgui.Key.escape,
 }
-# By their place, as some layouts have digits only with Shift.
+# By scancode, as some layouts have digits only with Shift.
 _DIGITS = {getattr(pygame, f"KSCAN_{digit}"): imgui.Key[f"_{digit}"] for digit in string.digits}
 _MODIFIERS = {
     pygame.KMOD_CTRL: imgui.Key.mod_ctrl,
@@ -48,7 +48,7 @@ def share_clipboard() -> None:
 
 
 def forward(event: pygame.Event, zoom: float) -> None:
-    """`zoom` is the window's units in one of the overlay's."""
+    """`zoom` is window units per UI point."""
     io = imgui.get_io()
     match event.type:
         case pygame.MOUSEMOTION:

@@ -17,22 +17,22 @@ if TYPE_CHECKING:
 
 @contextmanager
 def launched(document: Document) -> Iterator["Loop"]:
-    with _imports_set_aside(), closing(Compiler(document.scene)) as compiler:
+    with _gc_frozen(), closing(Compiler(document.scene)) as compiler:
         os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
         from sandbox.app.window import Window
 
         with closing(Window()) as window:
-            # Only now: importing ImGui fails on a machine that has no display's libraries.
+            # Imported late: ImGui fails to import on a machine without display libraries.
             from sandbox.app.loop import Loop
 
-            bench = EditorState(Playback(compiler.progress))
-            bench.shelf.show(document)
-            yield Loop(window, bench)
+            editor = EditorState(Playback(compiler.progress))
+            editor.documents.show(document)
+            yield Loop(window, editor)
 
 
 @contextmanager
-def _imports_set_aside() -> Iterator[None]:
-    """Spare the collector from searching all that was imported, which takes several frames."""
+def _gc_frozen() -> Iterator[None]:
+    """Keep the garbage collector from scanning imported objects, which takes several frames."""
     gc.freeze()
     try:
         yield

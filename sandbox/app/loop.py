@@ -26,19 +26,19 @@ from sandbox.render.pipeline import Pipeline
 from sandbox.render.quality import Governor
 from sandbox.world import World, instant_of
 
-_STEP_BUDGET = 1 / 30  # s of stepping in one frame, after which the overlay gets its turn.
-# When frames take this long, the overlay gets frames of its own for a while after each input.
-_SLUGGISH, _ATTENTION = 0.1, 1.0  # s
-_CHORDS = pygame.KMOD_CTRL | pygame.KMOD_GUI | pygame.KMOD_SHIFT
-_WAITING_FPS = 5  # While the first kernels compile, the cores have better things to do.
+_STEP_BUDGET = 1 / 30  # s of stepping in one frame, at most, to keep the UI responsive.
+# When frames are this slow, redraw only the UI between them for a while after each input.
+_SLOW_FRAME, _INPUT_HOLD = 0.1, 1.0  # s
+_MODIFIERS = pygame.KMOD_CTRL | pygame.KMOD_GUI | pygame.KMOD_SHIFT
+_WAITING_FPS = 5  # Leaves the cores free while the first kernels compile.
 
 
 class Loop:
-    def __init__(self, window: Window, bench: EditorState) -> None:
-        self.window, self.bench, self.player = window, bench, bench.player
-        self.overlay = Overlay(window.context, bench, lambda *at: self.pipeline.depth_at(*at))
+    def __init__(self, window: Window, editor: EditorState) -> None:
+        self.window, self.editor, self.playback = window, editor, editor.playback
+        self.overlay = Overlay(window.context, editor, lambda *at: self.pipeline.depth_at(*at))
         self.governor = Governor(is_software(window.context), window.refresh_rate)
-        self.speaker, self.player.on_events = Speaker(), self._hear
+        self.speaker, self.playback.on_events = Speaker(), self._play_sounds
         self._last_frame = self._last_update = perf_counter()
         self._last_input = self._overlay_only_until = 0.0
         self._events: deque[pygame.Event] = deque()
@@ -51,37 +51,37 @@ class Loop:
         return Pipeline(self.window.context)
 
     def run(self) -> None:
-        bench = self.bench
+        editor = self.editor
         try:
-            with self._leaving_on_signals():
+            with self._quitting_on_signals():
                 while self.frame():
-                    self.rest()
+                    self.limit_frame_rate()
         finally:
-            bench.shelf.close(discard="discard and quit" in bench.requests)
-            bench.preferences.store()
-            bench.exports.close()
+            editor.documents.close(discard="discard and quit" in editor.requests)
+            editor.preferences.store()
+            editor.exports.close()
 
-    def rest(self) -> None:
-        if self.player.world is None:
+    def limit_frame_rate(self) -> None:
+        if self.playback.world is None:
             _ = self.pipeline
-        self.window.rest(None if self.player.world else _WAITING_FPS)
+        self.window.limit_frame_rate(None if self.playback.world else _WAITING_FPS)
 
     def frame(self) -> bool:
         """Take input, step, and draw. Returns False once the window is to close."""
-        window, player, began = self.window, self.player, perf_counter()
+        window, playback, began = self.window, self.playback, perf_counter()
         elapsed, self._last_frame = began - self._last_frame, began
-        window.text_size = self.bench.preferences.text_size
+        window.text_size = self.editor.preferences.text_size
         self._events += pygame.event.get()
         while self._events:
-            self._take(event := self._events.popleft())
+            self._handle_event(event := self._events.popleft())
             self._last_input = began
-            if event.type == pygame.KEYDOWN and event.mod & _CHORDS:
-                break  # ImGui has one state of the modifiers for a frame, and it must be this one.
+            if event.type == pygame.KEYDOWN and event.mod & _MODIFIERS:
+                break  # ImGui keeps one modifier state per frame, and it must be this event's.
         screen = window.screen()
         self.overlay.lay_out(window.points, screen.viewport[2:], elapsed)
-        is_busy = self.overlay.is_in_use and began - self._last_input < _ATTENTION
-        if player.world and is_busy and began < self._overlay_only_until:
-            player.update(0.0, 0.0)
+        is_busy = self.overlay.is_in_use and began - self._last_input < _INPUT_HOLD
+        if playback.world and is_busy and began < self._overlay_only_until:
+            playback.update(0.0, 0.0)
             self.pipeline.repeat(screen)
             self.overlay.draw(screen)
             window.show()
@@ -89,87 +89,87 @@ class Loop:
             self._step_and_draw(screen, perf_counter() - began)
         return self._serve_requests()
 
-    def _take(self, event: pygame.Event) -> None:
+    def _handle_event(self, event: pygame.Event) -> None:
         if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
-            self.bench.close()
-        elif event.type == pygame.DROPFILE and self.player.world:
-            with self.bench.reporting():
-                self.bench.take_dropped(Path(event.file))
+            self.editor.close()
+        elif event.type == pygame.DROPFILE and self.playback.world:
+            with self.editor.reporting_errors():
+                self.editor.handle_dropped_file(Path(event.file))
         else:
             events.forward(event, self.window.zoom)
 
     def _step_and_draw(self, screen: moderngl.Framebuffer, laying_out: float) -> None:
-        window, player, began = self.window, self.player, perf_counter()
+        window, playback, began = self.window, self.playback, perf_counter()
         elapsed, self._last_update = began - self._last_update, began
-        player.update(elapsed, _STEP_BUDGET)
+        playback.update(elapsed, _STEP_BUDGET)
         drawing = perf_counter()
-        if player.world is None:
+        if playback.world is None:
             screen.use()
             screen.clear(0.03, 0.035, 0.05, 1.0)
         else:
-            quality = self.governor.quality(player.world.scene.render.quality)
+            quality = self.governor.quality(playback.world.scene.render.quality)
             size = screen.viewport[2:]
             shot = Shot(
-                instant_of(player.world), matrices_of(self.overlay.view, size), size, quality
+                instant_of(playback.world), matrices_of(self.overlay.view, size), size, quality
             )
             self.pipeline.draw(shot, screen, self.overlay.aids())
-            window.name(
-                f"{player.document.title}{' *' * player.document.is_edited} - Particle Sandbox"
+            window.set_title(
+                f"{playback.document.title}{' *' * playback.document.is_edited} - Particle Sandbox"
             )
         drawn = perf_counter()
         self.overlay.draw(screen)
-        painted = perf_counter()
+        overlay_drawn = perf_counter()
         window.show()
         ended = perf_counter()
         self.governor.observe(ended - drawing)
-        player.meter.note_frame(
-            elapsed, drawing - began, drawn - drawing, laying_out + painted - drawn
+        playback.profiler.record_frame(
+            elapsed, drawing - began, drawn - drawing, laying_out + overlay_drawn - drawn
         )
         self._costs.append(ended - began)
-        cost = min(self._costs)  # One hitch is not a heavy scene.
-        self._overlay_only_until = ended + 2 * cost if cost > _SLUGGISH else 0.0
+        cost = min(self._costs)  # Ignore a single hitch.
+        self._overlay_only_until = ended + 2 * cost if cost > _SLOW_FRAME else 0.0
 
     def _serve_requests(self) -> bool:
-        requests = self.bench.requests
+        requests = self.editor.requests
         if "fullscreen" in requests:
             self.window.toggle_fullscreen()
-        if "screenshot" in requests and self.player.world:
-            with self.bench.reporting():
+        if "screenshot" in requests and self.playback.world:
+            with self.editor.reporting_errors():
                 self._screenshot()
-        if self.bench.preferences.is_muted:
-            self.speaker.hush()
+        if self.editor.preferences.is_muted:
+            self.speaker.fade_out()
         requests -= {"fullscreen", "screenshot"}
         return not requests
 
     def _screenshot(self) -> None:
-        bench, transparent = self.bench, self.bench.is_checkered
-        path = bench.exports.dated_path("pictures", ".png")
+        editor, transparent = self.editor, self.editor.is_checkered
+        path = editor.exports.dated_path("pictures", ".png")
         screen = self.window.screen()
-        studio = OffscreenRenderer(self.window.context, screen.viewport[2:], self.pipeline)
-        pixels = studio.shoot(instant_of(bench.world), self.player.view, transparent)
-        screen.use()  # ModernGL would later bind the studio's framebuffer again, though it is gone.
-        studio.release()
+        renderer = OffscreenRenderer(self.window.context, screen.viewport[2:], self.pipeline)
+        pixels = renderer.shoot(instant_of(editor.world), self.playback.view, transparent)
+        screen.use()  # Or ModernGL would later rebind the released framebuffer.
+        renderer.release()
 
         def write() -> None:
-            with bench.reporting():
+            with editor.reporting_errors():
                 save_png(pixels, path, transparent)
-                bench.say(f"Saved {path}")
+                editor.notify(f"Saved {path}")
 
         threading.Thread(target=write).start()
 
-    def _hear(self, world: World, is_action: bool) -> None:
-        preferences = self.bench.preferences
+    def _play_sounds(self, world: World, is_action: bool) -> None:
+        preferences = self.editor.preferences
         self.speaker.play(
-            world, self.player.view, preferences.volume * (not preferences.is_muted), is_action
+            world, self.playback.view, preferences.volume * (not preferences.is_muted), is_action
         )
 
     @contextmanager
-    def _leaving_on_signals(self) -> Iterator[None]:
-        """No one may be there to answer a question, so unsaved edits are left to be recovered."""
+    def _quitting_on_signals(self) -> Iterator[None]:
+        """Quit without asking, as no one may be there. Unsaved edits are left for recovery."""
         is_main = threading.current_thread() is threading.main_thread()
         numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()
         before = [
-            signal.signal(number, lambda *_: self.bench.requests.add("quit")) for number in numbers
+            signal.signal(number, lambda *_: self.editor.requests.add("quit")) for number in numbers
         ]
         try:
             yield

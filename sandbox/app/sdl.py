@@ -1,4 +1,4 @@
-"""What pygame does not expose of its own SDL. Each call has a fallback, as the library may hide."""
+"""SDL calls that pygame does not expose. Each has a fallback, in case the library is not found."""
 
 import ctypes
 from contextlib import suppress
@@ -11,7 +11,7 @@ _IGNORE_ERROR = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)
 
 
 def drawable_size(window: pygame.Window) -> tuple[int, int]:
-    """In pixels. On a dense screen that is more than `window.size`, which is in points."""
+    """In pixels. On a high-DPI screen that is more than `window.size`, which is in points."""
     if (sdl := _library()) and (handle := sdl.SDL_GetWindowFromID(window.id)):
         width, height = ctypes.c_int(), ctypes.c_int()
         sdl.SDL_GL_GetDrawableSize(

@@ -36,6 +36,6 @@ class Speaker:
                 ).play()
                 self.played += 1
 
-    def hush(self) -> None:
+    def fade_out(self) -> None:
         if self.played:
             pygame.mixer.fadeout(60)

@@ -11,7 +11,7 @@ from sandbox.app import sdl
 from sandbox.errors import MachineError
 from sandbox.render.context import LINUX_LIBRARIES, no_opengl
 
-_SIZE, _LEAST_SIZE = (1280, 720), (480, 320)
+_SIZE, _MIN_SIZE = (1280, 720), (480, 320)
 _DISPLAYS = {"x11": "DISPLAY", "wayland": "WAYLAND_DISPLAY"}
 _NO_DISPLAY = (
     "There is no display to open a window on. "
@@ -47,20 +47,20 @@ class Window:
         except Exception as error:  # glcontext raises nothing more specific.
             pygame.quit()
             raise no_opengl(error) from error
-        self._window.minimum_size = _LEAST_SIZE
+        self._window.minimum_size = _MIN_SIZE
         self.refresh_rate = pygame.display.get_desktop_refresh_rates()[0] or 60
         self._clock = pygame.time.Clock()
-        # Even with vsync there is a cap: a hidden window is often not held back.
-        self._most_fps = 360 if sdl.ask_for_vsync() else 60
+        # Cap the rate even with vsync, which often does not throttle a hidden window.
+        self._max_fps = 360 if sdl.ask_for_vsync() else 60
 
     @property
     def zoom(self) -> float:
-        """The window's units in one of the overlay's."""
+        """Window units per UI point."""
         return self._density * self.text_size
 
     @property
     def points(self) -> tuple[float, float]:
-        """The size in the overlay's units."""
+        """The size in UI points."""
         width, height = self._window.size
         return max(width, 1) / self.zoom, max(height, 1) / self.zoom
 
@@ -70,7 +70,7 @@ class Window:
         screen.viewport = screen.scissor = (0, 0, *sdl.drawable_size(self._window))
         return screen
 
-    def name(self, title: str) -> None:
+    def set_title(self, title: str) -> None:
         if title != self._window.title:
             self._window.title = title
 
@@ -85,8 +85,8 @@ class Window:
     def show(self) -> None:
         self._window.flip()
 
-    def rest(self, fps: int | None = None) -> None:
-        self._clock.tick(fps or self._most_fps)
+    def limit_frame_rate(self, fps: int | None = None) -> None:
+        self._clock.tick(fps or self._max_fps)
 
     def close(self) -> None:
         self._window.destroy()
@@ -114,7 +114,7 @@ def _start_video() -> None:
 
 
 def _zoom() -> float:
-    """X11 has no points, so on a dense screen the overlay must enlarge itself."""
+    """X11 has no DPI scaling, so on a high-DPI screen the UI must scale itself."""
     if pygame.display.get_driver() != "x11":
         return 1.0
     for variable in ("GDK_SCALE", "QT_SCALE_FACTOR"):

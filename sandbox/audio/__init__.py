@@ -1,1 +1,1 @@
-"""Sound: made by code, and placed by where events happen. It needs no audio device."""
+"""Synthesized sounds, positioned where their events happen. It needs no audio device."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sandbox.audio.voices import RATE, TAKES, recording
+from sandbox.audio.voices import RATE, VARIANTS, waveform
 from sandbox.compute.arrays import Array
 from sandbox.maths.random import chance
 from sandbox.scene.view import View
@@ -23,7 +23,7 @@ class Listener:
     def __init__(self) -> None:
         self._quiet_until: dict[tuple[str, Sound], float] = {}
         # The sum of the peaks of all clips so far, in each bin from `_first_bin` on.
-        self._booked, self._first_bin = np.zeros(0), 0
+        self._reserved, self._first_bin = np.zeros(0), 0
 
     def hear(
         self, world: World, view: View, now: float, births_only: bool = False
@@ -34,34 +34,34 @@ class Listener:
             for sound in emitter.sounds:
                 if (name, sound) in self._quiet_until or (births_only and sound.on != "birth"):
                     continue
-                if len(places := getattr(world.emitters[name], _EVENTS[sound.on]).position):
+                if len(positions := getattr(world.emitters[name], _EVENTS[sound.on]).position):
                     self._quiet_until[name, sound] = now + sound.gap
-                    yield self._fitted(
-                        _clip(sound, places[0], view, chance(name, world.steps)), now
+                    yield self._limited(
+                        _clip(sound, positions[0], view, chance(name, world.steps)), now
                     )
 
-    def _fitted(self, clip: Array, now: float) -> Array:
-        """The clip, turned down if the clips that are playing leave it too little room."""
+    def _limited(self, clip: Array, now: float) -> Array:
+        """The clip, attenuated so that its sum with the playing clips stays in range."""
         peaks = np.maximum.reduceat(abs(clip).ravel(), np.arange(0, clip.size, 2 * _BIN))
-        # A device starts a clip a little late, so each peak is booked for the bins around it too.
+        # A device starts a clip a little late, so reserve each peak in the nearby bins too.
         peaks = np.lib.stride_tricks.sliding_window_view(np.pad(peaks, (3, 3)), 4).max(axis=1)
         first = int(now * RATE / _BIN)
-        booked = self._booked[first - self._first_bin :]
-        booked = np.pad(booked, (0, max(len(peaks) - len(booked), 0)))
-        room = (_FULL_SCALE - booked[: len(peaks)]).clip(0)
-        gain = min(float((0.75 * room / (peaks + 1e-9))[peaks > 0].min(initial=1.0)), 1.0)
-        booked[: len(peaks)] += peaks * gain
-        self._booked, self._first_bin = booked, first
+        reserved = self._reserved[first - self._first_bin :]
+        reserved = np.pad(reserved, (0, max(len(peaks) - len(reserved), 0)))
+        headroom = (_FULL_SCALE - reserved[: len(peaks)]).clip(0)
+        gain = min(float((0.75 * headroom / (peaks + 1e-9))[peaks > 0].min(initial=1.0)), 1.0)
+        reserved[: len(peaks)] += peaks * gain
+        self._reserved, self._first_bin = reserved, first
         return clip * gain
 
 
-def _clip(sound: Sound, place: Array, view: View, luck: float) -> Array:
-    offset = place - np.array(view.eye)
+def _clip(sound: Sound, position: Array, view: View, variation: float) -> Array:
+    offset = position - np.array(view.eye)
     distance = max(float(np.linalg.norm(offset)), 1e-9)
-    across = min(max(1.5 * float(offset @ np.array(view.axes()[0])) / distance, -1), 1)
-    angle, loudness = (across + 1) * math.pi / 4, sound.volume * min(view.distance / distance, 1)
-    wave = recording(sound.voice, int(luck * TAKES))
-    pitch = sound.pitch * (0.9 + 0.2 * (luck * TAKES % 1))
+    pan = min(max(1.5 * float(offset @ np.array(view.axes()[0])) / distance, -1), 1)
+    angle, loudness = (pan + 1) * math.pi / 4, sound.volume * min(view.distance / distance, 1)
+    wave = waveform(sound.voice, int(variation * VARIANTS))
+    pitch = sound.pitch * (0.9 + 0.2 * (variation * VARIANTS % 1))
     wave = np.interp(np.arange(0, len(wave), pitch), np.arange(len(wave)), wave)
     delay = round(min(distance / SPEED_OF_SOUND, _LONGEST_DELAY) * RATE)
     clip = np.zeros((delay + len(wave), 2), np.float32)

@@ -1,4 +1,4 @@
-"""The sounds themselves, from noise and sines."""
+"""Sound synthesis, from noise and sines."""
 
 from collections.abc import Callable
 from functools import cache
@@ -9,22 +9,22 @@ from sandbox.compute.arrays import Array
 from sandbox.systems.emitters.sounds import Voice
 
 RATE = 44_100  # samples a second
-TAKES = 4  # Of each voice, so that no two in a row are alike.
+VARIANTS = 4  # Of each voice, so that repeats do not sound alike.
 
 
 @cache
-def recording(voice: Voice, take: int) -> Array:
+def waveform(voice: Voice, variant: int) -> Array:
     """Mono samples with a peak of 1, that start and end in silence."""
     seconds, make = _VOICES[voice]
     time = np.arange(round(seconds * RATE)) / RATE
-    wave = make(time, np.random.default_rng(take))
+    wave = make(time, np.random.default_rng(variant))
     wave *= np.minimum(time / 0.001, 1) * np.minimum((time[-1] - time) / (0.2 * seconds), 1)
     samples: Array = (wave / abs(wave).max()).astype(np.float32)
     return samples
 
 
 def _noise(time: Array, random: np.random.Generator, low: float, high: float) -> Array:
-    """Between two frequencies in Hz, with a root mean square of 1."""
+    """Band-limited noise between two frequencies in Hz, with an RMS of 1."""
     hertz = np.fft.rfftfreq(len(time), 1 / RATE) + 1e-3
     spectrum = np.fft.rfft(random.normal(size=len(time))) / np.sqrt(
         (1 + (low / hertz) ** 4) * (1 + (hertz / high) ** 4)

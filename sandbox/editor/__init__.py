@@ -1,1 +1,1 @@
-"""The overlay: playing a world, and tuning it with Dear ImGui."""
+"""The editor: playing a world, and tuning it with Dear ImGui."""

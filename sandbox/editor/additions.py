@@ -1,4 +1,4 @@
-"""New things, sized and placed to be seen from where the eye is."""
+"""New scene objects, sized and placed to be visible from the current view."""
 
 import math
 from collections.abc import Callable
@@ -24,7 +24,7 @@ from sandbox.systems.bodies.kinds import BODIES
 
 Table = dict[str, Any]
 KINDS = {"bodies": BODIES, "forces": FORCES, "colliders": COLLIDERS, "marks": MARKS}
-_USUAL_DISTANCE = 12.0  # m. Declared defaults suit an eye this far away.
+_REFERENCE_DISTANCE = 12.0  # m. The declared defaults suit a camera this far away.
 _NEW_SCENE = """format = 1
 
 [camera]
@@ -65,23 +65,27 @@ def new_scene() -> Scene:
 
 
 def rounded(values: ArrayLike, digits: int = 5) -> Any:
-    """As a person would have typed them."""
+    """Round to the few digits that a person would have typed."""
     return np.vectorize(
         lambda value: float(f"{round(value, 3 if abs(value) > 0.1 else 5):.{digits}g}") + 0.0
     )(values).tolist()
 
 
-def thing(
-    scene: Scene, view: View, section: str, kind: str, at: ArrayLike | None = None, **more: Any
+def new_object(
+    scene: Scene, view: View, section: str, kind: str, at: ArrayLike | None = None, **overrides: Any
 ) -> list[Edit]:
-    """The addition, and then any edits that it needs to behave as expected."""
-    scale = view.distance / _USUAL_DISTANCE
+    """The edit that adds the object, then any that it needs to behave as expected."""
+    scale = view.distance / _REFERENCE_DISTANCE
     table: Table = {} if section == "emitters" else {"type": kind}
     keys = params(KINDS[section][kind]) if table else {"position": None}
     is_level = at is None and ("normal" in keys or "height" in keys)
     if "position" in keys and not is_level:
         table["position"] = rounded(view.target if at is None else at)
-    table |= usable_defaults(keys) | _LOOKS.get((section, kind), lambda *_: {})(scale, view) | more
+    table |= (
+        usable_defaults(keys)
+        | _PRESETS.get((section, kind), lambda *_: {})(scale, view)
+        | overrides
+    )
     if (
         at is not None
         and section == "forces"
@@ -96,26 +100,26 @@ def thing(
         }
     name = free_name(kind.replace("_", "-"), names_in(scene, section))
     edits: list[Edit] = [Add(paths.text((section, name)), table)]
-    return edits + (_surroundings(scene, name) if section in ("bodies", "emitters") else [])
+    return edits + (_environment_edits(scene, name) if section in ("bodies", "emitters") else [])
 
 
 def usable_defaults(keys: Any) -> Table:
-    """Something that happens once, at time 0, would never be seen by whoever adds it later."""
+    """Make a one-off event repeat: added after time 0, it would never be seen."""
     return {"interval": 2} if "interval" in keys else {}
 
 
-def _surroundings(scene: Scene, name: str) -> list[Edit]:
-    """Gravity to drop it, the scene's wind, and a floor to land on."""
+def _environment_edits(scene: Scene, name: str) -> list[Edit]:
+    """Give a new object gravity, the scene's wind and a floor, if it would lack them."""
     needed: list[tuple[str, str, Table]] = []
-    felt = [force for force in scene.forces.values() if force.acts_on(name)]
-    if not any(isinstance(force, Gravity) for force in felt):
+    acting = [force for force in scene.forces.values() if force.acts_on(name)]
+    if not any(isinstance(force, Gravity) for force in acting):
         needed.append(("forces", "gravity", {"type": "gravity"}))
     winds = [
         key
         for key, force in scene.forces.items()
         if isinstance(force, Windy) and not force.wind_from
     ]
-    if winds and not any(isinstance(force, Windy) for force in felt):
+    if winds and not any(isinstance(force, Windy) for force in acting):
         needed.append(("forces", "air", {"type": "drag", "rate": 0.2, "wind_from": winds[0]}))
     if scene.ground and not any(collider.acts_on(name) for collider in scene.colliders.values()):
         floor = {"type": "plane", "position": [0, scene.ground.height, 0], "friction": 0.6}
@@ -130,7 +134,7 @@ def _surroundings(scene: Scene, name: str) -> list[Edit]:
     return edits
 
 
-def _about(values: ArrayLike) -> Any:
+def _rough(values: ArrayLike) -> Any:
     return rounded(values, 2)
 
 
@@ -138,10 +142,10 @@ def _sparks(scale: float, _: View) -> Table:
     return {
         "rate": 400,
         "spread": 20,
-        "speed": _about(np.array([5, 7]) * scale**0.5),
+        "speed": _rough(np.array([5, 7]) * scale**0.5),
         "lifetime": [1.5, 2.5],
         "mass": 0.001,
-        "size": _about(0.08 * scale),
+        "size": _rough(0.08 * scale),
         "color_over_life": [[0, "#ffe0a0"], [0.4, "#ff9030"], [1, "#e03810"]],
         "intensity": 3,
         "opacity_over_life": [[0, 1], [0.6, 1], [1, 0]],
@@ -150,7 +154,7 @@ def _sparks(scale: float, _: View) -> Table:
 
 
 def _ball(scale: float, _: View) -> Table:
-    radius = _about(0.22 * scale)
+    radius = _rough(0.22 * scale)
     look = {
         "size": 2 * radius,
         "palette": ["#e8402c", "#f0b030", "#3888e8", "#40c070"],
@@ -159,7 +163,7 @@ def _ball(scale: float, _: View) -> Table:
     return {
         "lifetime": 20,
         "max_particles": 200,
-        "mass": _about(4 * scale**2),
+        "mass": _rough(4 * scale**2),
         "radius": radius,
         **look,
     }
@@ -168,47 +172,47 @@ def _ball(scale: float, _: View) -> Table:
 def _cloth(scale: float, view: View) -> Table:
     # A level sheet would be seen edge on, and land without a fold.
     facing = [60, round(math.degrees(view.yaw)) % 360 - 15, 0]
-    side = _about(2.4 * scale)
-    weave = {"resolution": [28, 28], "self_collision": True, "substep_rate": 1440}
-    return {"size": [side, side], "rotation": facing, "total_mass": _about(0.5 * side**2), **weave}
+    side = _rough(2.4 * scale)
+    solver = {"resolution": [28, 28], "self_collision": True, "substep_rate": 1440}
+    return {"size": [side, side], "rotation": facing, "total_mass": _rough(0.5 * side**2), **solver}
 
 
 def _rope(scale: float, view: View) -> Table:
-    look = {"color": "#d8b078", "draw": {"type": "tubes", "thickness": _about(0.07 * scale)}}
-    end = _about(np.array(view.axes()[0]) * 2.5 * scale)
+    look = {"color": "#d8b078", "draw": {"type": "tubes", "thickness": _rough(0.07 * scale)}}
+    end = _rough(np.array(view.axes()[0]) * 2.5 * scale)
     return {"start": [0, 0, 0], "end": end, "pins": "start", "substep_rate": 3840, **look}
 
 
 def _block(scale: float, _: View) -> Table:
     material = {
-        "total_mass": _about(40 * scale**3),
-        "stiffness": _about(5000 * scale),
+        "total_mass": _rough(40 * scale**3),
+        "stiffness": _rough(5000 * scale),
         "damping": 0.005,
     }
     return {
-        "size": _about([1.1 * scale] * 3),
+        "size": _rough([1.1 * scale] * 3),
         "rotation": [15, 25, 10],
         "color": "#4cc41c",
         **material,
     }
 
 
-_LOOKS: dict[tuple[str, str], Callable[[float, View], Table]] = {
+_PRESETS: dict[tuple[str, str], Callable[[float, View], Table]] = {
     ("emitters", "emitter"): _sparks,
     ("emitters", "ball"): _ball,
     ("bodies", "cloth"): _cloth,
     ("bodies", "rope"): _rope,
     ("bodies", "block"): _block,
     ("bodies", "balloon"): lambda scale, _: {
-        "size": _about(1.3 * scale),
-        "total_mass": _about(2 * scale**3),
+        "size": _rough(1.3 * scale),
+        "total_mass": _rough(2 * scale**3),
     },
-    ("colliders", "sphere"): lambda scale, _: {"radius": _about(0.8 * scale), "friction": 0.5},
-    ("colliders", "box"): lambda scale, _: {"size": _about([1.4 * scale] * 3), "friction": 0.5},
+    ("colliders", "sphere"): lambda scale, _: {"radius": _rough(0.8 * scale), "friction": 0.5},
+    ("colliders", "box"): lambda scale, _: {"size": _rough([1.4 * scale] * 3), "friction": 0.5},
     ("forces", "attractor"): lambda scale, _: {
-        "strength": _about(40 * scale**2),
-        "softening": _about(0.5 * scale),
+        "strength": _rough(40 * scale**2),
+        "softening": _rough(0.5 * scale),
     },
     ("forces", "drag"): lambda *_: {"rate": 1, "wind": [4, 0, 0]},
-    ("marks", "label"): lambda scale, _: {"size": _about(0.4 * scale)},
+    ("marks", "label"): lambda scale, _: {"size": _rough(0.4 * scale)},
 }

@@ -1,4 +1,4 @@
-"""Everything that a key or a menu does. The keys, the menus and the F1 list all come from here."""
+"""The editor's commands. Shortcuts, menus and the F1 list are all generated from them."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,7 +10,7 @@ from sandbox.editor.state import Dialog, EditorState
 from sandbox.scene.edits import Replace
 from sandbox.scene.view import View
 
-_SLOW = 0.2
+_SLOW_MOTION = 0.2
 _KEY_NAMES = {
     "Ctrl": "mod_ctrl",
     "Shift": "mod_shift",
@@ -24,133 +24,139 @@ _KEY_NAMES = {
 
 class Command(NamedTuple):
     label: str
-    keys: str  # Such as "Ctrl+Z". Several are parted by " or ".
+    keys: str  # Such as "Ctrl+Z". Alternatives are separated by " or ".
     run: Callable[[EditorState], Any]
     is_on: Callable[[EditorState], bool] = lambda _: False
     repeats: bool = False
 
-    def __call__(self, bench: EditorState) -> None:
-        with bench.reporting():
-            self.run(bench)
+    def __call__(self, editor: EditorState) -> None:
+        with editor.reporting_errors():
+            self.run(editor)
 
     def is_pressed(self) -> bool:
         return any(is_pressed(chord, self.repeats) for chord in self.keys.split(" or ") if chord)
 
 
 def is_pressed(chord: str, repeats: bool = False) -> bool:
-    *held, key = (
+    *modifiers, key = (
         imgui.Key[_KEY_NAMES.get(part, f"_{part}" if part.isdigit() else part.lower())]
         for part in chord.split("+")
     )
     return imgui.is_key_pressed(key, repeats) and imgui.get_io().key_mods == sum(
-        each.value for each in held
+        each.value for each in modifiers
     )
 
 
-def _switch(label: str, keys: str, name: str) -> Command:
-    return Command(label, keys, lambda bench: bench.toggle(name), lambda bench: name in bench.shown)
+def _panel_toggle(label: str, keys: str, name: str) -> Command:
+    return Command(
+        label, keys, lambda editor: editor.toggle(name), lambda editor: name in editor.shown
+    )
 
 
-def _opens(label: str, keys: str, dialog: Dialog) -> Command:
-    return Command(label, keys, lambda bench: setattr(bench, "dialog", dialog))
+def _dialog_opener(label: str, keys: str, dialog: Dialog) -> Command:
+    return Command(label, keys, lambda editor: setattr(editor, "dialog", dialog))
 
 
-def _flips(label: str, keys: str, owner: str, name: str) -> Command:
-    def is_on(bench: EditorState) -> bool:
-        return bool(getattr(getattr(bench, owner), name))
+def _attribute_toggle(label: str, keys: str, owner: str, name: str) -> Command:
+    def is_on(editor: EditorState) -> bool:
+        return bool(getattr(getattr(editor, owner), name))
 
     return Command(
-        label, keys, lambda bench: setattr(getattr(bench, owner), name, not is_on(bench)), is_on
+        label, keys, lambda editor: setattr(getattr(editor, owner), name, not is_on(editor)), is_on
     )
 
 
-def _resize(bench: EditorState, by: float) -> None:
-    bench.preferences.text_size = min(max(bench.preferences.text_size + by, 0.75), 2)
+def _resize_text(editor: EditorState, by: float) -> None:
+    editor.preferences.text_size = min(max(editor.preferences.text_size + by, 0.75), 2)
 
 
-def _deselect(bench: EditorState) -> None:
-    bench.selection, bench.picked, bench.player.error = None, None, ""
-    bench.shelf.recovery.problems.clear()
-    bench.shown.add("panels")
+def _deselect(editor: EditorState) -> None:
+    editor.selection, editor.picked, editor.playback.error = None, None, ""
+    editor.documents.recovery.problems.clear()
+    editor.shown.add("panels")
 
 
-def _flatten(bench: EditorState) -> None:
-    view = bench.player.view
-    bench.player.view = replace(view, is_orthographic=not view.is_orthographic)
+def _toggle_orthographic(editor: EditorState) -> None:
+    view = editor.playback.view
+    editor.playback.view = replace(view, is_orthographic=not view.is_orthographic)
 
 
-def _slow_down(bench: EditorState) -> None:
-    bench.player.time_scale = _SLOW if bench.player.time_scale >= 1 else 1.0
+def _toggle_slow_motion(editor: EditorState) -> None:
+    editor.playback.time_scale = _SLOW_MOTION if editor.playback.time_scale >= 1 else 1.0
 
 
 MENUS: dict[str, dict[str, Command]] = {
     "File": {
-        "browse": _opens("Browse scenes", "B", "browser"),
-        "next": Command("Next scene", "N", lambda b: b.shelf.turn(1)),
-        "previous": Command("Previous scene", "Shift+N", lambda b: b.shelf.turn(-1)),
-        "new": Command("New scene", "Ctrl+N", lambda b: b.shelf.new()),
-        "open": _opens("Open…", "Ctrl+O", "open"),
-        "drawing": _opens("Open a drawing…", "", "drawing"),
+        "browse": _dialog_opener("Browse scenes", "B", "browser"),
+        "next": Command("Next scene", "N", lambda e: e.documents.open_bundled(1)),
+        "previous": Command("Previous scene", "Shift+N", lambda e: e.documents.open_bundled(-1)),
+        "new": Command("New scene", "Ctrl+N", lambda e: e.documents.new()),
+        "open": _dialog_opener("Open…", "Ctrl+O", "open"),
+        "drawing": _dialog_opener("Open a drawing…", "", "drawing"),
         "save": Command("Save", "Ctrl+S", EditorState.save),
-        "save as": _opens("Save as…", "Ctrl+Shift+S", "save"),
+        "save as": _dialog_opener("Save as…", "Ctrl+Shift+S", "save"),
         "revert": Command(
-            "Drop my edits", "", lambda b: b.player.submit(Replace(b.player.document.saved))
+            "Drop my edits", "", lambda e: e.playback.submit(Replace(e.playback.document.saved))
         ),
-        "screenshot": Command("Screenshot", "F12", lambda b: b.requests.add("screenshot")),
+        "screenshot": Command("Screenshot", "F12", lambda e: e.requests.add("screenshot")),
         "record": Command(
             "Record",
             "F9",
-            lambda b: b.exports.toggle_recording(),
-            lambda b: b.player.recorder.is_recording,
+            lambda e: e.exports.toggle_recording(),
+            lambda e: e.playback.recorder.is_recording,
         ),
-        "export": _switch("Export…", "Ctrl+E", "export"),
-        "save run": _opens("Save the run…", "", "run"),
+        "export": _panel_toggle("Export…", "Ctrl+E", "export"),
+        "save run": _dialog_opener("Save the run…", "", "run"),
         "quit": Command("Quit", "Ctrl+Q", EditorState.close),
     },
     "Edit": {
-        "undo": Command("Undo", "Ctrl+Z", lambda b: b.player.submit("undo"), repeats=True),
+        "undo": Command("Undo", "Ctrl+Z", lambda e: e.playback.submit("undo"), repeats=True),
         "redo": Command(
-            "Redo", "Ctrl+Shift+Z or Ctrl+Y", lambda b: b.player.submit("redo"), repeats=True
+            "Redo", "Ctrl+Shift+Z or Ctrl+Y", lambda e: e.playback.submit("redo"), repeats=True
         ),
         "duplicate": Command("Duplicate", "Ctrl+D", EditorState.duplicate),
-        "rename": Command("Rename", "F2", lambda b: setattr(b, "is_renaming", bool(b.selection))),
+        "rename": Command("Rename", "F2", lambda e: setattr(e, "is_renaming", bool(e.selection))),
         "delete": Command("Delete", "Delete or Backspace", EditorState.delete),
         "deselect": Command("Select nothing", "Esc", _deselect),
         "surprise": Command("Surprise me", "X", EditorState.surprise),
         "seed": Command("New seed", "D", EditorState.reseed),
-        "camera": Command("Make this view the scene's camera", "", EditorState.keep_view),
+        "camera": Command("Make this view the scene's camera", "", EditorState.save_view_as_camera),
     },
     "Play": {
-        "pause": _flips("Pause", "Space", "player", "paused"),
-        "step": Command("Step", ".", lambda b: b.player.step_once(), repeats=True),
-        "back": Command("Step back", ",", lambda b: b.player.seek(b.world.steps - 1), repeats=True),
-        "reset": Command("Start again", "R", lambda b: b.player.submit("reset")),
-        "slow": Command("Slow motion", "S", _slow_down, lambda b: b.player.time_scale < 1),
-        "replays": _flips("Replay when it is over", "", "player", "replays"),
-        "mute": _flips("Mute", "M", "preferences", "is_muted"),
+        "pause": _attribute_toggle("Pause", "Space", "playback", "paused"),
+        "step": Command("Step", ".", lambda e: e.playback.step_once(), repeats=True),
+        "back": Command(
+            "Step back", ",", lambda e: e.playback.seek(e.world.steps - 1), repeats=True
+        ),
+        "reset": Command("Start again", "R", lambda e: e.playback.submit("reset")),
+        "slow": Command(
+            "Slow motion", "S", _toggle_slow_motion, lambda e: e.playback.time_scale < 1
+        ),
+        "replays": _attribute_toggle("Replay when it is over", "", "playback", "replays"),
+        "mute": _attribute_toggle("Mute", "M", "preferences", "is_muted"),
     },
     "View": {
         "frame": Command("Frame the selection", "F", EditorState.frame_selection),
         "home": Command(
             "The scene's camera",
             "Home",
-            lambda b: setattr(b.player, "view", View.of(b.world.scene.camera)),
+            lambda e: setattr(e.playback, "view", View.of(e.world.scene.camera)),
         ),
         "orthographic": Command(
-            "Orthographic", "T", _flatten, lambda b: b.player.view.is_orthographic
+            "Orthographic", "T", _toggle_orthographic, lambda e: e.playback.view.is_orthographic
         ),
-        "export frame": _switch("The export's frame", "E", "frame"),
-        "outlines": _switch("Outlines", "O", "outlines"),
-        "field": _switch("Force arrows", "A", "field"),
-        "velocities": _switch("Velocity arrows", "V", "velocities"),
-        "plots": _switch("Plots", "G", "plots"),
-        "checkerboard": _switch("Checkerboard", "C", "checkerboard"),
-        "inspector": _switch("Side panel", "I", "inspector"),
-        "panels": _switch("Overlay", "H", "panels"),
-        "larger": Command("Larger text", "Ctrl+=", lambda b: _resize(b, 0.25)),
-        "smaller": Command("Smaller text", "Ctrl+-", lambda b: _resize(b, -0.25)),
-        "fullscreen": Command("Full screen", "F11", lambda b: b.requests.add("fullscreen")),
-        "help": _opens("Controls", "F1", "help"),
+        "export frame": _panel_toggle("The export's frame", "E", "frame"),
+        "outlines": _panel_toggle("Outlines", "O", "outlines"),
+        "field": _panel_toggle("Force arrows", "A", "field"),
+        "velocities": _panel_toggle("Velocity arrows", "V", "velocities"),
+        "plots": _panel_toggle("Plots", "G", "plots"),
+        "checkerboard": _panel_toggle("Checkerboard", "C", "checkerboard"),
+        "inspector": _panel_toggle("Side panel", "I", "inspector"),
+        "panels": _panel_toggle("Overlay", "H", "panels"),
+        "larger": Command("Larger text", "Ctrl+=", lambda e: _resize_text(e, 0.25)),
+        "smaller": Command("Smaller text", "Ctrl+-", lambda e: _resize_text(e, -0.25)),
+        "fullscreen": Command("Full screen", "F11", lambda e: e.requests.add("fullscreen")),
+        "help": _dialog_opener("Controls", "F1", "help"),
     },
 }
 COMMANDS = {name: command for menu in MENUS.values() for name, command in menu.items()}

@@ -1,4 +1,4 @@
-"""A scene that is open: its file, its undo history, and whether the two have parted."""
+"""An open scene: its file, its undo history, and its unsaved edits."""
 
 from pathlib import Path
 
@@ -23,15 +23,15 @@ class Document:
             if path is None or path.resolve().parent == BUNDLED_FOLDER.resolve()
             else path.resolve()
         )
-        self.error = ""  # Why its file cannot be read as it now is.
-        self.rival: Scene | None = None  # Its file, which changed while it had unsaved edits.
-        self.incoming: Scene | None = None  # Its file's new scene, which has yet to be played.
-        self.displaced: Scene | None = None  # Unsaved edits that a change in the past dropped.
-        self.agree_with(scene)
+        self.error = ""  # Why the file cannot be loaded, if it cannot.
+        self.conflicting: Scene | None = None  # The file, changed under unsaved edits.
+        self.incoming: Scene | None = None  # The reloaded file, not yet applied to the world.
+        self.dropped_edits: Scene | None = None  # Unsaved edits undone by branching off.
+        self.mark_saved(scene)
 
     @classmethod
     def of(cls, source: str | Path, loaded: Scene | None = None) -> "Document":
-        """By a bundled name or a path, unless it is `loaded` already. Raises `SceneError`."""
+        """Open a bundled name or a path, unless already `loaded`. Raises `SceneError`."""
         scene = loaded or load(source)
         folder = origin_of(scene).folder
         return cls(scene, Path(source).stem, None if folder is None else folder / Path(source).name)
@@ -42,55 +42,59 @@ class Document:
 
     @property
     def is_edited(self) -> bool:
-        return self.work is not self.saved
+        return self.scene_to_keep is not self.saved
 
     @property
-    def work(self) -> Scene:
-        """What a crash should not lose."""
-        is_same = self.scene is self.saved or _runs_alike(self.scene, self.saved)
-        return (self.displaced or self.saved) if is_same else self.scene
+    def scene_to_keep(self) -> Scene:
+        """The scene to autosave."""
+        is_same = self.scene is self.saved or _equal_in_order(self.scene, self.saved)
+        return (self.dropped_edits or self.saved) if is_same else self.scene
 
-    def agree_with(self, scene: Scene) -> None:
-        """Take `scene` for what the file holds."""
-        self.saved, self.rival, self.error = scene, None, ""
-        self.incoming = self.displaced = None
+    def mark_saved(self, scene: Scene) -> None:
+        """Record that the file now holds `scene`."""
+        self.saved, self.conflicting, self.error = scene, None, ""
+        self.incoming = self.dropped_edits = None
         assets = (node.value for node in tree.walk(tree.root(scene)))
         self._watched = [asset.path for asset in assets if isinstance(asset, Asset)]
-        self._read = self._seen = self._stamp()
+        self._loaded_stamp = self._polled_stamp = self._stamp()
 
     def save(self, scene: Scene, path: Path) -> None:
-        """Raises `SandboxError`, and then nothing has changed."""
-        # An undo may have brought back a scene that knows only the file's older comments.
-        save(with_origin(scene, origin_of(self.rival or self.saved)), path)
+        """Raises `SandboxError`, leaving the document and its file unchanged."""
+        # Undo may have restored a scene that has an older version of the file's comments.
+        save(with_origin(scene, origin_of(self.conflicting or self.saved)), path)
         self.path, self.name = path.resolve(), path.stem
-        self.agree_with(with_origin(scene, Origin(read_text(path), path.absolute().parent)))
+        self.mark_saved(with_origin(scene, Origin(read_text(path), path.absolute().parent)))
 
     @property
     def can_overwrite(self) -> bool:
-        """Whether it has a file that holds nothing that it has not seen."""
+        """Whether it has a file, and that file is unchanged since it was last loaded or saved."""
         return (
             bool(self.path)
-            and not (self.rival or self.error or self.incoming)
-            and self._stamp() == self._read
+            and not (self.conflicting or self.error or self.incoming)
+            and self._stamp() == self._loaded_stamp
         )
 
     def poll(self) -> Scene | None:
-        """The file's new scene, if it has changed and nothing would be lost by taking it."""
-        # An editor may empty a file before it writes it, so a change must last for two looks.
-        before, self._seen = self._seen, self._stamp()
-        if self.path is None or self._seen == self._read or self._seen != before:
+        """The file's new scene, if it has changed and reloading would lose no edits."""
+        # A text editor may truncate a file before writing it, so a change must last two polls.
+        before, self._polled_stamp = self._polled_stamp, self._stamp()
+        if (
+            self.path is None
+            or self._polled_stamp == self._loaded_stamp
+            or self._polled_stamp != before
+        ):
             return None
-        self._read = self._seen
+        self._loaded_stamp = self._polled_stamp
         try:
             scene = load(self.path)
         except SandboxError as error:
             self.error = str(error)
             return None
         if self.is_edited and scene not in (self.saved, self.scene):
-            self.rival, self.error = scene, ""
+            self.conflicting, self.error = scene, ""
             return None
         if self.is_edited:
-            self.agree_with(scene)
+            self.mark_saved(scene)
             return None
         self.incoming = scene
         return scene
@@ -99,8 +103,8 @@ class Document:
         return [_stamp_of(path) for path in (self.path, *self._watched) if path]
 
 
-def _runs_alike(a: Scene, b: Scene) -> bool:
-    """Equal scenes may have their things in another order, which bears on a run."""
+def _equal_in_order(a: Scene, b: Scene) -> bool:
+    """Scene equality ignores the order of objects, but the simulation does not."""
     return a == b and all(list(getattr(a, each)) == list(getattr(b, each)) for each in SECTIONS)
 
 

@@ -23,7 +23,7 @@ from sandbox.systems.bodies.kinds.network import Network
 _MASS, _GRAVITY = 100.0, 9.81
 _CONTROLS = {"anchors": "Anchors", "q": "Force density", "edge_q": "Edge cables"}
 _CONTROLS |= {"total_mass": "Mass", "vault": "Turn over", "panels": "Panels", "up": "Up"}
-_STUDIO = """format = 1
+_BASE_SCENE = """format = 1
 description = "Grab drags a node or an anchor. Pin adds or removes an anchor."
 
 [simulation]
@@ -59,16 +59,16 @@ def is_for_formfinding(path: Path, scene: Scene) -> bool:
     try:
         net = formfinding.read(path)
     except SandboxError:
-        return True  # Opening it will say what is wrong.
+        return True  # Opening it will report the error.
     return not net.faces or bool(net.on_boundary.any() and max(map(len, net.faces)) > 3)
 
 
 def scene_for(path: Path) -> tuple[Scene, str]:
-    """One in which the drawing hangs in view, and a report of what was read."""
+    """A scene in which the drawing hangs in view, and a report of what was read."""
     net = formfinding.read(path)
     low, extent = net.nodes.min(axis=0), np.ptp(net.nodes, axis=0)
     up: Axis = "y" if path.suffix.lower() == ".obj" and extent[1] < 0.99 * extent[2] else "z"
-    # Files seldom say their unit. A power of ten brings any of them to the size of a pavilion.
+    # Files seldom state their unit, so scale by a power of ten to between 3 and 30 m.
     scale = 10.0 ** -min(max(math.floor(math.log10(extent.max() / 3)), -6), 6)
     size, rule = float(extent.max() * scale), likely_rule(net, up)
     sag = 0.2 * size
@@ -98,7 +98,7 @@ def scene_for(path: Path) -> tuple[Scene, str]:
     }
     read = f"Read {len(net.nodes)} nodes, {len(net.edges)} edges and {len(net.faces)} faces."
     report = "\n".join([f"{read} Anchors: {rule}.", *net.notes])
-    return with_values(loads(_STUDIO), list(values.items())), report
+    return with_values(loads(_BASE_SCENE), list(values.items())), report
 
 
 def _sag_at_unit_q(net: Net, anchors: Array) -> float:

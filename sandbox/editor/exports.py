@@ -1,4 +1,4 @@
-"""Exporting from the window: what is ordered, what is under way, and recording."""
+"""Exporting from the window: the settings, the running exports, and recording."""
 
 import threading
 from collections.abc import Callable
@@ -27,11 +27,11 @@ SUFFIXES |= dict.fromkeys((STILL, FRAMES, SHEET), ".png")
 
 
 @dataclass
-class Order:
+class ExportSettings:
     """The panel's settings. Times and rates of 0 are automatic."""
 
     kind: str = "MP4"
-    is_run: bool = False  # As it was played, rather than the scene afresh from the present view.
+    is_run: bool = False  # Export the run as played, not the scene from the current view.
     picture: tuple[int, int] = SIZE
     cell: tuple[int, int] = CELL
     grid: tuple[int, int] = (8, 8)
@@ -56,31 +56,33 @@ class Order:
 
 
 class Exports:
-    def __init__(self, player: Playback, say: Callable[[str], None]) -> None:
-        self.order, self._player, self._say = Order(), player, say
-        self.errands: dict[
-            BackgroundExport[Any], Callable[[Any], None]
-        ] = {}  # And what takes each outcome.
+    def __init__(self, playback: Playback, notify: Callable[[str], None]) -> None:
+        self.settings, self._playback, self._notify = ExportSettings(), playback, notify
+        # The running exports, each with the callback for its outcome.
+        self.tasks: dict[BackgroundExport[Any], Callable[[Any], None]] = {}
 
     def export(self, path: Path) -> None:
-        """Raises `SandboxError` for an order that cannot be met."""
-        self._film(self._job(path))
+        """Start an export. Raises `SandboxError` if the settings are invalid."""
+        self._start_export(self._job(path))
 
     def fit_view(self) -> None:
-        document, job = self._player.document, self._job(Path(f"view{SUFFIXES[self.order.kind]}"))
+        document, job = (
+            self._playback.document,
+            self._job(Path(f"view{SUFFIXES[self.settings.kind]}")),
+        )
 
-        def take(view: View) -> None:
-            if self._player.document is document:
-                self._player.view = view
+        def on_done(view: View) -> None:
+            if self._playback.document is document:
+                self._playback.view = view
 
-        self.errands[BackgroundExport(frame_renderer.fitted_view, job)] = take
+        self.tasks[BackgroundExport(frame_renderer.fitted_view, job)] = on_done
 
     def save_run(self, path: Path) -> None:
-        self._save(self._player.recorder.whole(), writable(path, [run.SUFFIX]))
+        self._save(self._playback.recorder.whole(), writable(path, [run.SUFFIX]))
 
     def toggle_recording(self) -> None:
         """A recording is saved as a run, and then drawn again at full quality."""
-        recorder = self._player.recorder
+        recorder = self._playback.recorder
         if not recorder.is_recording:
             recorder.start()
             return
@@ -92,70 +94,70 @@ class Exports:
             video = path.with_suffix(".mp4")
         except MachineError:
             video = path.with_suffix(".webp")
-        self._film(Job(played, video, size=self.order.picture))
+        self._start_export(Job(played, video, size=self.settings.picture))
         self._save(played, path)
 
     def dated_path(self, purpose: str, suffix: str) -> Path:
         """A new name in the user's folder for `pictures` or `videos`, or else the current one."""
         folder, now = user_folder(purpose), f"{datetime.now():%Y-%m-%d %H.%M.%S.%f}"[:-4]
-        name = f"{as_file_name(self._player.document.name)} {now}{suffix}"
+        name = f"{as_file_name(self._playback.document.name)} {now}{suffix}"
         return (folder if folder.is_dir() else Path.cwd()) / name
 
-    def tend(self) -> None:
-        """Each frame: report those that have ended."""
-        for errand in [errand for errand in self.errands if errand.is_done]:
-            take = self.errands.pop(errand)
-            self._player.error = errand.error or self._player.error
-            if errand.outcome is not None:
-                take(errand.outcome)
+    def update(self) -> None:
+        """Report the exports that have ended. Call it each frame."""
+        for task in [task for task in self.tasks if task.is_done]:
+            on_done = self.tasks.pop(task)
+            self._playback.error = task.error or self._playback.error
+            if task.outcome is not None:
+                on_done(task.outcome)
 
     def close(self) -> None:
-        """Exports finish without the window."""
-        if self._player.recorder.is_recording and self._player.recorder.seconds:
+        """Exports keep running after the window closes."""
+        if self._playback.recorder.is_recording and self._playback.recorder.seconds:
             self.toggle_recording()
-        for errand in self.errands:
-            if errand.work is not frame_renderer.film:
-                errand.cancel()
-            elif not errand.is_done:
-                print(f"{errand.job.output} is still being written, in the background.")
+        for task in self.tasks:
+            if task.work is not frame_renderer.film:
+                task.cancel()
+            elif not task.is_done:
+                print(f"{task.job.output} is still being written, in the background.")
 
     def _save(self, played: run.Run, path: Path) -> None:
         def write() -> None:
             try:
                 save_run(played, path)
-                self._say(f"Saved {path}. The render command takes it in place of a scene.")
+                self._notify(f"Saved {path}. The render command takes it in place of a scene.")
             except SandboxError as error:
-                self._player.error = str(error)
+                self._playback.error = str(error)
 
         threading.Thread(target=write).start()
 
-    def _film(self, job: Job) -> None:
+    def _start_export(self, job: Job) -> None:
         try:
             job.check()
         except MachineError as error:
             raise SandboxError(str(error)) from error
-        self.errands[BackgroundExport(frame_renderer.film, job)] = lambda report: self._say(
+        self.tasks[BackgroundExport(frame_renderer.film, job)] = lambda report: self._notify(
             "\n".join([report.summary, *report.warnings])
         )
 
-    def _now(self) -> float:
-        """The moment on the screen, in the export's seconds."""
-        player = self._player
-        own = player.timeline.world.time / player.document.scene.simulation.speed
-        return player.recorder.so_far() if self.order.is_run else own
+    def _current_time(self) -> float:
+        """The time on screen, in seconds of the export."""
+        playback = self._playback
+        scene_time = playback.history.world.time / playback.document.scene.simulation.speed
+        return playback.recorder.so_far() if self.settings.is_run else scene_time
 
     def _job(self, path: Path) -> Job:
-        order, player = self.order, self._player
-        moves, loops = order.kind != STILL, order.loop and order.can_loop
+        settings, playback = self.settings, self._playback
+        is_animated, loops = settings.kind != STILL, settings.loop and settings.can_loop
         return Job(
-            player.recorder.whole() if order.is_run else player.document.scene,
-            sequences.with_numbers(path) if order.kind == FRAMES else path,
-            start=order.start or (None if moves else self._now()),
-            seconds=order.seconds if moves and order.seconds else None,
-            fps=order.fps if moves and order.fps and order.kind != SHEET else None,
-            size=order.size,
-            transparent=order.transparent and order.can_be_transparent,
+            playback.recorder.whole() if settings.is_run else playback.document.scene,
+            sequences.with_numbers(path) if settings.kind == FRAMES else path,
+            start=settings.start or (None if is_animated else self._current_time()),
+            seconds=settings.seconds if is_animated and settings.seconds else None,
+            fps=settings.fps if is_animated and settings.fps and settings.kind != SHEET else None,
+            size=settings.size,
+            transparent=settings.transparent and settings.can_be_transparent,
             loop=loops,
-            sheet=Grid(*order.grid, order.padding) if order.kind == SHEET else None,
-            view=None if order.is_run else player.view,
+            sheet=Grid(*settings.grid, settings.padding) if settings.kind == SHEET else None,
+            view=None if settings.is_run else playback.view,
         )

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from sandbox.compute.arrays import Array
-from sandbox.editor import layout, probe
-from sandbox.editor.pointer import Lens
+from sandbox.editor import placement, probe
+from sandbox.editor.pointer import Viewport
 from sandbox.editor.state import EditorState
 from sandbox.geometry import outlines
 from sandbox.maths import colors
@@ -18,29 +18,31 @@ VELOCITY_COLOR = "#ffffff"
 _FIELD_SPACING = 56  # points
 
 
-def guides(bench: EditorState, lens: Lens) -> Iterator[Guide]:
-    world, shown, unit = bench.world, bench.shown, lens.view.distance / lens.focal  # m in a point
+def guides(editor: EditorState, viewport: Viewport) -> Iterator[Guide]:
+    world, shown, unit = (
+        editor.world,
+        editor.shown,
+        viewport.view.distance / viewport.focal,
+    )  # m per UI point
 
     def arrows(
         starts: Array, vectors: Array, longest: float, color: str, opacity: float = 0.9
     ) -> Guide:
-        segments = outlines.arrows(starts, vectors * (unit / (longest or 1)), lens.axes[2])
+        segments = outlines.arrows(starts, vectors * (unit / (longest or 1)), viewport.axes[2])
         return Guide(segments, colors.linear(color), opacity)
 
     for section, color in SECTION_COLORS.items():
-        for name, thing in getattr(world.scene, section).items():
-            is_selected = bench.selection == (section, name)
-            if is_selected or (
-                "outlines" in shown and thing.enabled and getattr(thing, "emits", True)
-            ):
-                segments = layout.outline(thing, world.time, 70 * unit)
+        for name, obj in getattr(world.scene, section).items():
+            is_selected = editor.selection == (section, name)
+            if is_selected or ("outlines" in shown and obj.enabled and getattr(obj, "emits", True)):
+                segments = placement.outline(obj, world.time, 70 * unit)
                 yield Guide(segments, colors.linear(color), 0.9 if is_selected else 0.35)
     if "field" in shown:
         grid = np.meshgrid(
-            *(np.arange(_FIELD_SPACING / 2, side, _FIELD_SPACING) for side in lens.size)
+            *(np.arange(_FIELD_SPACING / 2, side, _FIELD_SPACING) for side in viewport.size)
         )
-        points = lens.unproject(np.stack(grid, axis=-1).reshape(-1, 2), lens.view.distance)
-        field = probe.field(world, points, *(bench.selected and bench.selection) or ("", ""))
+        points = viewport.unproject(np.stack(grid, axis=-1).reshape(-1, 2), viewport.view.distance)
+        field = probe.field(world, points, *(editor.selected and editor.selection) or ("", ""))
         sizes = np.linalg.norm(field, axis=1, keepdims=True)
         usual = np.percentile(sizes, 90) or sizes.max() or 1.0
         yield arrows(
@@ -53,13 +55,18 @@ def guides(bench: EditorState, lens: Lens) -> Iterator[Guide]:
     if "velocities" in shown:
         position, velocity = probe.motion(world)
         yield arrows(position, velocity, unit / 0.12, VELOCITY_COLOR, 0.55)
-    if seen := bench.reading:
-        start = seen.position[None]
+    if reading := editor.reading:
+        start = reading.position[None]
         yield arrows(
-            start, seen.velocity[None], float(np.linalg.norm(seen.velocity)) / 70, VELOCITY_COLOR
+            start,
+            reading.velocity[None],
+            float(np.linalg.norm(reading.velocity)) / 70,
+            VELOCITY_COLOR,
         )
-        strongest = max((float(np.linalg.norm(force)) for force in seen.forces.values()), default=0)
-        for number, force in enumerate(seen.forces.values()):
+        strongest = max(
+            (float(np.linalg.norm(force)) for force in reading.forces.values()), default=0
+        )
+        for number, force in enumerate(reading.forces.values()):
             yield arrows(
                 start, force[None], strongest / 110, FORCE_COLORS[number % len(FORCE_COLORS)]
             )

@@ -23,9 +23,9 @@ class ImGuiRenderer(Owner):
         )
         self._textures: dict[int, moderngl.Texture] = {}
 
-    def paint(self, data: imgui.ImDrawData, target: moderngl.Framebuffer) -> None:
+    def draw(self, data: imgui.ImDrawData, target: moderngl.Framebuffer) -> None:
         for atlas in imgui.get_platform_io().textures:
-            self._serve(atlas)
+            self._update_texture(atlas)
         target.use()
         self.context.enable_only(moderngl.BLEND)
         self.context.blend_func = PREMULTIPLIED
@@ -58,12 +58,12 @@ class ImGuiRenderer(Owner):
         target.scissor = target.viewport
 
     def upload(self, pixels: Array) -> int:
-        """ImGui's name for a picture of (rows, columns, 4) bytes."""
+        """Upload (rows, columns, 4) bytes, and return their ImGui texture ID."""
         texture = self.own(fitted_texture(self.context, pixels))
         self._textures[texture.glo] = texture
         return texture.glo
 
-    def _serve(self, atlas: imgui.ImTextureData) -> None:
+    def _update_texture(self, atlas: imgui.ImTextureData) -> None:
         status = imgui.ImTextureStatus
         if atlas.status == status.want_create:
             texture = self.own(self.context.texture((atlas.width, atlas.height), 4))

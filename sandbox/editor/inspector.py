@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 
 from sandbox.editor import additions, theme
 from sandbox.editor.state import EditorState
-from sandbox.editor.widgets import WIDE, WIDGETS, numbers, words
+from sandbox.editor.widgets import WIDE, WIDGETS, inputs, numbers
 from sandbox.editor.widgets.field import Field
 from sandbox.scene import relations
 from sandbox.scene.edits import Remove, Set
@@ -23,13 +23,13 @@ _NONE, _NEW_CHILD = "none", "a new emitter"
 
 
 class Inspector:
-    def __init__(self, bench: EditorState) -> None:
-        self._bench = bench
-        # Kinds that were chosen, but cannot be made until a file is named.
+    def __init__(self, editor: EditorState) -> None:
+        self._editor = editor
+        # Kinds that were chosen, but cannot be created until a file is given.
         self._awaiting_file: dict[Keys, str] = {}
 
     def show(self, node: tree.Node, skip: tuple[str, ...] = ()) -> None:
-        """A table's common keys, then the rest folded away. A long one has headings."""
+        """Show a table's common keys, with the advanced ones folded away."""
         rows = [child for child in tree.children(node) if child.keys[-1] not in skip]
         headings = _headings(type(node.value))
         for heading, group in groupby(rows, lambda row: headings.get(str(row.keys[-1]), "")):
@@ -48,7 +48,7 @@ class Inspector:
                     self.row(row)
 
     def control(self, control: Control) -> None:
-        node = relations.controlled(self._bench.world.scene, control.path)
+        node = relations.controlled(self._editor.world.scene, control.path)
         if node and node.about:
             part = paths.parse(control.path)[len(node.keys) :]
             imgui.push_id(control.path)
@@ -84,7 +84,7 @@ class Inspector:
         imgui.pop_id()
 
     def _label(self, node: tree.Node, about: Param, label: str, part: int | None) -> None:
-        """Bright if the value is not the default. A click offers what can be done with it."""
+        """The label is bright unless the value is the default. A click opens its menu."""
         path = paths.text(node.keys if part is None else (*node.keys, part))
         is_default = node.value == about.default
         imgui.align_text_to_frame_padding()
@@ -100,29 +100,29 @@ class Inspector:
             if imgui.menu_item(
                 "Reset to default", "", False, not is_default and about.default is not REQUIRED
             )[0]:
-                self._bench.player.submit(Remove(paths.text(node.keys)))
-            controls = self._bench.world.scene.play.controls
+                self._editor.playback.submit(Remove(paths.text(node.keys)))
+            controls = self._editor.world.scene.play.controls
             others = [control for control in controls if control.path != path]
-            is_main = len(others) < len(controls)
-            can_be = isinstance(node.form, ValueType) and node.keys[0] != "play"
-            if imgui.menu_item("A main control", "", is_main, can_be)[0]:
+            is_control = len(others) < len(controls)
+            can_be_control = isinstance(node.form, ValueType) and node.keys[0] != "play"
+            if imgui.menu_item("A main control", "", is_control, can_be_control)[0]:
                 name = " ".join(map(str, node.keys[-2:])).replace("_", " ").capitalize()
                 self._set(
                     ("play", "controls"),
-                    others if is_main else [*controls, {"path": path, "label": name}],
+                    others if is_control else [*controls, {"path": path, "label": name}],
                 )
             imgui.end_popup()
 
     def _set(self, keys: Keys, value: Any) -> None:
-        self._bench.player.submit(Set(paths.text(keys), value))
+        self._editor.playback.submit(Set(paths.text(keys), value))
 
     def _field(self, about: Param) -> Field:
         names = [
             name
             for section in about.refers_to
-            for name in getattr(self._bench.world.scene, section)
+            for name in getattr(self._editor.world.scene, section)
         ]
-        return Field(about, names, self._bench.player.view.distance)
+        return Field(about, names, self._editor.playback.view.distance)
 
     def _value(self, node: tree.Node, about: Param, form: ValueType) -> None:
         (widget, start), value, field = WIDGETS[form.name], node.value, self._field(about)
@@ -148,9 +148,9 @@ class Inspector:
             imgui.new_line()
         elif imgui.checkbox("##present", node.value is not None)[0]:
             self._set(node.keys, None if node.value else {})
-        self._within(node)
+        self._nested(node)
 
-    def _within(self, node: tree.Node) -> None:
+    def _nested(self, node: tree.Node) -> None:
         if node.value:
             imgui.indent()
             self.show(node)
@@ -161,15 +161,15 @@ class Inspector:
         if self._awaiting_file.get(node.keys) == current:
             del self._awaiting_file[node.keys]
         shown = self._awaiting_file.get(node.keys, current)
-        chosen = words.pick(shown, [_NONE] * is_optional + list(kinds))
+        chosen = inputs.combo(shown, [_NONE] * is_optional + list(kinds))
         if chosen != shown:
             self._choose(node, kinds, chosen)
         if shown == current:
-            self._within(node)
+            self._nested(node)
             return
         imgui.set_next_item_width(-1)
         imgui.push_id("file")
-        if path := words.file(None, Field(params(kinds[shown])["file"])):
+        if path := inputs.file(None, Field(params(kinds[shown])["file"])):
             self._set(node.keys, {"type": shown, "file": path})
         imgui.pop_id()
 
@@ -197,9 +197,9 @@ class Inspector:
             flags = imgui.TreeNodeFlags_.default_open.value * (len(node.value) < 3)
             is_open, stays = imgui.collapsing_header(f"{title}###item", True, flags)
             if not stays:
-                self._bench.player.submit(Remove(paths.text(entry.keys)))
+                self._editor.playback.submit(Remove(paths.text(entry.keys)))
             if is_open:
-                self._within(entry)
+                self._nested(entry)
             imgui.pop_id()
 
     def _new_item(self, node: tree.Node, form: ListOf) -> Any:
@@ -216,17 +216,17 @@ class Inspector:
         if key == "path":
             imgui.text_disabled("click a label")
             return None
-        name = words.pick(add, [*names, *[_NEW_CHILD] * (key == "emitter")])
+        name = inputs.combo(add, [*names, *[_NEW_CHILD] * (key == "emitter")])
         if name == _NEW_CHILD:
-            scene, view = self._bench.world.scene, self._bench.player.view
-            child = additions.thing(
+            scene, view = self._editor.world.scene, self._editor.playback.view
+            child = additions.new_object(
                 scene, view, "emitters", "emitter", rate=0, spread=180, speed=[0.5, 2], lifetime=0.6
             )
-            name, item = self._bench.add(child, select=False), {"count": 5}
+            name, item = self._editor.add(child, select=False), {"count": 5}
         return None if name == add else {**item, key: name}
 
     def _required(self, declaration: type, keys: Keys) -> dict[str, list[str]]:
-        """For each name that has no default, what it could be, but for the thing being edited."""
+        """The candidate names for each required key, excluding the object being edited."""
         return {
             key: [name for name in self._field(about).names if name != keys[1]]
             for key, about in params(declaration).items()
@@ -235,7 +235,7 @@ class Inspector:
 
 
 def _headings(declaration: type) -> dict[str, str]:
-    """A declaration whose docstring is only a title, with no full stop, heads its own keys."""
+    """The heading of each key: its base class's docstring, if that is a bare title."""
     found: dict[str, str] = {}
     for base in declaration.__mro__:
         title = vars(base).get("__doc__") or "."

@@ -14,13 +14,13 @@ from sandbox.systems.bodies.soft_body import SoftBody
 
 
 def anchor_moved(system: SoftBody, node: int, place: Array) -> list[Edit]:
-    """What keeps a node at a `place` in the world, if it is a network's anchor."""
+    """The edits that move an anchor to a world-space `place`. None for any other node."""
     is_anchor = isinstance(system.body, Network) and not system.model.moving[node]
     return [_shift(system, node, place)] if is_anchor else []
 
 
 def anchor_toggled(system: SoftBody, node: int) -> list[Edit]:
-    """A new anchor holds its node where it now is. Rules give way to numbers only if they must."""
+    """Anchor a node where it is, or free it. Only freeing turns a rule into node numbers."""
     body, keys = system.body, ("bodies", system.name)
     assert isinstance(body, Network)
     if not system.model.pinned[node]:
@@ -37,7 +37,7 @@ def anchor_toggled(system: SoftBody, node: int) -> list[Edit]:
 
 
 def export(system: SoftBody, path: Path) -> str:
-    """Write a network as it stands, and say what was done."""
+    """Write a network's current form, and return a message for the user."""
     body, form = system.body, form_of(system)
     assert isinstance(body, Network)
     if path.resolve() == body.file.path:

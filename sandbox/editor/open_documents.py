@@ -13,30 +13,30 @@ from sandbox.scene.edits import Replace
 from sandbox.scene.loading import bundled
 from sandbox.scene.merging import free_name
 
-_LOOK_INTERVAL = 0.2  # s
+_POLL_INTERVAL = 0.2  # s
 
 
 class OpenDocuments:
     def __init__(
-        self, player: Playback, preferences: Preferences, say: Callable[[str], None]
+        self, playback: Playback, preferences: Preferences, notify: Callable[[str], None]
     ) -> None:
-        self.documents: list[Document] = []
+        self.all: list[Document] = []
         self.recovery = Recovery()
-        self._player, self._preferences, self._say = player, preferences, say
-        self._next_look, self._has_warned = 0.0, False
+        self._playback, self._preferences, self._notify = playback, preferences, notify
+        self._next_poll, self._has_warned = 0.0, False
 
     @property
     def edited(self) -> list[Document]:
-        return [document for document in self.documents if document.is_edited]
+        return [document for document in self.all if document.is_edited]
 
     def show(self, document: Document) -> None:
-        self.documents = list(dict.fromkeys([*self.edited, *self._current(), document]))
-        self._player.open(document)
+        self.all = list(dict.fromkeys([*self.edited, *self._current(), document]))
+        self._playback.open(document)
         if document.path:
-            self._preferences.note_recent(document.path)
+            self._preferences.add_recent(document.path)
 
     def open(self, source: str | Path) -> None:
-        """A bundled name, or a file. Raises `SceneError`."""
+        """Open a bundled name or a file. Raises `SceneError`."""
         path = source.resolve() if isinstance(source, Path) else None
         same = (d for d in self.edited if d.path == path and (path or d.name == source))
         self.show(next(same, None) or Document.of(source))
@@ -46,62 +46,62 @@ class OpenDocuments:
             Document(additions.new_scene(), free_name("untitled", [d.name for d in self.edited]))
         )
 
-    def turn(self, pages: int) -> None:
+    def open_bundled(self, offset: int) -> None:
         """Open the next bundled scene, or the previous."""
         names = bundled()
-        now = self.documents[-1].name if self._player.progress < 1 else self._player.document.name
-        self.open(names[(names.index(now) + pages) % len(names) if now in names else 0])
+        current = self.all[-1].name if self._playback.progress < 1 else self._playback.document.name
+        self.open(names[(names.index(current) + offset) % len(names) if current in names else 0])
 
     def save(self, document: Document, path: Path) -> None:
-        """With all its edits, even if the screen is rewound. Raises `SandboxError`."""
+        """Save every edit, even while rewound. Raises `SandboxError`."""
         document.save(document.scene, path)
-        self._preferences.note_recent(path.resolve())
-        self._say(f"Saved {path.resolve()}")
+        self._preferences.add_recent(path.resolve())
+        self._notify(f"Saved {path.resolve()}")
 
-    def take_rival(self, document: Document, keep_mine: bool) -> None:
-        """Settle a file that changed under unsaved edits. The loser is one undo away."""
-        if rival := document.rival:
+    def resolve_conflict(self, document: Document, keep_mine: bool) -> None:
+        """Choose between unsaved edits and a changed file. Undo restores the other."""
+        if conflicting := document.conflicting:
             if keep_mine:
-                document.agree_with(rival)
-                document.undo.past.append(rival)
+                document.mark_saved(conflicting)
+                document.undo.past.append(conflicting)
             else:
-                document.rival, document.incoming = None, rival
-                self._player.submit(Replace(rival))
+                document.conflicting, document.incoming = None, conflicting
+                self._playback.submit(Replace(conflicting))
 
     def recover(self) -> None:
-        self.documents += (found := self.recovery.found)
+        self.all += (found := self.recovery.found)
         self.show(found[-1])
-        self.recovery.keep_now(self.documents)
+        self.recovery.save_now(self.all)
         if self.recovery.failure is None:
-            self.recovery.forget_found()
+            self.recovery.discard_found()
         self.recovery.found = []
 
-    def tend(self, is_busy: bool) -> None:
-        """Each frame: follow the file, and keep copies of unsaved work."""
-        if monotonic() < self._next_look:
+    def update(self, is_busy: bool) -> None:
+        """Reload a changed file and autosave. Call it each frame."""
+        if monotonic() < self._next_poll:
             return
-        self._next_look = monotonic() + _LOOK_INTERVAL
+        self._next_poll = monotonic() + _POLL_INTERVAL
         for document in self._current():
             if scene := document.poll():
-                self._player.submit(Replace(scene))
-                self._say(f"Reloaded {document.path}")
+                self._playback.submit(Replace(scene))
+                self._notify(f"Reloaded {document.path}")
         if not is_busy:
-            self.recovery.keep(self.documents)
+            self.recovery.save_in_background(self.all)
         self._report_failure()
 
     def close(self, discard: bool) -> None:
-        self._player.hand_over_waiting_edits()
-        self.documents = [] if discard else self.documents
-        self.recovery.keep_now(self.documents)
+        self._playback.flush_pending_edits()
+        self.all = [] if discard else self.all
+        self.recovery.save_now(self.all)
         self.recovery.close()
 
     def _current(self) -> list[Document]:
-        return [self._player.document] if self._player.world else []
+        return [self._playback.document] if self._playback.world else []
 
     def _report_failure(self) -> None:
-        """Once, until it has worked again."""
+        """Warn once, and again only after an autosave has succeeded."""
         failure = self.recovery.failure
         if failure is not None and not self._has_warned:
             cause = str(failure) or type(failure).__name__
-            self._say(f"Unsaved edits could not be recovered after a crash: {cause}")
+            self._notify(f"Unsaved edits could not be recovered after a crash: {cause}")
         self._has_warned = failure is not None

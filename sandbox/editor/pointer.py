@@ -1,4 +1,4 @@
-"""The pointer, as tools see it: a place on the screen, and what lies under it."""
+"""The pointer, as tools see it: a screen position, and what lies under it."""
 
 import math
 from collections.abc import Callable
@@ -15,8 +15,8 @@ from sandbox.scene.view import View
 from sandbox.world import World, instant_of
 
 
-class Lens:
-    """Between the scene and the screen, which is in the overlay's points from the top left."""
+class Viewport:
+    """Converts between world space and the screen, in UI points from the top left."""
 
     def __init__(self, view: View, size: tuple[float, float]) -> None:
         self.view, self.size = view, np.array(size)
@@ -25,23 +25,23 @@ class Lens:
         self._centre = self.size / 2 * (1 + view.lens_shift, 1)
 
     def project(self, points: ArrayLike) -> tuple[Array, Array]:
-        """Places, (n, 2), and how far ahead each is, (n,). Those behind the eye are far off."""
+        """Screen positions, (n, 2), and depths, (n,). Points behind the eye land far off screen."""
         local = (np.reshape(points, (-1, 3)) - self.eye) @ self.axes.T
-        ahead = local[:, 2]
-        away = np.broadcast_to(self._away(ahead), ahead.shape)[:, None]
-        places = local[:, :2] * (1, -1) * self.focal / np.maximum(away, 1e-9)
-        return np.where(away > 0, places + self._centre, 1e9), ahead
+        depth = local[:, 2]
+        divisor = np.broadcast_to(self._scale_distance(depth), depth.shape)[:, None]
+        screen_points = local[:, :2] * (1, -1) * self.focal / np.maximum(divisor, 1e-9)
+        return np.where(divisor > 0, screen_points + self._centre, 1e9), depth
 
-    def unproject(self, places: ArrayLike, ahead: float) -> Array:
-        offsets = (np.asarray(places) - self._centre) * (1, -1) / self.focal
+    def unproject(self, screen_points: ArrayLike, depth: float) -> Array:
+        offsets = (np.asarray(screen_points) - self._centre) * (1, -1) / self.focal
         points: Array = (
-            self.eye + offsets @ self.axes[:2] * self._away(ahead) + self.axes[2] * ahead
+            self.eye + offsets @ self.axes[:2] * self._scale_distance(depth) + self.axes[2] * depth
         )
         return points
 
-    def _away(self, ahead: Array | float) -> Array | float:
-        """The distance that sets the scale of what is `ahead`."""
-        return self.view.distance if self.view.is_orthographic else ahead
+    def _scale_distance(self, depth: Array | float) -> Array | float:
+        """The perspective divisor at a depth."""
+        return self.view.distance if self.view.is_orthographic else depth
 
 
 class Pick(NamedTuple):
@@ -52,28 +52,34 @@ class Pick(NamedTuple):
 
 @dataclass
 class Pointer:
-    lens: Lens
+    viewport: Viewport
     at: Array
-    before: Array  # Where it was a frame ago.
+    before: Array  # `at` in the previous frame
     elapsed: float  # s since then
-    depth_at: Callable[[float, float], float]  # The pipeline's.
+    depth_at: Callable[[float, float], float]  # `Pipeline.depth_at`
 
     @cached_property
-    def _solid(self) -> float:
-        return self.depth_at(*self.at / self.lens.size)
+    def _surface_depth(self) -> float:
+        return self.depth_at(*self.at / self.viewport.size)
 
     @property
     def in_air(self) -> Vec:
-        """As far off as what the camera aims at, or on a solid that is nearer."""
+        """The point under the pointer at the camera target's depth, or on a nearer surface."""
         return Vec.of(
-            self.lens.unproject(self.at, min(0.99 * self._solid, self.lens.view.distance))
+            self.viewport.unproject(
+                self.at, min(0.99 * self._surface_depth, self.viewport.view.distance)
+            )
         )
 
     @property
-    def on_solid(self) -> Vec:
-        """On what it points at, unless that is far away."""
-        is_near = self._solid < 2 * self.lens.view.distance
-        return Vec.of(self.lens.unproject(self.at, 0.995 * self._solid)) if is_near else self.in_air
+    def on_surface(self) -> Vec:
+        """The point on the surface under the pointer, or `in_air` if that is far away."""
+        is_near = self._surface_depth < 2 * self.viewport.view.distance
+        return (
+            Vec.of(self.viewport.unproject(self.at, 0.995 * self._surface_depth))
+            if is_near
+            else self.in_air
+        )
 
     def node(self, world: World, within: float = 18) -> Pick | None:
         bodies = instant_of(world).bodies
@@ -88,11 +94,13 @@ class Pointer:
     def _nearest(self, groups: dict[str, Array], within: float) -> Pick | None:
         found = []
         for name, points in groups.items():
-            places, ahead = self.lens.project(points)
-            off = np.linalg.norm(places - self.at, axis=1)
-            # Of several under the pointer, the one in front is meant.
+            screen_points, depth = self.viewport.project(points)
+            distance = np.linalg.norm(screen_points - self.at, axis=1)
+            # Prefer the front one of several under the pointer.
             score = np.where(
-                off < within, off / within + 12 * ahead / self.lens.view.distance, np.inf
+                distance < within,
+                distance / within + 12 * depth / self.viewport.view.distance,
+                np.inf,
             )
             if len(score) and score[best := int(score.argmin())] < np.inf:
                 found.append((score[best], Pick(name, best, points[best])))

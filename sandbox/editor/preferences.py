@@ -12,7 +12,7 @@ from sandbox.errors import SandboxError
 from sandbox.files.access import replacing
 
 HOME_VARIABLE = "PARTICLE_SANDBOX_HOME"
-_MOST_RECENT = 10
+_MAX_RECENT = 10
 
 
 def user_folder(purpose: str) -> Path:
@@ -39,12 +39,12 @@ class Preferences(BaseModel):
             return cls()
 
     def store(self) -> None:
-        """Where nothing can be written, they last until the window closes."""
+        """A failure to write is ignored: the preferences then last until the window closes."""
         with suppress(OSError, SandboxError):
             user_folder("config").mkdir(parents=True, exist_ok=True)
             with replacing(user_folder("config") / "settings.json") as draft:
                 draft.write_text(self.model_dump_json(indent=2), encoding="utf-8")
 
-    def note_recent(self, path: Path) -> None:
-        self.recent = list(dict.fromkeys([str(path), *self.recent]))[:_MOST_RECENT]
+    def add_recent(self, path: Path) -> None:
+        self.recent = list(dict.fromkeys([str(path), *self.recent]))[:_MAX_RECENT]
         self.store()

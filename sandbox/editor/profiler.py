@@ -1,4 +1,4 @@
-"""Where the time goes, averaged so that it can be read."""
+"""Frame and step timings, averaged to be readable."""
 
 from dataclasses import dataclass
 
@@ -19,19 +19,19 @@ class _Totals:
 class Profiler:
     def __init__(self) -> None:
         self.fps = self.draw_ms = self.step_ms = 0.0
-        self.pace = 1.0  # The share of the speed asked for that is reached.
+        self.pace = 1.0  # The fraction of the requested speed that is achieved.
         self._totals = _Totals()
         self._was_slow = False
         self.last_frame: dict[str, float] = {}  # s, by part
 
-    def note_steps(self, steps: int, seconds: float, wanted: float, simulated: float) -> None:
+    def record_steps(self, steps: int, seconds: float, wanted: float, simulated: float) -> None:
         totals = self._totals
         totals.steps += steps
         totals.stepping += seconds
         totals.wanted += wanted
         totals.simulated += simulated
 
-    def note_frame(self, seconds: float, stepping: float, drawing: float, overlay: float) -> None:
+    def record_frame(self, seconds: float, stepping: float, drawing: float, overlay: float) -> None:
         self.last_frame = {"step": stepping, "draw": drawing, "overlay": overlay}
         totals = self._totals
         totals.frames += 1
@@ -43,7 +43,7 @@ class Profiler:
         if totals.steps:
             self.step_ms = 1000 * totals.stepping / totals.steps
         pace = totals.simulated / totals.wanted if totals.wanted else 1.0
-        # One hitch is not a heavy scene.
+        # Ignore a single hitch.
         self.pace, self._was_slow = pace if self._was_slow else 1.0, pace < 0.9
         self._totals = _Totals()
 

@@ -1,7 +1,7 @@
-"""Copies of unsaved scenes, for the launch after a crash.
+"""Autosaves, and their recovery after a crash.
 
 Each running window has a folder, and holds a lock on it. The system drops the lock however the
-process ends, so a folder that can be locked has been left behind.
+process ends, so a folder that can be locked belongs to a window that is gone.
 """
 
 import shutil
@@ -14,8 +14,8 @@ from threading import Event
 
 import filelock
 
-from sandbox.editor import copies
-from sandbox.editor.copies import Copy
+from sandbox.editor import autosave
+from sandbox.editor.autosave import Autosave
 from sandbox.editor.document import Document
 from sandbox.editor.preferences import user_folder
 from sandbox.errors import SandboxError
@@ -24,52 +24,54 @@ from sandbox.errors import SandboxError
 class Recovery:
     def __init__(self) -> None:
         self._root = user_folder("state") / "recovery"
-        self._own = self._root / uuid.uuid4().hex
+        self._folder = self._root / uuid.uuid4().hex
         self._locks: dict[Path, filelock.BaseFileLock] = {}
-        self._writer, self._awaited = ThreadPoolExecutor(1, "autosave"), Event()
+        self._writer, self._is_awaited = ThreadPoolExecutor(1, "autosave"), Event()
         self._job: Future[None] | None = None
-        # Each document's file, and what is in it. While there is a job, only the job uses this.
-        self._kept: dict[Document, tuple[Path, Copy | None]] = {}
-        self.failure: BaseException | None = None  # Of the latest attempt that has ended.
+        # Each document's autosave file and its contents. A running job has sole access.
+        self._written: dict[Document, tuple[Path, Autosave | None]] = {}
+        self.failure: BaseException | None = None  # From the last finished autosave.
         self.found: list[Document] = []
         self.problems: list[str] = []
         with suppress(OSError):
             for folder in sorted(self._root.glob("*/"), key=lambda folder: folder.stat().st_mtime):
                 if self._lock(folder):
-                    self._search(folder)
+                    self._read_folder(folder)
 
-    def keep(self, documents: Sequence[Document]) -> None:
-        """Start to bring the copies up to date, unless that is under way. It never raises."""
+    def save_in_background(self, documents: Sequence[Document]) -> None:
+        """Start updating the autosaves, unless an update is running. Never raises."""
         if self._job and not self._job.done():
             return
-        self._finish()
+        self._wait()
         try:
-            wanted = {document: Copy.of(document) for document in documents if document.is_edited}
-            is_current = wanted.keys() == self._kept.keys() and all(
-                copy.is_as(self._kept[document][1]) for document, copy in wanted.items()
+            wanted = {
+                document: Autosave.of(document) for document in documents if document.is_edited
+            }
+            is_current = wanted.keys() == self._written.keys() and all(
+                save.is_same_as(self._written[document][1]) for document, save in wanted.items()
             )
             if is_current:
                 self.failure = None
             else:
-                self._lock(self._own)
+                self._lock(self._folder)
                 self._job = self._writer.submit(self._write, wanted)
-        except Exception as error:  # A copy is never worth the work that it is a copy of.
+        except Exception as error:  # A failed autosave must not crash the editor.
             self.failure = error
 
-    def keep_now(self, documents: Sequence[Document]) -> None:
-        """Bring the copies up to date, and wait for that."""
-        self._finish()
-        self.keep(documents)
-        self._finish()
+    def save_now(self, documents: Sequence[Document]) -> None:
+        """Update the autosaves, and wait until they are written."""
+        self._wait()
+        self.save_in_background(documents)
+        self._wait()
 
-    def forget_found(self) -> None:
-        """Once they have been taken back, or refused."""
+    def discard_found(self) -> None:
+        """Delete the autosaves of earlier windows, once recovered or declined."""
         self.found = []
-        for folder in [folder for folder in self._locks if folder != self._own]:
+        for folder in [folder for folder in self._locks if folder != self._folder]:
             self._remove(folder)
 
     def close(self) -> None:
-        self._finish()
+        self._wait()
         self._writer.shutdown()
         for folder in list(self._locks):
             if not any(folder.glob("*.json")):
@@ -77,42 +79,42 @@ class Recovery:
             else:
                 self._locks.pop(folder).release()
 
-    def _finish(self) -> None:
+    def _wait(self) -> None:
         if self._job:
-            self._awaited.set()
+            self._is_awaited.set()
             self.failure, self._job = self._job.exception(), None
-            self._awaited.clear()
+            self._is_awaited.clear()
 
-    def _write(self, wanted: dict[Document, Copy]) -> None:
-        """One that fails does not hold up the others, and is left to be tried again."""
+    def _write(self, wanted: dict[Document, Autosave]) -> None:
+        """A document that fails does not stop the others, and is retried next time."""
         failures = []
-        for document in {**self._kept, **wanted}:
-            new = self._own / f"{uuid.uuid4().hex}.toml"
-            file, before = self._kept.setdefault(document, (new, None))
+        for document in {**self._written, **wanted}:
+            new = self._folder / f"{uuid.uuid4().hex}.toml"
+            file, before = self._written.setdefault(document, (new, None))
             try:
-                if (copy := wanted.get(document)) is None:
-                    copies.delete(file)
-                    del self._kept[document]
-                elif not copy.is_as(before):
-                    self._kept[document] = file, None
-                    copies.write(copy, file, before, self._awaited)
-                    self._kept[document] = file, copy
+                if (save := wanted.get(document)) is None:
+                    autosave.delete(file)
+                    del self._written[document]
+                elif not save.is_same_as(before):
+                    self._written[document] = file, None
+                    autosave.write(save, file, before, self._is_awaited)
+                    self._written[document] = file, save
             except Exception as error:
                 failures.append(error)
         if failures:
             raise failures[0]
 
-    def _search(self, folder: Path) -> None:
-        for note in sorted(folder.glob("*.json")):
+    def _read_folder(self, folder: Path) -> None:
+        for metadata_file in sorted(folder.glob("*.json")):
             try:
-                self.found.append(copies.read(note.with_suffix(".toml")))
+                self.found.append(autosave.read(metadata_file.with_suffix(".toml")))
             except (SandboxError, OSError, ValueError, TypeError) as error:
-                aside = self._root.parent / f"unreadable-{note.stem}.toml"
+                moved_to = self._root.parent / f"unreadable-{metadata_file.stem}.toml"
                 with suppress(OSError):
-                    note.with_suffix(".toml").replace(aside)
-                    note.unlink()
+                    metadata_file.with_suffix(".toml").replace(moved_to)
+                    metadata_file.unlink()
                 self.problems.append(
-                    f"Unsaved work cannot be opened, and is now in {aside}\n{error}"
+                    f"Unsaved work cannot be opened, and is now in {moved_to}\n{error}"
                 )
 
     def _lock(self, folder: Path) -> bool:

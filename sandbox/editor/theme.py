@@ -1,4 +1,4 @@
-"""The overlay's font, icons, colours and measures."""
+"""The overlay's font, icons, colours and sizes."""
 
 from imgui_bundle import imgui
 
@@ -85,7 +85,7 @@ def begin_panel(
     pivot: tuple[float, float] = (0, 0),
     takes_input: bool = True,
 ) -> None:
-    """A window that stays put. A side of 0 fits what is in it."""
+    """Begin a fixed window. A side of 0 fits its contents."""
     imgui.set_next_window_pos(place, pivot=pivot)
     imgui.set_next_window_size(size)
     imgui.begin(name, flags=_FIXED | imgui.WindowFlags_.no_inputs.value * (not takes_input))
@@ -94,7 +94,7 @@ def begin_panel(
 def flat_button(
     label: str, tip: str = "", is_on: bool = False, size: tuple[float, float] = (0, 0)
 ) -> bool:
-    """One that has no face until it is pointed at, or is on."""
+    """A button with no background unless it is hovered or on."""
     imgui.push_style_color(
         imgui.Col_.button.value, imgui.ImVec4(ACCENT.x, ACCENT.y, ACCENT.z, 0.3 * is_on)
     )

@@ -25,7 +25,7 @@ class BackgroundExport(Generic[T]):
     """Once it `is_done` it has an `outcome`, or an `error`, or was cancelled and has neither."""
 
     def __init__(self, work: Callable[[Job, Progress], T], job: Job) -> None:
-        self.work, self.job, self.stage, self.share = work, job, "Starting", 0.0
+        self.work, self.job, self.stage, self.fraction = work, job, "Starting", 0.0
         self.outcome: T | None = None
         self.error, self.is_done = "", False
         self._process = start_module(__name__)
@@ -50,11 +50,11 @@ class BackgroundExport(Generic[T]):
 
     def _listen(self) -> None:
         assert self._process.stdout
-        news: dict[str, Any] = {}
+        update: dict[str, Any] = {}
         with suppress(OSError, EOFError, pickle.UnpicklingError), self._process:
-            while "error" not in news:
-                vars(self).update(news := pickle.load(self._process.stdout))
-        if "error" not in news:
+            while "error" not in update:
+                vars(self).update(update := pickle.load(self._process.stdout))
+        if "error" not in update:
             self.error = f"{self.job.output}: the export ended with status {self._process.wait()}"
         self.is_done = True
 
@@ -75,14 +75,14 @@ def _serve() -> None:
     stop = threading.Event()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
 
-    def tell(**news: object) -> None:
+    def send(**update: object) -> None:
         with suppress(OSError):  # The window may have closed.
-            answers.write(pickle.dumps(news))
+            answers.write(pickle.dumps(update))
 
-    def progress(stage: str, share: float) -> None:
+    def progress(stage: str, fraction: float) -> None:
         if stop.is_set():
             raise KeyboardInterrupt
-        tell(stage=stage, share=share)
+        send(stage=stage, fraction=fraction)
 
     def listen() -> None:
         if requests.read(1):
@@ -93,13 +93,13 @@ def _serve() -> None:
             custom.force(pickle.loads(packed))
         work, job = pickle.load(requests)
         threading.Thread(target=listen).start()
-        tell(outcome=work(job, progress), error="")
+        send(outcome=work(job, progress), error="")
     except KeyboardInterrupt:
-        tell(error="")
+        send(error="")
     except (SandboxError, MachineError) as error:
-        tell(error=str(error))
+        send(error=str(error))
     except Exception as error:
-        tell(error=f"The export failed with {error!r}")
+        send(error=f"The export failed with {error!r}")
     os._exit(0)  # The thread that reads would hold up a proper exit.
 
 

@@ -17,7 +17,7 @@ from sandbox.export.job import Job
 from sandbox.export.pictures import FORMATS, png, sheet
 from sandbox.export.pictures.clip import Clip
 from sandbox.export.progress import Progress, counted, unreported
-from sandbox.export.spool import FrameSpool, reeled
+from sandbox.export.spool import FrameSpool, spooled
 from sandbox.render.offscreen import darkroom
 from sandbox.scene.document import Scene
 from sandbox.scene.view import View
@@ -55,7 +55,7 @@ class _Crew:
         with ExitStack() as stack:
             frames: Iterator[Array] = stack.enter_context(closing(self._frames()))
             if job.loop:
-                frames = _from_a_calm_seam(stack.enter_context(reeled(frames, job.output)))
+                frames = _from_a_calm_seam(stack.enter_context(spooled(frames, job.output)))
             clip = Clip(frames, timing.length, float(timing.fps), self._size, job.transparent)
             if job.sheet:
                 written = sheet.write(job.output, clip, job.sheet, job.loop)
@@ -144,9 +144,9 @@ def _premultiplied(frame: Array) -> Array:
     return values
 
 
-def _from_a_calm_seam(reel: FrameSpool) -> Iterator[Array]:
+def _from_a_calm_seam(spool: FrameSpool) -> Iterator[Array]:
     """A loop can begin anywhere. It goes back, away from any dissolve, to a usual change."""
-    frames = map(_premultiplied, chain([reel[len(reel) - 1]], reel))
+    frames = map(_premultiplied, chain([spool[len(spool) - 1]], spool))
     changes = np.array([abs(after - before).mean() for before, after in pairwise(frames)])
-    first = next(-back for back in range(len(reel)) if changes[-back] <= np.median(changes))
-    return (reel[(first + number) % len(reel)] for number in range(len(reel)))
+    first = next(-back for back in range(len(spool)) if changes[-back] <= np.median(changes))
+    return (spool[(first + number) % len(spool)] for number in range(len(spool)))

@@ -33,7 +33,7 @@ class FrameSpool:
 
 
 @contextmanager
-def reeled(frames: Iterable[Array], beside: Path) -> Iterator[FrameSpool]:
+def spooled(frames: Iterable[Array], beside: Path) -> Iterator[FrameSpool]:
     """Beside the export, as the folder for temporary files is often in memory."""
     with writing_to(beside), tempfile.TemporaryFile(dir=beside.parent) as file:
         yield FrameSpool(file, frames)

@@ -1,15 +1,15 @@
-"""Gathering what is played into runs."""
+"""Records what is played, as runs."""
 
 from sandbox.history.rewind import RewindHistory
-from sandbox.history.run import CameraTrack, Key, Run, Take
+from sandbox.history.run import CameraPath, CameraSample, Run, Take
 
 
 class Recorder:
     def __init__(self) -> None:
-        self._camera = CameraTrack()
-        self._timeline: RewindHistory | None = None
+        self._camera = CameraPath()
+        self._history: RewindHistory | None = None
         self._takes: list[Take] = []
-        self._start: float | None = None  # Of the take that is being recorded.
+        self._start: float | None = None  # Simulated start of the take being recorded, s.
 
     @property
     def is_recording(self) -> bool:
@@ -17,45 +17,45 @@ class Recorder:
 
     @property
     def seconds(self) -> float:
-        """Of the recording so far."""
+        """The length of the recording so far."""
         return self._recording().seconds
 
-    def follow(self, timeline: RewindHistory) -> None:
-        """A new world has begun. A recording goes on into it."""
+    def attach(self, history: RewindHistory) -> None:
+        """Switch to a new world's history. A recording continues in a new take."""
         if self.is_recording:
             self._takes, self._start = list(self._recording().takes), 0.0
-        self._timeline, self._camera = timeline, CameraTrack()
+        self._history, self._camera = history, CameraPath()
 
-    def played(self, since: float, key: Key) -> None:
-        """A recording that is rewound to before its start begins again from there."""
-        self._camera.note(since, key)
-        if self._start is not None and key.time < self._start:
+    def record_view(self, since: float, sample: CameraSample) -> None:
+        """Record the camera. Rewinding to before a recording's start moves the start there."""
+        self._camera.record(since, sample)
+        if self._start is not None and sample.time < self._start:
             self._start = max(since, 0.0)
 
     def whole(self) -> Run:
-        """All of this world's run, even if the screen is rewound."""
-        assert self._timeline
-        return Run((self._take(0.0, self._timeline.end_time),))
+        """This world's whole run, even while rewound."""
+        assert self._history
+        return Run((self._take(0.0, self._history.end_time),))
 
     def so_far(self) -> float:
-        """Seconds of play, in the whole run, to the moment that is on the screen."""
-        assert self._timeline
-        return self._take(0.0, self._timeline.world.time).seconds
+        """Seconds of play from the start of the run to the time on screen."""
+        assert self._history
+        return self._take(0.0, self._history.world.time).seconds
 
     def start(self) -> None:
-        assert self._timeline
-        self._takes, self._start = [], self._timeline.world.time
+        assert self._history
+        self._takes, self._start = [], self._history.world.time
 
     def stop(self) -> Run:
         run, self._start = self._recording(), None
         return run
 
     def _recording(self) -> Run:
-        assert self._timeline and self._start is not None  # noqa: PT018
-        take = self._take(self._start, self._timeline.world.time)
+        assert self._history and self._start is not None  # noqa: PT018
+        take = self._take(self._start, self._history.world.time)
         return Run((*self._takes, *[take] * (take.end > take.start)))
 
     def _take(self, start: float, end: float) -> Take:
-        assert self._timeline
-        timeline = self._timeline
-        return Take(timeline.first_scene, timeline.log, self._camera.keys(end), start, end)
+        assert self._history
+        history = self._history
+        return Take(history.first_scene, history.log, self._camera.samples_until(end), start, end)

@@ -1,4 +1,4 @@
-"""Rewinding. Any past step is a snapshot, and the logged changes and steps that followed it."""
+"""Rewinding: restore the nearest snapshot, then replay the logged changes and the steps."""
 
 import math
 from bisect import bisect_right
@@ -11,13 +11,13 @@ from sandbox.world import Snapshot, World, bytes_of
 from sandbox.world.actions import Action, LetGo
 
 BUDGET = 512 * 2**20  # bytes
-_PROMISED, _KEPT = 60.0, 120.0  # s of play
-# Snapshots are spaced by the work of stepping between them, which is what a seek has to repeat.
-_CLOSEST, _FURTHEST = 0.025, 3.0  # s of work
+_MIN_SPAN, _MAX_SPAN = 60.0, 120.0  # s of play
+# Checkpoints are spaced by stepping time ("work"), which is what a seek has to repeat.
+_MIN_GAP, _MAX_GAP = 0.025, 3.0  # s of work
 _WORK_PER_COPY = 40  # Stepping takes at least this many times as long as taking snapshots.
 
 
-class _Mark(NamedTuple):
+class _Checkpoint(NamedTuple):
     snapshot: Snapshot
     work: float  # s spent stepping before it
     size: int  # bytes
@@ -30,39 +30,41 @@ class RewindHistory:
         self.world, self.budget = world, budget
         self.scene, self.end, self.end_time = world.scene, world.steps, world.time  # The latest.
         self.first_scene, self.log = world.scene, world.log
-        self._marks: list[_Mark] = []
-        self._work = self._due = 0.0
-        self._mark()
+        self._checkpoints: list[_Checkpoint] = []
+        self._work = self._next_checkpoint_at = 0.0
+        self._add_checkpoint()
 
     @property
     def start(self) -> int:
         """The earliest step that can be reached."""
-        return self._marks[0].snapshot.clock.steps if self._marks else self.end
+        return self._checkpoints[0].snapshot.clock.steps if self._checkpoints else self.end
 
     @property
     def start_time(self) -> float:
-        return self._marks[0].snapshot.clock.time if self._marks else self.end_time
+        return self._checkpoints[0].snapshot.clock.time if self._checkpoints else self.end_time
 
     @property
     def size(self) -> int:
-        return sum(mark.size for mark in self._marks)
+        return sum(checkpoint.size for checkpoint in self._checkpoints)
 
     @property
     def is_rewound(self) -> bool:
         return self.world.steps < self.end
 
     def changed_steps(self) -> list[int]:
-        """Those at which something was done, from `start` on."""
+        """The steps at which changes were applied, from `start` on."""
         first = bisect_right(self.log, self.start - 1, key=lambda entry: entry.step)
         return [entry.step for entry in self.log[first:]]
 
     def apply(self, change: Edit | Action) -> None:
-        """A change in the past starts a new future."""
+        """Applying a change while rewound discards everything after it."""
         world = self.world
         if self.is_rewound:
-            world.apply(LetGo())  # The stroke that was being replayed will now never end.
-            del self._marks[self._marks_until(world.steps) :]
-            self._work = self._due = self._marks[-1].work + _CLOSEST if self._marks else 0.0
+            world.apply(LetGo())  # The logged end of any drag in progress is being discarded.
+            del self._checkpoints[self._checkpoints_until(world.steps) :]
+            self._work = self._next_checkpoint_at = (
+                self._checkpoints[-1].work + _MIN_GAP if self._checkpoints else 0.0
+            )
             self._end_here()
         world.apply(change)
         self._end_here()
@@ -82,15 +84,15 @@ class RewindHistory:
             return
         self._end_here()
         self._work += seconds
-        if self._work >= self._due:
-            self._mark()
+        if self._work >= self._next_checkpoint_at:
+            self._add_checkpoint()
 
-    def seek(self, step: int, patience: float = math.inf) -> bool:
-        """Go toward a step for up to `patience` seconds, and say whether it was reached."""
+    def seek(self, step: int, timeout: float = math.inf) -> bool:
+        """Seek to a step for up to `timeout` seconds. Returns whether it was reached."""
         world, step = self.world, min(max(step, self.start), self.end)
-        deadline = perf_counter() + patience
-        if self._marks:
-            nearest = self._marks[self._marks_until(step) - 1].snapshot
+        deadline = perf_counter() + timeout
+        if self._checkpoints:
+            nearest = self._checkpoints[self._checkpoints_until(step) - 1].snapshot
             if not nearest.clock.steps <= world.steps <= step:
                 world.restore(nearest)
                 self._replay()
@@ -103,29 +105,47 @@ class RewindHistory:
         while len(world.log) < len(log) and log[len(world.log)].step == world.steps:
             world.apply(log[len(world.log)].change)
 
-    def _marks_until(self, step: int) -> int:
-        return bisect_right(self._marks, step, key=lambda mark: mark.snapshot.clock.steps)
+    def _checkpoints_until(self, step: int) -> int:
+        return bisect_right(
+            self._checkpoints, step, key=lambda checkpoint: checkpoint.snapshot.clock.steps
+        )
 
-    def _mark(self) -> None:
+    def _add_checkpoint(self) -> None:
         began, size = perf_counter(), bytes_of(self.world)
-        if size > self.budget / 2 and self._marks and self._work - self._marks[-1].work < _FURTHEST:
-            self._due = self._marks[-1].work + _FURTHEST  # There is room for only one.
+        if (
+            size > self.budget / 2
+            and self._checkpoints
+            and self._work - self._checkpoints[-1].work < _MAX_GAP
+        ):
+            self._next_checkpoint_at = (
+                self._checkpoints[-1].work + _MAX_GAP
+            )  # There is room for only one.
             return
         self._make_room(size)
         if size <= self.budget:
-            self._marks.append(_Mark(self.world.snapshot(), self._work, size))
-        self._due = self._work + max(_CLOSEST, _WORK_PER_COPY * (perf_counter() - began))
+            self._checkpoints.append(_Checkpoint(self.world.snapshot(), self._work, size))
+        self._next_checkpoint_at = self._work + max(
+            _MIN_GAP, _WORK_PER_COPY * (perf_counter() - began)
+        )
 
     def _make_room(self, size: int) -> None:
-        marks, speed = self._marks, self.scene.simulation.speed
-        while marks:
-            # How far back it would still go without the oldest.
-            reach = (self.end_time - marks[1].snapshot.clock.time) / speed if marks[1:] else 0.0
-            if reach < _KEPT and self.size + size <= self.budget:
+        """Thin out the closest checkpoints, or drop the oldest, until `size` bytes fit."""
+        checkpoints, speed = self._checkpoints, self.scene.simulation.speed
+        while checkpoints:
+            # The seconds of play that would remain without the oldest checkpoint.
+            span = (
+                (self.end_time - checkpoints[1].snapshot.clock.time) / speed
+                if checkpoints[1:]
+                else 0.0
+            )
+            if span < _MAX_SPAN and self.size + size <= self.budget:
                 return
-            gaps = [b - a for a, b in pairwise([*(mark.work for mark in marks), self._work])]
+            gaps = [
+                b - a
+                for a, b in pairwise([*(checkpoint.work for checkpoint in checkpoints), self._work])
+            ]
             joined = [a + b for a, b in pairwise(gaps)]
-            if reach >= _PROMISED or min(joined, default=math.inf) > _FURTHEST:
-                del marks[0]
+            if span >= _MIN_SPAN or min(joined, default=math.inf) > _MAX_GAP:
+                del checkpoints[0]
             else:
-                del marks[1 + joined.index(min(joined))]
+                del checkpoints[1 + joined.index(min(joined))]

@@ -1,4 +1,4 @@
-"""A run as it was played: enough to step it and film it again."""
+"""A recorded run: enough to simulate and render it again."""
 
 from bisect import bisect_right
 from collections import deque
@@ -21,21 +21,21 @@ from sandbox.world.actions import Action
 SUFFIX = ".run"
 
 
-class Key(NamedTuple):
-    """How a moment was seen."""
+class CameraSample(NamedTuple):
+    """The view and the playback speed at one time."""
 
     time: float  # Simulated seconds.
     view: View
-    pace: float  # Simulated seconds in one of play, since the key before.
+    pace: float  # Simulated seconds per second of play, since the previous sample.
 
 
 @dataclass(frozen=True)
 class Take:
-    """One world, from its first scene. Starting again, or opening another scene, begins another."""
+    """The part of a run played in one world. A reset or another scene begins a new take."""
 
     scene: Scene
     log: tuple[Entry, ...]
-    camera: tuple[Key, ...]  # In order of time.
+    camera: tuple[CameraSample, ...]  # In order of time.
     start: float  # Simulated seconds.
     end: float
 
@@ -45,23 +45,23 @@ class Take:
         return float(self._knots[0][-1])
 
     def time_at(self, played: float) -> float:
-        """Simulated seconds, after so many of play. Past its end it goes on at its last pace."""
+        """The simulated time after `played` seconds. Past the end, the last pace continues."""
         plays, times, paces = self._knots
-        stretch = min(int(np.searchsorted(plays, played, "right")), len(paces)) - 1
-        return float(times[stretch] + (played - plays[stretch]) * paces[stretch])
+        segment = min(int(np.searchsorted(plays, played, "right")), len(paces)) - 1
+        return float(times[segment] + (played - plays[segment]) * paces[segment])
 
     @cached_property
     def _knots(self) -> tuple[Array, Array, Array]:
-        """Seconds of play and simulated ones, (n,), and the pace between each two, (n - 1,)."""
-        keys = [key for key in self.camera if key.time > self.start]
-        inner = [key.time for key in keys if key.time < self.end]
+        """Play times and simulated times, each (n,), and the pace between them, (n - 1,)."""
+        samples = [sample for sample in self.camera if sample.time > self.start]
+        inner = [sample.time for sample in samples if sample.time < self.end]
         last = self.camera[-1].pace if self.camera else self.scene.simulation.speed
-        paces = np.array([*(key.pace for key in keys), last][: len(inner) + 1])
+        paces = np.array([*(sample.pace for sample in samples), last][: len(inner) + 1])
         times = np.array([self.start, *inner, self.end])
         return np.concatenate([[0], np.cumsum(np.diff(times) / paces)]), times, paces
 
     def world(self) -> World:
-        """A new one, which makes the logged changes as it reaches their steps."""
+        """A new world that applies each logged change as it reaches that change's step."""
         world, waiting = World(self.scene), deque(self.log)
 
         def catch_up(_: float = 0.0) -> None:
@@ -90,7 +90,7 @@ class Run(NamedTuple):
         return sum(take.seconds for take in self.takes)
 
     def with_scenes(self, changed: Callable[[Scene], Scene]) -> "Run":
-        """Change each whole scene in it: those that takes begin with, and those that undo gave."""
+        """Transform every whole scene in the run: each take's first, and those of `Replace`."""
 
         def entry(step: int, change: Edit | Action) -> Entry:
             return Entry(
@@ -105,24 +105,26 @@ class Run(NamedTuple):
         )
 
 
-class CameraTrack:
-    """The view and the pace that each moment was last played at."""
+class CameraPath:
+    """The view and the pace at each simulated time, as it was last played."""
 
     def __init__(self) -> None:
-        self._keys: list[Key] = []
+        self._samples: list[CameraSample] = []
 
-    def note(self, since: float, key: Key) -> None:
-        """The stretch from `since` to the key was just played."""
-        keys = self._keys
-        first, last = (bisect_right(keys, time, key=itemgetter(0)) for time in (since, key.time))
+    def record(self, since: float, sample: CameraSample) -> None:
+        """Replace the samples from `since` to `sample.time`, which was just played."""
+        samples = self._samples
+        first, last = (
+            bisect_right(samples, time, key=itemgetter(0)) for time in (since, sample.time)
+        )
         if (
             first >= 2
-            and last == len(keys)
-            and keys[first - 1][1:] == keys[first - 2][1:] == key[1:]
+            and last == len(samples)
+            and samples[first - 1][1:] == samples[first - 2][1:] == sample[1:]
         ):
-            first -= 1  # While nothing changes, only the ends are needed.
-        if key.time > since:
-            keys[first:last] = [key]
+            first -= 1  # A still camera needs only its first and last samples.
+        if sample.time > since:
+            samples[first:last] = [sample]
 
-    def keys(self, end: float) -> tuple[Key, ...]:
-        return tuple(self._keys[: bisect_right(self._keys, end, key=itemgetter(0)) + 1])
+    def samples_until(self, end: float) -> tuple[CameraSample, ...]:
+        return tuple(self._samples[: bisect_right(self._samples, end, key=itemgetter(0)) + 1])

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 from sandbox import limits
 from sandbox.errors import SandboxError
 from sandbox.files.access import as_typed, read_text, replacing
-from sandbox.history.run import Key, Run, Take
+from sandbox.history.run import CameraSample, Run, Take
 from sandbox.scene import validation
 from sandbox.scene.document import ROOT, Origin, Scene
 from sandbox.scene.edits import Add, Edit, Move, Remove, Rename, Replace, Set
@@ -55,7 +55,7 @@ class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
 
 
-class _Key(_Strict):
+class _CameraSample(_Strict):
     time: _Place
     pace: Annotated[float, Field(ge=1e-12, le=1e4)]
     target: tuple[_Place, _Place, _Place]
@@ -77,7 +77,7 @@ class _Take(_Strict):
     end: _Seconds
     scene: dict[str, Any]
     log: list[_Entry]
-    camera: list[_Key]
+    camera: list[_CameraSample]
 
 
 class _File(_Strict):
@@ -86,7 +86,7 @@ class _File(_Strict):
 
 
 def save_run(run: Run, path: Path) -> None:
-    """Files that its scenes name are found from its folder."""
+    """Asset paths are written relative to the run's folder."""
     folder = path.resolve().parent
     takes = [
         {
@@ -96,14 +96,14 @@ def save_run(run: Run, path: Path) -> None:
             "log": list(_written_log(take, folder)),
             "camera": [
                 {"time": time, "pace": pace}
-                | {k: v for k, v in asdict(view).items() if k in _Key.model_fields}
+                | {k: v for k, v in asdict(view).items() if k in _CameraSample.model_fields}
                 for time, view, pace in take.camera
             ],
         }
         for take in run.takes
     ]
     text = json.dumps({"format": FORMAT, "takes": tree.plain(takes)}, ensure_ascii=False)
-    with replacing(path) as draft:  # A line for each change and each key, for people to read.
+    with replacing(path) as draft:  # One line per change and camera sample, for readability.
         draft.write_text(re.sub(r'(?=\{"(step|time)": )', "\n", text), encoding="utf-8")
 
 
@@ -148,7 +148,7 @@ def _written_log(take: Take, folder: Path) -> Iterator[dict[str, Any]]:
 
 
 def _is_portable(edit: Set | Add) -> bool:
-    """Whether its value is plain data, and names no file, whose path was from another folder."""
+    """Whether the value is JSON, and has no file path that would need rebasing."""
     try:
         return not re.search(r"\b(file|image)\b", edit.path + json.dumps(edit.value))
     except TypeError:
@@ -168,9 +168,10 @@ def _take(take: _Take, origin: Origin) -> Take:
         fastest = max(fastest, scene.simulation.step_rate)
     if take.end < take.start or take.end * fastest > limits.STEPS:
         raise SandboxError(f"a take must end after it starts, and within {limits.STEPS:,} steps")
-    keys = sorted(take.camera, key=lambda key: key.time)
+    samples = sorted(take.camera, key=lambda sample: sample.time)
     camera = tuple(
-        Key(key.time, View(**key.model_dump(exclude={"time", "pace"})), key.pace) for key in keys
+        CameraSample(sample.time, View(**sample.model_dump(exclude={"time", "pace"})), sample.pace)
+        for sample in samples
     )
     return Take(first, tuple(log), camera, take.start, take.end)
 

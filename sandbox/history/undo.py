@@ -4,31 +4,31 @@ from collections import deque
 
 from sandbox.scene.document import Scene
 
-_DEPTH = 500
+_MAX_DEPTH = 500
 
 
 class Undo:
     def __init__(self) -> None:
-        self.past: deque[Scene] = deque(maxlen=_DEPTH)
+        self.past: deque[Scene] = deque(maxlen=_MAX_DEPTH)
         self.future: list[Scene] = []
-        self._is_open = False
+        self._is_group_open = False
 
-    def note(self, before: Scene) -> None:
-        """An edit was made to `before`. All those until the next `seal` are undone as one."""
-        if not self._is_open:
+    def record(self, before: Scene) -> None:
+        """Record the scene before an edit. Edits until `end_group` are undone as one."""
+        if not self._is_group_open:
             self.past.append(before)
         self.future.clear()
-        self._is_open = True
+        self._is_group_open = True
 
-    def seal(self) -> None:
-        self._is_open = False
+    def end_group(self) -> None:
+        self._is_group_open = False
 
     def back(self, current: Scene) -> Scene:
-        self.seal()
+        self.end_group()
         self.future.append(current)
         return self.past.pop()
 
     def forward(self, current: Scene) -> Scene:
-        self.seal()
+        self.end_group()
         self.past.append(current)
         return self.future.pop()

@@ -19,8 +19,8 @@ class Driver:
         print(expression, file=self.process.stdin, flush=True)
         return json.loads(self.process.stdout.readline())
 
-    def wait_for(self, expression, patience=240):
-        deadline = time.monotonic() + patience
+    def wait_for(self, expression, timeout=240):
+        deadline = time.monotonic() + timeout
         while not self.ask(f"bool({expression})"):
             assert time.monotonic() < deadline, expression
 
@@ -47,7 +47,7 @@ class Driver:
         self.do("mouseup", button)
 
     def press(self, name, across=0.5):
-        self.wait_for(f"{name!r} in boxes", patience=30)
+        self.wait_for(f"{name!r} in boxes", timeout=30)
         self.move(*self.place(name, across))  # A new window takes a frame to find its size.
         self.click(*self.place(name, across))
 
@@ -57,17 +57,17 @@ class Driver:
         self.wait_for(f"frames > {self.ask('frames') + 6}")
         self.do("key", "Return")
 
-    def spot(self, point):
-        """Where the point that an expression gives is on the screen."""
-        return self.ask(f"loop.overlay._lens().project({point})[0][0]")
+    def to_screen(self, point):
+        """The screen position of the point that an expression gives."""
+        return self.ask(f"loop.overlay._viewport().project({point})[0][0]")
 
     def view(self):
-        return self.ask("vars(player.view)")
+        return self.ask("vars(playback.view)")
 
 
 @contextmanager
 def playing(display, *arguments, status=0, **variables):
-    command = [sys.executable, "-m", "tests.app.puppet", *arguments]
+    command = [sys.executable, "-m", "tests.app.instrumented", *arguments]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(
         command, env=desktop.environment(display, **variables), **pipes

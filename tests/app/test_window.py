@@ -13,12 +13,12 @@ from tests.export.scenes import frames_of
 def test_a_first_visit(display, home):
     (home / "pictures").mkdir(parents=True)
     with playing(display) as app:
-        assert app.ask("player.document.name, bench.tool") == ["fireworks", "launch"]
+        assert app.ask("player.document.name, editor.tool") == ["fireworks", "launch"]
         app.wait_for("(screen[90:660, 60:960].max(axis=2) > 200).sum() > 300")
         app.do("key", "space")
         app.click(300, 200)
         app.do("key", "period")
-        assert app.spot("world.emitters['rocket'].deaths.position[-1]") == pytest.approx(
+        assert app.to_screen("world.emitters['rocket'].deaths.position[-1]") == pytest.approx(
             [300, 200], abs=1
         )
         assert app.ask("loop.speaker.played") > 0
@@ -43,9 +43,9 @@ def test_a_first_visit(display, home):
         assert app.ask("world.scene.forces['air'].wind") == [-20, 0, 0]
         app.wait_for("np.median(world.emitters['spark'].velocity[:, 0]) < -5")
         app.do("key", "x")
-        assert app.ask("len(player.document.undo.past)") == 2
+        assert app.ask("len(playback.document.undo.past)") == 2
         app.do("key", "ctrl+z", "ctrl+z")
-        app.wait_for("not player.document.is_edited", patience=30)
+        app.wait_for("not playback.document.is_edited", timeout=30)
 
         app.do("key", "n")
         app.wait_for("player.document.name == 'flag'")
@@ -53,7 +53,7 @@ def test_a_first_visit(display, home):
         app.press("add smoke")
         app.wait_for("'plume' in world.emitters")
         app.do("key", "F12")
-        app.wait_for("'Saved' in bench.notice", patience=30)
+        app.wait_for("'Saved' in editor.notice", timeout=30)
         assert len(list((home / "pictures").glob("flag *.png"))) == 1
         assert app.ask("player.error") == ""
 
@@ -76,14 +76,14 @@ def test_build_an_effect_save_it_and_open_it_again(display, tmp_path):
         app.type("embers")
 
         # The gizmo's X arrow.
-        x, y = app.spot("bench.selected.position")
+        x, y = app.to_screen("bench.selected.position")
         app.drag((x + 50, y), (x + 150, y))
-        assert app.spot("bench.selected.position") == pytest.approx([x + 100, y], abs=2)
+        assert app.to_screen("bench.selected.position") == pytest.approx([x + 100, y], abs=2)
 
         app.do("key", "ctrl+s")
         app.type(str(file.with_suffix("")))
         built = app.ask("repr(world.scene)")
-        app.wait_for("not player.document.is_edited", patience=30)
+        app.wait_for("not playback.document.is_edited", timeout=30)
         embers = sandbox.load(file).emitters["embers"]
         assert (embers.rate, embers.speed[1], app.ask("bench.tool")) == (123, 60, "select")
 
@@ -96,7 +96,7 @@ def test_build_an_effect_save_it_and_open_it_again(display, tmp_path):
 
         app.wait_for("len(world.emitters['embers']) > 10")
         file.write_text(file.read_text().replace("rate = 123", "rate = 7"))
-        app.wait_for("world.scene.emitters['embers'].rate == 7", patience=30)
+        app.wait_for("world.scene.emitters['embers'].rate == 7", timeout=30)
         assert app.ask("len(world.emitters['embers'])") > 10
 
 
@@ -110,16 +110,18 @@ def test_place_a_cloth_grab_it_cut_it_and_rewind(display, tmp_path):
         app.wait_for("'cloth' in world.bodies")
         app.do("key", "7")
         for node in (0, 27):
-            app.click(*app.spot(f"world.bodies['cloth'].position[{node}]"))
+            app.click(*app.to_screen(f"world.bodies['cloth'].position[{node}]"))
         assert app.ask("world.scene.bodies['cloth'].pins") == [0, 27]
 
         app.do("key", "6")
-        app.move(*app.spot("world.bodies['cloth'].position[-1]"))
+        app.move(*app.to_screen("world.bodies['cloth'].position[-1]"))
         app.do("mousedown", 1)
         app.move(640, 300)
         app.do("key", "space")
         app.wait_for("world.time > 1")
-        assert app.spot("world.bodies['cloth'].position[-1]") == pytest.approx([640, 300], abs=2)
+        assert app.to_screen("world.bodies['cloth'].position[-1]") == pytest.approx(
+            [640, 300], abs=2
+        )
         app.do("key", "space")
         step, seen = app.ask("world.steps, bits(world)")
         app.do("key", "space")
@@ -127,7 +129,7 @@ def test_place_a_cloth_grab_it_cut_it_and_rewind(display, tmp_path):
 
         faces, (_, top) = (
             app.ask("len(world.bodies['cloth'].faces)"),
-            app.spot("world.bodies['cloth'].position[0]"),
+            app.to_screen("world.bodies['cloth'].position[0]"),
         )
         app.do("key", "8")
         app.drag((200, top + 25), (800, top + 25))
@@ -136,14 +138,14 @@ def test_place_a_cloth_grab_it_cut_it_and_rewind(display, tmp_path):
         app.do("key", "space")
         last = app.ask("bits(world)")
 
-        left, middle = app.place("##timeline", 0.01)
+        left, middle = app.place("##rewind", 0.01)
         app.click(left, middle)
         assert app.ask("world.steps") < step
         app.ask(f"player.seek({step})")
         app.wait_for(f"world.steps == {step}")
         assert app.ask("bits(world)") == seen
         app.drag((left, middle), (1279, middle))
-        app.wait_for("player.sought is None")
+        app.wait_for("player.seek_target is None")
         assert app.ask("bits(world)") == last
 
 
@@ -151,12 +153,12 @@ def test_work_survives_a_kill_and_closing_asks(display, home):
     with playing(display, "restitution", status=-signal.SIGKILL) as app:
         app.press("colliders.floor.restitution", 0.3)
         edited = app.ask("repr(world.scene)")
-        app.wait_for("list(bench.shelf.recovery._own.glob('*.json'))", patience=30)
+        app.wait_for("list(editor.documents.recovery._folder.glob('*.json'))", timeout=30)
         app.process.kill()
     with playing(display, "springs") as app:
         app.press("Recover")
         app.wait_for("player.document.name == 'restitution'")
-        assert app.ask("repr(world.scene), player.document.is_edited") == [edited, True]
+        assert app.ask("repr(world.scene), playback.document.is_edited") == [edited, True]
         app.ask("pygame.event.post(pygame.Event(pygame.WINDOWCLOSE))")
         app.press("Cancel")
         app.do("key", "ctrl+q")
@@ -175,17 +177,17 @@ def test_the_transport_and_resizing_with_no_sound_device(display):
         app.press("step")
         assert app.ask("world.steps, loop.speaker.played") == [paused_at + 2, 0]
         app.do("key", "r", "s")
-        assert app.ask("world.steps, player.time_scale") == [0, 0.2]
+        assert app.ask("world.steps, playback.time_scale") == [0, 0.2]
         app.press("pause")
         app.wait_for("world.time > 0.02")
         app.do(*desktop.THE_WINDOW, "windowsize", "%1", 801, 503)
-        app.wait_for("screen.shape == (503, 801, 3)", patience=30)
+        app.wait_for("screen.shape == (503, 801, 3)", timeout=30)
         assert app.ask("screen[2, -2].sum() > 0")
 
 
 def test_a_heavy_scene_slows_down_and_says_so(display):
     with playing(display, "box", "--set", "simulation.step_rate=100000") as app:
-        app.wait_for("player.meter.is_slow", patience=30)
+        app.wait_for("player.profiler.is_slow", timeout=30)
         app.click(*app.place("pause"))
         assert app.ask("player.paused")
 
@@ -215,17 +217,17 @@ def test_a_dense_screen_gets_a_larger_overlay():
 def test_recording_and_exporting_go_on_behind_the_window(display, home, tmp_path):
     (home / "videos").mkdir(parents=True)
     with playing(display, "campfire") as app:
-        app.ask("setattr(bench.exports.order, 'picture', (160, 90))")
+        app.ask("setattr(editor.exports.settings, 'picture', (160, 90))")
         app.do("key", "F9")
         app.drag((300, 400), (500, 380))
         app.do("key", "F9")
         app.do("key", "ctrl+e")
-        app.ask("vars(bench.exports.order).update(kind='GIF', seconds=0.2)")
+        app.ask("vars(editor.exports.settings).update(kind='GIF', seconds=0.2)")
         app.press("start export")
         app.type(str(tmp_path / "fire"))
         app.wait_for("bench.dialog is None")
         frames = app.ask("frames")
-        app.wait_for("not bench.exports.errands")
+        app.wait_for("not editor.exports.tasks")
         assert app.ask("frames") > frames + 5
         assert app.ask("player.error") == ""
     assert frames_of(tmp_path / "fire.gif").shape == (5, 90, 160, 4)

@@ -13,23 +13,23 @@ from tests.worlds import run
 
 def rewind():
     world, spent = sandbox.World(sandbox.load("fireworks")), np.zeros(2)
-    timeline = RewindHistory(world)
+    history = RewindHistory(world)
 
     def record(stepping):
         began = perf_counter()
-        timeline.stepped(stepping)
+        history.stepped(stepping)
         spent[:] += stepping, perf_counter() - began
 
     watch(world, record)
     run(world, 150)
-    kept = f"{timeline.end_time - timeline.start_time:.0f} s in {timeline.size / 2**20:.0f} MB"
+    kept = f"{history.end_time - history.start_time:.0f} s in {history.size / 2**20:.0f} MB"
     yield Result(
         "Recording `fireworks`", kept, 100 * spent[1] / spent[0], "% of the step", at_most=5
     )
     seeks = []
-    for step in np.random.default_rng(0).integers(timeline.start, timeline.end, 300):
+    for step in np.random.default_rng(0).integers(history.start, history.end, 300):
         began = perf_counter()
-        timeline.seek(step)
+        history.seek(step)
         seeks.append(1000 * (perf_counter() - began))
     yield Result(
         "The slowest of 300 seeks",

@@ -82,9 +82,9 @@ def _soak():
         while len(sizes) < 10:
             loop.frame()
             elapsed = time.monotonic() - began
-            if loop.player.world and changes < 2 * elapsed:
+            if loop.playback.world and changes < 2 * elapsed:
                 changes += 1
-                loop.player.submit(
+                loop.playback.submit(
                     Set("forces.air.wind[0]", changes % 3), Burst("rocket", changes % 2)
                 )
             if elapsed > 60 * (len(sizes) + 1):
@@ -98,10 +98,10 @@ def _stopwatch(seconds):
 
     report = {}
     with launched(Document.of("fireworks")) as loop:
-        while loop.player.world is None:
+        while loop.playback.world is None:
             loop.frame()
             report.setdefault("window", time.time())
-            loop.rest()
+            loop.limit_frame_rate()
         report["playing"] = time.time()
         if seconds:
             report |= _frame_rate(loop, seconds) | {"outside": _outside_opengl(loop)}
@@ -131,8 +131,8 @@ def _outside_opengl(loop):
         (type(loop.window), "show"),
     ):
         setattr(owner, name, lambda *_, **__: None)
-    update = loop.player.update
-    loop.player.update = lambda _, budget: update(1 / 60, budget)
+    update = loop.playback.update
+    loop.playback.update = lambda _, budget: update(1 / 60, budget)
     began = time.perf_counter()
     for _ in range(900):
         loop.frame()

@@ -8,39 +8,39 @@ import pytest
 from PIL import Image
 
 import sandbox
-from sandbox.editor import additions, copies, open_documents
+from sandbox.editor import additions, autosave, open_documents
 from sandbox.editor.document import Document
 from sandbox.editor.preferences import Preferences
 from sandbox.scene.edits import Add, Remove, Rename, Set
 from sandbox.scene.merging import merged
 from sandbox.scene.variation import varied
 from sandbox.world.actions import Burst
-from tests.editor.desk import bench_of, settle
+from tests.editor.headless import editor_of, run_frame
 from tests.worlds import bits, run, scene_of
 
 TEXT = "# Mine\n[emitters.a]\nrate = 100  # a second\nlifetime = 99\n"
 
 
 @pytest.fixture
-def mine(tmp_path, monkeypatch):
-    monkeypatch.setattr(open_documents, "_LOOK_INTERVAL", 0)
+def opened(tmp_path, monkeypatch):
+    monkeypatch.setattr(open_documents, "_POLL_INTERVAL", 0)
     (file := tmp_path / "mine.toml").write_text(TEXT)
-    return file, bench_of(file)
+    return file, editor_of(file)
 
 
-def do(bench, *changes):
-    bench.player.submit(*changes)
+def do(editor, *changes):
+    editor.playback.submit(*changes)
     for _ in range(4):
-        settle(bench)
+        run_frame(editor)
 
 
-def rate(bench):
-    return bench.world.scene.emitters["a"].rate
+def rate(editor):
+    return editor.world.scene.emitters["a"].rate
 
 
 def test_undo_and_redo_cover_every_edit():
-    bench = bench_of("fountain")
-    scenes = [bench.world.scene]
+    editor = editor_of("fountain")
+    scenes = [editor.world.scene]
     edits = (
         Set("seed", 1),
         Rename("emitters.spray", "jet"),
@@ -48,13 +48,13 @@ def test_undo_and_redo_cover_every_edit():
         Add("forces.v", {"type": "vortex"}),
     )
     for act in [
-        *(lambda e=e: bench.player.submit(e) for e in edits),
-        bench.surprise,
-        lambda: bench.toggle_solo(("forces", "v")),
+        *(lambda e=e: editor.playback.submit(e) for e in edits),
+        editor.surprise,
+        lambda: editor.toggle_solo(("forces", "v")),
     ]:
         act()
-        do(bench)
-        scenes.append(bench.world.scene)
+        do(editor)
+        scenes.append(editor.world.scene)
     assert len(set(scenes)) == 7
     assert [c.path for c in scenes[3].play.controls if "gravity" not in c.path] == [
         "emitters.jet.rate",
@@ -63,123 +63,123 @@ def test_undo_and_redo_cover_every_edit():
     ]
     for direction, expected in (("undo", scenes[-2::-1]), ("redo", scenes[1:])):
         for scene in [*expected, expected[-1]]:
-            do(bench, direction)
-            assert bench.world.scene == scene
+            do(editor, direction)
+            assert editor.world.scene == scene
 
 
-def test_edits_that_a_new_future_drops_are_one_undo_away(mine):
-    _, bench = mine
-    settle(bench, 0.2)
-    do(bench, Set("emitters.a.rate", 5))
-    bench.player.seek(3)
-    do(bench)
-    assert (rate(bench), bench.player.document.is_edited) == (100, True)
-    do(bench, Set("seed", 9))
-    do(bench, "undo")
-    assert (rate(bench), bench.world.scene.seed) == (5, 0)
+def test_edits_that_a_new_future_drops_are_one_undo_away(opened):
+    _, editor = opened
+    run_frame(editor, 0.2)
+    do(editor, Set("emitters.a.rate", 5))
+    editor.playback.seek(3)
+    do(editor)
+    assert (rate(editor), editor.playback.document.is_edited) == (100, True)
+    do(editor, Set("seed", 9))
+    do(editor, "undo")
+    assert (rate(editor), editor.world.scene.seed) == (5, 0)
 
 
-def test_a_changed_file_is_reloaded_and_a_broken_one_is_reported(mine):
-    file, bench = mine
-    settle(bench, 0.2)
-    alive = len(bench.world.emitters["a"])
+def test_a_changed_file_is_reloaded_and_a_broken_one_is_reported(opened):
+    file, editor = opened
+    run_frame(editor, 0.2)
+    alive = len(editor.world.emitters["a"])
     file.write_text("")  # Some editors empty it first.
-    settle(bench)
+    run_frame(editor)
     file.write_text(TEXT.replace("100", "7"))
-    do(bench)
-    assert (rate(bench), len(bench.world.emitters["a"]), bench.player.document.is_edited) == (
+    do(editor)
+    assert (rate(editor), len(editor.world.emitters["a"]), editor.playback.document.is_edited) == (
         7,
         alive,
         False,
     )
     file.write_text(TEXT.replace("100", "lots"))
-    do(bench)
-    assert "mine.toml:3" in bench.player.document.error
-    assert rate(bench) == 7
-    bench.save()
-    assert (bench.dialog, "lots" in file.read_text()) == ("save", True)
+    do(editor)
+    assert "mine.toml:3" in editor.playback.document.error
+    assert rate(editor) == 7
+    editor.save()
+    assert (editor.dialog, "lots" in file.read_text()) == ("save", True)
 
 
 @pytest.mark.parametrize(("keep_mine", "winner", "loser"), [(True, 1, 2), (False, 2, 1)])
-def test_unsaved_edits_are_never_silently_replaced(mine, keep_mine, winner, loser):
-    file, bench = mine
-    do(bench, Set("emitters.a.rate", 1))
+def test_unsaved_edits_are_never_silently_replaced(opened, keep_mine, winner, loser):
+    file, editor = opened
+    do(editor, Set("emitters.a.rate", 1))
     file.write_text(TEXT.replace("100", "2"))
-    do(bench)
-    assert (rate(bench), bool(bench.player.document.rival)) == (1, True)
-    bench.shelf.take_rival(bench.player.document, keep_mine)
-    do(bench)
-    assert rate(bench) == winner
-    do(bench, "undo")
-    assert rate(bench) == loser
+    do(editor)
+    assert (rate(editor), bool(editor.playback.document.conflicting)) == (1, True)
+    editor.documents.resolve_conflict(editor.playback.document, keep_mine)
+    do(editor)
+    assert rate(editor) == winner
+    do(editor, "undo")
+    assert rate(editor) == loser
 
 
-def test_saving_keeps_the_newest_comments_and_edits_outlive_a_change_of_scene(mine):
-    file, bench = mine
-    do(bench, Set("emitters.a.rate", 1))
+def test_saving_keeps_the_newest_comments_and_edits_outlive_a_change_of_scene(opened):
+    file, editor = opened
+    do(editor, Set("emitters.a.rate", 1))
     file.write_text(TEXT + "# Added later\n")
-    do(bench)
-    bench.shelf.open("box")
-    do(bench)
-    bench.shelf.open(file)
-    do(bench)
-    bench.save()
+    do(editor)
+    editor.documents.open("box")
+    do(editor)
+    editor.documents.open(file)
+    do(editor)
+    editor.save()
     assert file.read_text() == TEXT.replace("100", "1") + "# Added later\n"
-    assert (bench.shelf.edited, Preferences.load().recent) == ([], [str(file)])
+    assert (editor.documents.edited, Preferences.load().recent) == ([], [str(file)])
 
 
 def test_a_bundled_scene_has_no_file_to_overwrite():
-    bench = bench_of(sandbox.scene.loading.BUNDLED_FOLDER / "box.toml")
-    bench.save()
-    assert (bench.player.document.path, bench.dialog) == (None, "save")
+    editor = editor_of(sandbox.scene.loading.BUNDLED_FOLDER / "box.toml")
+    editor.save()
+    assert (editor.playback.document.path, editor.dialog) == (None, "save")
 
 
-def test_recovery_offers_only_what_no_live_window_holds(mine, tmp_path, home):
-    file, bench = mine
+def test_recovery_offers_only_what_no_live_window_holds(opened, tmp_path, home):
+    file, editor = opened
     Image.new("RGBA", (2, 2)).save(tmp_path / "dot.png")
-    bench.selection = "emitters", "a"
-    bench.take_dropped(tmp_path / "dot.png")
-    do(bench)
-    assert bench_of("box").shelf.recovery.found == []
-    bench.shelf.close(discard=False)
-    ignoring = bench_of("box")
-    assert len(ignoring.shelf.recovery.found) == 1
-    ignoring.shelf.close(discard=True)
+    editor.selection = "emitters", "a"
+    editor.handle_dropped_file(tmp_path / "dot.png")
+    do(editor)
+    assert editor_of("box").documents.recovery.found == []
+    editor.documents.close(discard=False)
+    ignoring = editor_of("box")
+    assert len(ignoring.documents.recovery.found) == 1
+    ignoring.documents.close(discard=True)
 
-    later = bench_of("box")
-    later.shelf.recover()
+    later = editor_of("box")
+    later.documents.recover()
     do(later)
-    assert (later.world.scene, later.player.document.path) == (bench.world.scene, file)
+    assert (later.world.scene, later.playback.document.path) == (editor.world.scene, file)
     later.save()
-    later.shelf.close(discard=False)
+    later.documents.close(discard=False)
     assert 'file = "dot.png"' in file.read_text()
     assert not list(home.rglob("*.toml"))
 
 
-def test_it_works_with_no_folder_to_write_to(mine, home):
+def test_it_works_with_no_folder_to_write_to(opened, home):
     shutil.rmtree(home)
     home.write_text("in the way")
-    bench = bench_of(mine[0])
-    do(bench, Set("seed", 1))
-    assert "could not be recovered" in bench.notice
-    bench.shelf.close(discard=False)
+    editor = editor_of(opened[0])
+    do(editor, Set("seed", 1))
+    assert "could not be recovered" in editor.notice
+    editor.documents.close(discard=False)
 
 
 def test_a_one_shot_effect_replays():
     shot = {"bursts": [{"count": 5}], "lifetime": 0.3}
-    bench = bench_of(Document(scene_of(emitters={"a": shot}), "shot"))
-    times = [settle(bench, 0.1) or bench.world.time for _ in range(30)]
+    editor = editor_of(Document(scene_of(emitters={"a": shot}), "shot"))
+    times = [run_frame(editor, 0.1) or editor.world.time for _ in range(30)]
     assert 0.3 < max(times) < 1.1
-    do(bench, Set("emitters.a.rate", 0.1))
-    assert max(settle(bench, 0.1) or bench.world.time for _ in range(30)) > 2.5
+    do(editor, Set("emitters.a.rate", 0.1))
+    assert max(run_frame(editor, 0.1) or editor.world.time for _ in range(30)) > 2.5
 
 
 def test_effects_that_are_mixed_move_as_before_and_share_one_wind():
-    bench = bench_of("flag")
+    editor = editor_of("flag")
     for name in ("smoke", "fireworks", "smoke"):
-        bench.mix_in(name)
-        do(bench)
-    world = bench.world
+        editor.merge_scene(name)
+        do(editor)
+    world = editor.world
     felt = [force.type for force in world.scene.forces.values() if force.acts_on("plume")]
     assert sorted(felt) == sorted(force.type for force in sandbox.load("smoke").forces.values())
     world.set("forces.air.wind", [0, 0, 15])
@@ -207,154 +207,154 @@ def test_a_control_that_leads_nowhere_is_an_error():
 
 @pytest.mark.parametrize("name", ["fireworks", "campfire", "smoke", "box"])
 def test_an_added_cloth_drops(name):
-    bench = bench_of(name)
-    bench.add(
-        additions.thing(
-            bench.world.scene,
-            bench.player.view,
+    editor = editor_of(name)
+    editor.add(
+        additions.new_object(
+            editor.world.scene,
+            editor.playback.view,
             "bodies",
             "cloth",
-            np.add(bench.player.view.target, [2, 2, 0]),
+            np.add(editor.playback.view.target, [2, 2, 0]),
         )
     )
-    do(bench)
-    height = bench.world.bodies["cloth"].position[:, 1].mean()
-    run(bench.world, 0.7)
-    assert bench.world.bodies["cloth"].position[:, 1].mean() < height - 0.5
+    do(editor)
+    height = editor.world.bodies["cloth"].position[:, 1].mean()
+    run(editor.world, 0.7)
+    assert editor.world.bodies["cloth"].position[:, 1].mean() < height - 0.5
 
 
 def test_an_edit_waits_for_its_kernel_while_the_rest_goes_on():
     compiled = set()
-    bench = bench_of("box", lambda scene: 1.0 if compiled or "swirl" not in scene.forces else 0.5)
-    do(bench, Add("forces.swirl", {"type": "vortex"}), Set("forces.air.rate", 2))
-    settle(bench, 0.1)
-    scene = bench.world.scene
-    assert ("swirl" in scene.forces, scene.forces["air"].rate, bench.player.progress) == (
+    editor = editor_of("box", lambda scene: 1.0 if compiled or "swirl" not in scene.forces else 0.5)
+    do(editor, Add("forces.swirl", {"type": "vortex"}), Set("forces.air.rate", 2))
+    run_frame(editor, 0.1)
+    scene = editor.world.scene
+    assert ("swirl" in scene.forces, scene.forces["air"].rate, editor.playback.progress) == (
         False,
         2,
         0.5,
     )
-    assert bench.world.time > 0
+    assert editor.world.time > 0
     compiled.add("swirl")
-    settle(bench)
-    assert ("swirl" in bench.world.scene.forces, bench.player.progress) == (True, 1)
+    run_frame(editor)
+    assert ("swirl" in editor.world.scene.forces, editor.playback.progress) == (True, 1)
 
 
 def test_a_bad_edit_is_shown_and_the_scene_goes_on():
-    bench, control = bench_of("box"), bench_of("box")
-    bench.player.submit(Set("emitters.cloud.draw", {"type": "image", "file": "gone.png"}))
-    for each in (bench, control) * 2:
-        settle(each, 0.1)
-    assert "gone.png" in bench.player.error
-    assert bits(bench.world) == bits(control.world)
+    editor, control = editor_of("box"), editor_of("box")
+    editor.playback.submit(Set("emitters.cloud.draw", {"type": "image", "file": "gone.png"}))
+    for each in (editor, control) * 2:
+        run_frame(each, 0.1)
+    assert "gone.png" in editor.playback.error
+    assert bits(editor.world) == bits(control.world)
 
 
-def test_rewinding_loses_no_edit_to_a_save_or_a_stroke(mine):
-    file, bench = mine
+def test_rewinding_loses_no_edit_to_a_save_or_a_drag(opened):
+    file, editor = opened
     for saves in (True, False):
-        settle(bench, 0.2)
-        do(bench, Set("emitters.a.rate", 5 + saves))
-        bench.player.seek(3)
-        do(bench)
+        run_frame(editor, 0.2)
+        do(editor, Set("emitters.a.rate", 5 + saves))
+        editor.playback.seek(3)
+        do(editor)
         if saves:
-            bench.save()
+            editor.save()
             assert "rate = 6" in file.read_text()
-            do(bench, "reset")
-            bench.player.paused = False
-    do(bench, Burst("a", 1))
-    assert (rate(bench), bench.player.paused) == (6, False)
-    bench.close()
-    assert bench.dialog == "close"
-    bench.shelf.close(discard=False)
-    assert bench_of("box").shelf.recovery.found[0].scene.emitters["a"].rate == 5
+            do(editor, "reset")
+            editor.playback.paused = False
+    do(editor, Burst("a", 1))
+    assert (rate(editor), editor.playback.paused) == (6, False)
+    editor.close()
+    assert editor.dialog == "close"
+    editor.documents.close(discard=False)
+    assert editor_of("box").documents.recovery.found[0].scene.emitters["a"].rate == 5
 
 
 @pytest.mark.parametrize("later", ["[emitters.handwritten]\n", "broken ["])
-def test_recovered_work_does_not_overwrite_a_file_that_changed_since(mine, later):
-    file, bench = mine
-    do(bench, Set("seed", 1))
-    bench.shelf.close(discard=False)
+def test_recovered_work_does_not_overwrite_a_file_that_changed_since(opened, later):
+    file, editor = opened
+    do(editor, Set("seed", 1))
+    editor.documents.close(discard=False)
     file.write_text(TEXT + later)
-    bench = bench_of("box")
-    bench.shelf.recover()
-    do(bench)
-    bench.save()
-    assert (bench.dialog, file.read_text()) == ("save", TEXT + later)
+    editor = editor_of("box")
+    editor.documents.recover()
+    do(editor)
+    editor.save()
+    assert (editor.dialog, file.read_text()) == ("save", TEXT + later)
 
 
-def test_a_reload_that_waits_for_a_kernel_is_not_saved_over(mine):
-    file, _ = mine
-    bench = bench_of(file, lambda scene: 0.5 if scene.forces else 1.0)
+def test_a_reload_that_waits_for_a_kernel_is_not_saved_over(opened):
+    file, _ = opened
+    editor = editor_of(file, lambda scene: 0.5 if scene.forces else 1.0)
     file.write_text(TEXT + '[forces.v]\ntype = "vortex"\n')
-    do(bench)
-    bench.save()
-    assert ("vortex" in file.read_text(), bench.shelf.edited) == (True, [])
+    do(editor)
+    editor.save()
+    assert ("vortex" in file.read_text(), editor.documents.edited) == (True, [])
 
 
-def test_one_unreadable_copy_does_not_hide_the_others(mine, tmp_path):
-    _, bench = mine
+def test_one_unreadable_copy_does_not_hide_the_others(opened, tmp_path):
+    _, editor = opened
     Image.new("RGBA", (2, 2)).save(dot := tmp_path / "dot.png")
-    do(bench, Set("emitters.a.draw", {"type": "image", "file": str(dot)}))
-    bench.shelf.open("box")
-    do(bench), do(bench, Set("seed", 5))
-    bench.shelf.close(discard=False)
+    do(editor, Set("emitters.a.draw", {"type": "image", "file": str(dot)}))
+    editor.documents.open("box")
+    do(editor), do(editor, Set("seed", 5))
+    editor.documents.close(discard=False)
     dot.unlink()
-    recovery = bench_of("box").shelf.recovery
+    recovery = editor_of("box").documents.recovery
     assert ([each.name for each in recovery.found], len(recovery.problems)) == (["box"], 1)
 
 
-def autosave(bench):
-    bench.shelf.recovery.keep_now(bench.shelf.documents)
-    settle(bench)
+def autosave_now(editor):
+    editor.documents.recovery.save_now(editor.documents.all)
+    run_frame(editor)
 
 
 @pytest.mark.parametrize("fault", [IndexError("index"), MemoryError(), OSError(28, "disk full")])
-def test_an_autosave_that_fails_says_so_once_and_keeps_trying(mine, home, monkeypatch, fault):
+def test_an_autosave_that_fails_says_so_once_and_keeps_trying(opened, home, monkeypatch, fault):
     def fail(*_):
         raise fault
 
-    _, bench = mine
+    _, editor = opened
     with monkeypatch.context() as broken:
-        broken.setattr(copies, "plain_text", fail)
-        do(bench, Set("seed", 1)), autosave(bench)
-        assert "could not be recovered" in bench.notice
-        bench.notice = ""
-        do(bench, Set("seed", 2)), autosave(bench)
-        assert bench.notice == ""
-    autosave(bench)
+        broken.setattr(autosave, "plain_text", fail)
+        do(editor, Set("seed", 1)), autosave_now(editor)
+        assert "could not be recovered" in editor.notice
+        editor.notice = ""
+        do(editor, Set("seed", 2)), autosave_now(editor)
+        assert editor.notice == ""
+    autosave_now(editor)
     [copy] = home.rglob("*.toml")
     assert sandbox.load(copy).seed == 2
 
 
-def test_frames_go_on_during_an_autosave_and_closing_keeps_the_last_edit(mine, monkeypatch):
-    bench = bench_of(mine[0], lambda scene: 0.5 if scene.forces else 1.0)
-    write, disk = copies.write, threading.Event()
-    monkeypatch.setattr(copies, "write", lambda *job: disk.wait(60) and write(*job))
-    do(bench, Set("seed", 1))
-    do(bench, Set("seed", 2), Add("forces.uncompiled", {"type": "vortex"}))
-    assert (bench.world.scene.seed, len(bench.world.scene.forces)) == (2, 0)
+def test_frames_go_on_during_an_autosave_and_closing_keeps_the_last_edit(opened, monkeypatch):
+    editor = editor_of(opened[0], lambda scene: 0.5 if scene.forces else 1.0)
+    write, disk = autosave.write, threading.Event()
+    monkeypatch.setattr(autosave, "write", lambda *job: disk.wait(60) and write(*job))
+    do(editor, Set("seed", 1))
+    do(editor, Set("seed", 2), Add("forces.uncompiled", {"type": "vortex"}))
+    assert (editor.world.scene.seed, len(editor.world.scene.forces)) == (2, 0)
     disk.set()
-    bench.shelf.close(discard=False)
-    [found] = bench_of("box").shelf.recovery.found
+    editor.documents.close(discard=False)
+    [found] = editor_of("box").documents.recovery.found
     assert (found.scene.seed, list(found.scene.forces)) == (2, ["uncompiled"])
 
 
-def test_recovered_work_has_its_comments_though_its_file_is_gone(mine):
-    file, bench = mine
-    do(bench, Set("emitters.a.rate", 1))
-    bench.shelf.close(discard=False)
+def test_recovered_work_has_its_comments_though_its_file_is_gone(opened):
+    file, editor = opened
+    do(editor, Set("emitters.a.rate", 1))
+    editor.documents.close(discard=False)
     file.unlink()
-    [found] = bench_of("box").shelf.recovery.found
+    [found] = editor_of("box").documents.recovery.found
     found.save(found.scene, file)
     assert file.read_text() == TEXT.replace("100", "1")
 
 
 def test_a_change_of_order_alone_is_an_edit():
-    bench = bench_of("fountain")
-    name, force = next(iter(bench.world.scene.forces.items()))
-    others = {key: each for key, each in bench.world.scene.forces.items() if key != name}
-    do(bench, Set("forces", others | {name: force}))
-    assert bench.player.document.is_edited
+    editor = editor_of("fountain")
+    name, force = next(iter(editor.world.scene.forces.items()))
+    others = {key: each for key, each in editor.world.scene.forces.items() if key != name}
+    do(editor, Set("forces", others | {name: force}))
+    assert editor.playback.document.is_edited
 
 
 def test_names_that_clash_in_a_merge_are_settled_in_the_order_of_the_file():

@@ -6,7 +6,7 @@ from sandbox import formfinding
 from sandbox.editor import networks
 from sandbox.world.actions import Settle
 from tests.drawings import grid, grid_edges, obj_text
-from tests.editor.desk import Desk, bench_of, settle
+from tests.editor.headless import HeadlessEditor, editor_of, run_frame
 
 SITE = np.array([4.5e8, 5.4e8, 3e5])  # mm
 
@@ -19,46 +19,46 @@ def survey(tmp_path):
 
 
 def test_a_dropped_drawing_is_pulled_about_and_goes_back_in_its_own_units(context, survey):
-    desk = Desk(context, "bridge")
-    bench = desk.bench
-    bench.take_dropped(survey)
-    desk.frame(), desk.frame()
-    net = bench.world.bodies["net"]
+    app = HeadlessEditor(context, "bridge")
+    editor = app.editor
+    editor.handle_dropped_file(survey)
+    app.frame(), app.frame()
+    net = editor.world.bodies["net"]
     assert abs(net.position).max() < 6
     corner, other = np.flatnonzero(net.pinned)[:2]
-    x, y = desk.spot(net.position[corner])
-    desk.drag((x, y), (x, y - 20), (x, y - 60))
-    bench.player.submit(Settle("net"))
-    desk.frame()
-    assert desk.spot(net.position[corner]) == pytest.approx([x, y - 60], abs=1.5)
+    x, y = app.to_screen(net.position[corner])
+    app.drag((x, y), (x, y - 20), (x, y - 60))
+    editor.playback.submit(Settle("net"))
+    app.frame()
+    assert app.to_screen(net.position[corner]) == pytest.approx([x, y - 60], abs=1.5)
 
-    desk.overlay.hand.take("pin")
-    bench.player.paused, place = True, net.position[other + 1]
+    app.overlay.mouse.select_tool("pin")
+    editor.playback.paused, place = True, net.position[other + 1]
     for node in (other, other + 1):
-        desk.drag(desk.spot(net.position[node]))
-    bench.player.submit(Settle("net"))
-    desk.frame()
+        app.drag(app.to_screen(net.position[node]))
+    editor.playback.submit(Settle("net"))
+    app.frame()
     assert net.pinned[[other, other + 1]].tolist() == [False, True]
     assert net.position[other + 1] == pytest.approx(place, abs=1e-3)
 
-    networks.export(bench.network, survey.with_name("found.dxf"))
+    networks.export(editor.network, survey.with_name("found.dxf"))
     back = formfinding.read(survey.with_name("found.dxf"))
     assert abs(back.nodes[back.marked] - SITE - [5000, 5000, 0]).sum(axis=1).min() < 1e-3
     with pytest.raises(sandbox.SandboxError, match="drawing itself"):
-        networks.export(bench.network, survey)
-    sandbox.save(bench.world.scene, survey.with_name("roof.toml"))
-    assert sandbox.load(survey.with_name("roof.toml")) == bench.world.scene
+        networks.export(editor.network, survey)
+    sandbox.save(editor.world.scene, survey.with_name("roof.toml"))
+    assert sandbox.load(survey.with_name("roof.toml")) == editor.world.scene
 
 
 def test_a_model_is_still_dropped_as_cloth_and_a_broken_drawing_changes_nothing(tmp_path):
-    bench = bench_of("bridge")
+    editor = editor_of("bridge")
     (tmp_path / "model.obj").write_text(obj_text(np.eye(3), ("a", "f", [range(3)])))
     (tmp_path / "broken.obj").write_text("v 0 0 0\nl 1 2\n")
-    bench.take_dropped(tmp_path / "model.obj")
+    editor.handle_dropped_file(tmp_path / "model.obj")
     with pytest.raises(sandbox.SandboxError, match="line 2"):
-        bench.take_dropped(tmp_path / "broken.obj")
-    settle(bench)
-    assert list(bench.world.bodies) == ["truss", "mesh"]
+        editor.handle_dropped_file(tmp_path / "broken.obj")
+    run_frame(editor)
+    assert list(editor.world.bodies) == ["truss", "mesh"]
 
 
 def test_panels_show_their_warp(shoot):

@@ -17,14 +17,14 @@ from sandbox.scene.document import ROOT, SECTIONS
 from sandbox.scene.edits import Set
 from sandbox.schema import tree
 from sandbox.schema.declarations import Kinds, ListOf, Named, Table, params
-from tests.editor.desk import Desk
+from tests.editor.headless import HeadlessEditor
 from tests.worlds import GRAVITY, G, bits, scene_of
 
 MIDDLE = (500, 360)
 
 
-def desk_of(context, tool="select", **tables):
-    return Desk(context, Document(scene_of(play={"tool": tool}, **tables), "test"))
+def app_of(context, tool="select", **tables):
+    return HeadlessEditor(context, Document(scene_of(play={"tool": tool}, **tables), "test"))
 
 
 def declared(form):
@@ -61,11 +61,11 @@ def rows(monkeypatch):
 
 
 def test_every_key_of_the_format_is_in_the_inspector_and_showing_changes_nothing(context, rows):
-    desk, seen = Desk(context, "tests/scene/format-1.toml"), set()
-    desk.bench.player.paused, scene = True, desk.bench.world.scene
+    app, seen = HeadlessEditor(context, "tests/scene/format-1.toml"), set()
+    app.editor.playback.paused, scene = True, app.editor.world.scene
     for thing in [None, *((s, name) for s in SECTIONS for name in getattr(scene, s))]:
-        desk.bench.selection = thing
-        desk.frame(draws=False)
+        app.editor.selection = thing
+        app.frame(draws=False)
     for keys in rows:
         seen.add((type(tree.descend(tree.root(scene), keys[:-1]).value), keys[-1]))
     in_outliner = (*SECTIONS, "enabled", "format")
@@ -75,7 +75,7 @@ def test_every_key_of_the_format_is_in_the_inspector_and_showing_changes_nothing
     assert {about.form.name for *_, about in declared(ROOT) if hasattr(about.form, "name")} == set(
         widgets.WIDGETS
     )
-    assert (desk.bench.player.error, desk.bench.world.log) == ("", ())
+    assert (app.editor.playback.error, app.editor.world.log) == ("", ())
 
 
 def test_a_curve_and_a_gradient_are_edited_with_the_mouse(context, rows, monkeypatch):
@@ -83,7 +83,7 @@ def test_a_curve_and_a_gradient_are_edited_with_the_mouse(context, rows, monkeyp
         "opacity_over_life": [[0, 1], [1, 0]],
         "color_over_life": [[0, "#000000"], [1, "#ffffff"]],
     }
-    desk = desk_of(context, emitters={"a": look})
+    app = app_of(context, emitters={"a": look})
     show = Inspector.show
     monkeypatch.setattr(
         Inspector,
@@ -92,8 +92,8 @@ def test_a_curve_and_a_gradient_are_edited_with_the_mouse(context, rows, monkeyp
             self, node, tuple(params(type(node.value)).keys() - look.keys())
         ),
     )
-    desk.bench.selection = "emitters", "a"
-    desk.frame(), desk.frame()
+    app.editor.selection = "emitters", "a"
+    app.frame(), app.frame()
     for key, dropped in (
         ("opacity_over_life", [1]),
         ("color_over_life", ["#7e7e7e", "#7f7f7f", "#808080"]),
@@ -101,37 +101,37 @@ def test_a_curve_and_a_gradient_are_edited_with_the_mouse(context, rows, monkeyp
         (_, top), (right, _) = rows["emitters", "a", key]
         left = rows["emitters", "a", key][0, 0] + 25 + 6
         middle, quarter = ((left + share * (right - 6 - left), top + 6) for share in (0.5, 0.25))
-        desk.drag(middle, quarter)
-        place, value = getattr(desk.bench.selected, key)[1]
+        app.drag(middle, quarter)
+        place, value = getattr(app.editor.selected, key)[1]
         assert place == pytest.approx(0.25, abs=0.01)
         assert value in dropped
-        desk.drag((quarter[0], quarter[1] + 4), button=1)
-        assert len(getattr(desk.bench.selected, key)) == 2
-    assert len(desk.bench.player.document.undo.past) == 4
+        app.drag((quarter[0], quarter[1] + 4), button=1)
+        assert len(getattr(app.editor.selected, key)) == 2
+    assert len(app.editor.playback.document.undo.past) == 4
 
 
 def test_all_that_can_be_placed_runs(context):
-    desk = Desk(context, Document(additions.new_scene(), "new"))
-    desk.overlay.hand.take("place")
-    options = desk.overlay.hand.tool.options()
+    app = HeadlessEditor(context, Document(additions.new_scene(), "new"))
+    app.overlay.mouse.select_tool("place")
+    options = app.overlay.mouse.tool.options()
     for _ in options:
-        desk.drag(MIDDLE)
-        assert desk.bench.selected
-        desk.bench.delete()
-        desk.overlay.hand.take("place")
-    assert (desk.bench.player.error, len(desk.bench.player.document.undo.past)) == (
+        app.drag(MIDDLE)
+        assert app.editor.selected
+        app.editor.delete()
+        app.overlay.mouse.select_tool("place")
+    assert (app.editor.playback.error, len(app.editor.playback.document.undo.past)) == (
         "",
         2 * len(options) - 1,
     )
 
 
 def test_spray_follows_the_pointer(context):
-    desk = desk_of(
+    app = app_of(
         context, "spray", emitters={"a": {"speed": 0, "shape": {"type": "sphere", "radius": 50}}}
     )
-    desk.drag((300, 360), (400, 360), (500, 360))
+    app.drag((300, 360), (400, 360), (500, 360))
     across, down = np.array(
-        [desk.spot(point) for point in desk.bench.world.emitters["a"].position]
+        [app.to_screen(point) for point in app.editor.world.emitters["a"].position]
     ).T
     assert (across.min(), across.max(), *down) == pytest.approx(
         (300, 500, *[360] * len(down)), abs=0.1
@@ -144,45 +144,45 @@ def test_spray_follows_the_pointer(context):
 )
 def test_a_force_acts_only_while_it_is_held(context, tool, presses, heading):
     dust = {"position": [0, 2, 0], "speed": 0, "bursts": [{"count": 1}], "lifetime": 99}
-    desk = desk_of(
+    app = app_of(
         context, tool, emitters={"a": dust}, bodies={"b": {"type": "points", "position": [0, 2, 0]}}
     )
     for _ in range(presses):
-        desk.overlay.hand.take(tool)
-    x, y = desk.spot([0, 2, 0])
-    desk.drag((x - 1, y), (x - 40, y), (x - 60, y))
-    world = desk.bench.world
+        app.overlay.mouse.select_tool(tool)
+    x, y = app.to_screen([0, 2, 0])
+    app.drag((x - 1, y), (x - 40, y), (x - 60, y))
+    world = app.editor.world
     speeds = world.emitters["a"].velocity[0, 0], world.bodies["b"].velocity[0, 0]
     assert min(np.multiply(speeds, heading)) > 0.3
-    desk.frame(0.1)
+    app.frame(0.1)
     assert speeds == (world.emitters["a"].velocity[0, 0], world.bodies["b"].velocity[0, 0])
-    assert not desk.bench.player.document.is_edited
+    assert not app.editor.playback.document.is_edited
 
 
 def test_a_node_is_thrown_and_a_ball_lands_where_it_is_aimed(context):
-    desk = desk_of(context, "grab", bodies={"b": {"type": "points", "position": [0, 2, 0]}})
-    x, y = desk.spot([0, 2, 0])
-    desk.drag((x, y), *((x + 20 * k, y) for k in range(8)))
-    assert desk.bench.world.bodies["b"].velocity[0, 0] > 5
-    desk.overlay.hand.take("ball")
-    desk.drag((300, 300))
+    app = app_of(context, "grab", bodies={"b": {"type": "points", "position": [0, 2, 0]}})
+    x, y = app.to_screen([0, 2, 0])
+    app.drag((x, y), *((x + 20 * k, y) for k in range(8)))
+    assert app.editor.world.bodies["b"].velocity[0, 0] > 5
+    app.overlay.mouse.select_tool("ball")
+    app.drag((300, 300))
     misses = []
     for _ in range(60):
-        desk.frame(draws=False)
+        app.frame(draws=False)
         misses.append(
-            np.hypot(*np.subtract(desk.spot(desk.bench.world.emitters["ball"].position), 300))
+            np.hypot(*np.subtract(app.to_screen(app.editor.world.emitters["ball"].position), 300))
         )
     assert min(misses) < 10
 
 
 def test_springs_are_drawn_from_the_air_and_between_nodes(context):
-    desk = desk_of(context, "springs")
-    desk.bench.player.paused = True
+    app = app_of(context, "springs")
+    app.editor.playback.paused = True
     corners = (300, 200), (500, 200), (400, 400)
     for start, end in ((0, 1), (1, 2), (2, 0)):
-        desk.drag(corners[start], corners[end])
-    [body] = desk.bench.world.bodies.values()
-    np.testing.assert_allclose([desk.spot(point) for point in body.position], corners, atol=1)
+        app.drag(corners[start], corners[end])
+    [body] = app.editor.world.bodies.values()
+    np.testing.assert_allclose([app.to_screen(point) for point in body.position], corners, atol=1)
     assert (body.springs.tolist(), body.pinned.tolist()) == (
         [[0, 1], [1, 2], [2, 0]],
         [True, False, False],
@@ -192,17 +192,17 @@ def test_springs_are_drawn_from_the_air_and_between_nodes(context):
 
 def test_a_picked_particle_shows_each_force_and_is_plotted(context):
     forces = GRAVITY | {"air": {"type": "drag", "coefficient": 0.5, "wind": [4, 0, 0]}}
-    desk = desk_of(
+    app = app_of(
         context, forces=forces, emitters={"a": {"position": [2, 3, 0], "speed": 0, "mass": 2}}
     )
-    desk.bench.player.paused = True
-    desk.bench.world.burst("a", 1)
-    desk.bench.shown |= {"plots", "field", "velocities", "outlines", "checkerboard"}
-    desk.drag(desk.spot([2, 3, 0]))
+    app.editor.playback.paused = True
+    app.editor.world.burst("a", 1)
+    app.editor.shown |= {"plots", "field", "velocities", "outlines", "checkerboard"}
+    app.drag(app.to_screen([2, 3, 0]))
     np.testing.assert_allclose(
-        list(desk.bench.reading.forces.values()), [[0, -2 * G, 0], [2, 0, 0]]
+        list(app.editor.reading.forces.values()), [[0, -2 * G, 0], [2, 0, 0]]
     )
-    assert {title for title, _ in desk.overlay.plots.series} == {
+    assert {title for title, _ in app.overlay.plots.series} == {
         "Phase: vy against y",
         "Particles",
     }
@@ -215,7 +215,7 @@ def test_the_gizmos_turn_is_written_back_as_angles(angles):
     )
 
 
-def test_thousands_of_random_strokes_edits_undos_and_seeks(context, monkeypatch):
+def test_thousands_of_random_drags_edits_undos_and_seeks(context, monkeypatch):
     created = []  # An object that is dropped without being released stays in here.
     for name in ("buffer", "texture", "vertex_array", "framebuffer"):
         make = getattr(context, name)
@@ -231,7 +231,7 @@ def test_thousands_of_random_strokes_edits_undos_and_seeks(context, monkeypatch)
         "rotation": [60, 0, 0],
     }
     emitters = {"a": {"rate": 50, "lifetime": 1, "mass": 1e-3, "max_particles": 300}}
-    desk = desk_of(
+    app = app_of(
         context,
         step_rate=30,
         forces=GRAVITY,
@@ -239,11 +239,11 @@ def test_thousands_of_random_strokes_edits_undos_and_seeks(context, monkeypatch)
         bodies={"c": cloth},
         marks={"m": {"type": "label"}},
     )
-    bench, player, random = desk.bench, desk.bench.player, np.random.default_rng(5)
+    editor, playback, random = app.editor, app.editor.playback, np.random.default_rng(5)
     monkeypatch.setattr("sandbox.editor.state.random", Random(5))
-    start, draws = bench.world.scene, desk.frame
+    start, draws = editor.world.scene, app.frame
     monkeypatch.setattr(
-        desk, "frame", lambda seconds=1 / 60: draws(min(seconds, 0.04), random.random() < 0.15)
+        app, "frame", lambda seconds=1 / 60: draws(min(seconds, 0.04), random.random() < 0.15)
     )
     commands = [
         "undo",
@@ -271,33 +271,38 @@ def test_thousands_of_random_strokes_edits_undos_and_seeks(context, monkeypatch)
     ]
 
     def act():
-        things = [(s, name) for s in SECTIONS for name in getattr(bench.world.scene, s)]
+        things = [(s, name) for s in SECTIONS for name in getattr(editor.world.scene, s)]
         match random.integers(10):
             case 0:
-                bench.tool = random.choice(list(desk.overlay.hand.tools))
-                desk.drag(
+                editor.tool = random.choice(list(app.overlay.mouse.tools))
+                app.drag(
                     *random.uniform((200, 150), (800, 450), (random.integers(1, 3), 2)).tolist()
                 )
             case 1 | 2 | 3:
-                COMMANDS[random.choice(commands)].run(bench)
+                COMMANDS[random.choice(commands)].run(editor)
             case 4:
-                player.seek(int(random.integers(player.timeline.end + 1)))
+                playback.seek(int(random.integers(playback.history.end + 1)))
             case 5 if things:
-                bench.selection = things[random.integers(len(things))]
-                random.random() < 0.2 and bench.toggle_solo(bench.selection)
+                editor.selection = things[random.integers(len(things))]
+                random.random() < 0.2 and editor.toggle_solo(editor.selection)
             case _:
-                player.submit(
+                playback.submit(
                     Set(
                         random.choice(["emitters.a.speed", "bodies.c.shear", "render.bloom"]),
                         random.random(),
                     )
                 )
-        desk.frame()
+        app.frame()
 
     def footprint():
-        player.document.undo.past.clear(), player.document.undo.future.clear()
-        bench.selection, bench.picked, bench.solo, player.document.scene = None, None, None, start
-        player.submit("reset")
+        playback.document.undo.past.clear(), playback.document.undo.future.clear()
+        editor.selection, editor.picked, editor.solo, playback.document.scene = (
+            None,
+            None,
+            None,
+            start,
+        )
+        playback.submit("reset")
         draws(), draws()
         created[:] = [each for each in created if not isinstance(each.mglo, moderngl.InvalidObject)]
         gc.collect()
@@ -308,9 +313,12 @@ def test_thousands_of_random_strokes_edits_undos_and_seeks(context, monkeypatch)
     before = footprint()
     for _ in range(1500):
         act()
-    end, seen = player.timeline.end, player.timeline.seek(player.timeline.end) and bits(bench.world)
-    assert player.timeline.seek(0) and player.timeline.seek(end)  # noqa: PT018
-    assert bits(bench.world) == seen
+    end, seen = (
+        playback.history.end,
+        playback.history.seek(playback.history.end) and bits(editor.world),
+    )
+    assert playback.history.seek(0) and playback.history.seek(end)  # noqa: PT018
+    assert bits(editor.world) == seen
     gl_objects, python_objects = footprint() - before
     assert gl_objects < 40  # Each of six rod models is made when first needed, and kept.
     assert python_objects < 3000

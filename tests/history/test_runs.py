@@ -10,12 +10,12 @@ import pytest
 import sandbox
 from sandbox.editor.document import Document
 from sandbox.history import run_file
-from sandbox.history.run import CameraTrack, Key
+from sandbox.history.run import CameraPath, CameraSample
 from sandbox.kinds import Attractor, SphereRegion, SphereShape
 from sandbox.scene.edits import Add, Remove, Rename, Replace, Set
 from sandbox.scene.view import View
 from sandbox.world import actions
-from tests.editor.desk import bench_of, settle
+from tests.editor.headless import editor_of, run_frame
 from tests.export.scenes import CAMERA, DOT, SMALL, SPRAY, across, frames_of
 from tests.worlds import GRAVITY, bits, scene_of
 
@@ -24,12 +24,12 @@ DRAWING = Path(__file__).parents[1] / "scene" / "format-1.obj"
 
 
 def played(folder):
-    """A bench on which every kind of change has been made."""
+    """An editor in which every kind of change has been made."""
     shutil.copy(DRAWING, folder / "net.obj")
     cloth = {"type": "cloth", "resolution": [4, 4], "pins": [0]}
     net = {"type": "network", "file": str(folder / "net.obj"), "anchors": [0, 1, 2]}
     scene = scene_of(30, emitters={"a": SPRAY}, bodies={"b": cloth, "n": net}, forces=GRAVITY)
-    bench = bench_of(Document(scene, "mine"))
+    editor = editor_of(Document(scene, "mine"))
     for change in (
         Set("emitters.a.rate", 0.1 + 0.2),
         actions.Burst("a", 5, (1.0, 2.0, 3.0)),
@@ -47,23 +47,23 @@ def played(folder):
         Remove("forces.swirl"),
         "undo",
     ):
-        bench.player.submit(change)
-        bench.player.view = bench.player.view.orbited(0.01, 0)
-        settle(bench, 0.07)
-        assert not bench.player.error
-    return bench
+        editor.playback.submit(change)
+        editor.playback.view = editor.playback.view.orbited(0.01, 0)
+        run_frame(editor, 0.07)
+        assert not editor.playback.error
+    return editor
 
 
 def test_a_saved_run_repeats_every_bit_from_another_folder(tmp_path):
     (tmp_path / "here").mkdir()
-    bench = played(tmp_path / "here")
-    run_file.save_run(bench.player.recorder.whole(), tmp_path / "here/a.run")
+    editor = played(tmp_path / "here")
+    run_file.save_run(editor.playback.recorder.whole(), tmp_path / "here/a.run")
     (tmp_path / "here").rename(tmp_path / "there")
     [take] = run_file.load_run(tmp_path / "there/a.run").takes
     world = take.world()
-    world.step(bench.world.steps)
-    assert bits(world) == bits(bench.world)
-    assert take.view_at(take.end) == bench.player.view
+    world.step(editor.world.steps)
+    assert bits(world) == bits(editor.world)
+    assert take.view_at(take.end) == editor.playback.view
     kinds = {Set, Add, Remove, Rename, Replace, *actions.Action.__subclasses__()}
     assert {type(entry.change) for entry in take.log} == kinds
 
@@ -79,18 +79,18 @@ def test_format_1_still_opens_and_plays():
 @pytest.mark.usefixtures("shared_context")
 def test_a_recording_has_its_edits_and_camera_and_goes_on_past_a_reset(command):
     still = DOT | {"speed": 0, "position": [0, 0, 0], "lifetime": 99}
-    bench = bench_of(Document(scene_of(40, camera=CAMERA, emitters={"a": still}), "dot"))
-    player = bench.player
-    settle(bench, 0.2)
-    player.recorder.start()
-    settle(bench, 0.2)
-    player.view = replace(player.view, target=(2, 0, 0))
+    editor = editor_of(Document(scene_of(40, camera=CAMERA, emitters={"a": still}), "dot"))
+    playback = editor.playback
+    run_frame(editor, 0.2)
+    playback.recorder.start()
+    run_frame(editor, 0.2)
+    playback.view = replace(playback.view, target=(2, 0, 0))
     for _ in range(4):
-        settle(bench, 0.05)
-    player.submit("reset"), settle(bench), settle(bench)
-    player.submit(Set("emitters.a.position", [3, 0, 0]))
-    settle(bench, 0.2)
-    run_file.save_run(player.recorder.stop(), Path("a.run"))
+        run_frame(editor, 0.05)
+    playback.submit("reset"), run_frame(editor), run_frame(editor)
+    playback.submit(Set("emitters.a.position", [3, 0, 0]))
+    run_frame(editor, 0.2)
+    run_file.save_run(playback.recorder.stop(), Path("a.run"))
     options = "--fps", 10, "--start", 0.1, "--seconds", 0.5, "--set", "emitters.a.color=red"
     assert command("render", "a.run", "-o", "f/", *options, *SMALL)[0] == 0
     frames = frames_of("f")[::2]
@@ -98,31 +98,31 @@ def test_a_recording_has_its_edits_and_camera_and_goes_on_past_a_reset(command):
     assert frames[..., 1].max() == 0
 
 
-def test_a_still_camera_takes_two_keys_and_a_replayed_stretch_only_its_own():
-    track, view = CameraTrack(), View((0, 0, 0), 1, 0, 0, 1)
+def test_a_still_camera_takes_two_samples_and_a_replayed_stretch_only_its_own():
+    path, view = CameraPath(), View((0, 0, 0), 1, 0, 0, 1)
     for now in range(1, 1000):
-        track.note(now - 1, Key(now, view, 1))
-    assert [key.time for key in track.keys(999)] == [1, 999]
-    track.note(4, other := Key(5, view.zoomed(1), 1))
-    assert track.keys(999) == ((1, view, 1), other, (999, view, 1))
+        path.record(now - 1, CameraSample(now, view, 1))
+    assert [sample.time for sample in path.samples_until(999)] == [1, 999]
+    path.record(4, other := CameraSample(5, view.zoomed(1), 1))
+    assert path.samples_until(999) == ((1, view, 1), other, (999, view, 1))
 
 
 def test_a_recording_keeps_its_pace_and_begins_again_if_it_is_rewound_past_its_start():
-    bench = bench_of(Document(scene_of(100, emitters={"a": SPRAY}), "a"))
-    player = bench.player
+    editor = editor_of(Document(scene_of(100, emitters={"a": SPRAY}), "a"))
+    playback = editor.playback
 
     def play(seconds):
         for _ in range(round(seconds * 10)):
-            settle(bench, 0.1)
+            run_frame(editor, 0.1)
 
-    play(3), player.recorder.start(), play(1)
-    player.seek(50), settle(bench)
-    player.paused = False
+    play(3), playback.recorder.start(), play(1)
+    playback.seek(50), run_frame(editor)
+    playback.paused = False
     play(1)
-    player.submit(Set("simulation.speed", 0.5)), play(2)
-    player.time_scale = 0.2
+    playback.submit(Set("simulation.speed", 0.5)), play(2)
+    playback.time_scale = 0.2
     play(2)
-    [take] = player.recorder.stop().takes
+    [take] = playback.recorder.stop().takes
     assert take.seconds == pytest.approx(5, abs=0.15)
     assert [take.time_at(s) for s in (0, 1, 3, 5)] == pytest.approx([0.5, 1.5, 2.5, 2.7], abs=0.03)
 

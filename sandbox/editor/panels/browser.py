@@ -19,43 +19,43 @@ _TILE = (144, 81)
 
 
 class Browser:
-    def __init__(self, bench: EditorState, upload: Callable[[Array], int]) -> None:
-        self._bench, self._upload = bench, upload
+    def __init__(self, editor: EditorState, upload: Callable[[Array], int]) -> None:
+        self._editor, self._upload = editor, upload
 
     @cached_property
-    def _shelves(self) -> dict[str, list[tuple[str, Scene, int]]]:
-        shelves: dict[str, list[tuple[str, Scene, int]]] = {"Effects": [], "Nature": []}
+    def _categories(self) -> dict[str, list[tuple[str, Scene, int]]]:
+        categories: dict[str, list[tuple[str, Scene, int]]] = {"Effects": [], "Nature": []}
         for name in bundled():
             with Image.open(bundled_folder("assets") / "thumbnails" / f"{name}.jpg") as image:
                 texture = self._upload(np.asarray(image.convert("RGBA")))
-            shelves.setdefault((scene := load(name)).category, []).append((name, scene, texture))
-        return shelves
+            categories.setdefault((scene := load(name)).category, []).append((name, scene, texture))
+        return categories
 
     def show(self) -> bool:
         """Returns whether it is done."""
-        bench, (width, height) = self._bench, imgui.get_io().display_size
-        across = int(min(max((width - 80) // (_TILE[0] + 8), 1), 8))
+        editor, (width, height) = self._editor, imgui.get_io().display_size
+        columns = int(min(max((width - 80) // (_TILE[0] + 8), 1), 8))
         imgui.text_disabled(
             f"Click to open. {theme.ADD} adds the effect to this scene, where it shares the wind."
         )
-        imgui.begin_child("shelves", (across * (_TILE[0] + 8) + 6, height - 150))
-        is_done = self._own_scenes()
-        for category, scenes in self._shelves.items():
+        imgui.begin_child("categories", (columns * (_TILE[0] + 8) + 6, height - 150))
+        is_done = self._user_scenes()
+        for category, scenes in self._categories.items():
             imgui.separator_text(category)
             for number, (name, scene, texture) in enumerate(scenes):
-                if number % across:
+                if number % columns:
                     imgui.same_line(0, 8)
-                with bench.reporting():
+                with editor.reporting_errors():
                     is_done |= self._tile(name, scene, texture)
         imgui.end_child()
         return is_done
 
-    def _own_scenes(self) -> bool:
-        bench, is_done = self._bench, False
-        edited = bench.shelf.edited
+    def _user_scenes(self) -> bool:
+        editor, is_done = self._editor, False
+        edited = editor.documents.edited
         recent = [
             path
-            for path in map(Path, bench.preferences.recent[:4])
+            for path in map(Path, editor.preferences.recent[:4])
             if all(d.path != path for d in edited)
         ]
         if edited or recent:
@@ -65,13 +65,13 @@ class Browser:
                 f"{theme.PEN}  {document.path or document.title}, with unsaved edits##{number}",
                 False,
             )[0]:
-                bench.shelf.show(document)
+                editor.documents.show(document)
                 is_done = True
         for path in recent:
             if imgui.selectable(f"{theme.FILE}  {path}", False)[0]:
                 is_done = True
-                with bench.reporting():
-                    bench.shelf.open(path)
+                with editor.reporting_errors():
+                    editor.documents.open(path)
         return is_done
 
     def _tile(self, name: str, scene: Scene, texture: int) -> bool:
@@ -84,7 +84,7 @@ class Browser:
         canvas.add_image_rounded(
             imgui.ImTextureRef(texture), *corners, (0, 0), (1, 1), 0xFFFFFFFF, 4
         )
-        if imgui.is_item_hovered() or name == self._bench.player.document.name:
+        if imgui.is_item_hovered() or name == self._editor.playback.document.name:
             canvas.add_rect(*corners, imgui.get_color_u32(theme.ACCENT), 4, thickness=2)
         imgui.align_text_to_frame_padding()
         imgui.text(name.replace("-", " ").capitalize())
@@ -92,5 +92,5 @@ class Browser:
         adds = theme.flat_button(f"{theme.ADD}###add {name}", "Add it to this scene")
         imgui.end_group()
         if opens or adds:
-            (self._bench.shelf.open if opens else self._bench.mix_in)(name)
+            (self._editor.documents.open if opens else self._editor.merge_scene)(name)
         return opens or adds

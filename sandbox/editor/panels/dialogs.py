@@ -1,4 +1,4 @@
-"""Windows that take over until they are answered."""
+"""Modal dialogs."""
 
 from collections.abc import Callable
 from functools import partial
@@ -44,13 +44,13 @@ _MOUSE = {
 
 
 class Dialogs:
-    def __init__(self, bench: EditorState, upload: Callable[[Array], int]) -> None:
-        self._bench, self._browser = bench, Browser(bench, upload)
+    def __init__(self, editor: EditorState, upload: Callable[[Array], int]) -> None:
+        self._editor, self._browser = editor, Browser(editor, upload)
         self._chooser: FileChooser | None = None
         self._showing: str | None = None
 
     def show(self) -> None:
-        bench, dialog = self._bench, self._bench.dialog
+        editor, dialog = self._editor, self._editor.dialog
         if dialog != self._showing:
             self._showing, self._chooser = dialog, None
         if dialog is None:
@@ -70,24 +70,28 @@ class Dialogs:
                 imgui.close_current_popup()
             imgui.end_popup()
         if is_done:
-            bench.dialog = self._showing = None
+            editor.dialog = self._showing = None
 
     def _file(self) -> bool:
         self._chooser = self._chooser or self._new_chooser()
         return self._chooser.show()
 
     def _new_chooser(self) -> FileChooser:
-        bench, document, exports = self._bench, self._bench.player.document, self._bench.exports
+        editor, document, exports = (
+            self._editor,
+            self._editor.playback.document,
+            self._editor.exports,
+        )
         folder, stem = self._folder(document), as_file_name(document.name)
-        match bench.dialog:
+        match editor.dialog:
             case "open":
-                return FileChooser(folder, "", "Open", bench.shelf.open)
+                return FileChooser(folder, "", "Open", editor.documents.open)
             case "drawing":
-                return FileChooser(folder, "", "Open", bench.open_drawing, tuple(READERS))
+                return FileChooser(folder, "", "Open", editor.open_drawing, tuple(READERS))
             case "form":
                 return self._form_saver()
             case "picture":
-                suffix = SUFFIXES[exports.order.kind]
+                suffix = SUFFIXES[exports.settings.kind]
                 return FileChooser(folder, stem + suffix, "Save", exports.export, (suffix,))
             case "run":
                 return FileChooser(
@@ -96,15 +100,15 @@ class Dialogs:
         return self._saver(document)
 
     def _form_saver(self) -> FileChooser:
-        bench, system = self._bench, self._bench.network
+        editor, system = self._editor, self._editor.network
         assert system and isinstance(system.body, Network)  # noqa: PT018
         source = system.body.file.path
         is_bundled = source.is_relative_to(bundled_folder("assets").resolve())
         return FileChooser(
-            self._folder(bench.player.document) if is_bundled else source.parent,
+            self._folder(editor.playback.document) if is_bundled else source.parent,
             f"{source.stem}-found{source.suffix.lower()}",
             "Save",
-            lambda path: bench.say(networks.export(system, path)),
+            lambda path: editor.notify(networks.export(system, path)),
             tuple(READERS),
         )
 
@@ -113,21 +117,21 @@ class Dialogs:
             self._folder(document),
             f"{document.name}.toml",
             "Save",
-            partial(self._bench.shelf.save, document),
+            partial(self._editor.documents.save, document),
         )
 
     def _folder(self, document: Document) -> Path:
         files = [
             path.parent
-            for path in (document.path, *map(Path, self._bench.preferences.recent))
+            for path in (document.path, *map(Path, self._editor.preferences.recent))
             if path
         ]
         return next((f for f in (*files, user_folder("documents")) if f.is_dir()), Path.cwd())
 
     def _close(self) -> bool:
-        bench, edited = self._bench, self._bench.shelf.edited
+        editor, edited = self._editor, self._editor.documents.edited
         if not edited:
-            bench.requests.add("quit")
+            editor.requests.add("quit")
             return True
         if self._chooser:
             self._chooser = None if self._chooser.show() else self._chooser
@@ -136,14 +140,14 @@ class Dialogs:
             if imgui.button(f"Save###save {number}"):
                 self._chooser = self._saver(document)
                 if document.path and document.can_overwrite:
-                    with bench.reporting():
-                        bench.shelf.save(document, document.path)
+                    with editor.reporting_errors():
+                        editor.documents.save(document, document.path)
                         self._chooser = None
             imgui.same_line()
             imgui.text(str(document.path or document.title))
         imgui.separator()
         if imgui.button("Quit without saving###discard"):
-            bench.requests.add("discard and quit")
+            editor.requests.add("discard and quit")
         imgui.same_line()
         return imgui.button("Cancel")
 

@@ -9,52 +9,52 @@ from imgui_bundle import imgui
 from sandbox import limits
 from sandbox.editor import theme
 from sandbox.editor.commands import COMMANDS
-from sandbox.editor.exports import SHEET, STILL, SUFFIXES, Order
+from sandbox.editor.exports import SHEET, STILL, SUFFIXES, ExportSettings
 from sandbox.editor.panels.bars import command_button
-from sandbox.editor.pointer import Lens
+from sandbox.editor.pointer import Viewport
 from sandbox.editor.state import EditorState
 from sandbox.editor.theme import BAR, MARGIN, PANEL
-from sandbox.editor.widgets import words
+from sandbox.editor.widgets import inputs
 
 _LABEL = 88  # points
 _SOURCES = ("The scene, from this view", "The run, as it was played")
 
 
-def panel(bench: EditorState) -> None:
+def panel(editor: EditorState) -> None:
     (width, height), top = imgui.get_io().display_size, 2 * MARGIN + BAR
-    order, player = bench.exports.order, bench.player
+    settings, playback = editor.exports.settings, editor.playback
     theme.begin_panel("export", (width - MARGIN - PANEL, top), (PANEL, 0))
     imgui.align_text_to_frame_padding()
     imgui.text_colored(theme.ACCENT, "Export")
     imgui.same_line(PANEL - 82)
-    command_button(bench, "export", f"{theme.PREVIOUS}  Scene")
+    command_button(editor, "export", f"{theme.PREVIOUS}  Scene")
     imgui.new_line()
     imgui.set_next_window_size_constraints((0, 0), (PANEL, max(height - 2 * top - 80, 40)))
-    imgui.begin_child("order", child_flags=imgui.ChildFlags_.auto_resize_y.value)
-    _settings(order)
+    imgui.begin_child("settings", child_flags=imgui.ChildFlags_.auto_resize_y.value)
+    _setting_rows(settings)
     imgui.spacing()
-    if order.can_be_transparent:
-        order.transparent = imgui.checkbox("Transparent", order.transparent)[1]
-    if order.can_loop:
-        order.loop = imgui.checkbox("Seamless loop", order.loop)[1]
-    if not order.is_run and imgui.checkbox("Orthographic", player.view.is_orthographic)[0]:
-        COMMANDS["orthographic"](bench)
+    if settings.can_be_transparent:
+        settings.transparent = imgui.checkbox("Transparent", settings.transparent)[1]
+    if settings.can_loop:
+        settings.loop = imgui.checkbox("Seamless loop", settings.loop)[1]
+    if not settings.is_run and imgui.checkbox("Orthographic", playback.view.is_orthographic)[0]:
+        COMMANDS["orthographic"](editor)
     imgui.end_child()
     half = (PANEL - 26) / 2, 0
-    if order.is_run:
-        bench.dialog = "run" if imgui.button("Save the run…###save run", half) else bench.dialog
+    if settings.is_run:
+        editor.dialog = "run" if imgui.button("Save the run…###save run", half) else editor.dialog
     elif imgui.button("Fit the view###fit", half):
-        bench.exports.fit_view()
+        editor.exports.fit_view()
     imgui.same_line()
-    bench.dialog = "picture" if imgui.button("Export…###start export", half) else bench.dialog
+    editor.dialog = "picture" if imgui.button("Export…###start export", half) else editor.dialog
     imgui.end()
 
 
-def frame(bench: EditorState, lens: Lens) -> None:
-    """Dim all that an export of this view would leave out."""
-    (columns, rows), view = bench.exports.order.size, bench.player.view
-    half = lens.focal * math.tan(view.fov / 2)
-    (x, y), (width, height) = lens.project(view.target)[0][0].tolist(), lens.size.tolist()
+def frame(editor: EditorState, viewport: Viewport) -> None:
+    """Dim the area outside the export's frame."""
+    (columns, rows), view = editor.exports.settings.size, editor.playback.view
+    half = viewport.focal * math.tan(view.fov / 2)
+    (x, y), (width, height) = viewport.project(view.target)[0][0].tolist(), viewport.size.tolist()
     left, right = x - half * columns / rows, x + half * columns / rows
     canvas = imgui.get_background_draw_list()
     for low, high in (
@@ -68,25 +68,27 @@ def frame(bench: EditorState, lens: Lens) -> None:
     canvas.add_text((left + 6, y + half - 20), 0xC0FFFFFF, f"{columns} × {rows}")
 
 
-def _settings(order: Order) -> None:
+def _setting_rows(settings: ExportSettings) -> None:
     with _row("Of", "A run has your edits, strokes and camera, since the scene last started"):
-        order.is_run = words.pick(_SOURCES[order.is_run], _SOURCES) == _SOURCES[1]
+        settings.is_run = inputs.combo(_SOURCES[settings.is_run], _SOURCES) == _SOURCES[1]
     with _row("As", "The format"):
-        order.kind = words.pick(order.kind, tuple(SUFFIXES))
-    if order.kind == SHEET:
-        order.cell = _pair("Cell", "Width and height in pixels", order.cell, limits.PICTURE_SIDE)
-        order.grid = _pair("Grid", "Columns and rows", order.grid, 256)
+        settings.kind = inputs.combo(settings.kind, tuple(SUFFIXES))
+    if settings.kind == SHEET:
+        settings.cell = _pair(
+            "Cell", "Width and height in pixels", settings.cell, limits.PICTURE_SIDE
+        )
+        settings.grid = _pair("Grid", "Columns and rows", settings.grid, 256)
         with _row("Padding", "Pixels around each cell"):
-            order.padding = min(max(imgui.input_int("##", order.padding, 0)[1], 0), 256)
+            settings.padding = min(max(imgui.input_int("##", settings.padding, 0)[1], 0), 256)
     else:
-        order.picture = _pair("Size", "In pixels", order.picture, limits.PICTURE_SIDE)
-    order.start = _number(
-        "Start", order.start, "%.2f s", "now" if order.kind == STILL else "automatic"
+        settings.picture = _pair("Size", "In pixels", settings.picture, limits.PICTURE_SIDE)
+    settings.start = _number(
+        "Start", settings.start, "%.2f s", "now" if settings.kind == STILL else "automatic"
     )
-    if order.kind != STILL:
-        order.seconds = _number("Length", order.seconds, "%.2f s", "automatic")
-    if order.kind not in (STILL, SHEET):
-        order.fps = _number("Frame rate", order.fps, "%.0f /s", "automatic", speed=0.2)
+    if settings.kind != STILL:
+        settings.seconds = _number("Length", settings.seconds, "%.2f s", "automatic")
+    if settings.kind not in (STILL, SHEET):
+        settings.fps = _number("Frame rate", settings.fps, "%.0f /s", "automatic", speed=0.2)
 
 
 @contextmanager

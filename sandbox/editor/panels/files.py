@@ -19,13 +19,13 @@ class FileChooser:
         folder: Path,
         name: str,
         verb: str,
-        use: Callable[[Path], None],
+        on_choose: Callable[[Path], None],
         suffixes: tuple[str, ...] = (".toml",),
     ) -> None:
-        """`use` is called with the choice, and may refuse it with a `SandboxError`."""
+        """`on_choose` is called with the path, and may reject it with a `SandboxError`."""
         self._suffixes = suffixes  # The first is added to a name that has none of them.
-        self._typed, self._verb, self._use, self._problem = name, verb, use, ""
-        self._agreed: Path | None = None  # The file that the user was warned about.
+        self._typed, self._verb, self._on_choose, self._problem = name, verb, on_choose, ""
+        self._confirmed_overwrite: Path | None = None  # The file that the user was warned about.
         self._wants_focus = True
         self._enter(folder)
 
@@ -79,10 +79,13 @@ class FileChooser:
                 self._verb == "Save" or not path.exists()
             ):
                 path = path.with_name(path.name + self._suffixes[0])
-            if self._verb == "Save" and path.exists() and path != self._agreed:
-                self._problem, self._agreed = f"{path.name} exists. Save again to replace it.", path
+            if self._verb == "Save" and path.exists() and path != self._confirmed_overwrite:
+                self._problem, self._confirmed_overwrite = (
+                    f"{path.name} exists. Save again to replace it.",
+                    path,
+                )
                 return False
-            self._use(path)
+            self._on_choose(path)
         except (SandboxError, OSError, ValueError) as error:
             self._problem = str(error)
             return False

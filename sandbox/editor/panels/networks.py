@@ -1,4 +1,4 @@
-"""A network's results: whether it has settled, a legend, and the buttons that finish the job."""
+"""A network's results: whether it has settled, a legend, and buttons to settle and export it."""
 
 from collections.abc import Callable
 
@@ -20,9 +20,9 @@ from sandbox.world.actions import Settle
 _WIDTH, _BAR, _SWATCHES = 250, 9, 50
 
 
-def results(bench: EditorState, corner: tuple[float, float]) -> None:
+def results(editor: EditorState, corner: tuple[float, float]) -> None:
     """`corner` is the bottom left."""
-    if not (system := bench.network) or system.state.failure:
+    if not (system := editor.network) or system.state.failure:
         return
     body, form = system.body, form_of(system)
     assert isinstance(body, Network)
@@ -43,10 +43,10 @@ def results(bench: EditorState, corner: tuple[float, float]) -> None:
         largest = norms(form.shape.reactions).max()
         imgui.text_colored(theme.tint(REACTION_COLOR), f"Reactions up to {largest:.4g} N")
     if imgui.button("Settle now###settle", (_WIDTH / 2 - 4, 0)):
-        bench.player.submit(Settle(system.name))
+        editor.playback.submit(Settle(system.name))
     imgui.same_line(0, 8)
     if imgui.button("Export…###export", (_WIDTH / 2 - 4, 0)):
-        bench.dialog = "form"
+        editor.dialog = "form"
     imgui.end()
 
 

@@ -18,13 +18,13 @@ _FLAGS = (
 
 
 class Plots:
-    """They are sampled each frame, and only while they are shown."""
+    """Plots are sampled each frame, and only while they are shown."""
 
-    def __init__(self, bench: EditorState) -> None:
+    def __init__(self, editor: EditorState) -> None:
         implot.set_current_context(implot.create_context())
         implot.get_style().plot_padding = implot.get_style().legend_padding = imgui.ImVec2(4, 4)
         implot.get_style().fit_padding = imgui.ImVec2(0, 0.15)
-        self._bench, self._frames = bench, 0
+        self._editor, self._frames = editor, 0
         # By plot and line: the world's time, x and y.
         self.series: defaultdict[tuple[str, str], deque[tuple[float, float, float]]]
         self.series = defaultdict(lambda: deque(maxlen=_SAMPLES))
@@ -55,14 +55,14 @@ class Plots:
         imgui.end()
 
     def _sample(self) -> None:
-        bench, world, meter = self._bench, self._bench.world, self._bench.player.meter
+        editor, world, profiler = self._editor, self._editor.world, self._editor.playback.profiler
         now, values = world.time, dict[tuple[str, str], tuple[float, float]]()
         for name in world.bodies:
             values["Energy (J)", name] = now, world.energy(name).total
-        if bench.reading:
-            values["Phase: vy against y", str(bench.picked and bench.picked[:2])] = (
-                bench.reading.position[1],
-                bench.reading.velocity[1],
+        if editor.reading:
+            values["Phase: vy against y", str(editor.picked and editor.picked[:2])] = (
+                editor.reading.position[1],
+                editor.reading.velocity[1],
             )
         if world.emitters:
             values["Particles", ""] = now, sum(map(len, world.emitters.values()))
@@ -71,24 +71,24 @@ class Plots:
                 del self.series[key]
         for key, (x, y) in values.items():
             rows = self.series[key]
-            while rows and rows[-1][0] >= now:  # Time has stood still, or gone back.
+            while rows and rows[-1][0] >= now:  # Paused or rewound.
                 rows.pop()
             rows.append((now, x, y))
         self._frames += 1
-        for part, seconds in meter.last_frame.items():
+        for part, seconds in profiler.last_frame.items():
             self.series["Frame (ms)", part].append((0, self._frames, 1000 * seconds))
 
 
-def reading(bench: EditorState, corner: tuple[float, float]) -> None:
-    if not (bench.picked and (seen := bench.reading)):
+def probe_panel(editor: EditorState, corner: tuple[float, float]) -> None:
+    if not (editor.picked and (reading := editor.reading)):
         return
     theme.begin_panel("reading", corner, takes_input=False)
-    imgui.text(f"{bench.picked.name} {bench.picked.number}")
+    imgui.text(f"{editor.picked.name} {editor.picked.number}")
     rows = [
-        ("position", seen.position, "m", "#9098a8"),
-        ("velocity", seen.velocity, "m/s", guides.VELOCITY_COLOR),
+        ("position", reading.position, "m", "#9098a8"),
+        ("velocity", reading.velocity, "m/s", guides.VELOCITY_COLOR),
     ]
-    for number, (name, force) in enumerate(seen.forces.items()):
+    for number, (name, force) in enumerate(reading.forces.items()):
         rows.append((name, force, "N", guides.FORCE_COLORS[number % len(guides.FORCE_COLORS)]))
     for label, vector, unit, color in rows:
         imgui.text_colored(theme.tint(color), label[:12])

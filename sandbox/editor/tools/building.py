@@ -14,7 +14,7 @@ from sandbox.schema import paths
 from sandbox.systems.bodies.kinds.points import Points
 from sandbox.world import instant_of
 
-_SHORTEST = 12  # points
+_MIN_DRAG = 12  # points
 
 
 class Place(Tool):
@@ -25,12 +25,12 @@ class Place(Tool):
         return list(self._kinds())
 
     def click(self, pointer: Pointer) -> None:
-        (section, kind), view = self._kinds()[self.option], pointer.lens.view
+        (section, kind), view = self._kinds()[self.option], pointer.viewport.view
         # A body must start clear of the solid that was clicked.
-        at = np.array(pointer.in_air if section == "bodies" else pointer.on_solid)
-        if section == "bodies" and (ground := self.bench.world.scene.ground):
+        at = np.array(pointer.in_air if section == "bodies" else pointer.on_surface)
+        if section == "bodies" and (ground := self.editor.world.scene.ground):
             at[1] = max(at[1], ground.height + view.distance / 9)
-        self.bench.add(additions.thing(self.bench.world.scene, view, section, kind, at))
+        self.editor.add(additions.new_object(self.editor.world.scene, view, section, kind, at))
 
     def _kinds(self) -> dict[str, tuple[str, str]]:
         kinds = {kind: ("bodies", kind) for kind in ("cloth", "rope", "block", "balloon")}
@@ -49,27 +49,27 @@ class Springs(Tool):
     _start: Array | None = None
 
     def press(self, pointer: Pointer) -> bool:
-        self._from = pointer.node(self.bench.world)
+        self._from = pointer.node(self.editor.world)
         self._start = self._from.position if self._from else np.array(pointer.in_air)
         return True
 
     def release(self, pointer: Pointer) -> None:
         assert self._start is not None
-        bench, first, start, self._start = self.bench, self._from, self._start, None
-        (place,), (ahead,) = pointer.lens.project(start)
-        last, end = pointer.node(bench.world), pointer.lens.unproject(pointer.at, ahead)
-        if math.dist(place, pointer.at) < _SHORTEST or (
-            first and first.name not in bench.world.bodies
+        editor, first, start, self._start = self.editor, self._from, self._start, None
+        (place,), (depth,) = pointer.viewport.project(start)
+        last, end = pointer.node(editor.world), pointer.viewport.unproject(pointer.at, depth)
+        if math.dist(place, pointer.at) < _MIN_DRAG or (
+            first and first.name not in editor.world.bodies
         ):
             return
         if first and last and first.name != last.name:
-            bench.say("A spring joins two nodes of one body.")
+            editor.notify("A spring joins two nodes of one body.")
         elif first and last:
             self._tie(first, last)
         elif node := first or last:
             self._extend(node, end if first else start, is_pinned=not first)
         else:
-            size = pointer.lens.view.distance
+            size = pointer.viewport.view.distance
             look = {
                 "type": "springs",
                 "coils": True,
@@ -87,9 +87,9 @@ class Springs(Tool):
                 "color": "#f0b030",
                 "draw": look,
             }
-            bench.add(
-                additions.thing(
-                    bench.world.scene, pointer.lens.view, "bodies", "points", start, **table
+            editor.add(
+                additions.new_object(
+                    editor.world.scene, pointer.viewport.view, "bodies", "points", start, **table
                 )
             )
 
@@ -97,28 +97,30 @@ class Springs(Tool):
         rings = self._node_cursor(pointer).rings or [(pointer.at, 4)]
         return Cursor(
             rings,
-            [] if self._start is None else [pointer.lens.project(self._start)[0][0], pointer.at],
+            []
+            if self._start is None
+            else [pointer.viewport.project(self._start)[0][0], pointer.at],
         )
 
     def _tie(self, first: Pick, last: Pick) -> None:
-        body = self.bench.world.scene.bodies[first.name]
-        position = self.bench.world.bodies[first.name].position
+        body = self.editor.world.scene.bodies[first.name]
+        position = self.editor.world.bodies[first.name].position
         if first.number != last.number and first.number < len(position):
-            # On a sheet it draws the two together; otherwise it would only hang slack.
+            # On a sheet, shorten the spring: at full length it would hang slack.
             length = math.dist(position[first.number], last.position) * (
                 1 if isinstance(body, Points) else 0.6
             )
             tie = {"nodes": [first.number, last.number], "length": rounded(length)}
-            self.bench.player.submit(
+            self.editor.playback.submit(
                 Set(paths.text(("bodies", first.name, "ties")), [*body.ties, tie])
             )
 
     def _extend(self, node: Pick, place: Array, is_pinned: bool) -> None:
-        """A new node builds the body anew, so it is first made to start from where it is now."""
-        world = self.bench.world
+        """Adding a node rebuilds the body, so write its current positions into the scene."""
+        world = self.editor.world
         body, system = world.scene.bodies[node.name], instant_of(world).bodies[node.name]
         if not isinstance(body, Points) or node.number >= body.node_count:
-            self.bench.say("Only a body of points can be given new nodes.")
+            self.editor.notify("Only a body of points can be given new nodes.")
             return
         position = system.state.position.T
         rest = system.model.structure.springs.rest_length[: len(body.springs)]
@@ -134,4 +136,4 @@ class Springs(Tool):
             if isinstance(each := getattr(body, key), tuple):
                 values[key] = [*each, (usual, *each)[-1]]
         edits = [(paths.text(("bodies", node.name, key)), value) for key, value in values.items()]
-        self.bench.player.submit(Replace(with_values(world.scene, edits)))
+        self.editor.playback.submit(Replace(with_values(world.scene, edits)))

@@ -14,7 +14,7 @@ from sandbox.schema import paths
 from sandbox.systems.bodies.kinds.network import Network
 from sandbox.world import actions, instant_of
 
-_GRASP = 30  # points
+_GRAB_RADIUS = 30  # points
 
 
 class Grab(Tool):
@@ -24,58 +24,58 @@ class Grab(Tool):
     _target: Vec | None = None
 
     def press(self, pointer: Pointer) -> bool:
-        self._held, self._target = pointer.node(self.bench.world, _GRASP), None
+        self._held, self._target = pointer.node(self.editor.world, _GRAB_RADIUS), None
         self._has_moved = False
         return self._held is not None
 
     def drag(self, pointer: Pointer) -> None:
         assert self._held
-        ahead = pointer.lens.project(self._held.position)[1][0]
-        target = Vec.of(pointer.lens.unproject(pointer.at, ahead))
-        ground = self.bench.world.scene.ground
+        depth = pointer.viewport.project(self._held.position)[1][0]
+        target = Vec.of(pointer.viewport.unproject(pointer.at, depth))
+        ground = self.editor.world.scene.ground
         if ground and self._held.position[1] >= ground.height:
-            target = target._replace(y=max(target.y, ground.height + 0.01 * ahead))
+            target = target._replace(y=max(target.y, ground.height + 0.01 * depth))
         if target != self._target:
             self._target, self._has_moved = target, self._target is not None
-            self.bench.player.submit(actions.Pull(self._held.name, self._held.number, target))
+            self.editor.playback.submit(actions.Pull(self._held.name, self._held.number, target))
 
     def release(self, pointer: Pointer) -> None:
         held, self._held = self._held, None
-        system = held and instant_of(self.bench.world).bodies.get(held.name)
+        system = held and instant_of(self.editor.world).bodies.get(held.name)
         if held and system and self._has_moved:
-            self.bench.player.submit(
+            self.editor.playback.submit(
                 *networks.anchor_moved(system, held.number, np.array(self._target))
             )
-        self.bench.player.submit(actions.LetGo())
+        self.editor.playback.submit(actions.LetGo())
 
     def cursor(self, pointer: Pointer) -> Cursor:
-        return Cursor([(pointer.at, 5)]) if self._held else self._node_cursor(pointer, _GRASP)
+        return Cursor([(pointer.at, 5)]) if self._held else self._node_cursor(pointer, _GRAB_RADIUS)
 
 
 class Pin(Tool):
     name, key, icon = "pin", "7", "\uf08d"
     help = "Click a node to pin it, or to free it. Drag to orbit."
-    _MOST_SHOWN = 300
+    _MAX_SHOWN = 300
 
     def click(self, pointer: Pointer) -> None:
-        world = self.bench.world
+        world = self.editor.world
         pick = pointer.node(world)
         if pick and isinstance(world.scene.bodies[pick.name], Network):
             system = instant_of(world).bodies[pick.name]
-            self.bench.player.submit(*networks.anchor_toggled(system, pick.number))
+            self.editor.playback.submit(*networks.anchor_toggled(system, pick.number))
         elif pick:
             driven = {
                 node for motor in world.scene.bodies[pick.name].motors for node in motor.nodes
             }
             pins = set(np.flatnonzero(world.bodies[pick.name].pinned).tolist()) ^ {pick.number}
-            self.bench.player.submit(
+            self.editor.playback.submit(
                 Set(paths.text(("bodies", pick.name, "pins")), sorted(pins - driven))
             )
 
     def cursor(self, pointer: Pointer) -> Cursor:
         rings = list(self._node_cursor(pointer).rings)
-        for body in self.bench.world.bodies.values():
-            places = pointer.lens.project(body.position[body.pinned][: self._MOST_SHOWN])[0]
+        for body in self.editor.world.bodies.values():
+            places = pointer.viewport.project(body.position[body.pinned][: self._MAX_SHOWN])[0]
             rings += [(place, 3) for place in places]
         return Cursor(rings)
 
@@ -95,15 +95,17 @@ class Cut(Tool):
         if (start == end).all():
             return
         self._stroke.append(end)
-        # A little beyond each end, as the body may have moved since the last frame.
+        # Extend the segment, as the body may have moved since the last frame.
         beyond = 4 * (end - start) / np.linalg.norm(end - start)
-        for name, system in instant_of(self.bench.world).bodies.items():
-            places, ahead = pointer.lens.project(system.state.position.T)
+        for name, system in instant_of(self.editor.world).bodies.items():
+            places, depth = pointer.viewport.project(system.state.position.T)
             springs = system.solver_data.structure.springs
             crossed = _crosses(start - beyond, end + beyond, *places[springs.ends.T])
-            crossed &= ~springs.is_brace & (ahead[springs.ends] > 0).all(axis=1)
+            crossed &= ~springs.is_brace & (depth[springs.ends] > 0).all(axis=1)
             if crossed.any() and system.is_running:
-                self.bench.player.submit(actions.Cut(name, tuple(np.flatnonzero(crossed).tolist())))
+                self.editor.playback.submit(
+                    actions.Cut(name, tuple(np.flatnonzero(crossed).tolist()))
+                )
 
     def release(self, pointer: Pointer) -> None:
         self._stroke = None

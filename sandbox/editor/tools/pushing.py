@@ -15,10 +15,10 @@ from sandbox.scene.document import Scene
 from sandbox.schema.declarations import LARGEST
 from sandbox.world.actions import Exert, LetGo
 
-_REACH = 90  # points
+_RADIUS = 90  # points
 
 
-class _Pushing(Tool, ABC):
+class _ForceTool(Tool, ABC):
     _exerted: tuple[Force, ...] = ()
 
     @abstractmethod
@@ -30,27 +30,27 @@ class _Pushing(Tool, ABC):
         return True
 
     def drag(self, pointer: Pointer) -> None:
-        lens, player = pointer.lens, self.bench.player
-        if lens.view.distance > LARGEST**0.3:
+        viewport, playback = pointer.viewport, self.editor.playback
+        if viewport.view.distance > LARGEST**0.3:
             return
-        forces = self.forces(pointer, _REACH * lens.view.distance / lens.focal)
+        forces = self.forces(pointer, _RADIUS * viewport.view.distance / viewport.focal)
         if (
             not self._exerted
-            and player.readiness(Scene(forces=dict(zip("ab", forces, strict=False)))) < 1
+            and playback.compile_progress(Scene(forces=dict(zip("ab", forces, strict=False)))) < 1
         ):
-            self.bench.say("This tool is being compiled. It will work in a moment.")
+            self.editor.notify("This tool is being compiled. It will work in a moment.")
         elif forces != self._exerted:
             self._exerted = forces
-            player.submit(Exert(forces))
+            playback.submit(Exert(forces))
 
     def release(self, pointer: Pointer) -> None:
-        self.bench.player.submit(LetGo())
+        self.editor.playback.submit(LetGo())
 
     def cursor(self, pointer: Pointer) -> Cursor:
-        return Cursor([(pointer.at, 3), (pointer.at, _REACH)])
+        return Cursor([(pointer.at, 3), (pointer.at, _RADIUS)])
 
 
-class Attract(_Pushing):
+class Attract(_ForceTool):
     name, key, icon = "attract", "4", "\uf076"
     help = "Hold to pull things in, or to push them away."
 
@@ -60,11 +60,11 @@ class Attract(_Pushing):
     def forces(self, pointer: Pointer, reach: float) -> tuple[Force, ...]:
         at, peak = pointer.in_air, 40 + 25 * reach  # m/s², well above gravity at any scale
         strength = peak * reach**2 / 0.385 * (1 if self.option == "attract" else -1)
-        calm = Drag(rate=2, region=SphereRegion(position=at, radius=reach, falloff=reach))
-        return Attractor(position=at, strength=strength, softening=reach), calm
+        damping = Drag(rate=2, region=SphereRegion(position=at, radius=reach, falloff=reach))
+        return Attractor(position=at, strength=strength, softening=reach), damping
 
 
-class Blow(_Pushing):
+class Blow(_ForceTool):
     name, key, icon = "blow", "5", "\uf72e"
     help = "Drag to blow that way."
     _heading = np.array([1.0, 0.0])
@@ -72,7 +72,7 @@ class Blow(_Pushing):
     def forces(self, pointer: Pointer, reach: float) -> tuple[Force, ...]:
         if (moved := pointer.at - pointer.before).any():
             self._heading = self._heading / np.hypot(*self._heading) + moved / 12 + 1e-6
-        right, up, _ = pointer.lens.axes
+        right, up, _ = pointer.viewport.axes
         wind = unit(Vec.of(right * self._heading[0] - up * self._heading[1])) * (7 + 3 * reach)
-        region = SphereRegion(position=pointer.on_solid, radius=0.7 * reach, falloff=reach)
+        region = SphereRegion(position=pointer.on_surface, radius=0.7 * reach, falloff=reach)
         return (Drag(rate=5, wind=wind, region=region),)

@@ -1,3 +1,5 @@
+"""The base class of tools."""
+
 from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
@@ -7,7 +9,7 @@ from sandbox.editor.state import EditorState
 
 
 class Cursor(NamedTuple):
-    """In the overlay's points."""
+    """In UI points."""
 
     rings: Sequence[tuple[Array, float]] = ()  # Centres and radii.
     path: Sequence[Array] = ()
@@ -19,11 +21,11 @@ class Tool:
     icon: ClassVar[str]
     help: ClassVar[str]
 
-    def __init__(self, bench: EditorState) -> None:
-        self.bench, self.chosen = bench, ""
+    def __init__(self, editor: EditorState) -> None:
+        self.editor, self.chosen = editor, ""
 
     def options(self) -> list[str]:
-        """The first is the default. Pressing its key again takes the next."""
+        """The first is the default. Pressing the tool's key again selects the next."""
         return []
 
     @property
@@ -32,11 +34,11 @@ class Tool:
         return self.chosen if self.chosen in options else next(iter(options), "")
 
     def press(self, pointer: Pointer) -> bool:
-        """Whether it takes the drag. If not, a drag orbits, and a click comes to `click`."""
+        """Return True to capture the drag. Otherwise a drag orbits, and a click calls `click`."""
         return False
 
     def drag(self, pointer: Pointer) -> None:
-        """Each frame from the press on, moving or not."""
+        """Called each frame from the press on, even if the mouse is still."""
 
     def release(self, pointer: Pointer) -> None:
         pass
@@ -48,5 +50,5 @@ class Tool:
         return Cursor([(pointer.at, 10)])
 
     def _node_cursor(self, pointer: Pointer, within: float = 18) -> Cursor:
-        pick = pointer.node(self.bench.world, within)
-        return Cursor([(pointer.lens.project(pick.position)[0][0], 8)] if pick else [])
+        pick = pointer.node(self.editor.world, within)
+        return Cursor([(pointer.viewport.project(pick.position)[0][0], 8)] if pick else [])

@@ -1,3 +1,5 @@
+"""Widgets for colours, colour ranges and palettes."""
+
 from typing import Any
 
 from imgui_bundle import imgui

@@ -1,4 +1,4 @@
-"""What a widget is told, and ways to lay widgets out."""
+"""A widget's context, and layout helpers."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -10,15 +10,15 @@ from sandbox.schema.declarations import Param
 
 class Field(NamedTuple):
     about: Param
-    names: Sequence[str] = ()  # What a name may be.
-    scale: float = 10.0  # m: about how much of the scene is in view
+    names: Sequence[str] = ()  # The names that the value may refer to.
+    scale: float = 10.0  # m, roughly the size of the view
 
 
 Widget = Callable[[Any, Field], Any]
 
 
 def side_by_side(values: Sequence[Any], widget: Widget, field: Field) -> tuple[Any, ...]:
-    """They share the width that the next item would have."""
+    """Show one widget for each value, sharing the next item's width."""
     gap = imgui.get_style().item_inner_spacing.x
     width = (imgui.calc_item_width() - gap * (len(values) - 1)) / len(values)
     results = []
@@ -45,8 +45,8 @@ def one_or_two(
     return (new[0] if is_range else widened(new)) if is_flipped else new
 
 
-def remembered(name: str, value: int | None = None) -> int:
-    """A number that ImGui keeps for this widget from frame to frame. It starts at 0."""
+def stored_int(name: str, value: int | None = None) -> int:
+    """Get or set an integer in ImGui's state storage for this widget. It starts at 0."""
     storage, key = imgui.get_state_storage(), imgui.get_id(name)
     if value is not None:
         storage.set_int(key, value)

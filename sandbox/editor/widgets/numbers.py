@@ -6,16 +6,16 @@ from typing import Any
 
 from imgui_bundle import imgui
 
-from sandbox.editor.widgets import words
-from sandbox.editor.widgets.field import Field, one_or_two, remembered, side_by_side
+from sandbox.editor.widgets import inputs
+from sandbox.editor.widgets.field import Field, one_or_two, side_by_side, stored_int
 from sandbox.schema.declarations import LARGEST, Param
 
 
 def number(value: Any, field: Field, style: str = "{} {unit}") -> Any:
     about = field.about
     low, high = about.slider or about.limits
-    text = style.format(_digits(value), unit=_unit(about)).strip()
-    if about.unit == "m" and low < 0:  # A place has no natural ends.
+    text = style.format(_number_format(value), unit=_unit(about)).strip()
+    if about.unit == "m" and low < 0:  # A coordinate has no natural range.
         changed, new = imgui.drag_float("##", value, field.scale / 400, format=text)
     elif high < LARGEST:
         flags = imgui.SliderFlags_.logarithmic.value * about.logarithmic
@@ -24,7 +24,7 @@ def number(value: Any, field: Field, style: str = "{} {unit}") -> Any:
         changed, new = imgui.drag_float("##", value, max(abs(value) / 200, 0.02), low, high, text)
     # A slider is float32, so even an untouched value would come back with other digits.
     is_typed = imgui.get_io().want_text_input
-    return _tidied(new, value, about, 7 if is_typed else 4) if changed else value
+    return _sanitized(new, value, about, 7 if is_typed else 4) if changed else value
 
 
 def several(value: Sequence[Any], field: Field) -> tuple[Any, ...]:
@@ -46,15 +46,17 @@ def one_or_each(value: Any, field: Field) -> Any:
         imgui.set_item_tooltip("Type a list, with one for each")
         if imgui.begin_popup("each"):
             imgui.set_next_item_width(260)
-            value = words.written(value, field)
+            value = inputs.toml_value(value, field)
             imgui.end_popup()
         return value
-    return words.written(value, field)
+    return inputs.toml_value(value, field)
 
 
 def number_or_range(value: Any, field: Field) -> Any:
     def widened(middle: Any) -> Any:
-        return tuple(sorted(_tidied(middle * factor, middle, field.about) for factor in (0.8, 1.2)))
+        return tuple(
+            sorted(_sanitized(middle * factor, middle, field.about) for factor in (0.8, 1.2))
+        )
 
     return one_or_two(value, field, number, _range, widened)
 
@@ -66,16 +68,16 @@ def _range(value: tuple[Any, Any], field: Field) -> tuple[Any, Any]:
     width = imgui.calc_item_width()
     height = imgui.get_frame_height()
     imgui.invisible_button("##range", (width, height))
-    ends = [left + 3 + _share(end, about) * (width - 6) for end in value]
+    ends = [left + 3 + _to_fraction(end, about) * (width - 6) for end in value]
     new = list(value)
     if imgui.is_item_activated():
-        remembered("end", int(io.mouse_pos.x > sum(ends) / 2))
+        stored_int("end", int(io.mouse_pos.x > sum(ends) / 2))
         if io.key_ctrl or imgui.is_mouse_double_clicked(0):
             imgui.open_popup("typed")
     elif imgui.is_item_active() and imgui.is_mouse_dragging(0, 2):
-        end = remembered("end")
-        new[end] = _tidied(
-            _at((io.mouse_pos.x - left - 3) / (width - 6), about), value[0], about, 3
+        end = stored_int("end")
+        new[end] = _sanitized(
+            _from_fraction((io.mouse_pos.x - left - 3) / (width - 6), about), value[0], about, 3
         )
     color = imgui.get_color_u32
     back = imgui.Col_.frame_bg_hovered if imgui.is_item_hovered() else imgui.Col_.frame_bg
@@ -87,7 +89,7 @@ def _range(value: tuple[Any, Any], field: Field) -> tuple[Any, Any]:
         canvas.add_rect_filled(
             (x - 2, top + 2), (x + 2, top + height - 2), color(imgui.Col_.slider_grab.value), 2
         )
-    text = " to ".join(_digits(end) % end for end in value) + f" {_unit(about)}"
+    text = " to ".join(_number_format(end) % end for end in value) + f" {_unit(about)}"
     size = imgui.calc_text_size(text)
     canvas.add_text(
         (left + (width - size.x) / 2, top + (height - size.y) / 2),
@@ -100,7 +102,7 @@ def _range(value: tuple[Any, Any], field: Field) -> tuple[Any, Any]:
                 imgui.set_keyboard_focus_here()
             typed = imgui.input_double(label, value[end], format="%g")[1]
             if imgui.is_item_deactivated_after_edit():
-                new[end] = _tidied(typed, value[0], about, 12)
+                new[end] = _sanitized(typed, value[0], about, 12)
         imgui.end_popup()
     if new[0] > new[1]:
         return (new[0], new[0]) if new[0] != value[0] else (new[1], new[1])
@@ -112,7 +114,7 @@ def _span(about: Param) -> tuple[float, float]:
     return (math.log(low or high / 1e5), math.log(high)) if about.logarithmic else (low, high)
 
 
-def _share(value: float, about: Param) -> float:
+def _to_fraction(value: float, about: Param) -> float:
     low, high = _span(about)
     return min(
         max(
@@ -122,9 +124,9 @@ def _share(value: float, about: Param) -> float:
     )
 
 
-def _at(share: float, about: Param) -> float:
+def _from_fraction(fraction: float, about: Param) -> float:
     low, high = _span(about)
-    value = low + min(max(share, 0), 1) * (high - low)
+    value = low + min(max(fraction, 0), 1) * (high - low)
     return math.exp(value) if about.logarithmic else value
 
 
@@ -132,11 +134,11 @@ def _unit(about: Param) -> str:
     return about.unit.removeprefix("1")
 
 
-def _digits(value: float) -> str:
+def _number_format(value: float) -> str:
     return "%.0f" if isinstance(value, int) or 1e4 <= abs(value) < 1e7 else "%.4g"
 
 
-def _tidied(new: float, like: Any, about: Param, digits: int = 4) -> Any:
+def _sanitized(new: float, like: Any, about: Param, digits: int = 4) -> Any:
     if not math.isfinite(new):
         return like
     new = min(max(float(f"{new:.{digits}g}"), about.limits[0]), about.limits[1])

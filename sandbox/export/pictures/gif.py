@@ -7,7 +7,7 @@ from sandbox.errors import SandboxError
 from sandbox.export.pictures.clip import Clip
 from sandbox.export.pictures.palette import Palette, thresholds
 from sandbox.export.progress import Progress, counted
-from sandbox.export.spool import reeled
+from sandbox.export.spool import spooled
 from sandbox.files.access import replacing
 
 _FASTEST = 50  # 1/s. Browsers slow down anything faster to 10.
@@ -30,9 +30,9 @@ def remarks(clip: Clip) -> list[str]:
 
 
 def write(path: Path, clip: Clip, progress: Progress) -> None:
-    with reeled(clip.frames, path) as reel, replacing(path) as draft, draft.open("wb") as file:
-        palette, noise, shown = Palette.of(reel, _CLEAR), thresholds(clip.size), None
-        frames = counted(reel, len(reel), "Encoding", progress)
+    with spooled(clip.frames, path) as spool, replacing(path) as draft, draft.open("wb") as file:
+        palette, noise, shown = Palette.of(spool, _CLEAR), thresholds(clip.size), None
+        frames = counted(spool, len(spool), "Encoding", progress)
         for frame, hundredths in zip(frames, clip.durations(100), strict=True):
             indices = palette.dithered(frame, noise)
             # A pixel that is as it was is left clear, which packs far smaller.

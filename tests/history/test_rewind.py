@@ -19,9 +19,9 @@ CHANGES = {
 
 def recorded(world, work=0.004, **budget):
     """`work` stands in for the time that a step takes, so that no test depends on the machine."""
-    timeline = RewindHistory(world, **budget)
-    watch(world, lambda _: timeline.stepped(work))
-    return timeline
+    history = RewindHistory(world, **budget)
+    watch(world, lambda _: history.stepped(work))
+    return history
 
 
 def played():
@@ -32,39 +32,39 @@ def played():
         emitters={"a": emitter},
         bodies={"sheet": {"type": "cloth", "resolution": [6, 6], "pins": "corners"}},
     )
-    timeline, seen = recorded(world), []
+    history, seen = recorded(world), []
     for step in range(41):
         world.step(min(step, 1))
         for change in CHANGES.get(step, ()):
-            timeline.apply(change)
+            history.apply(change)
         seen.append((bits(world), world.scene))
-    return timeline, world, seen
+    return history, world, seen
 
 
 def test_any_seek_gives_the_bits_that_were_first_seen():
-    timeline, world, seen = played()
+    history, world, seen = played()
     for step in np.random.default_rng(0).permutation(41):
-        assert timeline.seek(step)
+        assert history.seek(step)
         assert (bits(world), world.scene) == seen[step]
 
 
 def test_playing_on_from_the_past_repeats_it_and_a_change_there_starts_a_new_future():
-    timeline, world, seen = played()
-    timeline.seek(2)
+    history, world, seen = played()
+    history.seek(2)
     world.step(38)
     assert (bits(world), world.scene) == seen[40]
-    timeline.seek(8)
-    timeline.apply(Set("seed", 1))
-    assert timeline.end == 8
+    history.seek(8)
+    history.apply(Set("seed", 1))
+    assert history.end == 8
     world.step(32)
     new = bits(world)
     assert (world.scene.emitters["a"].rate, world.bodies["sheet"].position[20, 1] < 0.5) == (
         300,
         True,
     )
-    timeline.seek(7)
+    history.seek(7)
     assert bits(world) == seen[7][0]
-    timeline.seek(40)
+    history.seek(40)
     assert bits(world) == new
 
 
@@ -74,18 +74,18 @@ def test_playing_on_from_the_past_repeats_it_and_a_change_there_starts_a_new_fut
 )
 def test_it_thins_out_to_stay_in_its_budget(copies, work, least, most):
     world, _ = spray(10, count=2000)
-    timeline = recorded(world, work, budget=copies * bytes_of(world) * 1.01)
+    history = recorded(world, work, budget=copies * bytes_of(world) * 1.01)
     for _ in range(150):
         run(world, 1)
-        assert timeline.size <= timeline.budget
-    assert least <= timeline.end_time - timeline.start_time <= most
-    assert timeline.seek(0)
-    assert world.steps == timeline.start
+        assert history.size <= history.budget
+    assert least <= history.end_time - history.start_time <= most
+    assert history.seek(0)
+    assert world.steps == history.start
 
 
-def test_a_stroke_that_starts_a_new_future_goes_on():
-    timeline, world, _ = played()
-    timeline.seek(2)
-    timeline.apply(Pull("sheet", 20, (0, 1, 0)))
+def test_a_drag_that_starts_a_new_future_goes_on():
+    history, world, _ = played()
+    history.seek(2)
+    history.apply(Pull("sheet", 20, (0, 1, 0)))
     world.step(30)
     assert world.bodies["sheet"].position[20] == pytest.approx([0, 1, 0], abs=1e-3)

@@ -18,7 +18,7 @@ def switch(value: bool, _: Field) -> bool:
 
 
 def text(value: str, _: Field | None = None) -> str:
-    """It is taken on Enter or on leaving the field, as half a word is seldom valid."""
+    """Commits on Enter or on losing focus, as half a word is seldom valid."""
     shown = value.replace("\n", "\\n")
     new = imgui.input_text("##", shown, imgui.InputTextFlags_.auto_select_all.value)[1]
     is_done = imgui.is_item_deactivated_after_edit() and new != shown
@@ -33,18 +33,18 @@ def file(value: Any, _: Field) -> Any:
     return new.strip().strip('"') or None
 
 
-def written(value: Any, field: Field) -> Any:
-    """As in a scene file."""
+def toml_value(value: Any, field: Field) -> Any:
+    """A text field that takes a value in TOML syntax."""
     shown = "" if value is None else json.dumps(value)
     if (typed := text(shown, field)) == shown:
         return value
     try:
         return tomllib.loads(f"value = {typed}")["value"] if typed.strip() else None
     except (ValueError, RecursionError):
-        return typed  # The scene will say what it expected.
+        return typed  # Validation will report what was expected.
 
 
-def pick(value: str, choices: Sequence[str]) -> str:
+def combo(value: str, choices: Sequence[str]) -> str:
     if imgui.begin_combo("##", value, imgui.ComboFlags_.height_largest.value):
         for option in choices:
             if imgui.selectable(option, option == value)[0]:
@@ -56,7 +56,7 @@ def pick(value: str, choices: Sequence[str]) -> str:
 def choice(value: str | None, field: Field) -> str | None:
     assert isinstance(field.about.form, ValueType)
     choices = [*[_ABSENT] * field.about.optional, *(field.about.form.choices or field.names)]
-    chosen = pick(_ABSENT if value is None else value, choices)
+    chosen = combo(_ABSENT if value is None else value, choices)
     return None if chosen == _ABSENT else chosen
 
 
@@ -72,29 +72,29 @@ def names(value: tuple[str, ...], field: Field) -> tuple[str, ...]:
 def pins(value: Any, field: Field) -> Any:
     assert isinstance(field.about.form, ValueType)
     rule = value if isinstance(value, str) else "by number" if value else "none"
-    chosen = pick(rule, ("none", *field.about.form.choices, "by number"))
+    chosen = combo(rule, ("none", *field.about.form.choices, "by number"))
     if chosen != rule:
         return {"none": (), "by number": (0,)}.get(chosen, chosen)
     if rule != "by number":
         return value
     imgui.push_id("numbers")
     imgui.set_next_item_width(-1)
-    value = written(value, field)
+    value = toml_value(value, field)
     imgui.pop_id()
     return value or ()
 
 
 def node_choices(value: Any, field: Field) -> Any:
-    """A rule from a list, or anything else as in a scene file."""
+    """A combo of rules, or any other value in TOML syntax."""
     assert isinstance(field.about.form, ValueType)
     rules = field.about.form.choices
     rule = value if value in rules else "as written"
-    if (chosen := pick(rule, (*rules, "as written"))) != rule:
+    if (chosen := combo(rule, (*rules, "as written"))) != rule:
         return chosen if chosen in rules else (value,)
     if rule in rules:
         return value
     imgui.push_id("written")
     imgui.set_next_item_width(-1)
-    value = written(value, field)
+    value = toml_value(value, field)
     imgui.pop_id()
     return () if value is None else (value,) if isinstance(value, int) else value

@@ -45,9 +45,9 @@ def frame(loop, original=Loop.frame):
     running = original(loop)
     state.update(
         loop=loop,
-        bench=loop.bench,
-        player=loop.player,
-        world=loop.player.world,
+        editor=loop.editor,
+        playback=loop.playback,
+        world=loop.playback.world,
         frames=state["frames"] + 1,
     )
     return running

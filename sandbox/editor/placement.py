@@ -1,0 +1,96 @@
+"""The position, rotation and outline of any scene object, read from its keys."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from sandbox.colliders.collider import Collider
+from sandbox.compute.arrays import Array
+from sandbox.forces.force import Force
+from sandbox.geometry import outlines
+from sandbox.maths import rotations
+from sandbox.schema.motion import Placed
+from sandbox.schema.values import bounds
+from sandbox.systems.emitters.emitter import Emitter
+from sandbox.world import World
+
+_ROTATION_KEYS = ("rotation", "direction", "normal", "axis")
+
+
+def anchor(obj: Any) -> tuple[tuple[str, ...], Any] | None:
+    """The table that holds an object's position, after the path to it within the object."""
+    if hasattr(obj, "position"):
+        return (), obj
+    return (("region",), obj.region) if getattr(obj, "region", None) else None
+
+
+def centre(table: Any, time: float) -> Array:
+    return np.array(table.centre(time) if isinstance(table, Placed) else table.position)
+
+
+def rotation_key(table: Any) -> str | None:
+    return next((key for key in _ROTATION_KEYS if hasattr(table, key)), None)
+
+
+def rotation_of(table: Any) -> Array:
+    if (key := rotation_key(table)) is None:
+        return np.eye(3)
+    return (rotations.from_angles if key == "rotation" else rotations.from_up)(getattr(table, key))
+
+
+def outline(obj: Any, time: float, reach: float) -> Array:
+    """World-space segments, (n, 2, 3). Axes and cones are drawn `reach` metres long."""
+    parts = [outlines.NONE]
+    if isinstance(obj, Emitter):
+        spread, sign = np.radians(obj.spread), np.sign(sum(bounds(obj.speed)))
+        aim = (
+            outlines.cone(reach * np.sin(spread), reach * np.cos(spread))
+            @ rotation_of(obj).T
+            * sign
+        )
+        shape = obj.shape.outline() @ rotation_of(obj.shape).T
+        parts += [aim + obj.centre(time), shape + obj.centre(time)]
+    elif isinstance(obj, Collider):
+        box, middle = _bounds(obj)
+        parts.append((outlines.box(box) + middle) @ obj.turn().T + obj.centre(time))
+    elif isinstance(obj, Force):
+        if isinstance(obj, Placed):
+            axis = outlines.box((0, reach, 0)) * (rotation_key(obj) is not None)
+            parts.append(
+                np.concatenate([obj.outline(), axis]) @ rotation_of(obj).T + obj.centre(time)
+            )
+        if obj.region:
+            parts.append(obj.region.outline() + obj.region.centre(time))
+    return np.concatenate(parts)
+
+
+def collider_at(world: World, point: Array, slack: float) -> str | None:
+    """The smallest visible collider whose bounding box contains a point."""
+    found = []
+    for name, collider in world.scene.colliders.items():
+        if collider.enabled and collider.visible and collider.outline() is None:
+            box, middle = _bounds(collider)
+            local = (point - collider.centre(world.time)) @ collider.turn() - middle
+            found += [(box.sum(), name)] * bool((abs(local) <= box / 2 + slack).all())
+    return min(found)[1] if found else None
+
+
+def extent(world: World, section: str, name: str) -> Array | None:
+    """Points, (n, 3), that the view must contain to frame an object."""
+    obj = getattr(world.scene, section)[name]
+    moving = getattr(world, section)[name] if section in ("emitters", "bodies") else None
+    if moving:
+        corners: Array = np.percentile(moving.position, (1, 99), axis=0)
+        return corners
+    if placed := anchor(obj):
+        return np.vstack(
+            [outline(obj, world.time, 1).reshape(-1, 3), centre(placed[1], world.time)]
+        )
+    return None
+
+
+@lru_cache(maxsize=64)
+def _bounds(collider: Collider) -> tuple[Array, Array]:
+    vertices = collider.mesh().vertices
+    return np.ptp(vertices, axis=0), (vertices.min(axis=0) + vertices.max(axis=0)) / 2
