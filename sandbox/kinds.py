@@ -10,11 +10,15 @@ from sandbox.forces.attractor import Attractor
 from sandbox.forces.blast import Blast
 from sandbox.forces.buoyancy import Buoyancy
 from sandbox.forces.drag import Drag
-from sandbox.forces.flows import GridFlow, ShearFlow, SphereFlow, UniformFlow
+from sandbox.forces.flows.grid import GridFlow
+from sandbox.forces.flows.shear import ShearFlow
+from sandbox.forces.flows.sphere import SphereFlow
+from sandbox.forces.flows.uniform import UniformFlow
 from sandbox.forces.gravity import Gravity
 from sandbox.forces.gusts import Gusts
 from sandbox.forces.quadratic_drag import QuadraticDrag
-from sandbox.forces.region import BoxRegion, SphereRegion
+from sandbox.forces.regions.box import BoxRegion
+from sandbox.forces.regions.sphere import SphereRegion
 from sandbox.forces.stokes import Stokes
 from sandbox.forces.turbulence import Turbulence
 from sandbox.forces.vortex import Vortex

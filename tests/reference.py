@@ -8,7 +8,7 @@ from sandbox.appearance.drawing import DRAWINGS
 from sandbox.colliders import COLLIDERS
 from sandbox.forces import FORCES
 from sandbox.forces.flows import FLOWS
-from sandbox.forces.region import REGIONS
+from sandbox.forces.regions import REGIONS
 from sandbox.scene.document import Scene
 from sandbox.scene.marks import MARKS
 from sandbox.scene.play import Control

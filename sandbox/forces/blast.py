@@ -1,31 +1,39 @@
-from sandbox.compute.arrays import Array, Table
-from sandbox.compute.jit import kernel
-from sandbox.forces.force import Force, Sample, add_pull
+from typing import Any, NamedTuple
+
+from sandbox.compute.arrays import Array
+from sandbox.compute.jit import inline
+from sandbox.forces.force import Interval
+from sandbox.forces.particle import FieldValue, Particle
+from sandbox.forces.per_particle import PerParticleForce, force_kernel
 from sandbox.geometry import outlines
-from sandbox.maths.vec import Vec, cast, length, load
+from sandbox.maths.vec import Vec, length
 from sandbox.schema.declarations import NOT_NEGATIVE, POSITIVE, declare, param
 from sandbox.schema.motion import Placed
 from sandbox.schema.objects import Timed
 from sandbox.schema.values import Number
 
 
-@kernel
-def push_out(field: Table, position: Table, centre: Vec, peak: float, radius: float) -> None:
-    real = field.dtype.type
-    middle = cast(centre, real)
-    for i in range(field.shape[1]):
-        away = load(position, 0, i) - middle
-        distance = max(length(away), real(1e-12))
-        share = max(real(1) - distance / real(radius), real(0))
-        add_pull(field, i, away * (real(peak) * share / distance))
+class BlastParams(NamedTuple):
+    centre: Vec  # m
+    peak: float  # m/s², at the centre
+    radius: float  # m
+
+
+@inline
+def blast(params: BlastParams, particle: Particle, real: Any) -> FieldValue:
+    away = particle.position - params.centre
+    distance = max(length(away), real(1e-12))
+    falloff = max(real(1) - distance / params.radius, real(0))
+    return FieldValue(away * (params.peak * falloff / distance), 0.0)
 
 
 @declare
-class Blast(Timed, Placed, Force):
+class Blast(Timed, Placed, PerParticleForce):
     """A brief push away from a point, fading evenly to nothing at its radius."""
 
     type = "blast"
-    kernels = (push_out,)
+    function = staticmethod(blast)
+    kernels = (force_kernel(blast),)
     timed_by = "time"
     strength: Number = param(10.0, "Speed gained at the centre", unit="m/s", slider=(-50, 50))
     radius: Number = param(5.0, "How far it reaches", unit="m", limits=POSITIVE, slider=(0.1, 50))
@@ -35,12 +43,13 @@ class Blast(Timed, Placed, Force):
         None, "Between repeats; absent means once", unit="s", limits=(1e-3, 1e9), slider=(0.2, 20)
     )
 
-    def add_to(self, field: Table, sample: Sample) -> None:
+    def parameters(self, time: float, during: Interval) -> BlastParams | None:
         # The mean over the step, so that even a blast shorter than a step gives its whole impulse.
-        start, end = sample.during[0], max(sample.during[1], sample.during[0] + 1e-6)
-        if share := self._delivered(end) - self._delivered(start):
-            peak = self.strength * share / (end - start)
-            push_out(field, sample.position, self.centre(sample.time), peak, self.radius)
+        start, end = during[0], max(during[1], during[0] + 1e-6)
+        fraction = self._blasts_by(end) - self._blasts_by(start)
+        if not fraction:
+            return None
+        return BlastParams(self.centre(time), self.strength * fraction / (end - start), self.radius)
 
     def outline(self) -> Array:
         return outlines.sphere(self.radius)
@@ -51,8 +60,8 @@ class Blast(Timed, Placed, Force):
     def is_late(self, time: float) -> bool:
         return self.interval is None and time >= self.time + self.duration
 
-    def _delivered(self, time: float) -> float:
-        """How many whole blasts have been given by `time`."""
+    def _blasts_by(self, time: float) -> float:
+        """How many blasts have gone off by `time`. One under way counts in part."""
         since = max(time - self.time, 0.0)
         if self.interval is None:
             return min(since / self.duration, 1.0)

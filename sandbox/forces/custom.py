@@ -95,17 +95,19 @@ class _CustomForce(Force):
         particles = ForceInput._make([*arrays, *matter, sample.time])
         own = [key for key in params(type(self)) if key not in params(Force)]
         try:
-            pull = type(self).function(particles, **{key: getattr(self, key) for key in own})
-            pull = np.asarray(pull, field.dtype)
+            acceleration = type(self).function(
+                particles, **{key: getattr(self, key) for key in own}
+            )
+            acceleration = np.asarray(acceleration, field.dtype)
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)[1:2]
             place = "".join(f" at {frame.filename}:{frame.lineno}" for frame in frames)
             raise SandboxError(f"the force {self.type} raised {error!r}{place}") from error
-        if pull.shape not in ((3,), particles.position.shape):
+        if acceleration.shape not in ((3,), particles.position.shape):
             raise SandboxError(
-                f"the force {self.type} returned shape {pull.shape}, "
+                f"the force {self.type} returned shape {acceleration.shape}, "
                 f"not {particles.position.shape} or (3,)"
             )
-        if not np.isfinite(pull).all():
+        if not np.isfinite(acceleration).all():
             raise SandboxError(f"the force {self.type} returned NaN or infinity")
-        field[:RATE] += pull.T.reshape(3, -1)
+        field[:RATE] += acceleration.T.reshape(3, -1)

@@ -1,33 +1,32 @@
 """What a force is: a pure function of state and time that adds to a field.
 
-A field is a (4, n) table. Rows 0 to 2 are a pull in m/s², row 3 is a linear drag rate in 1/s, and
-each particle obeys dv/dt = pull - rate * v. Keeping drag apart is what lets the step stay stable
-however strong it is.
+A field is a (4, n) table. Rows 0 to 2 (`PULL`) are an acceleration in m/s², row 3 (`RATE`) is a
+linear drag rate in 1/s, and each particle obeys dv/dt = acceleration - rate * v. Keeping drag apart
+is what lets the step stay stable however strong it is.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Annotated, NamedTuple, Self
 
-import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import model_validator
 
 from sandbox.compute.arrays import Array, Row, Table
-from sandbox.compute.jit import inline
 from sandbox.errors import InvalidValueError
-from sandbox.forces.region import REGIONS, Region
+from sandbox.forces.regions import REGIONS
+from sandbox.forces.regions.region import Region
 from sandbox.geometry import outlines
-from sandbox.maths.vec import Vec, load, store
 from sandbox.schema.declarations import Kind, declare, param
 from sandbox.schema.objects import Effector
 
 PULL, RATE = 0, 3
-FASTEST_RATE = 1e12  # 1/s. Any more is just as instant, and could overflow.
+
+Interval = tuple[float, float]  # s: a start and an end
 
 
 class Matter(NamedTuple):
-    """What particles are made of: one value for all, or an (n,) array."""
+    """Particles' physical properties: one value for all, or an (n,) array."""
 
     mass: float | Array  # kg
     radius: float  # m
@@ -35,10 +34,10 @@ class Matter(NamedTuple):
 
 
 class Sample(NamedTuple):
-    """The particles that a force is asked about. Arrays are all float32 or all float64."""
+    """The particles that a force is evaluated on. Arrays are all float32 or all float64."""
 
     time: float  # s
-    during: tuple[float, float]  # s: the start and the end of the step that `time` is in
+    during: Interval  # The step that `time` is in.
     position: Table  # (3, n), m
     velocity: Array  # (3, n), m/s. Seldom read, so it may be a strided view.
     age: Row  # (n,), s
@@ -65,7 +64,7 @@ class Force(Kind, Effector, ABC):
         return outlines.NONE
 
     def among(self, forces: Mapping[str, "Force"]) -> Self:
-        """Itself, with whatever it takes from the scene's other forces."""
+        """This force, with its references to the scene's other forces resolved."""
         return self
 
     def potential(self, sample: Sample) -> Array | None:
@@ -73,7 +72,7 @@ class Force(Kind, Effector, ABC):
         return None
 
     def wind_at(self, sample: Sample) -> ArrayLike | None:
-        """The velocity in m/s, (3,) or (3, n), of the air that this force stands for, if any."""
+        """The velocity in m/s, (3,) or (3, n), of the air that this force models, if any."""
         return None
 
 
@@ -91,15 +90,3 @@ class Mutual(Force):
                 ("region",), "a force between particles cannot have one: use targets"
             )
         return self
-
-
-def add_drag(field: Table, rate: ArrayLike, flow: ArrayLike) -> None:
-    """Add dv/dt = rate * (flow - v), for one rate or (n,), and one flow or (3, n)."""
-    limited = np.minimum(rate, FASTEST_RATE).astype(field.dtype)
-    field[RATE] += limited
-    field[:RATE] += limited * np.asarray(flow, field.dtype).reshape(3, -1)
-
-
-@inline
-def add_pull(field: Table, i: int, pull: Vec) -> None:
-    store(field, PULL, i, load(field, PULL, i) + pull)

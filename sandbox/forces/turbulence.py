@@ -2,63 +2,87 @@
 
 The curl of a plane wave points across its direction of travel, so each term, and the sum, is
 exactly free of divergence. Unlike noise on a lattice it has no preferred axes and needs no table
-look-ups, so it runs at the full width of the processor.
+look-ups, so it vectorises fully.
 """
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from sandbox.compute.arrays import Array, Table
+from sandbox.compute.arrays import Array, Table, Table64
 from sandbox.compute.jit import inline, kernel
-from sandbox.forces.force import PULL, Force, Sample
-from sandbox.forces.waves import ARC_PEAK, MEAN_SQUARE, arcs
-from sandbox.maths.vec import Vec, load, store
+from sandbox.forces.force import PULL, Interval, Sample
+from sandbox.forces.particle import FieldValue, Particle
+from sandbox.forces.per_particle import PerParticleForce
+from sandbox.forces.waves import ARC_PEAK, MEAN_SQUARE, parabolic_arcs
+from sandbox.maths.vec import ZERO, Vec, cast, load, store
 from sandbox.schema.declarations import NOT_NEGATIVE, SHARE, declare, param
 from sandbox.schema.values import Integer, Number, Vector
 
 WAVES_PER_OCTAVE = 8
+# Rows of the table of waves: wave vector (turns/m), amplitude (m/s²), phase (turns), frequency (Hz)
 NUMBER, AMPLITUDE, PHASE, FREQUENCY = 0, 3, 6, 7
-_RUN = 768  # Particles that stay in the first-level cache while all the waves pass over them.
-_Wave = tuple[Vec, Vec, float]
+_CHUNK = 768  # Particles that stay in the first-level cache while all the waves are added.
+
+
+class TurbulenceParams(NamedTuple):
+    waves: Table64  # (8, waves)
+
+
+class _Wave(NamedTuple):
+    number: Vec
+    amplitude: Vec  # Over `ARC_PEAK`.
+    phase: float
+
+
+@inline
+def turbulence(params: TurbulenceParams, particle: Particle, real: Any) -> FieldValue:
+    total = cast(ZERO, real)
+    for w in range(params.waves.shape[1]):
+        total += _evaluate(_load_wave(params.waves, w, real), particle.position, real)
+    return FieldValue(total, 0.0)
+
+
+@inline
+def _load_wave(waves: Table64, w: int, real: Any) -> _Wave:
+    amplitude = cast(load(waves, AMPLITUDE, w), real) * (1 / ARC_PEAK)
+    return _Wave(cast(load(waves, NUMBER, w), real), amplitude, real(waves[PHASE, w]))
+
+
+@inline
+def _evaluate(wave: _Wave, p: Vec, real: Any) -> Vec:
+    turns = wave.phase + wave.number.x * p.x + wave.number.y * p.y + wave.number.z * p.z
+    return wave.amplitude * parabolic_arcs(turns, real)
 
 
 @kernel
-def stir(field: Table, position: Table, waves: Table) -> None:
+def add_turbulence_chunked(field: Table, position: Table, waves: Table64) -> None:
+    """The fast path of `turbulence`. Particles are the inner loop, which is what vectorises."""
     real = field.dtype.type
     count = field.shape[1]
-    for first in range(0, count, _RUN):
+    for first in range(0, count, _CHUNK):
         for w in range(0, waves.shape[1], 4):  # Four at a time, to save traffic to `field`.
-            a = _read(waves, w)
-            b = _read(waves, w + 1)
-            c = _read(waves, w + 2)
-            d = _read(waves, w + 3)
-            for k in range(min(_RUN, count - first)):
-                p, pull = load(position, 0, first + k), load(field, PULL, first + k)
-                pull = _plus(
-                    _plus(_plus(_plus(pull, a, p, real), b, p, real), c, p, real), d, p, real
-                )
-                store(field, PULL, first + k, pull)
-
-
-@inline
-def _read(waves: Table, w: int) -> _Wave:
-    return load(waves, NUMBER, w), load(waves, AMPLITUDE, w) * (1 / ARC_PEAK), waves[PHASE, w]
-
-
-@inline
-def _plus(pull: Vec, one: _Wave, p: Vec, real: Any) -> Vec:
-    number, amplitude, phase = one
-    return pull + amplitude * arcs(phase + number.x * p.x + number.y * p.y + number.z * p.z, real)
+            a = _load_wave(waves, w, real)
+            b = _load_wave(waves, w + 1, real)
+            c = _load_wave(waves, w + 2, real)
+            d = _load_wave(waves, w + 3, real)
+            for k in range(min(_CHUNK, count - first)):
+                p, total = load(position, 0, first + k), load(field, PULL, first + k)
+                total += _evaluate(a, p, real)
+                total += _evaluate(b, p, real)
+                total += _evaluate(c, p, real)
+                total += _evaluate(d, p, real)
+                store(field, PULL, first + k, total)
 
 
 @declare
-class Turbulence(Force):
+class Turbulence(PerParticleForce):
     """Eddies that stir particles without bunching them."""
 
     type = "turbulence"
-    kernels = (stir,)
+    function = staticmethod(turbulence)
+    kernels = (add_turbulence_chunked,)
     strength: Number = param(
         5.0, "Root mean square", unit="m/s²", limits=NOT_NEGATIVE, slider=(0, 50)
     )
@@ -75,11 +99,14 @@ class Turbulence(Force):
     )
     seed: Integer = param(0, "Picks another pattern", limits=NOT_NEGATIVE, advanced=True)
 
+    def parameters(self, time: float, during: Interval) -> TurbulenceParams:
+        return TurbulenceParams(self.waves_at(time))
+
     def add_to(self, field: Table, sample: Sample) -> None:
-        stir(field, sample.position, self.waves_at(sample.time).astype(field.dtype))
+        add_turbulence_chunked(field, sample.position, self.waves_at(sample.time))
 
     def waves_at(self, time: float) -> Array:
-        """One column for each wave: wave number (turns/m), amplitude (m/s²) and phase (turns)."""
+        """The table of waves, (8, waves), with their phases at `time`."""
         waves = self._waves.copy()
         waves[PHASE] = (waves[PHASE] + waves[FREQUENCY] * time) % 1
         return waves
@@ -88,12 +115,12 @@ class Turbulence(Force):
     def _waves(self) -> Array:
         octave = np.repeat(np.arange(self.octaves), WAVES_PER_OCTAVE)
         heading, across = np.concatenate([self._directions(k) for k in range(self.octaves)], axis=2)
-        jitter, phase, pace = np.random.default_rng(self.seed).random((len(octave), 3)).T
+        jitter, phase, speed = np.random.default_rng(self.seed).random((len(octave), 3)).T
         number = heading * 2 ** (octave + jitter) / self.scale
         weight = self.roughness**octave
         amplitude = across * weight * self.strength / np.sqrt((weight**2).sum() * MEAN_SQUARE)
         # Small eddies turn over sooner, by Kolmogorov's two-thirds law.
-        frequency = self.evolution * 2 ** (octave * 2 / 3) * (0.5 + pace)
+        frequency = self.evolution * 2 ** (octave * 2 / 3) * (0.5 + speed)
         return np.vstack([number, amplitude, phase, frequency - np.array(self.drift) @ number])
 
     def _directions(self, octave: int) -> Array:

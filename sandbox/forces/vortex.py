@@ -1,36 +1,46 @@
-from sandbox.compute.arrays import Array, Table
-from sandbox.compute.jit import kernel
-from sandbox.forces.force import Force, Sample, add_pull
+from typing import Any, NamedTuple
+
+from sandbox.compute.arrays import Array
+from sandbox.compute.jit import inline
+from sandbox.forces.force import Interval
+from sandbox.forces.particle import FieldValue, Particle
+from sandbox.forces.per_particle import PerParticleForce, force_kernel
 from sandbox.geometry import outlines
-from sandbox.maths.vec import Vec, cast, cross, dot, load, unit
+from sandbox.maths.vec import Vec, cross, dot, unit
 from sandbox.schema.declarations import POSITIVE, declare, param
 from sandbox.schema.motion import Placed
 from sandbox.schema.values import Direction, Number
 
 
-@kernel
-def swirl(
-    field: Table, position: Table, centre: Vec, axis: Vec, pulls: Vec, radius: float, flare: float
-) -> None:
-    real = field.dtype.type
-    middle, up = cast(centre, real), cast(axis, real)
-    around, inward, along = cast(pulls, real)
-    for i in range(field.shape[1]):
-        offset = load(position, 0, i) - middle
-        height = dot(offset, up)
-        out = offset - up * height
-        core = real(radius) + real(flare) * max(height, real(0))
-        nearness = core / (core * core + dot(out, out))
-        turning = (cross(up, out) * around - out * inward) * (real(2) * nearness)
-        add_pull(field, i, turning + up * (along * core * nearness))
+class VortexParams(NamedTuple):
+    centre: Vec  # m
+    axis: Vec  # Of length 1.
+    strength: float  # m/s²
+    suction: float  # m/s²
+    lift: float  # m/s²
+    radius: float  # m
+    flare: float
+
+
+@inline
+def vortex(params: VortexParams, particle: Particle, real: Any) -> FieldValue:
+    offset = particle.position - params.centre
+    height = dot(offset, params.axis)
+    radial = offset - params.axis * height
+    core = params.radius + params.flare * max(height, real(0))
+    falloff = core / (core * core + dot(radial, radial))
+    swirl = cross(params.axis, radial) * params.strength - radial * params.suction
+    lift = params.axis * (params.lift * core * falloff)
+    return FieldValue(swirl * (real(2) * falloff) + lift, 0.0)
 
 
 @declare
-class Vortex(Placed, Force):
+class Vortex(Placed, PerParticleForce):
     """A swirl around an axis, strongest at the radius of its core and falling as 1/r beyond."""
 
     type = "vortex"
-    kernels = (swirl,)
+    function = staticmethod(vortex)
+    kernels = (force_kernel(vortex),)
     strength: Number = param(10.0, "Anticlockwise about the axis", unit="m/s²", slider=(-100, 100))
     suction: Number = param(0.0, "Toward the axis", unit="m/s²", slider=(-100, 100))
     lift: Number = param(0.0, "Along the axis, inside the core", unit="m/s²", slider=(-100, 100))
@@ -41,7 +51,8 @@ class Vortex(Placed, Force):
     def outline(self) -> Array:
         return outlines.circle(self.radius)
 
-    def add_to(self, field: Table, sample: Sample) -> None:
-        centre, axis = self.centre(sample.time), unit(Vec(*self.axis))
-        pulls = Vec(self.strength, self.suction, self.lift)
-        swirl(field, sample.position, centre, axis, pulls, self.radius, self.flare)
+    def parameters(self, time: float, during: Interval) -> VortexParams:
+        centre, axis = self.centre(time), unit(Vec(*self.axis))
+        return VortexParams(
+            centre, axis, self.strength, self.suction, self.lift, self.radius, self.flare
+        )

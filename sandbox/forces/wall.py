@@ -1,30 +1,37 @@
-from sandbox.compute.arrays import Array, Table
-from sandbox.compute.jit import kernel
-from sandbox.forces.force import Force, Sample, add_pull
+from typing import Any, NamedTuple
+
+from sandbox.compute.arrays import Array
+from sandbox.compute.jit import inline
+from sandbox.forces.force import Interval
+from sandbox.forces.particle import FieldValue, Particle
+from sandbox.forces.per_particle import PerParticleForce, force_kernel
 from sandbox.geometry import outlines
-from sandbox.maths.vec import Vec, cast, dot, load, unit
+from sandbox.maths.vec import Vec, dot, unit
 from sandbox.schema.declarations import NOT_NEGATIVE, POSITIVE, declare, param
 from sandbox.schema.motion import Placed
 from sandbox.schema.values import Direction, Number
 
 
-@kernel
-def repel(
-    field: Table, position: Table, point: Vec, normal: Vec, strength: float, reach: float
-) -> None:
-    real = field.dtype.type
-    origin, out = cast(point, real), cast(normal, real)
-    for i in range(field.shape[1]):
-        depth = real(1) - dot(load(position, 0, i) - origin, out) / real(reach)
-        add_pull(field, i, out * (real(strength) * min(max(depth, real(0)), real(1))))
+class WallParams(NamedTuple):
+    point: Vec  # m
+    normal: Vec  # Of length 1.
+    strength: float  # m/s²
+    reach: float  # m
+
+
+@inline
+def wall(params: WallParams, particle: Particle, real: Any) -> FieldValue:
+    depth = real(1) - dot(particle.position - params.point, params.normal) / params.reach
+    return FieldValue(params.normal * (params.strength * min(max(depth, real(0)), real(1))), 0.0)
 
 
 @declare
-class Wall(Placed, Force):
+class Wall(Placed, PerParticleForce):
     """A soft plane. Its push rises evenly from nothing at `reach` to `strength` at the plane."""
 
     type = "wall"
-    kernels = (repel,)
+    function = staticmethod(wall)
+    kernels = (force_kernel(wall),)
     normal: Direction = param((0.0, 1.0, 0.0), "The way it pushes", slider=(-1, 1))
     strength: Number = param(
         50.0, "At the plane and behind it", unit="m/s²", limits=NOT_NEGATIVE, slider=(0, 300)
@@ -36,6 +43,5 @@ class Wall(Placed, Force):
             0, self.reach / 2, 0
         )
 
-    def add_to(self, field: Table, sample: Sample) -> None:
-        point, normal = self.centre(sample.time), unit(Vec(*self.normal))
-        repel(field, sample.position, point, normal, self.strength, self.reach)
+    def parameters(self, time: float, during: Interval) -> WallParams:
+        return WallParams(self.centre(time), unit(Vec(*self.normal)), self.strength, self.reach)

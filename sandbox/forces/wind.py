@@ -3,12 +3,13 @@ from dataclasses import replace
 from typing import Self
 
 from sandbox.forces.force import Force, Sample
+from sandbox.forces.per_particle import PerParticleForce
 from sandbox.schema.declarations import declare, param
 from sandbox.schema.values import Name, Vector
 
 
 @declare
-class Windy(Force):
+class Windy(PerParticleForce):
     """A force that drags toward the velocity of the air."""
 
     wind: Vector = param((0.0, 0.0, 0.0), "The air's velocity", unit="m/s", slider=(-20, 20))

@@ -48,7 +48,7 @@ def test_drag_is_exponential(step_rate, drag):
 
 
 @pytest.mark.parametrize("rate", [1e4, 1e9])
-def test_fierce_drag_is_stable(step_rate, rate):
+def test_very_strong_drag_is_stable(step_rate, rate):
     air = {"air": {"type": "drag", "rate": rate, "wind": [3, 0, 0]}}
     world, ball = thrown(step_rate, [0, 0, 0], [10, 0, 0], forces=GRAVITY | air)
     run(world, 1)
@@ -113,7 +113,7 @@ def test_quadratic_drag_falls_as_tanh(step_rate, rate):
 
 
 @pytest.mark.parametrize("softening", [0, 0.1])
-def test_born_exactly_on_an_attractor(step_rate, softening):
+def test_an_attractor_is_finite_at_its_centre(step_rate, softening):
     world, ball = thrown(
         step_rate, [0, 0, 0], [0, 0, 0], forces={"a": {"type": "attractor", "softening": softening}}
     )
@@ -200,10 +200,10 @@ def test_a_region_confines_a_force(shape):
 
 @pytest.mark.parametrize("kind", list(FORCES))
 def test_both_precisions_agree(kind):
-    wide, narrow = (
+    double, single = (
         acceleration({"type": kind}, cloud(size=3), real=real) for real in (np.float64, np.float32)
     )
-    np.testing.assert_allclose(narrow, wide, rtol=1e-3, atol=1e-3)
+    np.testing.assert_allclose(single, double, rtol=1e-3, atol=1e-3)
 
 
 @pytest.fixture
@@ -227,17 +227,17 @@ def test_a_users_force_acts_and_is_tuned_like_any_other():
 
 @pytest.mark.usefixtures("_own_registry")
 @pytest.mark.parametrize(
-    ("answer", "cause"),
+    ("function", "cause"),
     [
         (lambda p: p.age, "shape"),
         (lambda p: [math.nan] * 3, "NaN"),
         (lambda p: 1 / 0, "ZeroDivisionError"),
     ],
 )
-def test_a_users_broken_force_is_named(answer, cause):
+def test_a_users_broken_force_is_named(function, cause):
     @sandbox.force
     def broken(particles):
-        return answer(particles)
+        return function(particles)
 
     world, balls = spray(10, 5, {"b": {"type": "broken"}}, rate=100)
     for _ in range(2):

@@ -9,7 +9,7 @@ from sandbox.editor.tools.tool import Cursor, Tool
 from sandbox.forces.attractor import Attractor
 from sandbox.forces.drag import Drag
 from sandbox.forces.force import Force
-from sandbox.forces.region import SphereRegion
+from sandbox.forces.regions.sphere import SphereRegion
 from sandbox.maths.vec import Vec, unit
 from sandbox.scene.document import Scene
 from sandbox.schema.declarations import LARGEST

@@ -1,0 +1,119 @@
+"""Forces that are written for one particle, and the loop that runs any of them over a block."""
+
+import inspect
+from abc import abstractmethod
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from sandbox.compute.arrays import Row, Table
+from sandbox.compute.jit import Kernel, inline
+from sandbox.forces.force import PULL, RATE, Force, Interval, Matter, Sample
+from sandbox.forces.particle import ForceFunction, Particle
+from sandbox.forces.specialize import specialize
+from sandbox.maths.precision import cast_record
+from sandbox.maths.vec import ZERO, load
+
+
+class PerParticleForce(Force):
+    """A force function, and the parameters to call it with.
+
+    Unless it is `uniform`, its `kernels` hold `force_kernel(function)`.
+    """
+
+    @property
+    @abstractmethod
+    def function(self) -> ForceFunction:
+        """The force on one particle."""
+
+    @abstractmethod
+    def parameters(self, time: float, during: Interval) -> tuple[Any, ...] | None:
+        """The function's `params` at `time`, in the step `during`. None while it does nothing."""
+
+    def add_to(self, field: Table, sample: Sample) -> None:
+        params = self.parameters(sample.time, sample.during)
+        if params is None:
+            return
+        if self.uniform:
+            _add_uniform(field, self.function, params, sample.matter)
+        else:
+            add_varying(field, self.function, params, sample)
+
+
+@cache
+def force_kernel(function: ForceFunction) -> Kernel[..., None]:
+    """The loop over a block, with `function` inlined so that it vectorises."""
+
+    def add(
+        field: Table,
+        position: Table,
+        velocity: Table,
+        age: Row,
+        mass: Row,
+        radius: float,
+        charge: Row,
+        params: Any,
+    ) -> None:
+        real = field.dtype.type
+        narrowed = cast_record(params, real)
+        for i in range(field.shape[1]):
+            particle = Particle(
+                load(position, 0, i),
+                load(velocity, 0, i),
+                age[i],
+                _broadcast(mass, i),
+                real(radius),
+                _broadcast(charge, i),
+            )
+            acceleration, drag_rate = function(narrowed, particle, real)
+            # Row by row, so that the compiler can drop those to which the force adds zero.
+            field[PULL, i] += acceleration.x
+            field[PULL + 1, i] += acceleration.y
+            field[PULL + 2, i] += acceleration.z
+            field[RATE, i] += real(drag_rate)
+
+    return specialize(add, function)
+
+
+def add_varying(field: Table, function: ForceFunction, params: Any, sample: Sample) -> None:
+    """Add `function` of each sampled particle to `field`, (4, n)."""
+    position, age, (mass, radius, charge) = sample.position, sample.age, sample.matter
+    # Some inputs need a copy. Where the function never reads one, any array of its type will do.
+    reads = _names_in(function)
+    force_kernel(function)(
+        field,
+        position,
+        np.ascontiguousarray(sample.velocity) if "velocity" in reads else position,
+        age,
+        np.array(mass, field.dtype, ndmin=1) if "mass" in reads else age,
+        radius,
+        np.array(charge, field.dtype, ndmin=1) if "charge" in reads else age,
+        params,
+    )
+
+
+def _add_uniform(field: Table, function: ForceFunction, params: Any, matter: Matter) -> None:
+    """Call `function` once as plain Python. NumPy broadcasts it over any array of masses."""
+    acceleration, drag_rate = function(params, Particle._make((ZERO, ZERO, 0.0, *matter)), float)
+    for row, value in enumerate((*acceleration, drag_rate)):
+        if isinstance(value, np.ndarray):
+            field[row] += value
+        elif value:
+            field[row] += float(value)
+
+
+@inline
+def _broadcast(values: Row, i: int) -> float:
+    """Element `i` of a row that has one value for each particle, or one for all."""
+    value: float = values[i] if len(values) > 1 else values[0]
+    return value
+
+
+@cache
+def _names_in(function: Callable[..., Any]) -> frozenset[str]:
+    """The attributes and globals that `function` mentions, and that the functions it calls do."""
+    names = frozenset(function.__code__.co_names)
+    called = filter(inspect.isfunction, map(function.__globals__.get, names))
+    return names.union(*(_names_in(other) for other in called if other is not function))
