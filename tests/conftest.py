@@ -72,16 +72,16 @@ def context(shared_context):
 
 
 @pytest.fixture(scope="session")
-def _studio(shared_context):
+def offscreen(shared_context):
     from sandbox.render.offscreen import OffscreenRenderer
 
     return OffscreenRenderer(shared_context, (320, 180))
 
 
 @pytest.fixture
-def shoot(context, _studio):
+def shoot(context, offscreen):
     """Takes a 320 by 180 picture of a world, as whole numbers that can be subtracted."""
-    return lambda world, **options: _studio.shoot(instant_of(world), **options).astype(int)
+    return lambda world, **options: offscreen.shoot(instant_of(world), **options).astype(int)
 
 
 @pytest.fixture(scope="session")

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from sandbox.appearance.items import Lines
 from sandbox.compute.arrays import Array
 from sandbox.editor import placement, probe
 from sandbox.editor.pointer import Viewport
 from sandbox.editor.state import EditorState
 from sandbox.geometry import outlines
 from sandbox.maths import colors
-from sandbox.render.pipeline import Guide
 
 SECTION_COLORS = {"emitters": "#ffb050", "forces": "#58b8ff", "colliders": "#78e090"}
 FORCE_COLORS = ("#58b8ff", "#ff6a58", "#78e090", "#d890ff", "#ffe060", "#50e0e0")
@@ -18,7 +18,7 @@ VELOCITY_COLOR = "#ffffff"
 _FIELD_SPACING = 56  # points
 
 
-def guides(editor: EditorState, viewport: Viewport) -> Iterator[Guide]:
+def guides(editor: EditorState, viewport: Viewport) -> Iterator[Lines]:
     world, shown, unit = (
         editor.world,
         editor.shown,
@@ -27,16 +27,16 @@ def guides(editor: EditorState, viewport: Viewport) -> Iterator[Guide]:
 
     def arrows(
         starts: Array, vectors: Array, longest: float, color: str, opacity: float = 0.9
-    ) -> Guide:
+    ) -> Lines:
         segments = outlines.arrows(starts, vectors * (unit / (longest or 1)), viewport.axes[2])
-        return Guide(segments, colors.linear(color), opacity)
+        return Lines(segments, colors.linear(color), opacity)
 
     for section, color in SECTION_COLORS.items():
         for name, obj in getattr(world.scene, section).items():
             is_selected = editor.selection == (section, name)
             if is_selected or ("outlines" in shown and obj.enabled and getattr(obj, "emits", True)):
                 segments = placement.outline(obj, world.time, 70 * unit)
-                yield Guide(segments, colors.linear(color), 0.9 if is_selected else 0.35)
+                yield Lines(segments, colors.linear(color), 0.9 if is_selected else 0.35)
     if "field" in shown:
         grid = np.meshgrid(
             *(np.arange(_FIELD_SPACING / 2, side, _FIELD_SPACING) for side in viewport.size)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sandbox.appearance.items import Points
 from sandbox.compute.arrays import Array
 from sandbox.export import frame_times, framing, looping, sequences
 from sandbox.export.frame_times import Moment
@@ -21,6 +22,7 @@ from sandbox.export.spool import FrameSpool, spooled
 from sandbox.render.offscreen import darkroom
 from sandbox.scene.document import Scene
 from sandbox.scene.view import View
+from sandbox.world import Instant
 
 _FITTING_SIDE, _FITTING_FRAMES = 512, 32
 
@@ -100,12 +102,11 @@ class _Crew:
         job = self._job
         for moment in counted(self._moments(), self._timing.length, "Drawing", self._progress):
             moment = moment._replace(view=self._lensed(self._view or moment.view))
-            frame, instant = _picture(moment, self._size, job.transparent), moment.instant
+            frame = _picture(moment, self._size, job.transparent)
             if job.sheet or job.fit:
                 clear = frame if job.transparent else _picture(moment, self._size, True)
                 self._cut_off += framing.is_cut_off(clear)
-            is_dead = not any(system.state.pool.count for system in instant.systems.values())
-            self._is_empty &= is_dead and bool(instant.systems) and not instant.bodies
+            self._is_empty &= _has_only_empty_points(moment.instant)
             yield frame
 
     def _warnings(self, clip: Clip) -> list[str]:
@@ -124,6 +125,11 @@ class _Crew:
         if job.sheet and job.seconds and job.fps and abs(timing.fps - job.fps) > 1e-6:
             found.append("--fps is not used: a sheet's cells are spread over --seconds.")
         return found + job.format.remarks(clip)
+
+
+def _has_only_empty_points(instant: Instant) -> bool:
+    items = list(chain.from_iterable(instant.items.values()))
+    return bool(items) and all(isinstance(item, Points) and not item.count for item in items)
 
 
 def _picture(moment: Moment, size: tuple[int, int], transparent: bool) -> Array:

@@ -10,10 +10,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from sandbox.appearance.curves import appearance_of
+from sandbox.appearance.geometry import geometry_of
+from sandbox.appearance.items import Points
 from sandbox.compute.arrays import Array
 from sandbox.export.frame_times import Moment
 from sandbox.scene.view import View
-from sandbox.systems.emitters.curves import looks_now
 from sandbox.world import Instant
 
 _FAINT = 4  # Of 255: less alpha than this is not seen.
@@ -84,10 +86,11 @@ def around_particles(view: View, aspect: float, moments: Iterable[Moment]) -> Vi
 
 def _spheres(instant: Instant) -> Iterable[tuple[Array, Array | float]]:
     """Centres, (3, n), and radii of what can be seen."""
-    for system in instant.systems.values():
-        _, opacity, radius = looks_now(system)
-        is_seen = (opacity > 0) & (system.emitter.intensity > 0)
-        yield system.state.pool["position"][:, is_seen], radius[is_seen]
-    for body in instant.bodies.values():
-        if body.is_running:
-            yield body.state.position, body.body.draw.usual_size()
+    for items in instant.items.values():
+        for part in geometry_of(items):
+            if isinstance(part, Points):
+                _, opacity, radius = appearance_of(part)
+                is_seen = (opacity > 0) & (part.look.intensity > 0)
+                yield part.buffers["position"][:, is_seen], radius[is_seen]
+            elif part.is_framed:
+                yield part.position.T, part.size

@@ -9,17 +9,15 @@ copies of it run a period apart, and the loop begins by dissolving from the late
 A body with springs is morphed, which leaves no double image.
 """
 
-import copy
 import math
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-
-import numpy as np
+from graphlib import TopologicalSorter
 
 from sandbox import limits
-from sandbox.appearance.drawing import Ribbon, Strand
-from sandbox.compute.buffers import Buffers
+from sandbox.appearance.drawing import Strand
 from sandbox.errors import SandboxError
+from sandbox.export import blending
 from sandbox.export.frame_times import EVER, Moment, Timing, run_up
 from sandbox.export.progress import Progress
 from sandbox.forces.force import Mutual
@@ -29,11 +27,8 @@ from sandbox.scene.footprint import footprint_of
 from sandbox.scene.view import View
 from sandbox.schema import paths
 from sandbox.schema.values import bounds
-from sandbox.systems.bodies.soft_body import SoftBody
-from sandbox.systems.emitters.actor import EmitterActor, EmitterState, trail_interval
 from sandbox.systems.emitters.emitter import Emitter
-from sandbox.systems.emitters.system import parents_first
-from sandbox.world import Instant, World, bytes_of, instant_at
+from sandbox.world import Instant, World, bytes_of, instant_at, instant_of
 
 _DISSOLVE = 0.4  # Of the loop.
 _LONGEST_LIFE, _MOST_GENERATIONS = 120.0, 256  # s, and copies
@@ -61,7 +56,7 @@ def looped(scene: Scene, timing: Timing, progress: Progress) -> Iterator[Moment]
     _step_to(earlier, first, progress)
     _step_to(later := _twin(earlier), first + period, progress)
     lasts = (
-        bool(scene.bodies or sources - passing)
+        bool(sources - passing or instant_of(earlier).items.keys() - scene.emitters.keys())
         or any(collider.motion for collider in scene.colliders.values())
         or any(isinstance(emitter.draw, Strand) for emitter in scene.emitters.values())
     )
@@ -78,8 +73,12 @@ def looped(scene: Scene, timing: Timing, progress: Progress) -> Iterator[Moment]
             continue
         left = (1 + math.cos(math.pi * share / _DISSOLVE)) / 2
         fading = _joined(at(later, first + period, share), others)
-        both = {n: m for n in main.bodies if (m := _morph(main.bodies[n], fading.bodies[n], left))}
-        main, fading = (each._replace(bodies={**each.bodies, **both}) for each in (main, fading))
+        morphed = {
+            name: blending.morph(items, fading.items[name], left)
+            for name, items in main.items.items()
+        }
+        main = main._replace(items={name: pair[0] for name, pair in morphed.items()})
+        fading = fading._replace(items={name: pair[1] for name, pair in morphed.items()})
         yield Moment(main, view, fading, left)
 
 
@@ -88,10 +87,10 @@ def _passing(scene: Scene, start: float, period: float) -> set[str]:
     if scene.bodies or any(isinstance(force, Mutual) for force in scene.forces.values()):
         return set()
     lives: dict[str, float] = {}
-    for name in reversed(parents_first(scene.emitters)):
-        emitter = scene.emitters[name]
-        heirs = (lives[child.emitter] for child in emitter.children)
-        lives[name] = bounds(emitter.lifetime)[1] + max(heirs, default=0)
+    children = {name: [c.emitter for c in e.children] for name, e in scene.emitters.items()}
+    for name in TopologicalSorter(children).static_order():
+        descendants = max((lives[child] for child in children[name]), default=0)
+        lives[name] = bounds(scene.emitters[name].lifetime)[1] + descendants
     most = footprint_of(scene).by_emitter
 
     def passes(name: str, emitter: Emitter) -> bool:
@@ -166,38 +165,11 @@ def _twin(world: World) -> World:
 
 
 def _joined(main: Instant, others: list[Instant]) -> Instant:
+    """With each emitter's particles from the other instants too."""
     if not others:
         return main
-    return main._replace(systems={name: _pooled(name, [main, *others]) for name in main.systems})
-
-
-def _pooled(name: str, instants: list[Instant]) -> EmitterActor:
-    """One emitter's particles from all the instants, in a system that is only to be drawn."""
-    system = copy.copy(instants[0].systems[name])
-    system.state = EmitterState(pool := Buffers(system.state.pool.declared.values()))
-    pool.extend(sum(instant.systems[name].state.pool.count for instant in instants))
-    start = 0
-    for instant in instants:
-        part = instant.systems[name].state.pool
-        place = slice(start, start := start + part.count)
-        pool.table[:, place] = part.table[:, : part.count]
-        if isinstance(ribbon := system.emitter.draw, Ribbon):  # Its ring turns with the clock.
-            interval = trail_interval(ribbon, 1 / instant.clock.rate)
-            ours, theirs = ((each.clock.steps - 1) // interval for each in (instants[0], instant))
-            pool["trail"][:, place] = np.roll(part["trail"], 3 * (ours - theirs), axis=0)
-    return system
-
-
-def _morph(body: SoftBody, other: SoftBody, share: float) -> SoftBody | None:
-    """Part of the way from one to the other, if they are whole in the same places."""
-    own, theirs = body.state, other.state
-    if not body.body.most_springs or own.trail or not np.array_equal(own.torn, theirs.torn):
-        return None
-    between = copy.copy(body)
-    between.state = replace(
-        own,
-        position=own.position + (theirs.position - own.position) * share,
-        previous=own.previous + (theirs.previous - own.previous) * share,
-        tension=lambda: body.tension() + (other.tension() - body.tension()) * share,
-    )
-    return between
+    merged = {
+        name: blending.merge([instant.items[name] for instant in (main, *others)])
+        for name in main.scene.emitters
+    }
+    return main._replace(items={**main.items, **merged})

@@ -7,12 +7,13 @@ import moderngl
 import numpy as np
 from pyglm import glm
 
+from sandbox.appearance.items import Light
 from sandbox.compute.arrays import Array
 from sandbox.maths import colors
 from sandbox.maths.vec import UP, Vec, unit
 from sandbox.render.camera_matrices import CameraMatrices
 from sandbox.render.gpu import FRAME_BINDING, Owner
-from sandbox.render.lights import MOST_LIGHTS, brightest_lights
+from sandbox.render.lights import MAX_LIGHTS, brightest
 from sandbox.render.quality import Quality
 from sandbox.scene.document import Scene
 from sandbox.world import Instant
@@ -38,8 +39,8 @@ FRAME = np.dtype(
         ("viewport", "f4", 2),
         ("lens_shift", "f4", 2),
         ("depth_terms", "f4", 4),
-        ("light_places", "f4", (MOST_LIGHTS, 4)),
-        ("light_colors", "f4", (MOST_LIGHTS, 4)),
+        ("light_places", "f4", (MAX_LIGHTS, 4)),
+        ("light_colors", "f4", (MAX_LIGHTS, 4)),
     ]
 )
 
@@ -65,10 +66,14 @@ class FrameBlock(Owner):
         super().__init__(context)
         self._buffer = self.own(context.buffer(reserve=FRAME.itemsize, dynamic=True))
 
-    def write(self, shot: Shot, shadow_bounds: Array | None) -> None:
+    def write(self, shot: Shot, lights: list[Light], shadow_bounds: Array | None) -> None:
         """`shadow_bounds` is the low and high corner, (2, 3), of all that casts shadows."""
         scene, block = shot.instant.scene, np.zeros((), FRAME)
         values = _camera(shot) | _daylight(scene) | {"ground_height": -1e30}
+        # An emitter that can give light counts even while it is dark, or shading would flicker.
+        values["has_lighting"] = bool(
+            scene.sun or scene.sky or lights or any(e.light for e in scene.emitters.values())
+        )
         if scene.ground and not shot.transparent:
             values["ground_height"] = scene.ground.height
         if scene.fog and not shot.transparent:
@@ -79,7 +84,7 @@ class FrameBlock(Owner):
             values |= _shadow(sun_direction(scene), shadow_bounds, shot.quality.shadow_size)
         for name, value in values.items():
             block[name] = value
-        places, light = brightest_lights(shot.instant)
+        places, light = brightest(lights)
         block["light_count"] = count = len(places)
         block["light_places"][:count], block["light_colors"][:count, :3] = places, light
         self._buffer.write(block.tobytes())
@@ -113,13 +118,11 @@ def _daylight(scene: Scene) -> dict[str, Any]:
         sky = (above + around) * (scene.sky.ambient / 2)
     direction = sun_direction(scene)
     floor = colors.linear(scene.ground.color) if scene.ground else (0.15, 0.15, 0.15)
-    has_lighting = scene.sun or scene.sky or any(e.light for e in scene.emitters.values())
     return {
         "sun_direction": direction,
         "sun_light": sun,
         "sky_light": sky,
         "bounce_light": np.multiply(floor, sky + sun * max(direction.y, 0.0)) + sky * 0.15,
-        "has_lighting": bool(has_lighting),
     }
 
 

@@ -5,7 +5,10 @@ from functools import cache
 from typing import Any, Protocol, TypeVar
 
 import moderngl
+import numpy as np
+from numpy.typing import DTypeLike
 
+from sandbox.compute.arrays import Array
 from sandbox.files.access import bundled_folder
 
 # Each sampler has one texture unit in all programs.
@@ -85,6 +88,13 @@ def assign(program: moderngl.Program, **values: Any) -> None:
     for name, value in values.items():
         if isinstance(uniform := program.get(name, None), moderngl.Uniform):
             uniform.value = value
+
+
+def upload(buffer: moderngl.Buffer, values: Array, dtype: DTypeLike = np.float32) -> None:
+    """Replace a buffer's contents and size. Orphaning spares a wait for earlier draws."""
+    data = np.ascontiguousarray(values, dtype)
+    buffer.orphan(data.nbytes)
+    buffer.write(data)
 
 
 @cache

@@ -1,33 +1,50 @@
-"""Particles as lights. They are world state, so a rewound world is lit as it was."""
+"""Choosing the point lights of a picture. Nothing is kept, so a rewound world is lit as it was."""
+
+from collections.abc import Iterable
 
 import numpy as np
 
+from sandbox.appearance.curves import curves_of, sample_index
+from sandbox.appearance.items import Light, Points, RenderItem
 from sandbox.compute.arrays import Array
 from sandbox.maths import colors
-from sandbox.systems.emitters.curves import SAMPLES, curves_of
-from sandbox.world import Instant
 
-MOST_LIGHTS = 8
+MAX_LIGHTS = 8
+_MIN_RADIUS = 0.05  # m
 
 
-def brightest_lights(instant: Instant) -> tuple[Array, Array]:
+def lights_among(items: Iterable[RenderItem], lag: float) -> list[Light]:
+    """The `Light` items, and the particles whose look gives light."""
+    lights = []
+    for item in items:
+        if isinstance(item, Light):
+            lights.append(item)
+        elif isinstance(item, Points) and item.look.light and item.count:
+            lights.append(_brightest_particles(item, lag))
+    return lights
+
+
+def brightest(lights: list[Light]) -> tuple[Array, Array]:
     """Position and radius squared, (n, 4), and linear colour at 1 m, (n, 3)."""
-    found: list[Array] = []
-    for system in instant.systems.values():
-        pool, emitter = system.state.pool, system.emitter
-        if not emitter.light or not pool.count:
-            continue
-        age = pool["age"][0] - instant.lag
-        at = ((age / pool["lifetime"][0]).clip(0, 1) * (SAMPLES - 1)).astype(int)
-        tint, size = curves_of(emitter)
-        power = emitter.light * pool["opacity"][0] * tint[at, 3] * (age >= 0)
-        best = np.argsort(-power, kind="stable")[:MOST_LIGHTS]
-        color = colors.BYTE_TO_LINEAR[colors.unpacked(pool["color"][0, best])] * tint[at[best], :3]
-        position = pool["position"][:, best] - instant.lag * pool["velocity"][:, best]
-        radius = np.maximum(pool["size"][0, best] * size[at[best]] / 2, 0.05)
-        found.append(np.column_stack([position.T, radius**2, color, power[best]]))
-    if not found:
-        return np.zeros((0, 4)), np.zeros((0, 3))
-    lights: Array = np.concatenate(found)
-    lights = lights[np.argsort(-lights[:, 7], kind="stable")[:MOST_LIGHTS]]
-    return lights[:, :4], lights[:, 4:7] * lights[:, 7:]
+    rows = np.concatenate([np.zeros((0, 8)), *map(_rows, lights)])
+    rows = rows[np.argsort(-rows[:, 7], kind="stable")[:MAX_LIGHTS]]
+    return rows[:, :4], rows[:, 4:7] * rows[:, 7:]
+
+
+def _rows(light: Light) -> Array:
+    rows = np.empty((len(light.position), 8))
+    rows[:, :3], rows[:, 3] = light.position, light.radius**2
+    rows[:, 4:7], rows[:, 7] = light.color, light.intensity
+    return rows
+
+
+def _brightest_particles(points: Points, lag: float) -> Light:
+    buffers, (tint, size) = points.buffers, curves_of(points.look)
+    age = buffers["age"][0] - lag
+    at = sample_index(age, buffers["lifetime"][0])
+    intensity = points.look.light * buffers["opacity"][0] * tint[at, 3] * (age >= 0)
+    best = np.argsort(-intensity, kind="stable")[:MAX_LIGHTS]
+    color = colors.BYTE_TO_LINEAR[colors.unpacked(buffers["color"][0, best])] * tint[at[best], :3]
+    position = buffers["position"][:, best] - lag * buffers["velocity"][:, best]
+    radius = np.maximum(buffers["size"][0, best] * size[at[best]] / 2, _MIN_RADIUS)
+    return Light(position.T, color, intensity[best], radius)

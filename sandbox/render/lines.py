@@ -1,38 +1,37 @@
-"""Thin unlit lines: outlines, trails and rulers."""
+"""Drawing `Lines`: outlines, trails and rulers."""
+
+from collections.abc import Iterable
 
 import moderngl
 import numpy as np
-from numpy.typing import ArrayLike
 
+from sandbox.appearance.items import Lines
 from sandbox.compute.arrays import Array
-from sandbox.render.gpu import Owner
+from sandbox.render.gpu import Owner, upload
 
 
-class Lines(Owner):
-    """What is added after `clear` is drawn."""
-
+class LineRenderer(Owner):
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
-        self._buffer = self.own(context.buffer(reserve=40, dynamic=True))
-        content = [(self._buffer, "3f 3f 4f/i", "start", "end", "paint")]
+        self._instances = self.own(context.buffer(reserve=40, dynamic=True))
+        content = [(self._instances, "3f 3f 4f/i", "start", "end", "paint")]
         self._quads = self.own(
             context.vertex_array(self.program("line.vert", "line.frag"), content)
         )
-        self._added: list[Array] = []
+        self._count = 0
 
-    def clear(self) -> None:
-        self._added.clear()
-
-    def add(self, ends: Array, color: ArrayLike, opacity: ArrayLike = 0.8) -> None:
-        """`ends` is (n, 2, 3), `color` is linear, and `opacity` is one for all or (n,)."""
-        if len(ends):
-            rows = np.empty((len(ends), 10), np.float32)
-            rows[:, :6], rows[:, 6:9], rows[:, 9] = ends.reshape(-1, 6), color, opacity
-            self._added.append(rows)
+    def prepare(self, items: Iterable[Lines]) -> None:
+        parts = [_instances(item) for item in items if len(item.ends)]
+        self._count = sum(map(len, parts))
+        if parts:
+            upload(self._instances, np.concatenate(parts))
 
     def draw(self) -> None:
-        if self._added:
-            rows = np.concatenate(self._added)
-            self._buffer.orphan(rows.nbytes)
-            self._buffer.write(rows)
-            self._quads.render(moderngl.TRIANGLE_STRIP, vertices=4, instances=len(rows))
+        if self._count:
+            self._quads.render(moderngl.TRIANGLE_STRIP, vertices=4, instances=self._count)
+
+
+def _instances(item: Lines) -> Array:
+    rows = np.empty((len(item.ends), 10), np.float32)
+    rows[:, :6], rows[:, 6:9], rows[:, 9] = item.ends.reshape(-1, 6), item.color, item.opacity
+    return rows

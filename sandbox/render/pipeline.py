@@ -3,36 +3,31 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import moderngl
 import numpy as np
 
-from sandbox.compute.arrays import Array
+from sandbox.appearance.items import Lines, Points
 from sandbox.maths import colors
 from sandbox.render import textures
 from sandbox.render.backdrop import Backdrop
 from sandbox.render.frame import FrameBlock, Shot
 from sandbox.render.gpu import PREMULTIPLIED, UNITS, Owner, assign
-from sandbox.render.lines import Lines
-from sandbox.render.particles import ParticleDrawers
+from sandbox.render.lights import lights_among
+from sandbox.render.lines import LineRenderer
+from sandbox.render.particles import ParticleRenderer
 from sandbox.render.postprocess import Finish, PostProcessor
-from sandbox.render.solids import Solids
+from sandbox.render.scenery import ColliderItems, mark_items
+from sandbox.render.solids import SolidRenderer
 from sandbox.render.targets import Targets
-
-
-class Guide(NamedTuple):
-    """Lines over the scene."""
-
-    segments: Array  # (n, 2, 3), m
-    color: tuple[float, float, float]  # Linear.
-    opacity: float = 0.9
 
 
 class Aids(NamedTuple):
     """What an editor adds to a picture, or takes from it."""
 
-    guides: Sequence[Guide] = ()
+    guides: Sequence[Lines] = ()
     checkerboard: bool = False
     solo: str | None = None  # The one emitter or body to draw.
 
@@ -45,9 +40,13 @@ class Pipeline(Owner):
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
         self._frame, self._backdrop = self.own(FrameBlock(context)), self.own(Backdrop(context))
-        self._solids, self._film = self.own(Solids(context)), self.own(PostProcessor(context))
-        self._particles = self.own(ParticleDrawers(context))
-        self._guides = self.own(Lines(context))
+        self._solids, self._film = (
+            self.own(SolidRenderer(context)),
+            self.own(PostProcessor(context)),
+        )
+        self._particles = self.own(ParticleRenderer(context))
+        self._guides = self.own(LineRenderer(context))
+        self._colliders = ColliderItems()
         self._targets: Targets | None = None
         noise = textures.tiling_noise()
         self._noise = self.own(context.texture((len(noise),) * 2, 1, noise))
@@ -88,17 +87,20 @@ class Pipeline(Owner):
         return self._optics.ahead_at(float(depth)) if depth < 1 else math.inf
 
     def _expose(
-        self, shot: Shot, guides: Sequence[Guide] = (), occluders: _Occluders | None = None
+        self, shot: Shot, guides: Sequence[Lines] = (), occluders: _Occluders | None = None
     ) -> None:
         scene, targets = shot.instant.scene, self._targets_for(shot)
         self._optics, self._settings = shot.optics, scene.render
-        self._solids.prepare(shot.instant)
-        self._guides.clear()
-        for guide in guides:
-            self._guides.add(*guide)
-        self._particles.prepare(shot, targets)
+        by_name = dict(shot.instant.items)
+        items = list(chain.from_iterable(by_name.values()))
+        colliders = self._colliders.of(scene, shot.instant.time)
+        self._solids.prepare(chain(colliders, items, mark_items(scene)), scene.ground)
+        # In the order of their names, so that the order in a file does not matter.
+        points = [i for name in sorted(by_name) for i in by_name[name] if isinstance(i, Points)]
+        self._particles.prepare(points, shot, targets)
+        self._guides.prepare(guides)
         casters = self._solids.bounds() if scene.sun else None
-        self._frame.write(shot, casters)
+        self._frame.write(shot, lights_among(items, shot.instant.when.lag), casters)
         self._noise.use(UNITS["noise_map"])
         self.context.blend_func = PREMULTIPLIED
         self.context.front_face = "cw" if shot.optics.is_mirrored else "ccw"
@@ -113,7 +115,7 @@ class Pipeline(Owner):
         targets.shadow.use()
         targets.shadow.clear()
         self.context.enable_only(moderngl.DEPTH_TEST)
-        self._solids.draw_surfaces(casting=True)
+        self._solids.draw_surfaces(shadow_pass=True)
 
     def _draw_solids(
         self, shot: Shot, targets: Targets, has_shadows: bool, occluders: _Occluders | None
@@ -131,7 +133,7 @@ class Pipeline(Owner):
         self.context.enable_only(moderngl.DEPTH_TEST)
         if occluders:
             self._draw_occluders(*occluders)
-        self._solids.draw_surfaces(casting=False)
+        self._solids.draw_surfaces(shadow_pass=False)
         self._particles.draw_solids()
         if target is not targets.scene:
             self.context.copy_framebuffer(targets.scene, target)
@@ -163,7 +165,7 @@ class Pipeline(Owner):
         for target in (targets.scene, targets.cover[1]) if shot.transparent else (targets.scene,):
             target.use()
             self._guides.draw()
-            self._solids.draw_labels()
+            self._solids.draw_text()
 
     def _targets_for(self, shot: Shot) -> Targets:
         targets = self._targets

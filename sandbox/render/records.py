@@ -5,44 +5,44 @@ from collections.abc import Sequence
 import numpy as np
 
 from sandbox.appearance.drawing import Picture
+from sandbox.appearance.items import FrameTime, Points
 from sandbox.compute import particles
 from sandbox.compute.arrays import Array, Indices, Table32, unsigned
 from sandbox.compute.jit import kernel
-from sandbox.compute.scheduler import scratch
+from sandbox.compute.scheduler import Scheduler, scratch
 from sandbox.maths.vec import Vec, cast, dot, load, put
 from sandbox.render.ages import drift
-from sandbox.systems.emitters.actor import EmitterActor
 
 # Three texels, as `particle.glsl` reads them. Ribbons and strands append more.
 POSITION, SIZE, VELOCITY, AGE, LIFE, OPACITY, COLOR, STYLE = 0, 3, 4, 7, 8, 9, 10, 11
 WIDTH = 12
 SUNLIT = 0xFF000000  # The top byte of COLOR is how much sun reaches the particle.
 
+Styled = tuple[int, Points]  # With the number of its style.
+
 
 def gather(
-    systems: Sequence[tuple[int, EmitterActor]], lag: float, step: float, width: int = WIDTH
+    batch: Sequence[Styled], when: FrameTime, scheduler: Scheduler, width: int = WIDTH
 ) -> Array:
-    """Records, (n, width), of systems and their styles. The next call reuses the memory."""
-    records = scratch("records", (sum(s.state.pool.count for _, s in systems), width), np.float32)
-    at = 0
-    for style, system in systems:
-        _pack_system(system, records[at:], style, lag, step)
-        at += system.state.pool.count
+    """The records, (n, width), of some items. The next call reuses the memory."""
+    records = scratch("records", (sum(points.count for _, points in batch), width), np.float32)
+    end = 0
+    for style, points in batch:
+        start, end = end, end + points.count
+        _pack_points(points, records[start:end], style, when, scheduler)
     return records
 
 
-def _pack_system(system: EmitterActor, records: Array, style: int, lag: float, step: float) -> None:
-    pool = system.state.pool
-    system.scheduler.map(
-        lambda first, size: pack(
-            pool.table, first, records[first : first + size], style, lag, step
-        ),
-        pool.count,
-    )
-    if isinstance(drawing := system.emitter.draw, Picture) and drawing.frames != (1, 1):
-        rows = records[: pool.count]
-        rows[:, AGE] += drift(pool["age"][0], step)
-        rows[:, LIFE] = rows[:, AGE] / pool["lifetime"][0]
+def _pack_points(
+    points: Points, records: Array, style: int, when: FrameTime, scheduler: Scheduler
+) -> None:
+    def pack_block(first: int, size: int) -> None:
+        pack(points.buffers.table, first, records[first : first + size], style, when.lag, when.step)
+
+    scheduler.map(pack_block, len(records))
+    if isinstance(drawing := points.look.draw, Picture) and drawing.frames != (1, 1):
+        records[:, AGE] += drift(points.buffers["age"][0], when.step)
+        records[:, LIFE] = records[:, AGE] / points.buffers["lifetime"][0]
 
 
 @kernel

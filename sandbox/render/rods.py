@@ -1,24 +1,21 @@
-"""Tubes, coils and balls, instanced. Each is a wire around a path between two points."""
+"""Drawing `Rods`, instanced. Each is a wire around a path between two points."""
 
-from typing import Literal
+from collections.abc import Iterable
 
 import moderngl
 import numpy as np
-from numpy.typing import ArrayLike
 
+from sandbox.appearance.items import Rods, RodShape
 from sandbox.compute.arrays import Array
 from sandbox.geometry.mesh import grid_triangles
 from sandbox.geometry.primitives import geodesic_sphere
-from sandbox.render.gpu import Owner
+from sandbox.render.gpu import Owner, upload
 
-Shape = Literal["tube", "coil", "ball"]
 _MANY = 400  # Above this many of a shape, each gets fewer triangles.
 _TURNS = 11
 
 
-class Rods(Owner):
-    """What is added after `clear` is drawn."""
-
+class RodRenderer(Owner):
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
         self._programs = (
@@ -26,36 +23,32 @@ class Rods(Owner):
             self.program("rod.vert", "nothing.frag", "CASTING"),
         )
         self._models: dict[
-            tuple[Shape, bool], tuple[moderngl.Buffer, list[moderngl.VertexArray]]
+            tuple[RodShape, bool], tuple[moderngl.Buffer, list[moderngl.VertexArray]]
         ] = {}
-        self.clear()
+        self.prepare(())
 
-    def clear(self) -> None:
-        self._added: dict[Shape, list[Array]] = {}
+    def prepare(self, items: Iterable[Rods]) -> None:
+        by_shape: dict[RodShape, list[Array]] = {}
         self.bounds: list[Array] = []  # Low and high corners, (2, 3).
-
-    def add(self, shape: Shape, ends: Array, radius: float, color: ArrayLike, shine: float) -> None:
-        """`ends` is (n, 2, 3), and `color` is linear, (3,) or (n, 3)."""
-        if len(ends) and radius:
-            rows = np.empty((len(ends), 11), np.float32)
-            rows[:, :6] = ends.reshape(-1, 6)
-            rows[:, 6] = radius
-            rows[:, 7:10] = color
-            rows[:, 10] = shine
-            self._added.setdefault(shape, []).append(rows)
-            points = ends.reshape(-1, 3).T.copy()
-            self.bounds.append(np.array([points.min(axis=1) - radius, points.max(axis=1) + radius]))
-
-    def draw(self, casting: bool) -> None:
-        for shape, parts in self._added.items():
+        for item in items:
+            if len(item.ends) and item.radius:
+                by_shape.setdefault(item.shape, []).append(_instances(item))
+                points = item.ends.reshape(-1, 3).T.copy()
+                low, high = points.min(axis=1) - item.radius, points.max(axis=1) + item.radius
+                self.bounds.append(np.array([low, high]))
+        self._batches: list[tuple[list[moderngl.VertexArray], int]] = []
+        for shape, parts in by_shape.items():
             rows = np.concatenate(parts)
             instances, arrays = self._model(shape, len(rows) > _MANY)
-            instances.orphan(rows.nbytes)
-            instances.write(rows)
-            arrays[casting].render(instances=len(rows))
+            upload(instances, rows)
+            self._batches.append((arrays, len(rows)))
+
+    def draw(self, shadow_pass: bool) -> None:
+        for arrays, count in self._batches:
+            arrays[shadow_pass].render(instances=count)
 
     def _model(
-        self, shape: Shape, is_coarse: bool
+        self, shape: RodShape, is_coarse: bool
     ) -> tuple[moderngl.Buffer, list[moderngl.VertexArray]]:
         if (shape, is_coarse) not in self._models:
             context, (vertices, triangles) = self.context, _mesh(shape, is_coarse)
@@ -75,7 +68,14 @@ class Rods(Owner):
         return self._models[shape, is_coarse]
 
 
-def _mesh(shape: Shape, is_coarse: bool) -> tuple[Array, Array]:
+def _instances(item: Rods) -> Array:
+    rows = np.empty((len(item.ends), 11), np.float32)
+    rows[:, :6], rows[:, 6] = item.ends.reshape(-1, 6), item.radius
+    rows[:, 7:10], rows[:, 10] = item.color, item.shine
+    return rows
+
+
+def _mesh(shape: RodShape, is_coarse: bool) -> tuple[Array, Array]:
     """Each vertex has its path's x and y in radii, its share of the way, its wire, and a normal."""
     if shape == "ball":
         normals, triangles = geodesic_sphere(1.0, 0 if is_coarse else 3)

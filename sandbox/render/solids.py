@@ -1,110 +1,62 @@
-"""All that is not a particle: colliders, bodies and marks."""
+"""Drawing the items that are not particles: surfaces, rods, lines and text."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Iterable
 
 import moderngl
 import numpy as np
 
-from sandbox.colliders.collider import Collider
+from sandbox.appearance.items import Lines, Posts, RenderItem, Rods, Surface, Text
 from sandbox.compute.arrays import Array
-from sandbox.geometry.mesh import Mesh
-from sandbox.maths import colors
-from sandbox.render import bodies, networks
 from sandbox.render.gpu import Owner
-from sandbox.render.labels import Labels
-from sandbox.render.lines import Lines
-from sandbox.render.rods import Rods
-from sandbox.render.surfaces import Surface, SurfacePrograms
-from sandbox.scene.marks import Words
-from sandbox.systems.bodies.networks.solver_data import network_data_of
-from sandbox.world import Instant
+from sandbox.render.lines import LineRenderer
+from sandbox.render.rods import RodRenderer
+from sandbox.render.surfaces import SurfaceRenderer
+from sandbox.render.text import TextRenderer
+from sandbox.scene.settings import Ground
 
 
-class Solids(Owner):
-    """Keeps each thing's mesh on the GPU for as long as the thing is unchanged."""
-
+class SolidRenderer(Owner):
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
-        self._programs, self._labels = self.own(SurfacePrograms(context)), self.own(Labels(context))
-        self._rods, self._lines = self.own(Rods(context)), self.own(Lines(context))
-        # By the id of what each was built from, which is kept so that the id stays taken.
-        self._surfaces: dict[int, tuple[object, Surface]] = {}
+        self._surfaces = self.own(SurfaceRenderer(context))
+        self._rods = self.own(RodRenderer(context))
+        self._lines = self.own(LineRenderer(context))
+        self._text = self.own(TextRenderer(context))
 
-    def prepare(self, instant: Instant) -> None:
-        self._stale, self._surfaces = self._surfaces, {}
-        self._writing: list[tuple[str, list[Words]]] = []
-        self._rods.clear()
-        self._lines.clear()
-        for collider in instant.scene.colliders.values():
-            if collider.enabled and collider.visible:
-                self._add_collider(collider, instant.time)
-        for system in instant.bodies.values():
-            if not system.body.enabled:
-                continue
-            position = bodies.shown_position(system, instant)
-            if system.state.failure:  # Its surface could be miles wide, and hide all else.
-                self._lines.add(
-                    position[system.solver_data.structure.springs.ends[:300]],
-                    colors.linear(system.body.color),
-                    0.3,
-                )
-                continue
-            if bodies.shows_faces(system):
-                surface = self._surface(system.model, bodies.surface_of)
-                surface.reshape(Mesh(position, system.solver_data.structure.faces))
-            if networks.shows_panels(system):
-                rigging = network_data_of(system.solver_data)
-                networks.place_panels(self._surface(rigging, networks.panels_of), rigging, position)
-            networks.add_posts(self._rods, system, position, instant.scene.ground)
-            networks.add_reactions(self._rods, system, position)
-            bodies.add_rods(self._rods, system, position)
-            self._writing.append(("#ffffff", bodies.names(system, position)))
-            bodies.add_trails(self._lines, system, position, instant.time)
-        for mark in instant.scene.marks.values():
-            if mark.enabled:
-                self._lines.add(mark.segments(), colors.linear(mark.color))
-                self._writing.append((mark.color, mark.words()))
-        for _, surface in self._stale.values():
-            self.discard(surface)
+    def prepare(self, items: Iterable[RenderItem], ground: Ground | None) -> None:
+        surfaces, rods, lines, text = [], [], [], []
+        for item in items:
+            match item:
+                case Surface():
+                    surfaces.append(item)
+                case Rods():
+                    rods.append(item)
+                case Posts() if ground:
+                    rods += item.rods(ground.height)
+                case Lines():
+                    lines.append(item)
+                case Text():
+                    text.append(item)
+        self._surfaces.prepare(surfaces)
+        self._rods.prepare(rods)
+        self._lines.prepare(lines)
+        self._text.prepare(text)
 
     @property
     def has_surfaces(self) -> bool:
-        return bool(self._surfaces or self._rods.bounds)
+        return bool(self._surfaces.bounds or self._rods.bounds)
 
     def bounds(self) -> Array | None:
         """The low and high corner, (2, 3), of all that casts shadows."""
-        corners = [surface.bounds for _, surface in self._surfaces.values()] + self._rods.bounds
+        corners = self._surfaces.bounds + self._rods.bounds
         return np.array([np.min(corners, (0, 1)), np.max(corners, (0, 1))]) if corners else None
 
-    def draw_surfaces(self, casting: bool) -> None:
-        for _, surface in self._surfaces.values():
-            surface.draw(casting)
-        self._rods.draw(casting)
+    def draw_surfaces(self, shadow_pass: bool) -> None:
+        self._surfaces.draw(shadow_pass)
+        self._rods.draw(shadow_pass)
 
     def draw_lines(self) -> None:
         self._lines.draw()
 
-    def draw_labels(self) -> None:
-        self._labels.draw(self._writing)
-
-    def _surface(self, source: Any, build: Callable[[SurfacePrograms, Any], Surface]) -> Surface:
-        kept = self._stale.pop(id(source), None) or self._surfaces.get(id(source))
-        self._surfaces[id(source)] = kept = kept or (
-            source,
-            self.own(build(self._programs, source)),
-        )
-        return kept[1]
-
-    def _add_collider(self, collider: Collider, time: float) -> None:
-        offset, albedo = collider.centre(time), colors.linear(collider.color)
-        if (outline := collider.outline()) is not None:
-            self._lines.add(outline @ collider.turn().T + offset, albedo)
-        else:
-            surface = self._surface(collider, _surface_of)
-            surface.uniforms.update(offset=offset, albedo=albedo, mottle=collider.mottle)
-
-
-def _surface_of(programs: SurfacePrograms, collider: Collider) -> Surface:
-    vertices, triangles = collider.mesh()
-    return Surface(programs, Mesh(vertices @ collider.turn().T, triangles))
+    def draw_text(self) -> None:
+        self._text.draw()

@@ -1,14 +1,15 @@
-"""Emitters' looks as textures, which vertex shaders read by a particle's style and age.
+"""Particles' looks as textures, which vertex shaders read by a particle's style and age.
 
 A style is three rows: colour and opacity over life; colour by speed and size over life; settings.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 import moderngl
 import numpy as np
 
+from sandbox.appearance.curves import SAMPLES, curves_of, sampled
 from sandbox.appearance.drawing import (
     Ball,
     Bird,
@@ -20,12 +21,11 @@ from sandbox.appearance.drawing import (
     Strand,
     Streak,
 )
+from sandbox.appearance.look import Look
 from sandbox.compute.arrays import Array
 from sandbox.render import textures
 from sandbox.render.gpu import UNITS, Owner
 from sandbox.schema.values import bounds
-from sandbox.systems.emitters.curves import SAMPLES, curves_of, sampled
-from sandbox.systems.emitters.emitter import Emitter
 
 _SHAPES = {"soft": 0, "disc": 1, "square": 2}
 _IMAGE, _RELIEF = 3, 4
@@ -33,28 +33,26 @@ _OVER_LIFE, _AT_RANDOM = -1.0, 0.0  # In place of frames a second.
 
 
 class Styles(Owner):
-    """Styles are numbered in the order of their names, so the order in a file does not matter."""
+    """A style's number is the index of its look in what `use` was given."""
 
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
-        self.numbers: dict[str, int] = {}
         self.shade = np.zeros((1, SAMPLES), np.float32)  # How much sun each style stops, over life.
-        self._emitters: Mapping[str, Emitter] | None = None
+        self._looks: Sequence[Look] | None = None
         self._layers: list[textures.Source] | None = None
         self._table: moderngl.Texture | None = None
         self._images: moderngl.TextureArray | None = None
 
-    def use(self, emitters: Mapping[str, Emitter]) -> None:
-        if emitters != self._emitters:
-            self._emitters = emitters
-            self.numbers = {name: number for number, name in enumerate(sorted(emitters))}
-            self._upload([emitters[name] for name in self.numbers] or [Emitter()])
+    def use(self, looks: Sequence[Look]) -> None:
+        if looks != self._looks:
+            self._looks = looks
+            self._upload(looks or [Look()])
         for texture, sampler in ((self._table, "styles"), (self._images, "images")):
             assert texture is not None
             texture.use(UNITS[sampler])
 
-    def _upload(self, emitters: list[Emitter]) -> None:
-        layers = list(dict.fromkeys(filter(None, (_image_of(e.draw) for e in emitters))))
+    def _upload(self, looks: Sequence[Look]) -> None:
+        layers = list(dict.fromkeys(filter(None, (_image_of(look.draw) for look in looks))))
         if layers != self._layers:
             self._layers, pixels = layers, textures.stacked(layers)
             self.discard(self._images)
@@ -62,17 +60,17 @@ class Styles(Owner):
             self._images = self.own(self.context.texture_array(size, 4, pixels, dtype="f2"))
             self._images.build_mipmaps(max_level=6)
             self._images.filter = moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR
-        rows = np.concatenate([_rows(emitter, layers) for emitter in emitters]).astype(np.float32)
+        rows = np.concatenate([_rows(look, layers) for look in looks]).astype(np.float32)
         self.discard(self._table)
         self._table = self.own(self.context.texture((SAMPLES, len(rows)), 4, rows, dtype="f4"))
-        lit = np.array([[emitter.lit] for emitter in emitters])
+        lit = np.array([[look.lit] for look in looks])
         self.shade = np.ascontiguousarray(rows[0::3, :, 3] * rows[1::3, :, 3] ** 2 * lit)
 
 
-def is_plain(emitter: Emitter) -> bool:
+def is_plain(look: Look) -> bool:
     """Whether the cheaper sprite program can draw it."""
-    is_soft = isinstance(emitter.draw, Streak) or emitter.draw == _SOFT
-    return is_soft and not emitter.lit
+    is_soft = isinstance(look.draw, Streak) or look.draw == _SOFT
+    return is_soft and not look.lit
 
 
 _SOFT = Sprite()
@@ -84,22 +82,22 @@ def _image_of(drawing: Drawing) -> textures.Source | None:
     return drawing.file if isinstance(drawing, Picture) else None
 
 
-def _rows(emitter: Emitter, layers: list[textures.Source]) -> Array:
+def _rows(look: Look, layers: list[textures.Source]) -> Array:
     rows = np.zeros((3, SAMPLES, 4))
-    top_speed = max(emitter.color_by_speed[-1][0], 1e-9) if emitter.color_by_speed else 1.0
-    rows[0], rows[1, :, 3] = curves_of(emitter)
-    rows[0, :, :3] *= emitter.intensity
-    rows[1, :, :3] = sampled(emitter.color_by_speed, top_speed, 3)
-    image = _image_of(emitter.draw)
-    shape, amount, frames = _drawing_settings(emitter.draw)
+    top_speed = max(look.color_by_speed[-1][0], 1e-9) if look.color_by_speed else 1.0
+    rows[0], rows[1, :, 3] = curves_of(look)
+    rows[0, :, :3] *= look.intensity
+    rows[1, :, :3] = sampled(look.color_by_speed, top_speed, 3)
+    image = _image_of(look.draw)
+    shape, amount, frames = _drawing_settings(look.draw)
     rows[2, :4] = [
-        list(map(math.radians, bounds(emitter.angle) + bounds(emitter.spin))),
-        (emitter.twinkle, emitter.twinkle_rate, emitter.twinkle_after, 1 / top_speed),
+        list(map(math.radians, bounds(look.angle) + bounds(look.spin))),
+        (look.twinkle, look.twinkle_rate, look.twinkle_after, 1 / top_speed),
         (
             shape,
             layers.index(image) if image else 0,
             amount,
-            (emitter.blend == "add") + 2 * emitter.lit,
+            (look.blend == "add") + 2 * look.lit,
         ),
         frames,
     ]

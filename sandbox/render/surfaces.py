@@ -1,77 +1,116 @@
-"""Lit triangle meshes, and the shadows that they cast."""
+"""Drawing `Surface` items, and the shadows that they cast."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import moderngl
 import numpy as np
 
+from sandbox.appearance.items import Surface
+from sandbox.appearance.materials import PATTERNS, Fabric, Material, Matte, VertexColors
 from sandbox.compute.arrays import Array
 from sandbox.geometry.mesh import Mesh
 from sandbox.render.gl_state import max_texture_size
-from sandbox.render.gpu import UNITS, Owner, assign
+from sandbox.render.gpu import UNITS, Owner, assign, upload
+
+_IMAGE, _VERTEX_COLORS = -1, -2  # In place of a pattern's number, as in fabric.frag.
 
 
-class SurfacePrograms(Owner):
+class SurfaceRenderer(Owner):
+    """Keeps a mesh on the GPU for as long as each frame has an item with its topology."""
+
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
-        self.solid = self.program("surface.vert", "surface.frag", "SHADOWS")
+        self.matte = self.program("surface.vert", "surface.frag", "SHADOWS")
         self.fabric = self.program("surface.vert", "fabric.frag", "SHADOWS", "FABRIC")
-        self.casting = self.program("surface.vert", "nothing.frag", "CASTING")
+        self.depth_only = self.program("surface.vert", "nothing.frag", "CASTING")
         # For a fabric with no image. Even unread, its sampler must not be left on the target.
         self.no_image = self.own(context.texture((1, 1), 4, bytes(4)))
+        self._meshes: list[_GpuMesh] = []
+        self.bounds: list[Array] = []  # Low and high corners, (2, 3).
+
+    def prepare(self, items: Iterable[Surface]) -> None:
+        unused: dict[tuple[int, type], list[_GpuMesh]] = {}  # Items may share a topology.
+        for mesh in reversed(self._meshes):
+            unused.setdefault(_identity(mesh.item), []).append(mesh)
+        self._meshes = []
+        for item in items:
+            if not len(item.faces):
+                continue
+            if reusable := unused.get(_identity(item)):
+                (mesh := reusable.pop()).update(item)
+            else:
+                mesh = self.own(_GpuMesh(self, item))
+            self._meshes.append(mesh)
+        for meshes in unused.values():
+            for mesh in meshes:
+                self.discard(mesh)
+        self.bounds = [mesh.local_bounds + mesh.item.offset for mesh in self._meshes]
+
+    def draw(self, shadow_pass: bool) -> None:
+        for mesh in self._meshes:
+            mesh.draw(shadow_pass)
 
 
-class Surface(Owner):
-    def __init__(
-        self,
-        programs: SurfacePrograms,
-        mesh: Mesh,
-        material: Array | None = None,
-        image: Array | None = None,
-    ) -> None:
-        """A fabric has a `material`: each vertex's place in its pattern or image, (n, 3)."""
-        super().__init__(programs.context)
-        context = self.context
-        self.uniforms: dict[str, Any] = {"offset": (0.0, 0.0, 0.0)}
-        self._triangles, self._image = mesh.triangles, programs.no_image
-        self._shape = self.own(context.buffer(reserve=24 * len(mesh.vertices), dynamic=True))
-        self._indices = self.own(context.buffer(mesh.triangles.astype(np.uint32, order="C")))
-        content: list[Any] = [(self._shape, "3f 3f", "position", "normal")]
-        if material is not None:
-            self._material = self.own(context.buffer(material.astype(np.float32, order="C")))
-            content.append((self._material, "3f", "pattern"))
-        if image is not None:
-            self._image = self.own(fitted_texture(context, image))
-        program = programs.solid if material is None else programs.fabric
-        self._lit = self.own(context.vertex_array(program, content, self._indices))
-        places = [(self._shape, "3f 12x", "position")]
-        self._casting = self.own(context.vertex_array(programs.casting, places, self._indices))
-        self.reshape(mesh)
-
-    def reshape(self, mesh: Mesh) -> None:
-        """It may have fewer triangles than at first, but not more."""
-        if mesh.triangles is not self._triangles:
-            self._triangles = mesh.triangles
-            self._indices.write(mesh.triangles.astype(np.uint32, order="C"))
-        self._shape.write(
-            np.hstack([mesh.vertices, mesh.vertex_normals()]).astype(np.float32, order="C")
+class _GpuMesh(Owner):
+    def __init__(self, renderer: SurfaceRenderer, item: Surface) -> None:
+        super().__init__(context := renderer.context)
+        self.item = item  # It keeps the topology alive, so that no other object takes its id.
+        self._vertices, self._indices, self._attribute = (
+            self.own(context.buffer(reserve=24, dynamic=True)) for _ in range(3)
         )
-        self._bounds = np.array([mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)])
+        self._image, material = renderer.no_image, item.material
+        if isinstance(material, Fabric):
+            coordinates = material.coordinates
+            upload(self._attribute, item.vertices if coordinates is None else coordinates)
+            if material.image is not None:
+                self._image = self.own(fitted_texture(context, material.image))
+        program = renderer.matte
+        content: list[Any] = [(self._vertices, "3f 3f", "position", "normal")]
+        if not isinstance(material, Matte):
+            program = renderer.fabric
+            content.append((self._attribute, "3f", "pattern"))
+        self._shaded = self.own(context.vertex_array(program, content, self._indices))
+        positions = [(self._vertices, "3f 12x", "position")]
+        self._depth = self.own(context.vertex_array(renderer.depth_only, positions, self._indices))
+        self.update(item, is_new=True)
 
-    def repaint(self, material: Array) -> None:
-        self._material.write(material.astype(np.float32, order="C"))
+    def update(self, item: Surface, is_new: bool = False) -> None:
+        if is_new or item.faces is not self.item.faces:
+            upload(self._indices, item.faces, np.uint32)
+        if is_new or not item.is_rigid:
+            mesh = Mesh(np.asarray(item.vertices, np.float64), np.asarray(item.faces, np.int64))
+            upload(self._vertices, np.hstack([mesh.vertices, mesh.vertex_normals()]))
+            self.local_bounds = np.array([mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)])
+        if isinstance(item.material, VertexColors):
+            upload(self._attribute, item.material.colors)
+        self.item = item
 
-    @property
-    def bounds(self) -> Array:
-        """The low and the high corner, (2, 3)."""
-        corners: Array = self._bounds + self.uniforms["offset"]
-        return corners
-
-    def draw(self, casting: bool) -> None:
-        triangles = self._casting if casting else self._lit
+    def draw(self, shadow_pass: bool) -> None:
+        triangles = self._depth if shadow_pass else self._shaded
+        uniforms = {} if shadow_pass else _uniforms(self.item.material)
         self._image.use(UNITS["source"])
-        assign(triangles.program, **self.uniforms)
-        triangles.render(vertices=self._triangles.size)
+        assign(triangles.program, offset=self.item.offset, **uniforms)
+        triangles.render(vertices=self.item.faces.size)
+
+
+def _identity(item: Surface) -> tuple[int, type]:
+    return id(item.faces if item.topology is None else item.topology), type(item.material)
+
+
+def _uniforms(material: Material) -> dict[str, Any]:
+    if isinstance(material, Matte):
+        return {"albedo": material.color, "mottle": material.mottle}
+    shading = {"shine": material.shine, "translucency": material.translucency}
+    if isinstance(material, VertexColors):
+        return {"design": _VERTEX_COLORS, **shading}
+    return {
+        "design": PATTERNS.index(material.pattern) if material.image is None else _IMAGE,
+        "albedo": material.color,
+        "second_albedo": material.second_color,
+        "repeats": material.repeats,
+        **shading,
+    }
 
 
 def fitted_texture(context: moderngl.Context, pixels: Array) -> moderngl.Texture:

@@ -1,13 +1,11 @@
 """A running scene: the order of a step, changes and snapshots."""
 
+from sandbox.world.instant import Instant, instant_at, instant_of
 from sandbox.world.world import (
     Entry,
-    Instant,
     Snapshot,
     World,
     bytes_of,
-    instant_at,
-    instant_of,
     missed_in,
     watch,
 )

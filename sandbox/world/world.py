@@ -27,12 +27,9 @@ from sandbox.systems.bodies.soft_body import SoftBody
 from sandbox.systems.bodies.state import BodyState
 from sandbox.systems.emitters.actor import EmitterActor, EmitterState, Surroundings
 from sandbox.systems.emitters.particles import Particles
-from sandbox.systems.mutual.system import MutualSystem
 from sandbox.world import sweeps
 from sandbox.world.actions import Action, Burst, Contents, Cut, Settle, Start, whole_number
 from sandbox.world.delays import Delays
-
-_EPSILON = 1e-6  # steps
 
 
 class Entry(NamedTuple):
@@ -294,48 +291,6 @@ class World:
             running[section][rename.name] = running[section].pop(old)
 
 
-class Instant(NamedTuple):
-    """What a picture of a world shows: a moment between its last two steps."""
-
-    scene: Scene
-    clock: Clock
-    lag: float  # s before the world's time
-    systems: Mapping[str, EmitterActor]
-    bodies: Mapping[str, SoftBody]
-    interplay: MutualSystem
-
-    @property
-    def time(self) -> float:
-        return self.clock.time - self.lag
-
-    def only(self, name: str | None) -> "Instant":
-        """With just one emitter or body, if there is one of that name."""
-        if name not in self.systems and name not in self.bodies:
-            return self
-        systems = {key: each for key, each in self.systems.items() if key == name}
-        return self._replace(
-            systems=systems, bodies={k: b for k, b in self.bodies.items() if k == name}
-        )
-
-
-def instant_of(world: World) -> Instant:
-    """After `advance` the picture trails the wall clock by a step. After `step` it is current."""
-    if not isinstance(world, World):
-        raise SandboxError(f"expected a world, such as World(load('fountain')), got {world!r}")
-    clock = world._clock
-    lag = (1 - clock.banked) / clock.rate if world._interpolating else 0.0
-    return Instant(
-        world.scene, clock, lag, world._population.systems, world._company.systems, world._interplay
-    )
-
-
-def instant_at(world: World, time: float) -> Instant:
-    """Step as far as needed to show a `time`, in seconds, that is not before the last step."""
-    while (due := (time - world.time) * world._clock.rate) > _EPSILON:
-        world._step(remember=due <= 1 + _EPSILON)
-    return instant_of(world)._replace(lag=world.time - time if due < -_EPSILON else 0.0)
-
-
 def missed_in(world: World) -> list[str]:
     """The paths of the things that were added too late to play."""
     return [paths.text(thing) for thing in world._contents.delays.missed]
@@ -348,8 +303,6 @@ def watch(world: World, watcher: Callable[[float], None]) -> None:
 
 def bytes_of(world: World) -> int:
     """About how much memory a snapshot would hold."""
-    instant = instant_of(world)
-    states = [s.state.nbytes for s in instant.systems.values()] + [
-        s.state.nbytes for s in instant.bodies.values()
-    ]
+    states = [s.state.nbytes for s in world._population.systems.values()]
+    states += [s.state.nbytes for s in world._company.systems.values()]
     return sum(states) + 2000 * (len(states) + 1) + 8 * len(world.log)

@@ -52,7 +52,7 @@ def test_particles_are_prewarmed_and_each_flies_on_across_the_seam():
     scene = scene_of(60, emitters={"a": {"rate": 100, "lifetime": 2.3, "speed": 1, "spread": 180}})
     places = []
     for moment in looping.looped(scene, Timing(Fraction(0), Fraction(20), 10), unreported):
-        pool = moment.instant.systems["a"].state.pool
+        pool = moment.instant.items["a"][0].buffers
         assert pool.count == pytest.approx(100 * 2.3, abs=1)
         places.append((pool["position"].T.copy(), pool["velocity"].T.copy(), pool["age"][0].copy()))
     (position, velocity, age), (first, _, _) = places[-1], places[0]
@@ -67,7 +67,7 @@ def test_a_loop_has_what_was_born_before_it(timing):
     stars = {"bursts": [{"count": 300}], "lifetime": 40} | timing
     scene = scene_of(30, emitters={"smoke": SPRAY, "stars": stars})
     for moment in looping.looped(scene, Timing(Fraction(2), Fraction(5), 5), unreported):
-        assert moment.instant.systems["stars"].state.pool.count == 300
+        assert moment.instant.items["stars"][0].count == 300
 
 
 def test_a_loop_that_would_pile_up_bursts_is_refused(monkeypatch):
@@ -80,7 +80,7 @@ def test_a_loop_that_would_pile_up_bursts_is_refused(monkeypatch):
 def test_a_sparse_emitter_keeps_its_density():
     scene = scene_of(30, emitters={"a": {"rate": 0.3, "lifetime": 10, "prewarm": 10}})
     for moment in looping.looped(scene, Timing(Fraction(1), Fraction(2), 4), unreported):
-        assert moment.instant.systems["a"].state.pool.count == 3
+        assert moment.instant.items["a"][0].buffers.count == 3
 
 
 def test_a_campfires_flames_loop_exactly_though_its_stones_last():

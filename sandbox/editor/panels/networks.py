@@ -9,11 +9,11 @@ from sandbox.compute.arrays import Array
 from sandbox.editor import theme
 from sandbox.editor.state import EditorState
 from sandbox.formfinding.shape import norms
-from sandbox.render.bodies import tension_colors
-from sandbox.render.networks import REACTION_COLOR, shows_panels, warp_colors
 from sandbox.systems.bodies.drawing import Diagram
 from sandbox.systems.bodies.kinds.network import Network
+from sandbox.systems.bodies.networks.rendering import REACTION_COLOR, shows_panels, warp_colors
 from sandbox.systems.bodies.networks.statics import Form, form_of
+from sandbox.systems.bodies.rendering import tension_colors
 from sandbox.systems.bodies.soft_body import SoftBody
 from sandbox.world.actions import Settle
 

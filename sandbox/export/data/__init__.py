@@ -29,16 +29,17 @@ def simulate(
     """Write the state after `seconds`, or `every` so many steps. Returns the files, in words."""
     steps, suffix = _steps(scene, seconds, every), output.suffix.lower()
     is_sequence = bool(every) and suffix in _STATES.keys() - _SERIES
-    if suffix == ".obj" and not any(body.enabled for body in scene.bodies.values()):
+    world = World(scene)
+    if suffix == ".obj" and not obj.meshes_in(world):
         raise SandboxError(f"{output}: an OBJ holds bodies, and this scene has none: write a .ply")
     if is_sequence:
         sequences.make_folder_for(output := sequences.with_numbers(output), _STATES)
     writable(output, _STATES)
-    states = _states(World(scene), steps, every, progress)
+    states = _states(world, steps, every, progress)
     if is_sequence:
         with sequences.numbering(output) as add:
-            for number, world in enumerate(states):
-                add(number, partial(_STATES[suffix], world))
+            for number, state in enumerate(states):
+                add(number, partial(_STATES[suffix], state))
         return f"{sequences.name_of(output, 0)} to {sequences.name_of(output, number).name}"
     with replacing(output) as draft:
         if every:

@@ -5,10 +5,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sandbox.appearance.curves import appearance_of
+from sandbox.appearance.geometry import geometry_of
+from sandbox.appearance.items import Geometry, Points
 from sandbox.compute.arrays import Array
 from sandbox.files.escaping import on_one_line
 from sandbox.maths import colors
-from sandbox.systems.emitters.curves import looks_now
 from sandbox.world import World, instant_of
 
 _FIELDS = [
@@ -24,16 +26,10 @@ _POINT = np.dtype([(field, kind, len(names.split())) for field, kind, _, names i
 
 
 def write(world: World, path: Path) -> None:
-    instant, clouds = instant_of(world), dict[str, Array]()
-    for name, system in instant.systems.items():
-        pool, (color, opacity, radius) = system.state.pool, looks_now(system)
-        motion = pool["position"].T, pool["velocity"].T
-        clouds[name] = _points(len(clouds), *motion, color, opacity, radius, pool["age"][0])
-    for name, body in instant.bodies.items():
-        if body.body.enabled:
-            state, color = body.state, np.array(colors.linear(body.body.color))
-            half, motion = body.body.draw.usual_size() / 2, (state.position.T, state.velocity.T)
-            clouds[name] = _points(len(clouds), *motion, color, 1, half, state.age)
+    clouds: dict[str, Array] = {}
+    for name, items in instant_of(world).items.items():
+        if parts := geometry_of(items):
+            clouds[name] = np.concatenate([_cloud(len(clouds), part) for part in parts])
     header = [
         "ply",
         "format binary_little_endian 1.0",
@@ -47,10 +43,19 @@ def write(world: World, path: Path) -> None:
         file.writelines(cloud.tobytes() for cloud in clouds.values())
 
 
+def _cloud(source: int, part: Points | Geometry) -> Array:
+    if isinstance(part, Geometry):
+        color = np.asarray(part.color)
+        return _points(source, part.position, part.velocity, color, 1, part.size / 2, part.age)
+    buffers = part.buffers
+    motion = buffers["position"].T, buffers["velocity"].T
+    return _points(source, *motion, *appearance_of(part), buffers["age"][0])
+
+
 def _points(
     source: int,
     position: Array,
-    velocity: Array,
+    velocity: ArrayLike,
     color: Array,
     opacity: ArrayLike,
     radius: ArrayLike,

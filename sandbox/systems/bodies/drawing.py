@@ -1,13 +1,11 @@
 """The ways in which a body can be drawn."""
 
-from typing import Literal, get_args
+from typing import Literal
 
+from sandbox.appearance.materials import Pattern
 from sandbox.schema.assets import PictureFile
 from sandbox.schema.declarations import NOT_NEGATIVE, POSITIVE, SHARE, Kind, Kinds, declare, param
 from sandbox.schema.values import Color, Gradient, Number, Switch, Vector
-
-Pattern = Literal["plain", "gingham", "stripes", "checks", "segments"]
-PATTERNS = get_args(Pattern)
 
 
 class BodyDrawing(Kind):

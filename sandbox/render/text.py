@@ -1,48 +1,52 @@
-"""Text in the scene."""
+"""Drawing `Text`, from a texture for each string."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cache
 
 import moderngl
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from sandbox.appearance.items import Text
 from sandbox.compute.arrays import Array
 from sandbox.files.access import font_folder
-from sandbox.maths import colors
 from sandbox.render.gpu import UNITS, Owner, assign
 from sandbox.render.surfaces import fitted_texture
-from sandbox.scene.marks import Words
 
 _LINE = 96  # pixels
 _LONGEST = 400  # characters
 
 
-class Labels(Owner):
+class TextRenderer(Owner):
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
         self._quad = self.bufferless(self.program("label.vert", "label.frag"))
+        self._items: Sequence[Text] = ()
         self._textures: dict[str, tuple[moderngl.Texture, tuple[int, ...]]] = {}
 
-    def draw(self, writing: Iterable[tuple[str, Iterable[Words]]]) -> None:
-        """Each part of `writing` is a colour, and what is written in it."""
-        stale, self._textures = self._textures, {}
-        for color, words in writing:
-            for text, position, size, anchor in words:
-                if text not in self._textures:
-                    self._textures[text] = stale.pop(text) if text in stale else self._print(text)
-                texture, (rows, columns, _) = self._textures[text]
-                texture.use(UNITS["source"])
-                extent = (columns * size / _LINE, rows * size / _LINE)
-                albedo = colors.linear(color)
-                assign(
-                    self._quad.program, place=position, extent=extent, anchor=anchor, albedo=albedo
-                )
-                self._quad.render(moderngl.TRIANGLE_STRIP, vertices=4)
+    def prepare(self, items: Sequence[Text]) -> None:
+        self._items, stale = items, self._textures
+        strings = {item.text for item in items}
+        self._textures = {
+            text: stale.pop(text) if text in stale else self._rasterize(text) for text in strings
+        }
         for texture, _ in stale.values():
             self.discard(texture)
 
-    def _print(self, text: str) -> tuple[moderngl.Texture, tuple[int, ...]]:
+    def draw(self) -> None:
+        for item in self._items:
+            texture, (rows, columns, _) = self._textures[item.text]
+            texture.use(UNITS["source"])
+            assign(
+                self._quad.program,
+                place=item.position,
+                extent=(columns * item.size / _LINE, rows * item.size / _LINE),
+                anchor=item.anchor,
+                albedo=item.color,
+            )
+            self._quad.render(moderngl.TRIANGLE_STRIP, vertices=4)
+
+    def _rasterize(self, text: str) -> tuple[moderngl.Texture, tuple[int, ...]]:
         pixels = _coverage(text[:_LONGEST])
         return self.own(fitted_texture(self.context, pixels)), pixels.shape
 

@@ -1,0 +1,214 @@
+"""Render items: what a system hands over to be drawn, framed and exported.
+
+An item is plain data in world space, in metres, with colours in linear RGB. It may share arrays
+with the simulation, so nothing writes to it, and it is valid only until the world next changes.
+
+    yield Points.at(position, Look(size=0.1, color="gold", draw=Ball()))
+    yield Rods(position[edges], radius=0.02)
+    yield Surface(position, faces)
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sandbox.appearance.look import Look
+from sandbox.appearance.materials import GREY, RGB, WHITE, Material, Matte
+from sandbox.compute import particles
+from sandbox.compute.arrays import Array
+from sandbox.compute.buffers import Buffers
+from sandbox.maths import colors
+from sandbox.schema.values import bounds
+
+RodShape = Literal["tube", "coil", "ball"]
+
+_DEFAULT_LOOK = Look()
+_FOREVER = 1e9  # s
+_ARROWHEAD_ANGLES = np.linspace(0, 2 * np.pi, 10, endpoint=False)
+
+
+class FrameTime(NamedTuple):
+    """When a picture is taken: between a world's last two steps."""
+
+    time: float  # s: the time shown
+    lag: float  # s by which that is behind the world's time, from 0 to `step`
+    step: float  # s: the length of a step
+    steps: int  # How many the world has taken.
+
+    def interpolate(self, previous: Array, current: Array) -> Array:
+        """A quantity at the time shown, from its values before and after the last step."""
+        shown: Array = current + (previous - current) * (self.lag / self.step)
+        return shown
+
+
+class Trails(NamedTuple):
+    """Where each of n particles has been, at even intervals."""
+
+    position: Array  # (k, 3, n), newest first
+    newest: float  # s before the time shown
+    interval: float  # s
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """Particles at the world's time. The renderer takes them back by the lag, toward `previous`."""
+
+    buffers: Buffers  # It begins with `compute.particles.BUFFERS`.
+    look: Look = _DEFAULT_LOOK
+    trails: Trails | None = None  # A `Ribbon` is drawn only with these.
+    field: Array | None = None  # (4, n): the acceleration and drag rate that bend a `Strand`
+
+    @classmethod
+    def at(
+        cls,
+        position: Array,
+        look: Look = _DEFAULT_LOOK,
+        *,
+        velocity: Array | None = None,
+        previous: Array | None = None,
+        age: float = 1.0,
+    ) -> Self:
+        """Undying particles from (n, 3) arrays. Each has the low end of the look's ranges."""
+        buffers = Buffers(particles.BUFFERS)
+        buffers.extend(len(position))
+        color = look.color if isinstance(look.color, str) else look.color[0]
+        buffers["position"][:] = position.T
+        buffers["previous"][:] = (position if previous is None else previous).T
+        buffers["velocity"][:] = 0 if velocity is None else velocity.T
+        buffers["id"][:] = np.arange(len(position))
+        buffers["color"][:] = int(colors.to_hex(colors.srgb(color))[1:], 16)
+        buffers["age"][:] = age
+        buffers["lifetime"][:] = _FOREVER
+        buffers["size"][:] = bounds(look.size)[0]
+        buffers["opacity"][:] = bounds(look.opacity)[0]
+        return cls(buffers, look)
+
+    @property
+    def count(self) -> int:
+        return self.buffers.count
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """A triangle mesh with smooth normals. It is lit from both sides, and casts shadows."""
+
+    vertices: Array  # (n, 3)
+    faces: Array  # (m, 3) vertex indices. To change them, give another array.
+    material: Material = field(default_factory=Matte)
+    # GPU buffers, texture coordinates and the image are kept for as long as this is the same
+    # object. By default it is `faces`.
+    topology: object = None
+    is_rigid: bool = False  # Whether the vertices are kept too, so that only `offset` moves it.
+    offset: tuple[float, float, float] = (0.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Rods:
+    """Instanced tubes, coils or balls. They are lit, and cast shadows."""
+
+    ends: Array  # (n, 2, 3). A ball has both at its centre.
+    radius: float = 0.02
+    color: RGB | Array = GREY  # For all, or (n, 3).
+    shine: float = 0.3  # From 0, matt, to 1, glossy.
+    shape: RodShape = "tube"
+
+    @classmethod
+    def balls(
+        cls, centres: Array, radius: float = 0.05, color: RGB | Array = GREY, shine: float = 0.3
+    ) -> Self:
+        """`centres` is (n, 3)."""
+        return cls(np.stack([centres, centres], axis=1), radius, color, shine, "ball")
+
+    @classmethod
+    def arrows(
+        cls,
+        tails: Array,
+        vectors: Array,
+        radius: float = 0.01,
+        color: RGB = GREY,
+        shine: float = 0.3,
+        head: float = 0.1,
+    ) -> Self:
+        """`tails` and `vectors` are (n, 3). A head is `head` long, or at most half its arrow."""
+        length = np.linalg.norm(vectors, axis=1, keepdims=True)
+        tips, along = tails + vectors, vectors / np.maximum(length, 1e-30)
+        side = np.cross(along, np.eye(3)[abs(along).argmin(axis=1)])
+        side /= np.maximum(np.linalg.norm(side, axis=1, keepdims=True), 1e-30)
+        around = np.multiply.outer(np.cos(_ARROWHEAD_ANGLES), side)
+        around += np.multiply.outer(np.sin(_ARROWHEAD_ANGLES), np.cross(along, side))
+        barbs = tips + (0.3 * around - along) * np.minimum(length / 2, head)
+        starts = np.concatenate([tails[None], barbs])
+        ends = np.stack(np.broadcast_arrays(starts, tips), axis=2).reshape(-1, 2, 3)
+        return cls(ends, radius, color, shine)
+
+
+@dataclass(frozen=True, eq=False)
+class Posts:
+    """Round-topped poles down to the scene's ground. Without a ground, none is drawn."""
+
+    tops: Array  # (n, 3)
+    radius: float = 0.02
+    color: RGB = GREY
+
+    def rods(self, ground_height: float) -> tuple[Rods, Rods]:
+        tops = self.tops[self.tops[:, 1] > ground_height]
+        ends = np.stack([tops, tops], axis=1)
+        ends[:, 0, 1] = ground_height
+        return Rods(ends, self.radius, self.color), Rods.balls(tops, 1.3 * self.radius, self.color)
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    """Unlit line segments, as thin at any distance."""
+
+    ends: Array  # (n, 2, 3)
+    color: RGB | Array = WHITE  # For all, or (n, 3).
+    opacity: float | Array = 0.8  # For all, or (n,).
+
+
+@dataclass(frozen=True, eq=False)
+class Text:
+    """A label that faces the camera, and is drawn over all else."""
+
+    text: str
+    position: ArrayLike  # (3,)
+    size: float = 0.25  # The height of a line.
+    anchor: float = 0.5  # Which part is at `position`: 0 for its left end, 1 for its right.
+    color: RGB = WHITE
+
+
+@dataclass(frozen=True, eq=False)
+class Light:
+    """Point lights. Only the brightest few in a picture are used.
+
+    `Points` whose look has a `light` shine without one of these.
+    """
+
+    position: Array  # (n, 3)
+    color: RGB | Array = WHITE  # For all, or (n, 3).
+    intensity: float | Array = 1.0  # At 1 m. For all, or (n,).
+    radius: float | Array = 0.05  # It grows little brighter within this. For all, or (n,).
+
+
+@dataclass(frozen=True, eq=False)
+class Geometry:
+    """The simulated nodes, at the world's time, of an actor that draws something else.
+
+    It is never drawn. Exports and framing use it in place of the actor's other items.
+    """
+
+    position: Array  # (n, 3)
+    velocity: Array | float = 0.0  # (n, 3), m/s
+    faces: Array = field(default_factory=lambda: np.zeros((0, 3), int))  # (m, 3) node indices
+    edges: Array = field(default_factory=lambda: np.zeros((0, 2), int))  # (k, 2), in no face
+    color: RGB | Array = GREY  # For all, or (n, 3).
+    size: float = 0.05  # A node's diameter.
+    age: float = 0.0  # s
+    # (k, 2): all that holds the nodes together. A loop morphs between two states with the same.
+    links: Array = field(default_factory=lambda: np.zeros((0, 2), int))
+    is_framed: bool = True  # Whether `--fit` makes room for it.
+
+
+RenderItem = Points | Surface | Rods | Posts | Lines | Text | Light | Geometry

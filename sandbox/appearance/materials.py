@@ -1,0 +1,49 @@
+"""What a `Surface` is made of. Colours are linear RGB, as `colors.linear` gives them."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from sandbox.compute.arrays import Array
+
+RGB = tuple[float, float, float]
+WHITE: RGB = (1.0, 1.0, 1.0)
+GREY: RGB = (0.5, 0.5, 0.5)
+
+Pattern = Literal["plain", "gingham", "stripes", "checks", "segments"]
+PATTERNS = get_args(Pattern)
+
+
+@dataclass(frozen=True, eq=False)
+class Matte:
+    """One colour with no highlight, like stone."""
+
+    color: RGB = GREY
+    mottle: float = 0.0  # How patchy and bumpy it is, from 0 to 1.
+
+
+@dataclass(frozen=True, eq=False)
+class Fabric:
+    """A pattern or an image that moves with the vertices."""
+
+    color: RGB = GREY
+    second_color: RGB = WHITE
+    pattern: Pattern = "plain"
+    repeats: float = 8.0  # How many "segments" go around the Y axis.
+    image: Array | None = None  # (rows, columns, 4) bytes of sRGB, in place of the pattern
+    # (n, 3): texture coordinates, in repeats of the pattern or in image sizes from its top left.
+    # By default, the vertices when they are first drawn.
+    coordinates: Array | None = None
+    shine: float = 0.0  # From 0, matt, to 1, glossy.
+    translucency: float = 0.0  # The share of sunlight that shows through from behind.
+
+
+@dataclass(frozen=True, eq=False)
+class VertexColors:
+    """A colour for each vertex, which may change in every frame."""
+
+    colors: Array  # (n, 3)
+    shine: float = 0.0
+    translucency: float = 0.0
+
+
+Material = Matte | Fabric | VertexColors

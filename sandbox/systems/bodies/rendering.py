@@ -1,0 +1,185 @@
+"""A soft body's render items."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from sandbox.appearance.drawing import Ball, Bird, Liquid, Sprite
+from sandbox.appearance.items import (
+    FrameTime,
+    Geometry,
+    Lines,
+    Points,
+    RenderItem,
+    Rods,
+    Surface,
+    Text,
+)
+from sandbox.appearance.look import Look
+from sandbox.appearance.materials import Fabric
+from sandbox.compute.arrays import Array
+from sandbox.maths import colors
+from sandbox.systems.bodies import drawing
+from sandbox.systems.bodies.kinds.graph import Graph
+from sandbox.systems.bodies.model import BodyModel
+from sandbox.systems.bodies.soft_body import SoftBody
+
+_COMPRESSED, _SLACK, _TAUT = map(colors.linear, ("#1f6bff", "#b9bcc2", "#ff2a1a"))
+_PIN_COLOR = colors.linear("#6a707c")
+_MAX_TRAILS, _MAX_LABELS, _MAX_FAILED_SPRINGS = 512, 300, 300
+_PLAIN = drawing.Surface(pattern="plain")
+_DOT_STYLES = {"glow": Sprite(), "sphere": Ball(), "bird": Bird(), "liquid": Liquid()}
+_fabrics: WeakKeyDictionary[BodyModel, Fabric] = WeakKeyDictionary()
+
+
+def render_items(actor: SoftBody, when: FrameTime) -> Iterator[RenderItem]:
+    body, structure = actor.body, actor.solver_data.structure
+    if not body.enabled:
+        return
+    yield _geometry(actor)
+    position, color = shown_position(actor, when), colors.linear(body.color)
+    if not actor.is_running:  # Its surface could be miles wide, and hide all else.
+        yield Lines(position[structure.springs.ends[:_MAX_FAILED_SPRINGS]], color, 0.3)
+        return
+    # Faces that were listed by hand, which have no `spacing`, show however it is drawn.
+    if len(structure.faces) and (isinstance(body.draw, drawing.Surface) or not structure.spacing):
+        yield Surface(position, structure.faces, _fabric_of(actor.model), topology=actor.model)
+    match body.draw:
+        case drawing.Surface():
+            threads = position[actor.solver_data.threads]
+            yield Rods(threads, structure.spacing / 14 or 0.01, color, shine=0.0)
+        case drawing.Tubes(thickness=thickness, shine=shine):
+            ends = position[structure.springs.ends[~structure.springs.is_brace]]
+            yield Rods(ends, thickness / 2, color, shine)
+            yield Rods.balls(position, thickness / 2, color, shine)
+        case drawing.Diagram() as diagram:
+            yield from _diagram(actor, diagram, position)
+        case drawing.Dots() as dots:
+            yield _dots(actor, dots)
+    if isinstance(body, Graph) and body.label_size:
+        yield from _labels(body, position)
+    if body.trail and actor.state.trail:
+        yield _trails(actor, body.trail, position, when.time)
+
+
+def shown_position(actor: SoftBody, when: FrameTime) -> Array:
+    """(n, 3), m."""
+    return when.interpolate(actor.state.previous, actor.state.position).T
+
+
+def tension_colors(share: Array) -> Array:
+    """Linear colours, (m, 3), for tensions from -1 to 1."""
+    strength = abs(share).clip(0, 1)[:, None]
+    weight = 1 - (1 - strength) ** 3  # In linear RGB, a little colour would not show.
+    mixed: Array = _SLACK + (np.where(share[:, None] > 0, _TAUT, _COMPRESSED) - _SLACK) * weight
+    return mixed
+
+
+def _geometry(actor: SoftBody) -> Geometry:
+    body, state, structure = actor.body, actor.state, actor.solver_data.structure
+    return Geometry(
+        state.position.T,
+        state.velocity.T,
+        structure.faces,
+        edges=actor.solver_data.threads,
+        color=colors.linear(body.color),
+        size=body.draw.usual_size(),
+        age=state.age,
+        links=structure.springs.ends,
+        is_framed=actor.is_running,
+    )
+
+
+def _fabric_of(model: BodyModel) -> Fabric:
+    if model not in _fabrics:
+        draw = model.body.draw if isinstance(model.body.draw, drawing.Surface) else _PLAIN
+        _fabrics[model] = Fabric(
+            colors.linear(model.body.color),
+            colors.linear(draw.second_color),
+            draw.pattern,
+            draw.repeats,
+            draw.image.content if draw.image else None,
+            _texture_coordinates(model, draw),
+            draw.shine,
+            translucency=0.0 if model.structure.is_closed else 0.3,
+        )
+    return _fabrics[model]
+
+
+def _texture_coordinates(model: BodyModel, draw: drawing.Surface) -> Array:
+    """(n, 3), from the rest shape."""
+    rest = model.structure.position
+    low, size = rest.min(axis=0), np.ptp(rest, axis=0)
+    thinnest = 2 - int(np.argmin(size[::-1].round(9)))
+    if draw.image:  # Projected along the thinnest axis: from the front, above, or the side.
+        across, down = {2: (0, 1), 1: (0, 2), 0: (2, 1)}[thinnest]
+        uv: Array = ((rest - low) / np.maximum(size, 1e-30))[:, [across, down, down]]
+        uv[:, 1] = 1 - uv[:, 1] if down == 1 else uv[:, 1]
+        return uv
+    uvw: Array = (rest - low - size / 2) / size.max() * draw.repeats
+    uvw[:, thinnest] *= model.structure.is_closed
+    return uvw
+
+
+def _diagram(actor: SoftBody, draw: drawing.Diagram, position: Array) -> Iterator[Rods]:
+    structure, moving = actor.solver_data.structure, actor.model.moving
+    shown = ~structure.springs.is_brace
+    tension = actor.tension()[shown]
+    yield Rods(
+        position[structure.springs.ends[shown]],
+        draw.thickness / 2,
+        tension_colors(tension / (draw.full_tension or abs(tension).max(initial=1e-6))),
+        shape="coil" if draw.coils else "tube",
+    )
+    if draw.node_size is not None:
+        size = draw.node_size
+    elif structure.spacing:
+        size = 1.5 * draw.thickness
+    else:
+        size = 2 * actor.model.radius or 4 * draw.thickness
+    pin_size = min(size, draw.thickness) if draw.coils else size
+    yield Rods.balls(position[moving], size / 2, colors.linear(actor.body.color), shine=0.5)
+    yield Rods.balls(position[~moving], pin_size / 2, _PIN_COLOR, shine=0.5)
+
+
+def _dots(actor: SoftBody, draw: drawing.Dots) -> Points:
+    state = actor.state
+    return Points.at(
+        state.position.T,
+        _look_of(draw, actor.body.color),
+        velocity=state.velocity.T,
+        previous=state.previous.T,
+        age=state.age + 1,  # Older than a step, so that none is taken for newly born.
+    )
+
+
+@lru_cache(maxsize=64)
+def _look_of(draw: drawing.Dots, color: str) -> Look:
+    return Look(
+        size=draw.size,
+        color=color,
+        draw=_DOT_STYLES[draw.style],
+        blend="add" if draw.style == "glow" else "alpha",
+        intensity=draw.intensity,
+        color_by_speed=draw.color_by_speed,
+    )
+
+
+def _labels(graph: Graph, position: Array) -> Iterator[Text]:
+    above = position[:_MAX_LABELS] + np.array([0, graph.label_size, 0])
+    for name, place in zip(graph.file.content.names, above.tolist(), strict=False):
+        yield Text(name, place, graph.label_size)
+
+
+def _trails(actor: SoftBody, trail: drawing.Trail, position: Array, time: float) -> Lines:
+    nodes = np.flatnonzero(actor.model.moving)
+    nodes = nodes[:: len(nodes) // _MAX_TRAILS + 1]
+    times, places = zip((time, position.T), *actor.state.trail, strict=True)
+    ago = (time - np.array(times)).clip(0)
+    points = np.array([place[:, nodes] for place in places]).transpose(0, 2, 1)
+    points += ago[:, None, None] * trail.drift
+    opacity = (4 * (1 - ago[1:] / trail.seconds)).clip(0, 1).repeat(len(nodes))
+    ends = np.stack([points[:-1], points[1:]], axis=2).reshape(-1, 2, 3)
+    return Lines(ends, colors.linear(trail.color or actor.body.color), opacity)
