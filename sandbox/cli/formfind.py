@@ -15,8 +15,8 @@ from sandbox.errors import SandboxError
 from sandbox.files.access import writable
 from sandbox.formfinding.anchors import RULES, Axis, Choice
 from sandbox.formfinding.arguments import finite
+from sandbox.formfinding.edge_densities import edge_densities
 from sandbox.formfinding.shape import Shape, anchored_at, incidence, norms, shape_of
-from sandbox.formfinding.strengths import strengths
 from sandbox.formfinding.writing import WRITERS, files_of, write_files
 from sandbox.geometry.drawings.net import Net
 
@@ -68,7 +68,7 @@ def formfind(
         for rule, force in _assignments("--point-load", point_load, 3):
             loads[chosen([rule])] += force
         layers = [(name, each) for name, (each,) in _assignments("--layer-q", layer_q, 1)]
-        each_q = finite("--q", strengths(net, q, edge_q, layers))
+        each_q = finite("--q", edge_densities(net, q, edge_q, layers))
         if as_drawn:
             shape = shape_of(net.nodes, net.edges, held, 0 * drawn, 0.0, 0 * loads)
         else:

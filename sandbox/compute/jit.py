@@ -4,11 +4,9 @@ A kernel is compiled for its declared types only, so no value can ever cause a c
 Kernels release the GIL and never allocate, so threads share no reference counts.
 """
 
-import sys
-import threading
 import typing
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Concatenate, Generic, ParamSpec, TypeVar
@@ -19,6 +17,7 @@ from llvmlite import ir
 from numba.extending import intrinsic, register_jitable
 
 from sandbox.compute import kernel_cache
+from sandbox.compute import numba_internals as internals
 from sandbox.compute.arrays import Layout
 
 P = ParamSpec("P")
@@ -26,9 +25,8 @@ R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Full fast-math would break tests for NaN and infinity.
-_OPTIONS = {"fastmath": {"contract", "nsz", "arcp"}, "error_model": "numpy", "_nrt": False}
+_OPTIONS = {"fastmath": {"contract", "nsz", "arcp"}, "error_model": "numpy", **internals.NO_RUNTIME}
 _SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean, type(None): numba.void}
-_cache_setting = threading.RLock()
 
 KERNELS: dict[str, "Kernel[..., Any]"] = {}
 
@@ -54,31 +52,31 @@ class Kernel(Generic[P, R]):
     @property
     def ready(self) -> bool:
         """Whether it can be used without waiting for the compiler."""
-        return "_compiled" in vars(self) or self._receipt.exists()
+        return "_compiled" in vars(self) or self._ready_marker.exists()
 
     def load(self) -> None:
         _ = self._compiled
 
     @property
-    def _receipt(self) -> Path:
+    def _ready_marker(self) -> Path:
         return self.folder / f"{self.function.__name__}.ready"
 
     @cached_property
     def _compiled(self) -> Any:
-        with _caching_in(self.folder), _without_blas():
+        with internals.caching_in(self.folder), internals.without_blas():
             compiled = self._compile()
         with suppress(OSError):
-            self._receipt.touch()
+            self._ready_marker.touch()
         return compiled
 
     def _compile(self) -> Any:
         both = dict.fromkeys(_signature(self.function, real) for real in (np.float32, np.float64))
         compiled = numba.njit(
-            list(both), nogil=True, cache=True, no_cfunc_wrapper=True, **self._options
+            list(both), nogil=True, cache=True, **internals.NO_C_WRAPPER, **self._options
         )(self.function)
         if self.checks_types or len(both) > 1:
             return compiled
-        return compiled.get_overload(compiled.signatures[0])
+        return internals.entry_point(compiled)
 
 
 class Callback(Kernel[P, R]):
@@ -98,7 +96,7 @@ def kernel(function: Callable[P, R]) -> Kernel[P, R]:
 
 
 def summing_kernel(function: Callable[P, R]) -> Kernel[P, R]:
-    """One whose sums may be taken in any order, which lets them vectorise. The order is fixed."""
+    """A kernel whose sums the compiler may reorder to vectorise them. Runs still repeat exactly."""
     return Kernel(function, _OPTIONS | {"fastmath": {"contract", "nsz", "arcp", "reassoc", "afn"}})
 
 
@@ -108,7 +106,7 @@ def callback(function: Callable[P, R]) -> Callback[P, R]:
 
 def inline(function: F) -> F:
     """Let kernels call `function`, for any types. It stays an ordinary Python function too."""
-    register_jitable(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    register_jitable(forceinline=True, **internals.NO_C_WRAPPER, **_OPTIONS)(function)
     return function
 
 
@@ -117,13 +115,15 @@ def by_address(prototype: Callable[P, R]) -> Callable[Concatenate[int, P], R]:
     declared = _signature(prototype, np.float64)
 
     def call(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        address, *arguments = numba.core.cgutils.unpack_tuple(builder, values[0])
-        result, *takes = map(context.get_value_type, (declared.return_type, *declared.args))
-        pointer = builder.inttoptr(address, ir.FunctionType(result, takes).as_pointer())
+        address, *arguments = internals.unpack_tuple(builder, values[0])
+        result, *argument_types = map(
+            context.get_value_type, (declared.return_type, *declared.args)
+        )
+        pointer = builder.inttoptr(address, ir.FunctionType(result, argument_types).as_pointer())
         return builder.call(pointer, arguments)
 
     def resolve(_: Any, *arguments: Any) -> Any:
-        return declared.return_type(numba.types.StarArgTuple((numba.int64, *declared.args))), call
+        return declared.return_type(internals.star_args_type((numba.int64, *declared.args))), call
 
     return intrinsic(resolve)  # type: ignore[no-any-return]
 
@@ -158,13 +158,10 @@ def prefetch(_: Any, table: Any, row: Any, column: Any) -> Any:
     """Inside a kernel, start to bring `table[row, column]` into the cache."""
 
     def fetch(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        array = context.make_array(table)(context, builder, values[0])
-        pointer = numba.core.cgutils.get_item_pointer(context, builder, table, array, values[1:])
-        word = ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [pointer.type, word, word, word])
-        hint = numba.core.cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(hint, [pointer, word(0), word(2), word(1)])  # To read, second level, data.
-        return context.get_dummy_value()
+        pointer = internals.element_pointer(context, builder, table, values[0], values[1:])
+        hints = map(ir.IntType(32), (0, 2, 1))  # For reading, into L2, as data.
+        internals.call_llvm(builder, "llvm.prefetch.p0", ir.VoidType(), [pointer, *hints])
+        return internals.none_value(context)
 
     return numba.void(table, numba.int64, numba.int64), fetch
 
@@ -179,35 +176,10 @@ def _numba_type(hint: Any, real: type) -> Any:
     if hint in _SCALARS:
         return _SCALARS[hint]
     if typing.get_origin(hint) is typing.Annotated:
-        layout: Layout = hint.__metadata__[0]
+        layout: Layout = typing.get_args(hint)[1]
         element = numba.from_dtype(np.dtype(real if layout.dtype is None else layout.dtype))
         return numba.types.Array(element, layout.dimensions, "C") if layout.dimensions else element
     if typing.get_origin(hint) is tuple:
-        return numba.types.BaseTuple.from_types([_numba_type(h, real) for h in hint.__args__])
+        return internals.tuple_type([_numba_type(h, real) for h in typing.get_args(hint)])
     members = typing.get_type_hints(hint, include_extras=True).values()
-    return numba.types.BaseTuple.from_types([_numba_type(h, real) for h in members], hint)
-
-
-@contextmanager
-def _caching_in(folder: Path) -> Iterator[None]:
-    # The setting is global, and the program around us may have Numba code of its own.
-    with _cache_setting:
-        before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
-            yield
-        finally:
-            numba.config.CACHE_DIR = before
-
-
-@contextmanager
-def _without_blas() -> Iterator[None]:
-    """Numba's first use imports much of SciPy, if it is there, only to see that it is."""
-    name = "scipy.linalg.cython_blas"
-    if name in sys.modules:
-        yield
-        return
-    sys.modules[name] = None  # type: ignore[assignment]
-    try:
-        yield
-    finally:
-        del sys.modules[name]
+    return internals.tuple_type([_numba_type(h, real) for h in members], hint)

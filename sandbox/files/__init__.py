@@ -1,1 +1,1 @@
-"""Reading and writing users' files, and keeping their names plain text."""
+"""Reading and writing users' files, and escaping their names."""

@@ -15,7 +15,7 @@ from sandbox import limits
 from sandbox.errors import SandboxError
 
 _PACKAGE = Path(__file__).parents[1]
-# Latin-1 takes any bytes, so that a comment in some other code page does not keep a file shut.
+# Latin-1 decodes any bytes, so a comment in another code page cannot make a file unreadable.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
 
 
@@ -37,21 +37,21 @@ def as_typed(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111 (Path's own raises for those)
 
 
-def check_size(path: Path, most: int = limits.FILE_BYTES) -> None:
+def check_size(path: Path, limit: int = limits.FILE_BYTES) -> None:
     """Raises OSError for a file that is too large, or is a pipe or a device, and may not end."""
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
         raise OSError(errno.EINVAL, "it is a folder" if path.is_dir() else "it is not a plain file")
-    if status.st_size > most:
+    if status.st_size > limit:
         size = f"{status.st_size / limits.MEGABYTE:,.1f} MB"
-        raise OSError(errno.EINVAL, f"it is {size}, and the limit is {limits.in_words(most)}")
+        raise OSError(errno.EINVAL, f"it is {size}, and the limit is {limits.in_words(limit)}")
 
 
-def read_text(path: Path, most: int = limits.FILE_BYTES) -> str:
+def read_text(path: Path, limit: int = limits.FILE_BYTES) -> str:
     """A file's text with plain line ends, from UTF-8, UTF-16 or Windows-1252. Raises OSError."""
     from charset_normalizer import from_bytes
 
-    check_size(path, most)
+    check_size(path, limit)
     matches = from_bytes(
         path.read_bytes(), cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     )
@@ -59,14 +59,14 @@ def read_text(path: Path, most: int = limits.FILE_BYTES) -> str:
 
 
 def check_writable(folder: Path) -> None:
-    """Raises OSError. On Windows `tempfile` would try name after name, all but for ever."""
+    """Raises OSError. On Windows, `tempfile` would retry a read-only folder almost for ever."""
     probe = folder / f".{uuid.uuid4().hex[:12]}.part"
     probe.touch(exist_ok=False)
     probe.unlink()
 
 
 def writable(path: str | os.PathLike[str], suffixes: Collection[str]) -> Path:
-    """The path, if it is of a known format and could be written. It spares work that is in vain."""
+    """The path, once its suffix and its folder have been checked. Call it before any long work."""
     target = as_typed(path)
     if target.suffix.lower() not in suffixes:
         raise SandboxError(f"{target}: expected a name that ends in {', '.join(suffixes)}")
@@ -81,7 +81,7 @@ def writable(path: str | os.PathLike[str], suffixes: Collection[str]) -> Path:
 
 @contextmanager
 def writing_to(path: Path) -> Iterator[None]:
-    """Report the system's refusals as a `SandboxError` about this file."""
+    """Turn an OSError into a `SandboxError` about this file."""
     try:
         yield
     except OSError as error:
@@ -90,7 +90,7 @@ def writing_to(path: Path) -> Iterator[None]:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path to write to. It takes the place of `path` only if all goes well."""
+    """Write atomically: yield a temporary path, which replaces `path` only on success."""
     with writing_to(path):
         target = path.resolve()
         if target.exists() and not target.is_file():

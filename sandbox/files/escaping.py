@@ -1,4 +1,4 @@
-"""Users' names, written where another program might take them for more than text."""
+"""Escaping users' names for formats that would interpret them."""
 
 import re
 import unicodedata
@@ -7,12 +7,12 @@ _FORMULA = re.compile(r"'*\s*[=+\-@]|[\t\r]")
 
 
 def canonical(name: str, ignores_case: bool = False) -> str:
-    """For comparing. macOS stores an accent apart from its letter, and it is the same name."""
+    """The form in which names are compared. macOS stores accents decomposed."""
     return unicodedata.normalize("NFC", name.casefold() if ignores_case else name)
 
 
 def as_cell(name: str) -> str:
-    """For a CSV. A spreadsheet would run what starts like a formula, so that gets an apostrophe."""
+    """Escape a CSV cell with an apostrophe if a spreadsheet would run it as a formula."""
     return f"'{name}" if _FORMULA.match(name) else name
 
 
@@ -21,7 +21,7 @@ def from_cell(cell: str) -> str:
 
 
 def on_one_line(name: str) -> str:
-    """For an OBJ, where a backslash would join the next line to it."""
+    """Replace control characters, and backslashes, which continue a line in an OBJ."""
     return "".join(c if c.isprintable() and c != "\\" else "_" for c in name)
 
 

@@ -14,8 +14,8 @@ from sandbox.geometry.drawings.net import Net
 
 Axis = Literal["y", "z"]
 Choice = str | int | Sequence[float]
-_CORNER = np.radians(40)  # The least turn of the boundary.
-_LEVEL = 1e-3  # Of the net's height.
+_CORNER_ANGLE = np.radians(40)  # The smallest turn of the boundary that is a corner.
+_HEIGHT_TOLERANCE = 1e-3  # Of the net's height.
 
 
 def select(
@@ -31,20 +31,20 @@ def select(
     listed = (
         choices if isinstance(choices, Iterable) and not isinstance(choices, str) else [choices]
     )
-    chosen, counted = [], []
+    chosen, indices = [], []
     for choice in listed:
         if isinstance(choice, str):
             chosen.append(_by_word(net, choice, up))
         elif isinstance(choice, numbers.Real):
-            counted.append(choice)
+            indices.append(choice)
         else:
             chosen.append(_at(net, arguments.points("anchors", np.array([choice]))[0], tolerance))
-    chosen.append(arguments.node_numbers("anchors", np.array(counted), len(net.nodes)))
+    chosen.append(arguments.node_numbers("anchors", np.array(indices), len(net.nodes)))
     return np.unique(np.concatenate(chosen))
 
 
 def likely_rule(net: Net, up: Axis) -> str:
-    """The first that gives some anchors."""
+    """The first rule that selects some anchors."""
     joined = net.degree > 0
     fits = (rule for rule, find in RULES.items() if len(at := find(net, up)) and joined[at].all())
     return next(fits)
@@ -70,13 +70,13 @@ def _at(net: Net, place: Array, tolerance: float) -> Array:
     nearest = int(distances.argmin())
     if not distances[nearest] <= tolerance:
         raise SandboxError(
-            f"no node is at {_written(place)}: the nearest is node {nearest}, "
-            f"at {_written(net.nodes[nearest])}, which is {distances[nearest]:.3g} away"
+            f"no node is at {_format_point(place)}: the nearest is node {nearest}, "
+            f"at {_format_point(net.nodes[nearest])}, which is {distances[nearest]:.3g} away"
         )
     return np.array([nearest])
 
 
-def _written(point: Array) -> str:
+def _format_point(point: Array) -> str:
     return f"({', '.join(f'{part:.10g}' for part in point)})"
 
 
@@ -85,12 +85,12 @@ def _leaves(net: Net, _: Axis) -> Array:
 
 
 def _boundary(net: Net, up: Axis) -> Array:
-    """Where lines run on past the outline, it is at their free ends."""
+    """The boundary's nodes. Where lines overshoot the outline, their free ends instead."""
     outline = np.unique(net.edges[net.on_boundary])
     if net.faces:
         return outline
-    spurs = net.edges[(net.degree[net.edges] == 1).any(axis=1)]
-    return np.union1d(np.setdiff1d(outline, spurs), _leaves(net, up))
+    dangling = net.edges[(net.degree[net.edges] == 1).any(axis=1)]
+    return np.union1d(np.setdiff1d(outline, dangling), _leaves(net, up))
 
 
 def _corners(net: Net, _: Axis) -> Array:
@@ -100,13 +100,13 @@ def _corners(net: Net, _: Axis) -> Array:
     # Two unit vectors that meet at a turn of θ leave 2 sin(θ / 2).
     kink = norms(along.T @ (lines / norms(lines)[:, None]))
     is_tip = (net.degree == 2) & (kink > 0.1) & bool(net.faces)
-    return np.flatnonzero((kink > 2 * np.sin(_CORNER / 2)) | is_tip)
+    return np.flatnonzero((kink > 2 * np.sin(_CORNER_ANGLE / 2)) | is_tip)
 
 
 def _lowest(net: Net, up: Axis) -> Array:
     joined = np.flatnonzero(net.degree)
     height = net.nodes[joined, "xyz".index(up)]
-    lowest: Array = joined[height <= height.min() + _LEVEL * np.ptp(height) + 1e-9]
+    lowest: Array = joined[height <= height.min() + _HEIGHT_TOLERANCE * np.ptp(height) + 1e-9]
     return lowest
 
 

@@ -1,13 +1,13 @@
-"""Checks on the arrays that scripts hand over. Each gives a copy, or raises `SandboxError`."""
+"""Validation of the arrays that scripts pass. Each returns a copy, or raises `SandboxError`."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sandbox.compute.arrays import Array
 from sandbox.errors import SandboxError
-from sandbox.geometry.graphs import parts
+from sandbox.geometry.graphs import component_labels
 
-_MOST_NAMED = 12
+_MAX_LISTED = 12
 
 
 def finite(name: str, value: ArrayLike) -> Array:
@@ -61,13 +61,13 @@ def anchor_list(value: ArrayLike, count: int = 2**31) -> Array:
 
 
 def loose_nodes(count: int, edges: Array, anchors: Array) -> Array:
-    """Those that no path of edges joins to an anchor."""
-    part = parts(count, edges)
-    return np.flatnonzero(~np.isin(part, part[anchors]))
+    """The nodes that no path of edges joins to an anchor."""
+    component = component_labels(count, edges)
+    return np.flatnonzero(~np.isin(component, component[anchors]))
 
 
 def refuse_loose(loose: Array) -> None:
     if len(loose):
-        named = ", ".join(map(str, loose[:_MOST_NAMED]))
-        more = f" and {len(loose) - _MOST_NAMED} more" * (len(loose) > _MOST_NAMED)
+        named = ", ".join(map(str, loose[:_MAX_LISTED]))
+        more = f" and {len(loose) - _MAX_LISTED} more" * (len(loose) > _MAX_LISTED)
         raise SandboxError(f"no anchor holds these loose nodes: {named}{more}")

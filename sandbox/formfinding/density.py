@@ -13,7 +13,7 @@ from sandbox.formfinding import arguments
 from sandbox.formfinding.shape import Shape, factorised, incidence, shape_of
 
 _SINGULAR = "q: struts and cables cancel, so that no one shape is in balance: change a negative q"
-_LEAST_PIVOT = 1e-13  # Of the largest q.
+_MIN_PIVOT = 1e-13  # Of the largest q.
 
 
 class ForceDensity:
@@ -35,10 +35,7 @@ class ForceDensity:
             self._factors = factorised(rows[:, self._free], bool(is_definite))
         except RuntimeError as error:
             raise SandboxError(_SINGULAR) from error
-        if (
-            not is_definite
-            and (abs(self._factors.U.diagonal()) < _LEAST_PIVOT * abs(q).max()).any()
-        ):
+        if not is_definite and (abs(self._factors.U.diagonal()) < _MIN_PIVOT * abs(q).max()).any():
             raise SandboxError(_SINGULAR)
 
     def solve(self, nodes: ArrayLike, loads: ArrayLike = (0, 0, 0)) -> Shape:
@@ -67,7 +64,7 @@ class ForceDensity:
                     self._dragged = moved[0], self._factors.solve(pull)
                 shifted: Array = found + np.outer((places - before)[moved], self._dragged[1])
                 return shifted
-        # From an anchor, as site coordinates may be millions of times the length of an edge.
+        # Solve relative to an anchor: site coordinates may be millions of times an edge's length.
         pulls = self._to_anchors @ (places[0] - places) + loads.take(self._free, axis=0)
         solved: Array = (self._factors.solve(pulls) + places[0]).T
         self._last = places, loads, solved

@@ -9,8 +9,8 @@ from sandbox.formfinding import arguments
 from sandbox.formfinding.density import force_density
 from sandbox.formfinding.shape import Shape, factorised, incidence, norms, shape_of
 
-_MOST_STEPS = 400
-_BALANCED = 1e-9  # Of the largest force.
+_MAX_STEPS = 400
+_TOLERANCE = 1e-9  # Of the largest force.
 
 
 def hang(
@@ -45,32 +45,35 @@ def hang(
     diagonal = np.arange(len(edges) + 1)
 
     def change_in_energy(lines: Array, lengths: Array, move: Array) -> float:
-        # As a difference of two energies, it would drown in rounding long before the end.
+        # Computed directly: a difference of two energies would be lost to rounding.
         turn = (of_free @ move).reshape(-1, 3)
         growth = (turn * (2 * lines + turn)).sum(axis=1) / (norms(lines + turn) + lengths)
         return float(k @ (growth * (lengths - rest + growth / 2)) - loads[free].ravel() @ move)
 
-    caution = 1e-3
-    for _ in range(_MOST_STEPS):
+    damping = 1e-3
+    for _ in range(_MAX_STEPS):
         lines = along @ nodes
         lengths = norms(lines).clip(1e-100)
         forces, unit = k * (lengths - rest), lines / lengths[:, None]
-        wanting = loads[free].ravel() - of_free.T @ (unit * forces[:, None]).ravel()
-        if abs(wanting).max(initial=0) <= _BALANCED * abs(forces).max() + 1e-14 * (k * rest).max():
+        imbalance = loads[free].ravel() - of_free.T @ (unit * forces[:, None]).ravel()
+        if (
+            abs(imbalance).max(initial=0)
+            <= _TOLERANCE * abs(forces).max() + 1e-14 * (k * rest).max()
+        ):
             break
         # Compression softens an edge sideways. Leaving that out keeps every step downhill.
-        sideways = (forces.clip(0) / lengths + caution * k)[:, None, None]
+        sideways = (forces.clip(0) / lengths + damping * k)[:, None, None]
         blocks = k[:, None, None] * unit[:, :, None] * unit[:, None]
         blocks += sideways * (np.eye(3) - unit[:, :, None] * unit[:, None])
         tangent = of_free.T @ bsr_array((blocks, diagonal[:-1], diagonal)) @ of_free
         try:
-            move = factorised(tangent).solve(wanting)
+            move = factorised(tangent).solve(imbalance)
         except RuntimeError:  # Singular to rounding, as stiffnesses are too far apart.
             break
-        shares = (0.5**halvings for halvings in range(30))
-        share = next((s for s in shares if change_in_energy(lines, lengths, s * move) < 0), 0)
-        if not share:
+        fractions = (0.5**halvings for halvings in range(30))
+        fraction = next((s for s in fractions if change_in_energy(lines, lengths, s * move) < 0), 0)
+        if not fraction:
             break
-        nodes[free] += share * move.reshape(-1, 3)
-        caution = max(caution / 3, 1e-12) if share == 1 else min(caution * 2, 1.0)
+        nodes[free] += fraction * move.reshape(-1, 3)
+        damping = max(damping / 3, 1e-12) if fraction == 1 else min(damping * 2, 1.0)
     return shape_of(nodes, edges, anchors, k, rest, loads)

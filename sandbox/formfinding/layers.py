@@ -7,7 +7,7 @@ from itertools import count
 from sandbox.files.escaping import canonical, on_one_line
 from sandbox.geometry.obj import without_comment
 
-_LONGEST = 255  # characters, as in a DXF
+_MAX_LENGTH = 255  # characters, as in a DXF
 _UNNAMED = "edges"
 
 
@@ -28,12 +28,14 @@ _SPELLINGS: dict[str, Callable[[str], str]] = {".obj": _in_obj, ".dxf": _in_dxf,
 
 
 def written_names(layers: Iterable[str], suffix: str) -> dict[str, str]:
-    """For each layer, its own name if that would read back, or else a near one that is free."""
+    """The name to write for each layer: its own if that reads back, or else a similar free one."""
     ignores_case, unnamed = suffix == ".dxf", "" if suffix == ".csv" else _UNNAMED
-    near = {name: _SPELLINGS[suffix](name[:_LONGEST]) or unnamed for name in dict.fromkeys(layers)}
+    near = {
+        name: _SPELLINGS[suffix](name[:_MAX_LENGTH]) or unnamed for name in dict.fromkeys(layers)
+    }
     names, taken = {}, set[str]()
     for name in sorted(near, key=lambda name: near[name] != name):
-        numbered = (f"{near[name][: _LONGEST - 8]}_{number}" for number in count(2))
+        numbered = (f"{near[name][: _MAX_LENGTH - 8]}_{number}" for number in count(2))
         free = near[name]
         while canonical(free, ignores_case) in taken:
             free = next(numbered)

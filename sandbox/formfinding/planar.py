@@ -1,8 +1,8 @@
-"""Flat panels, as near as may be to a surface.
+"""Planarization: flat panels, as close to a surface as possible.
 
 With moves measured in panels, it minimises
 
-    |move|² + fairness × |Laplacian of the move|² + weight × Σ (warp beyond the aim)²
+    |move|² + fairness × |Laplacian of the move|² + weight × Σ (warp beyond the target)²
 
 by Gauss-Newton steps, and raises the weight until every panel is within the tolerance. Asking only
 for the tolerance, and not for no warp at all, is what keeps the moves small.
@@ -26,10 +26,10 @@ from sandbox.geometry.drawings.net import Faces, sides_of
 
 FIRST_WEIGHT, LAST_WEIGHT = 0.1, 1e12
 _GROWTH = 1.3  # Of the weight, in a round.
-_AIM = 0.97  # Of the tolerance, as a penalty never quite gets there.
-_NEAR = 0.9  # Of the aim.
-_CREEPING = 0.02  # Of a whole step.
-_FLAT = 1e-12  # Warp that is only rounding.
+_TARGET = 0.97  # Of the tolerance, as a penalty method only approaches its target.
+_NEAR = 0.9  # Of the target.
+_STALLED = 0.02  # Of a whole step.
+_FLAT = 1e-12  # Warp below this is rounding error.
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ def planarize(
 
     With no `fairness` they move least, and lines may zigzag. About 5 keeps lines smooth. A found
     shape is then out of balance, and `shape.moved_to(flat.nodes)` says by how much. After each
-    round, `progress` gets the share of faces that are flat.
+    round, `progress` gets the fraction of faces that are flat.
     """
     surface = arguments.points("nodes", nodes)
     for name, value in (("tolerance", tolerance), ("fairness", fairness)):
@@ -77,7 +77,7 @@ def planarize(
 
 
 class Flattener:
-    """The problem, to be solved a round at a time while the surface may move."""
+    """Planarization one round at a time, so that the surface may move between rounds."""
 
     def __init__(
         self, count: int, faces: Faces, tolerance: float, held: Array, fairness: float
@@ -86,12 +86,12 @@ class Flattener:
 
         self.panels, self._tolerance = Panels(faces), tolerance
         self._free = np.delete(np.arange(3 * count).reshape(-1, 3), held, axis=0).ravel()
-        self._reluctance: Any = None  # What a move costs, if that is not just its square.
+        self._move_cost: Any = None  # A move's quadratic cost, if not the identity.
         if fairness:
             along = incidence(count, np.unique(np.sort(sides_of(faces)), axis=0))
             laplacian = along.T @ along
             of_nodes = eye_array(count) + laplacian @ laplacian * (fairness / 4)
-            self._reluctance = kron(of_nodes, eye_array(3), "csr")[self._free][:, self._free]
+            self._move_cost = kron(of_nodes, eye_array(3), "csr")[self._free][:, self._free]
 
     def is_flat(self, nodes: Array) -> bool:
         worst = abs(twist(nodes, self.panels.quads)).max(initial=0)
@@ -99,7 +99,7 @@ class Flattener:
 
     def improved(self, surface: Array, offset: Array, weight: float) -> tuple[Array, float]:
         """A better `offset`, (n, 3), from `surface`, and the weight for the next round."""
-        quads, aim = self.panels.quads, _AIM * self._tolerance
+        quads, target = self.panels.quads, _TARGET * self._tolerance
         size = max(float(norms(surface[quads[:, 0]] - surface[quads[:, 2]]).mean()), 1e-100)
         base, move = (surface - surface[0]) / size, offset.ravel()[self._free] / size
 
@@ -110,15 +110,15 @@ class Flattener:
 
         def excess(move: Array) -> Array:
             now = twist(base + spread(move), quads)
-            beyond: Array = now - now.clip(-aim, aim)
+            beyond: Array = now - now.clip(-target, target)
             return beyond
 
         def cost(move: Array) -> float:
-            resisted = move if self._reluctance is None else self._reluctance @ move
+            resisted = move if self._move_cost is None else self._move_cost @ move
             return float(move @ resisted + weight * (excess(move) ** 2).sum())
 
-        # Those just within the aim count too, or each step would throw some of them out again.
-        warped = np.flatnonzero(abs(twist(base + spread(move), quads)) > _NEAR * aim)
+        # Include quads just inside the target, or each step would push some of them out.
+        warped = np.flatnonzero(abs(twist(base + spread(move), quads)) > _NEAR * target)
         slopes, beyond = twist_gradient(base + spread(move), quads[warped]), excess(move)[warped]
         slopes = slopes[:, self._free]
         try:
@@ -126,25 +126,25 @@ class Flattener:
         except RuntimeError:  # Singular, as some quad has collapsed.
             return offset, LAST_WEIGHT
         step = best_move(slopes @ move - beyond) - move
-        share = _share_that_lowers(cost, move, step)
-        if share < _CREEPING:  # It is about as near as it gets, so now only the warp matters.
+        fraction = _line_search(cost, move, step)
+        if fraction < _STALLED:  # The moves cannot shrink further, so minimise only the warp.
             step = best_move(-beyond)
-            share = _share_that_lowers(lambda move: (excess(move) ** 2).sum(), move, step)
-        moved = spread(move + share * step)
+            fraction = _line_search(lambda move: (excess(move) ** 2).sum(), move, step)
+        moved = spread(move + fraction * step)
         is_flat = self.is_flat(surface + moved * size)
         return moved * size, weight if is_flat else min(weight * _GROWTH, LAST_WEIGHT)
 
     def _solver(self, slopes: Any, weight: float) -> Callable[[Array], Array]:
-        """From wanted changes in warp, to the move of least cost if warp were linear."""
+        """A function from wanted changes in warp to the cheapest move, with warp linearised."""
         from scipy.sparse import eye_array
 
-        if self._reluctance is None:  # There are far fewer warped quads than coordinates.
+        if self._move_cost is None:  # There are far fewer warped quads than coordinates.
             factors = factorised(slopes @ slopes.T + eye_array(slopes.shape[0]) / weight)
             return lambda wanted: slopes.T @ factors.solve(wanted)
-        factors = factorised(slopes.T @ slopes + self._reluctance / weight)
+        factors = factorised(slopes.T @ slopes + self._move_cost / weight)
         return lambda wanted: factors.solve(slopes.T @ wanted)
 
 
-def _share_that_lowers(cost: Callable[[Array], float], start: Array, step: Array) -> float:
-    before, shares = cost(start), (0.5**halvings for halvings in range(10))
-    return next((share for share in shares if cost(start + share * step) < before), 0.0)
+def _line_search(cost: Callable[[Array], float], start: Array, step: Array) -> float:
+    before, fractions = cost(start), (0.5**halvings for halvings in range(10))
+    return next((fraction for fraction in fractions if cost(start + fraction * step) < before), 0.0)

@@ -1,3 +1,5 @@
+"""Reading a drawing as a net."""
+
 import math
 import numbers
 import os

@@ -12,7 +12,7 @@ from sandbox.formfinding import arguments
 
 
 class _Model(NamedTuple):
-    """What a shape's forces follow from, beside its nodes."""
+    """What determines a shape's forces, apart from its nodes."""
 
     held: Array  # The anchors, and then any other nodes that need not be in balance.
     stiffness: Array
@@ -77,10 +77,10 @@ def shape_of(
     lengths = norms(lines)
     forces = stiffness * (lengths - rest)
     lines *= (forces / np.maximum(lengths, 1e-300))[:, None] if np.any(rest) else stiffness[:, None]
-    wanting = along.T @ lines
-    wanting -= loads
-    reactions, wanting[anchors] = wanting[anchors], 0
-    residual, model = float(norms(wanting).max()), _Model(anchors, stiffness, rest, loads)
+    imbalance = along.T @ lines
+    imbalance -= loads
+    reactions, imbalance[anchors] = imbalance[anchors], 0
+    residual, model = float(norms(imbalance).max()), _Model(anchors, stiffness, rest, loads)
     return Shape(nodes, edges, anchors, lengths, forces, reactions, residual, model)
 
 
@@ -90,7 +90,7 @@ def anchored_at(shape: Shape, anchors: Array) -> Shape:
 
 
 def factorised(matrix: Any, is_definite: bool = True) -> Any:
-    """Of a sparse symmetric matrix. Ordering for that, and not pivoting, halves the fill."""
+    """LU factors of a sparse symmetric matrix. Symmetric ordering, unpivoted, halves the fill."""
     from scipy.sparse.linalg import splu
 
     pivoting = 0.0 if is_definite else 0.1

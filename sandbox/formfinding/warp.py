@@ -18,7 +18,7 @@ class Panels:
         corners, firsts = sides_of(faces)[:, 0], sizes.cumsum() - sizes
         quads, owners = [np.zeros((0, 4), np.int64)], [np.zeros(0, np.int64)]
         for size in np.unique(sizes[sizes > 3]):
-            # Neighbouring corners tie the face together, and far ones see past straight sides.
+            # Consecutive corners span the face. Spread ones catch warp across straight sides.
             runs = np.array([np.arange(4), np.arange(4) * size // 4])
             picks = (runs + np.arange(size)[:, None, None]).reshape(-1, 4) % size
             picks, found = np.unique(np.sort(picks), axis=0), np.flatnonzero(sizes == size)
@@ -27,7 +27,7 @@ class Panels:
         self.quads, self._owners = np.concatenate(quads), np.concatenate(owners)
 
     def warp(self, nodes: Array) -> Array:
-        """Of each face: that of its worst quad."""
+        """Each face's warp: that of its worst quad."""
         worst = np.zeros(self.count)
         np.maximum.at(worst, self._owners, abs(twist(nodes, self.quads)))
         return worst

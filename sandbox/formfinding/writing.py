@@ -20,10 +20,10 @@ from sandbox.geometry.drawings.net import Net, sides_of
 from sandbox.geometry.mesh import pair_keys
 from sandbox.geometry.tables import listed
 
-_ANCHORS, _PANELS = "anchors", "panels"  # Layers.
+_ANCHORS, _PANELS = "anchors", "panels"  # Layer names.
 _TENSION, _COMPRESSION = 1, 5  # AutoCAD's red and blue.
 _STALE = "the shape's forces are those of other nodes: move it with shape.moved_to(nodes)"
-_BETWEEN_REPORTS = 2000  # entities
+_PROGRESS_INTERVAL = 2000  # entities
 
 _Progress = Callable[[float], None]
 
@@ -36,7 +36,7 @@ class _Lines(NamedTuple):
 class Written(NamedTuple):
     files: list[Path]
     renamed: list[str]  # A sentence for each layer whose name the format cannot hold.
-    left_out: list[str]  # Layers of which the file has nothing under their own name.
+    left_out: list[str]  # Layers that the file does not keep.
 
     def notes(self) -> list[str]:
         lost = f"layers that this format does not keep: {listed(self.left_out)}"
@@ -61,12 +61,12 @@ def write(path: str | os.PathLike[str], net: Net, shape: Shape) -> list[Path]:
 def write_files(
     path: str | os.PathLike[str], net: Net, shape: Shape, progress: _Progress = lambda _: None
 ) -> Written:
-    """`progress` gets the share that is done, where that is known."""
+    """`progress` gets the fraction that is done, where that is known."""
     target = writable(path, WRITERS)
     if len(shape.nodes) != len(net.nodes):
         raise SandboxError(f"the shape has {len(shape.nodes)} nodes, and the net {len(net.nodes)}")
     files, suffix, lines = files_of(target), target.suffix.lower(), shape.edges
-    if suffix == ".obj":  # Its faces stand for their sides.
+    if suffix == ".obj":  # An OBJ's faces imply their sides.
         lines = lines[~np.isin(pair_keys(lines), pair_keys(sides_of(net.faces)))]
     layers = _layers(net, lines)
     names = written_names(layers, suffix)
@@ -108,7 +108,7 @@ def _write_obj(path: Path, net: Net, shape: Shape, lines: _Lines, _: _Progress) 
 
 
 def _write_dxf(path: Path, net: Net, shape: Shape, lines: _Lines, progress: _Progress) -> None:
-    from ezdxf.filemanagement import new
+    from ezdxf import new  # type: ignore[attr-defined]
 
     document, nodes = new(units=net.unit_code), shape.nodes.tolist()
     space = document.modelspace()
@@ -116,7 +116,7 @@ def _write_dxf(path: Path, net: Net, shape: Shape, lines: _Lines, progress: _Pro
     total = len(lines.ends) + len(net.faces) + len(shape.anchors)
 
     def on(name: str) -> dict[str, object]:
-        if len(space) % _BETWEEN_REPORTS == 0:
+        if len(space) % _PROGRESS_INTERVAL == 0:
             progress(len(space) / total / 2)  # Saving takes about as long again.
         if name not in document.layers:
             document.layers.add(name)

@@ -20,7 +20,7 @@ class Bvh(NamedTuple):
 
 
 def bvh_of(centres: Array) -> Bvh:
-    """For items at `centres`, (n, 3). Each node is halved across its longest side."""
+    """Build a tree over items at `centres`, (n, 3), by median splits along the longest axis."""
     count = len(centres)
     size = 1 << max(count - 1, 0).bit_length()
     padded = np.full((3, size), np.nan)  # NaN sorts last, so the empty leaves stay together.
@@ -36,7 +36,7 @@ def bvh_of(centres: Array) -> Bvh:
 
 
 def overlapping(bvh: Bvh, queries: Array, most: int = 2**62) -> Array:
-    """(k, 2): each of the boxes `queries`, (n, 6), with up to `most` items that it overlaps."""
+    """(k, 2) pairs of a box in `queries`, (n, 6), and an item. At most `most` for each box."""
     found = np.empty((256 + 8 * len(queries), 2), np.int64)
     while (count := list_overlaps(bvh, queries, most, found)) >= len(found):
         found = np.empty((count + 1, 2), np.int64)
@@ -45,7 +45,7 @@ def overlapping(bvh: Bvh, queries: Array, most: int = 2**62) -> Array:
 
 @kernel
 def refit(bvh: Bvh, items: Table64) -> None:
-    """`items` is (n, 6)."""
+    """Recompute every node's box from the items' boxes, (n, 6)."""
     leaves, boxes = bvh
     for leaf in range(len(leaves)):
         node, item = len(leaves) + leaf, leaves[leaf]
@@ -66,7 +66,7 @@ def _overlap(a: Table64, i: int, b: Table64, j: int) -> bool:
 
 @kernel
 def list_overlaps(bvh: Bvh, queries: Table64, most: int, found: IndexTable) -> int:
-    """Counts them all, even if `found` has no room for them."""
+    """Write overlaps to `found`, and return their number, even if it exceeds `found`'s length."""
     leaves, boxes = bvh
     count, last = 0, len(found) - 1
     for query in range(len(queries)):

@@ -6,7 +6,7 @@ from sandbox.maths.vec import Vec, cross, dot
 
 @inline
 def on_segment(point: Vec, a: Vec, b: Vec) -> float:
-    """The share of the way from `a` to `b` that is closest to the point."""
+    """The fraction of the way from `a` to `b` that is closest to the point."""
     along = b - a
     return min(max(dot(point - a, along) / (dot(along, along) + 1e-300), 0.0), 1.0)
 
@@ -30,11 +30,11 @@ def on_triangle(point: Vec, a: Vec, b: Vec, c: Vec) -> Vec:
 
 @inline
 def between_segments(a: Vec, b: Vec, c: Vec, d: Vec) -> tuple[float, float]:
-    """The shares of the way along `ab` and `cd`. Either may have no length."""
+    """The closest points, as fractions along `ab` and `cd`. Either may have zero length."""
     first, second = b - a, d - c
     normal = cross(first, second)
-    square, share = dot(normal, normal), 0.5  # Parallel ones are as close all along their overlap.
+    square, fraction = dot(normal, normal), 0.5  # Any point will do if they are parallel.
     if square > 1e-12 * dot(first, first) * dot(second, second):
-        share = min(max(dot(cross(c - a, second), normal) / square, 0.0), 1.0)
-    other = on_segment(a + first * share, c, d)
+        fraction = min(max(dot(cross(c - a, second), normal) / square, 0.0), 1.0)
+    other = on_segment(a + first * fraction, c, d)
     return on_segment(c + second * other, a, b), other

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sandbox.geometry.tables import Row, is_number, listed, words_of
 
-# Headings of the two ends. The plainest come first, as `start` and `end` may also be times.
+# Headings of the two ends, least ambiguous first: `start` and `end` may also be times.
 _PAIRS = [
     [set(pair.split("/")) for pair in level.split()]
     for level in (
@@ -18,25 +18,25 @@ _PAIRS = [
 ]
 _ENDS = {word for level in _PAIRS for pair in level for word in pair}
 _PLAIN = {"source", "target", "from", "to", "node", "start", "end", "src", "dst"}
-_OF_A_NODE = re.compile(r"node|vertex|name|label|ids?$|index$")
+_NODE_AFFIX = re.compile(r"node|vertex|name|label|ids?$|index$")
 _ATTRIBUTE = re.compile(
     r"(edge|link|row)?(|id|index|idx|no|nr|number|key|unnamed\d*|weights?|value|count|length"
     r"|distance|cost|capacity|strength|score|type|kind|label|relation(ship)?|interaction"
     r"|colou?r|date|time(stamp)?|year|notes?|comments?)"
 )
-_MOST_TITLES = 20  # rows
+_MAX_TITLE_ROWS = 20  # rows
 _ADVICE = "name the two columns of nodes source and target, in a header"
 
 
 class Layout(NamedTuple):
     start: int  # How many rows come before the edges.
     columns: tuple[int, int]
-    doubt: str = ""  # About the first row, if it is taken for an edge and might not be one.
+    warning: str = ""  # Set if the first row is read as an edge but may be a header.
 
 
 def layout_of(rows: list[Row]) -> Layout:
     """Raises ValueError if it is unclear."""
-    for number, (line, cells) in enumerate(rows[:_MOST_TITLES]):
+    for number, (line, cells) in enumerate(rows[:_MAX_TITLE_ROWS]):
         pairs = named_pairs(cells)
         if pairs and _is_header(rows, number, pairs[0]):
             if len(pairs) > 1:
@@ -47,9 +47,9 @@ def layout_of(rows: list[Row]) -> Layout:
 
 
 def named_pairs(cells: list[str]) -> list[tuple[int, int]]:
-    """The pairs of columns whose headings say most plainly that they are the two ends."""
+    """The pairs of columns whose headings most clearly name the two ends."""
     names = ["".join(words_of(cell)) for cell in cells[:200]]
-    short = [_OF_A_NODE.sub("", name) for name in names]
+    short = [_NODE_AFFIX.sub("", name) for name in names]
     columns = list(combinations(range(len(names)), 2))
     for pairs in _PAIRS:
         for keys in (names, short):
@@ -61,9 +61,9 @@ def named_pairs(cells: list[str]) -> list[tuple[int, int]]:
 
 
 def _is_header(rows: list[Row], number: int, columns: tuple[int, int]) -> bool:
-    """Words such as "parent" and "node1" are nodes after all if they come again."""
+    """Whether a row is a header. Words such as "parent" are node names if they recur below."""
     cells, below = rows[number][1], rows[number + 1 :]
-    headings, nodes = {cells[k] for k in columns}, names_in(below, columns, but=cells)
+    headings, nodes = {cells[k] for k in columns}, names_in(below, columns, excluding=cells)
     if number:
         # What is above it must be titles, and not edges.
         is_plain = {"".join(words_of(each)) for each in headings} in _PAIRS[0]
@@ -76,7 +76,7 @@ def _is_header(rows: list[Row], number: int, columns: tuple[int, int]) -> bool:
 def _without_known_headings(rows: list[Row]) -> Layout:
     (line, first), below = rows[0], rows[1:]
     headings, nodes = ["".join(words_of(cell)) for cell in first], names_in(below, (0, 1))
-    is_alone = nodes.isdisjoint(first[:2])
+    is_isolated = nodes.isdisjoint(first[:2])
     # Words above a column of numbers are a sign of a header, and so is a corner left empty.
     over_numbers = [
         k
@@ -85,20 +85,20 @@ def _without_known_headings(rows: list[Row]) -> Layout:
     ]
     others = [k for k, heading in enumerate(headings) if not _ATTRIBUTE.fullmatch(heading)]
     is_sure = over_numbers[:2] == [0, 1] or not set(over_numbers).issubset(others)
-    if not first[0] or (is_alone and is_sure):
-        known = [k for k in others if _OF_A_NODE.sub("", headings[k]) in _ENDS]
-        if len(others) != 2 or known:  # One end without the other leaves that other open.
+    if not first[0] or (is_isolated and is_sure):
+        known = [k for k in others if _NODE_AFFIX.sub("", headings[k]) in _ENDS]
+        if len(others) != 2 or known:  # With only one end named, the other is ambiguous.
             raise _unclear(line, first)
         return Layout(1, (others[0], others[1]))
     _refuse_row_numbers(rows, 0)
-    if not is_alone or len(below) < 2:
+    if not is_isolated or len(below) < 2:
         return Layout(0, (0, 1))
-    # Its two names come nowhere else, so it is a header in other words, or an edge by itself.
-    doubt = f"{listed(first)} may be a header or an edge: {_ADVICE}"
+    # Its two names occur nowhere else, so it is an unknown header or an isolated edge.
+    warning = f"{listed(first)} may be a header or an edge: {_ADVICE}"
     if over_numbers or set(map(_style, nodes)).isdisjoint(map(_style, first[:2])):
-        raise ValueError(f"line {line}: {doubt}")
+        raise ValueError(f"line {line}: {warning}")
     do_others_meet = len(nodes) < 2 * len(below)
-    return Layout(0, (0, 1), doubt * do_others_meet)
+    return Layout(0, (0, 1), warning * do_others_meet)
 
 
 def _refuse_row_numbers(rows: list[Row], headings: int) -> None:
@@ -113,8 +113,12 @@ def _refuse_row_numbers(rows: list[Row], headings: int) -> None:
         raise ValueError(f"line {line}: {listed(cells)} may start with a row number: {advice}")
 
 
-def names_in(rows: list[Row], columns: tuple[int, int], but: list[str] | None = None) -> set[str]:
-    return {cells[k] for _, cells in rows if cells != but for k in columns if k < len(cells)} - {""}
+def names_in(
+    rows: list[Row], columns: tuple[int, int], excluding: list[str] | None = None
+) -> set[str]:
+    return {
+        cells[k] for _, cells in rows if cells != excluding for k in columns if k < len(cells)
+    } - {""}
 
 
 def _is_numeric(rows: list[Row], column: int) -> bool:

@@ -19,18 +19,18 @@ from sandbox.schema.values import ValueType
 
 # Unlike #python, which may be a node, and `#,source,target`, which is a header.
 _COMMENT = re.compile(r"\s*(#( |$|#|[*=-]{2})|%( |$|%)|sep=)")
-_UNSEEN = " \t\n\0\xa0\u200b\u3000\ufeff"
+_INVISIBLE = " \t\n\0\xa0\u200b\u3000\ufeff"
 _EMPTY = "it has no row with the names of two nodes"
-_LOOKED_AT = 50  # lines, to tell the delimiter by
+_SAMPLE_LINES = 50  # lines sampled to detect the delimiter
 
 
 class EdgeList(NamedTuple):
-    names: tuple[str, ...]  # In the order in which they first come.
+    names: tuple[str, ...]  # In order of first appearance.
     edges: Array  # (m, 2), each once
 
 
 def read_edge_list(path: Path) -> EdgeList:
-    """Further columns, empty rows, comments, titles and a header are passed over."""
+    """Further columns, empty rows, comments, titles and a header are skipped."""
     lines = read_text(path).split("\n")
     bare = ["" if _COMMENT.match(line) else line for line in lines]
     delimiter = _delimiter(bare)
@@ -44,15 +44,15 @@ def read_edge_list(path: Path) -> EdgeList:
         raise ValueError(_EMPTY)
     spellings = {name: canonical(name) for name in dict.fromkeys(ends)}
     numbers = {name: k for k, name in enumerate(dict.fromkeys(spellings.values()))}
-    for doubt in filter(None, [layout.doubt, _near_names(numbers)]):
-        warnings.warn(f"{path.name}: {doubt}", stacklevel=1)
+    for warning in filter(None, [layout.warning, _near_names(numbers)]):
+        warnings.warn(f"{path.name}: {warning}", stacklevel=1)
     pairs = np.array([numbers[spellings[name]] for name in ends]).reshape(-1, 2)
     pairs = pairs[np.sort(np.unique(pair_keys(pairs), return_index=True)[1])]
     return EdgeList(tuple(numbers), pairs[pairs[:, 0] != pairs[:, 1]])
 
 
 def _near_names(names: Iterable[str]) -> str:
-    """Words on the first two that may be one name, mistyped. Single letters are symbols."""
+    """A warning about the first two names that differ only in case. Single letters are exempt."""
     seen: dict[str, str] = {}
     for name in names:
         if len(name) > 1 and (first := seen.setdefault(name.casefold(), name)) != name:
@@ -62,14 +62,14 @@ def _near_names(names: Iterable[str]) -> str:
 
 def _delimiter(lines: list[str]) -> str:
     filled = [line for line in lines if line.strip()]
-    sample = ([line for line in filled if line.lstrip()[0] != "#"] or filled)[:_LOOKED_AT]
+    sample = ([line for line in filled if line.lstrip()[0] != "#"] or filled)[:_SAMPLE_LINES]
     delimiter = max("\t;,", key=lambda mark: sum(mark in line for line in sample))
     return delimiter if any(delimiter in line for line in sample) else " "
 
 
 def _cells(lines: list[str], delimiter: str) -> list[Row]:
     rows = rows_of(lines, delimiter)
-    return [(line, [cell.strip(_UNSEEN) for cell in cells]) for line, cells in rows]
+    return [(line, [cell.strip(_INVISIBLE) for cell in cells]) for line, cells in rows]
 
 
 def _without_comments(rows: list[Row], delimiter: str) -> list[Row]:
@@ -96,7 +96,7 @@ def _without_comments(rows: list[Row], delimiter: str) -> list[Row]:
 
 
 def _header_in_comment(lines: list[str], first: Row, delimiter: str) -> list[Row]:
-    """NumPy and SNAP write one on the line above the edges."""
+    """The header that NumPy and SNAP write as a comment above the edges, if there is one."""
     line, cells = first
     if line < 2 or not _COMMENT.match(lines[line - 2]) or named_pairs(cells):
         return []
@@ -109,7 +109,7 @@ def _ends(rows: list[Row], layout: Layout, delimiter: str) -> list[str]:
     start, columns, _ = layout
     header, rows = rows[start - 1][1] if start else [], rows[start:]
     # Where two files were joined, the header comes again.
-    if header and names_in(rows, columns, but=header).isdisjoint(header):
+    if header and names_in(rows, columns, excluding=header).isdisjoint(header):
         rows = [row for row in rows if row[1] != header]
     ends: list[str] = []
     for line, cells in rows:

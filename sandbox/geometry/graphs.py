@@ -15,8 +15,8 @@ def adjacency(count: int, edges: Array, weights: ArrayLike = 1.0) -> Any:
     return csr_array((np.full(len(edges), weights), (edges[:, 0], edges[:, 1])), (count, count))
 
 
-def parts(count: int, edges: Array) -> Array:
-    """For each node, the number of its connected part. Parts go by their first nodes."""
+def component_labels(count: int, edges: Array) -> Array:
+    """Each node's connected component, (count,). Components are numbered by their first nodes."""
     from scipy.sparse import csgraph
 
     labels: Array = csgraph.connected_components(adjacency(count, edges), directed=False)[1]

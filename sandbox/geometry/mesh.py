@@ -26,7 +26,7 @@ class Mesh(NamedTuple):
         return normals
 
     def edges(self) -> tuple[Array, Array]:
-        """Each edge once, (e, 2), and which of them faces each corner of each triangle, (m, 3)."""
+        """The unique edges, (e, 2), and the edge opposite each corner of each triangle, (m, 3)."""
         keys, edge_of = np.unique(edge_keys(self.triangles), return_inverse=True)
         return np.stack(np.divmod(keys, _KEY_BASE), axis=1), edge_of.reshape(-1, 3)
 
@@ -36,7 +36,7 @@ class Mesh(NamedTuple):
         return np.unique(edges[np.bincount(edge_of.ravel()) == 1])
 
     def wing_tips(self) -> Array:
-        """For each two triangles that share an edge, their other two corners, (k, 2)."""
+        """The two opposite vertices of each pair of triangles that share an edge, (k, 2)."""
         edge_of = self.edges()[1].ravel()
         order = np.argsort(edge_of, kind="stable")
         corners, shared = self.triangles.ravel()[order], np.diff(edge_of[order]) == 0
@@ -45,7 +45,7 @@ class Mesh(NamedTuple):
         return different
 
     def welded(self) -> "Mesh":
-        """With vertices at one place made one, as files repeat them along seams."""
+        """The mesh with coincident vertices merged. Files repeat them along seams."""
         _, firsts, group = np.unique(self.vertices, axis=0, return_index=True, return_inverse=True)
         triangles = np.argsort(np.argsort(firsts))[group.ravel()][self.triangles]
         triangles = triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)]
@@ -54,14 +54,14 @@ class Mesh(NamedTuple):
 
 
 def pair_keys(pairs: Array) -> Array:
-    """A number for each pair of vertices, (..., 2), that is the same either way round."""
+    """An integer key for each unordered pair of vertices, (..., 2)."""
     a, b = pairs[..., 0], pairs[..., 1]
     keys: Array = np.minimum(a, b) * _KEY_BASE + np.maximum(a, b)
     return keys
 
 
 def edge_keys(triangles: Array) -> Array:
-    """The `pair_keys` of the edge that faces each corner, (m, 3)."""
+    """The `pair_keys` of the edge opposite each corner, (m, 3)."""
     return pair_keys(triangles[:, [[1, 2], [2, 0], [0, 1]]])
 
 

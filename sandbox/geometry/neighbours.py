@@ -1,4 +1,4 @@
-"""Who is near whom: a hashed grid, whose memory follows the points and not the space they span.
+"""Neighbour search with a spatial hash, whose memory depends on the points, not their extent.
 
 A row of cells along X hashes to consecutive buckets, so the 27 cells around a point are nine runs
 of the sorted points. Each point carries its row's key, which weeds out rows that share a bucket.
@@ -15,18 +15,18 @@ from sandbox.compute.scheduler import Scheduler, scratch
 from sandbox.maths.vec import Vec, dot, load
 
 _BLOCK = 1024
-# Pairs for each point. A small scene is allowed more, as far as a budget for all of them goes.
-_FEWEST_EACH, _MOST_EACH, _BUDGET = 48, 300, 1e7
-_CANDIDATES = 7  # Points looked at for each pair that is found, where they are evenly spread.
-_ALONE = Scheduler(1)
-_OUTERMOST = 2.0**30  # Cells from the origin. Whatever is further shares the last ones.
+# The cap on pairs per point. A small scene gets a higher one, from a shared budget.
+_MIN_PAIRS, _MAX_PAIRS, _PAIR_BUDGET = 48, 300, 1e7
+_CANDIDATES = 7  # Points tested per pair found, at uniform density.
+_SERIAL = Scheduler(1)
+_MAX_CELL = 2.0**30  # Cell coordinates are clamped to this.
 
 
 class Grid(NamedTuple):
     reach: float  # m: the side of a cell
     points: Table64  # (3, n), sorted by bucket
-    order: Indices  # (n,): the number that each had
-    rows: Indices  # (n,): the key of each one's row of cells
+    order: Indices  # (n,): each sorted point's original index
+    rows: Indices  # (n,): each sorted point's `row_key`
     starts: Indices  # Where each bucket begins. A power of two of them, and three more.
 
 
@@ -41,28 +41,28 @@ def grid_of(points: Array, reach: float) -> Grid:
 
 
 def pairs_within(reach: float, points: Array, others: Array | None = None) -> Array:
-    """(k, 2): each of `points` with each of `others` that is near it, in the order of `points`.
+    """(k, 2) index pairs of `points` and `others` within `reach`, in the order of `points`.
 
     With no `others`, each pair of `points` comes once, in the grid's order.
     """
-    return some_pairs(reach, points, others, _ALONE, 2**40)[0]
+    return some_pairs(reach, points, others, _SERIAL, 2**40)[0]
 
 
 def some_pairs(
     reach: float,
     points: Array,
     others: Array | None = None,
-    scheduler: Scheduler = _ALONE,
+    scheduler: Scheduler = _SERIAL,
     most: int | None = None,
 ) -> tuple[Array, Array]:
-    """The same, but a point with over `most` pairs gets only a sample, so the work is bounded.
+    """Like `pairs_within`, but a point with over `most` pairs is subsampled, to bound the work.
 
-    Also returns, (n,), how many pairs each of a point's stands for: 1, unless it is that crowded.
+    Also returns each point's sampling stride, (n,): how many pairs each of its own stands for.
     """
     grid, once = grid_of(points if others is None else others, reach), others is None
     points = grid.points if once else np.ascontiguousarray(points)
     strides = np.empty(points.shape[1], np.int64)
-    most = most or min(_FEWEST_EACH + int(_BUDGET / max(len(strides), 1)), _MOST_EACH)
+    most = most or min(_MIN_PAIRS + int(_PAIR_BUDGET / max(len(strides), 1)), _MAX_PAIRS)
 
     def search(first: int, size: int) -> Array:
         found = scratch("pairs", (24 * size + 64, 2), np.int64)
@@ -79,12 +79,12 @@ def some_pairs(
 @inline
 def cell_of(point: Vec, reach: float) -> tuple[int, int, int]:
     x, y, z = point * (1.0 / reach)
-    return _whole(x), _whole(y), _whole(z)
+    return _cell_index(x), _cell_index(y), _cell_index(z)
 
 
 @inline
-def _whole(cells: float) -> int:
-    return math.floor(min(cells, _OUTERMOST) if cells > -_OUTERMOST else -_OUTERMOST)
+def _cell_index(cells: float) -> int:
+    return math.floor(min(cells, _MAX_CELL) if cells > -_MAX_CELL else -_MAX_CELL)
 
 
 @inline
@@ -94,8 +94,8 @@ def row_key(y: int, z: int) -> int:
 
 @inline
 def first_bucket(row: int, x: int, starts: Indices) -> int:
-    scattered = (np.uint64(row) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(33)
-    return (int(scattered) + x) & (len(starts) - 5)
+    hashed = (np.uint64(row) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(33)
+    return (int(hashed) + x) & (len(starts) - 5)
 
 
 @kernel
@@ -108,7 +108,7 @@ def sort_into(
     rows: Indices,
     starts: Indices,
 ) -> None:
-    """A counting sort. Each pass jumps about in one array, so that its cache misses overlap."""
+    """Counting sort by bucket. Each pass scatters into one array, so its cache misses overlap."""
     count = len(order)
     for i in range(count):
         x, y, z = cell_of(load(unsorted, 0, i), reach)
@@ -118,9 +118,9 @@ def sort_into(
     for bucket in range(1, len(starts)):
         starts[bucket] += starts[bucket - 1]
     for i in range(count - 1, -1, -1):
-        home = unsigned(buckets[i])
-        starts[home] -= 1
-        order[unsigned(starts[home])] = i
+        slot = unsigned(buckets[i])
+        starts[slot] -= 1
+        order[unsigned(starts[slot])] = i
     for axis in range(3):
         for at in range(count):
             points[axis, at] = unsorted[axis, unsigned(order[at])]
@@ -131,7 +131,7 @@ def sort_into(
 
 @inline
 def run_of(row: int, x: int, starts: Indices) -> tuple[int, int]:
-    """The sorted points of three cells: the first and the count. The run may wrap around."""
+    """The start and length of the sorted points in cells x - 1 to x + 1. It may wrap around."""
     bucket, buckets = first_bucket(row, x - 1, starts), len(starts) - 4
     first, end = starts[unsigned(bucket)], starts[unsigned(bucket + 3)]
     wrapped = starts[unsigned(max(bucket + 3 - buckets, 0))]
@@ -140,16 +140,18 @@ def run_of(row: int, x: int, starts: Indices) -> tuple[int, int]:
 
 @inline
 def count_around(x: int, y: int, z: int, first_row: int, starts: Indices) -> int:
-    """How many points there are to look at in the rows around a cell, from one of the nine on."""
+    """The number of candidate points in a cell's nine neighbouring rows, from `first_row` on."""
     count = 0
-    for beside in range(first_row, 9):
-        count += run_of(row_key(y + beside // 3 - 1, z + beside % 3 - 1), x, starts)[1]
+    for neighbour_row in range(first_row, 9):
+        count += run_of(row_key(y + neighbour_row // 3 - 1, z + neighbour_row % 3 - 1), x, starts)[
+            1
+        ]
     return count
 
 
 @kernel
 def list_pairs(
-    asking: Table64,
+    queries: Table64,
     begin: int,
     size: int,
     once: bool,
@@ -158,24 +160,26 @@ def list_pairs(
     found: IndexTable,
     grid: Grid,
 ) -> int:
-    """Counts them all, even if `found` has no room for them."""
+    """Write pairs to `found`, and return their number, even if it exceeds `found`'s length."""
     reach, points, order, rows, starts = grid
     count, last = 0, len(found) - 1
     for i in range(begin, begin + size):
-        point, own = load(asking, 0, i), order[unsigned(i)] if once else i
+        point, own = load(queries, 0, i), order[unsigned(i)] if once else i
         x, y, z = cell_of(point, reach)
-        # Of two rows that are neighbours, only one need look at the other.
+        # For unordered pairs, half of the neighbouring rows are enough.
         first_row = 4 if once else 0
         candidates = count_around(x, y, z, first_row, starts)
         stride = strides[own] = 1 if candidates <= _CANDIDATES * most else candidates * 2 // most
-        for beside in range(first_row, 9):
-            row = row_key(y + beside // 3 - 1, z + beside % 3 - 1)
+        for neighbour_row in range(first_row, 9):
+            row = row_key(y + neighbour_row // 3 - 1, z + neighbour_row % 3 - 1)
             first, run = run_of(row, x, starts)
-            least = i if once and beside == 4 else -1
+            least = i if once and neighbour_row == 4 else -1
             for k in range(first + (i % stride if stride > 1 else 0), first + run, stride):
                 wrapped = k if k < len(order) else k - len(order)
                 at, slot = unsigned(wrapped), unsigned(min(count, last))
-                apart = load(points, 0, at) - point
+                offset = load(points, 0, at) - point
                 found[slot, 0], found[slot, 1] = own, order[at]
-                count += (dot(apart, apart) < reach * reach) & (rows[at] == row) & (wrapped > least)
+                count += (
+                    (dot(offset, offset) < reach * reach) & (rows[at] == row) & (wrapped > least)
+                )
     return count

@@ -1,4 +1,4 @@
-"""Which way a surface faces at its vertices."""
+"""Area-weighted vertex normals."""
 
 import numpy as np
 

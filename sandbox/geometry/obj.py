@@ -76,7 +76,7 @@ def _corners(words: list[str], vertices_so_far: int, line: int) -> list[int]:
 
 
 def triangulate(points: np.ndarray, corners: list[int]) -> list[tuple[int, int, int]]:
-    """Clip ears, so that a concave face covers only what its outline encloses."""
+    """Triangulate by ear clipping, which handles concave faces."""
     if len(corners) == 3:
         return [(corners[0], corners[1], corners[2])]
     flat = _flatten(points[corners].tolist())
@@ -86,10 +86,10 @@ def triangulate(points: np.ndarray, corners: list[int]) -> list[tuple[int, int, 
         return ((flat[b] - flat[a]).conjugate() * (flat[c] - flat[a])).imag
 
     # Only a corner that is not convex can lie in an ear, and clipping makes no new ones.
-    hollow = {b for b in left if turn(b - 1, b, (b + 1) % len(left)) <= 0}
+    reflex = {b for b in left if turn(b - 1, b, (b + 1) % len(left)) <= 0}
 
     def is_ear(a: int, b: int, c: int) -> bool:
-        others = (p for p in hollow if flat[p] not in (flat[a], flat[b], flat[c]))
+        others = (p for p in reflex if flat[p] not in (flat[a], flat[b], flat[c]))
         covers = any(min(turn(a, b, p), turn(b, c, p), turn(c, a, p)) >= 0 for p in others)
         return turn(a, b, c) > 0 and not covers
 
@@ -99,7 +99,7 @@ def triangulate(points: np.ndarray, corners: list[int]) -> list[tuple[int, int, 
             break
         ears.append(ear)
         left.remove(ear[1])
-        hollow.discard(ear[1])
+        reflex.discard(ear[1])
     ears += [(left[0], b, c) for b, c in pairwise(left[1:])]
     return [(corners[a], corners[b], corners[c]) for a, b, c in ears]
 

@@ -35,7 +35,7 @@ def cone(radius: float, height: float) -> Array:
 
 
 def arrows(starts: Array, vectors: Array, toward_eye: ArrayLike) -> Array:
-    """From `starts` along `vectors`, each (n, 3), with heads that lie flat to the eye."""
+    """From `starts` along `vectors`, each (n, 3), with heads that face the camera."""
     tips, side = starts + vectors, 0.1 * np.cross(vectors, np.asarray(toward_eye))
     tails = (starts, tips - 0.22 * vectors + side, tips - 0.22 * vectors - side)
     return np.concatenate([np.stack([tail, tips], axis=1) for tail in tails])

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator
 Row = tuple[int, list[str]]  # Its line, and its cells.
 
 _NUMBER = re.compile(r"\s*[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?\s*", re.IGNORECASE)
-_MOST_NAMED = 16
+_MAX_LISTED = 16
 
 
 def rows_of(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
-    """Those that are not empty. `lines` have no ends, and a quoted cell may span several."""
+    """The non-empty rows. `lines` have no line endings, and a quoted cell may span several."""
     ended = (f"{line}\n" for line in lines)
     reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=True)
     try:
@@ -35,6 +35,6 @@ def words_of(heading: str) -> list[str]:
 
 
 def listed(cells: list[str]) -> str:
-    """For a message."""
-    named = ", ".join(f'"{" ".join(cell.split())[:40]}"' for cell in cells[:_MOST_NAMED])
-    return named + ", ..." * (len(cells) > _MOST_NAMED)
+    """The cells, quoted and shortened for a message."""
+    named = ", ".join(f'"{" ".join(cell.split())[:40]}"' for cell in cells[:_MAX_LISTED])
+    return named + ", ..." * (len(cells) > _MAX_LISTED)

@@ -9,7 +9,7 @@ import numpy as np
 from sandbox.compute.arrays import Array
 from sandbox.geometry.mesh import Mesh, edge_keys
 
-_FLAT = 1e-9  # Of area to the power of 3/2: a shell with less volume has no inside.
+_FLAT = 1e-9  # Volume / area^1.5 below which a shell has no inside.
 
 
 def oriented(mesh: Mesh) -> Mesh:
@@ -22,8 +22,8 @@ def oriented(mesh: Mesh) -> Mesh:
         return mesh
     patch, is_reversed = _patches(mesh.triangles)
     area = np.linalg.norm(mesh.area_vectors(), axis=1)
-    is_outvoted = np.bincount(patch, np.where(is_reversed, -area, area)) < 0
-    mesh = _reversed(mesh, is_reversed ^ is_outvoted[patch])
+    is_minority = np.bincount(patch, np.where(is_reversed, -area, area)) < 0
+    mesh = _reversed(mesh, is_reversed ^ is_minority[patch])
 
     a, b, c = (mesh.vertices[corner] for corner in mesh.triangles.T)
     origin = a[np.unique(patch, return_index=True)[1]][patch]
@@ -42,7 +42,7 @@ def _reversed(mesh: Mesh, which: Array) -> Mesh:
 
 
 def _directions(triangles: Array) -> Array:
-    """For the edge that faces each corner, (m, 3): 1 if it runs to the higher vertex, or -1."""
+    """For the edge opposite each corner, (m, 3): 1 if it runs to the higher vertex, or -1."""
     signs: Array = np.sign(triangles[:, [2, 0, 1]] - triangles[:, [1, 2, 0]])
     return signs
 
@@ -53,7 +53,7 @@ def _patches(triangles: Array) -> tuple[Array, Array]:
     from scipy.sparse.csgraph import connected_components
 
     count, directions = len(triangles), _directions(triangles)
-    corners = np.flatnonzero(directions.all(axis=1).repeat(3))  # Not those of a collapsed one.
+    corners = np.flatnonzero(directions.all(axis=1).repeat(3))  # Skip degenerate triangles.
     keys = edge_keys(triangles).ravel()[corners]
     _, starts, uses = np.unique(np.sort(keys), return_index=True, return_counts=True)
     pairs = corners[np.argsort(keys)][starts[uses == 2, None] + np.arange(2)]
@@ -71,7 +71,7 @@ def _patches(triangles: Array) -> tuple[Array, Array]:
 
 
 def _is_open(triangles: Array, patch: Array) -> Array:
-    """For each patch, whether it has an edge that is run along more often one way."""
+    """For each patch, whether it has an edge that is traversed more often in one direction."""
     edge = np.unique(edge_keys(triangles).ravel(), return_inverse=True)[1]
     keys, group = np.unique(patch.repeat(3) * len(edge) + edge, return_inverse=True)
     excess = np.bincount(group, _directions(triangles).ravel())
@@ -89,9 +89,9 @@ def _outermost(mesh: Mesh, patch: Array, volume: Array) -> Array:
     high = np.maximum.reduceat(corners.max(axis=1), bounds[:-1])
     probes, outermost = corners[bounds[:-1]].mean(axis=1), np.arange(len(volume))
     tree, centres, reach = KDTree(probes), (low + high) / 2, (high - low).max(axis=1) * 0.501
-    has_company = tree.query_ball_point(centres, reach, p=np.inf, return_length=True) > 1
+    encloses_others = tree.query_ball_point(centres, reach, p=np.inf, return_length=True) > 1
     by_size = np.argsort(-volume, kind="stable")
-    for shell in by_size[(has_company & (volume > 0))[by_size]]:
+    for shell in by_size[(encloses_others & (volume > 0))[by_size]]:
         if outermost[shell] != shell:
             continue
         near = np.array(tree.query_ball_point(centres[shell], reach[shell], p=np.inf))

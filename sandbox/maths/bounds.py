@@ -1,6 +1,6 @@
-"""How far and how fast an emitted particle can go. It is held there, so float32 cannot overflow.
+"""Clamps on a particle's position, velocity and acceleration, so that float32 cannot overflow.
 
-Squares of these, and their products with the fiercest drag, are still finite.
+Their squares, and their products with the strongest drag, are still finite.
 """
 
 import numpy as np
@@ -11,7 +11,7 @@ from sandbox.maths.vec import Vec
 
 FURTHEST = 1e15  # m along an axis
 FASTEST = 1e12  # m/s along an axis
-STRONGEST = 1e15  # m/s², of other particles' pull
+STRONGEST = 1e15  # m/s², from mutual forces
 
 
 def clamped_array(values: Array, limit: float) -> Array:

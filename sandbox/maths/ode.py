@@ -9,7 +9,7 @@ import numpy as np
 
 from sandbox.compute.arrays import Array
 
-MOST_TRIES = 3000  # Of the adaptive method, in one step.
+MAX_ATTEMPTS = 3000  # Of the adaptive method, in one step.
 
 
 class System(Protocol):
@@ -23,12 +23,12 @@ class System(Protocol):
 
 
 class StalledError(ArithmeticError):
-    """No step that the adaptive method can afford meets its tolerance."""
+    """The adaptive method cannot meet its tolerance within its budget of steps."""
 
 
 @dataclass(frozen=True)
 class Tableau:
-    """Butcher's: what each stage after the first takes of those before it, and then the result."""
+    """A Butcher tableau: an explicit Runge-Kutta method's stage coefficients, and its weights."""
 
     stages: tuple[tuple[float, ...], ...]
     weights: tuple[float, ...]
@@ -40,14 +40,14 @@ class Tableau:
 
     def slopes(self, system: System, time: float, step: float, first: Array) -> list[Array]:
         start, slopes = system.get_state(), [first]
-        for shares in self.stages:
-            system.set_state(start + _blend(slopes, shares, step))
-            slopes.append(system.derivative(time + step * math.fsum(shares)))
+        for coefficients in self.stages:
+            system.set_state(start + _blend(slopes, coefficients, step))
+            slopes.append(system.derivative(time + step * math.fsum(coefficients)))
         return slopes
 
 
-def _blend(slopes: Sequence[Array], shares: Sequence[float], step: float) -> Array:
-    first, *rest = (k * (share * step) for k, share in zip(slopes, shares, strict=True) if share)
+def _blend(slopes: Sequence[Array], coefficients: Sequence[float], step: float) -> Array:
+    first, *rest = (k * (c * step) for k, c in zip(slopes, coefficients, strict=True) if c)
     return sum(rest, first)
 
 
@@ -95,7 +95,7 @@ def adaptive(system: System, time: float, span: float, tolerance: float, stride:
     No step's error in any value is above `tolerance` × (1 + its size). Raises `StalledError`.
     """
     left, slope = span, system.derivative(time)
-    for _ in range(MOST_TRIES):
+    for _ in range(MAX_ATTEMPTS):
         start, step = system.get_state(), min(stride, left)
         slopes = _PAIR.slopes(system, time + span - left, step, slope)
         error = abs(_blend(slopes, _PAIR.weights, step)) / (tolerance * (1 + abs(start)))

@@ -16,8 +16,8 @@ def from_angles(degrees: tuple[float, float, float]) -> Array:
     about_x = np.array([[1, 0, 0], [0, cx, -sx], [0, sx, cx]])
     about_y = np.array([[cy, 0, sy], [0, 1, 0], [-sy, 0, cy]])
     about_z = np.array([[cz, -sz, 0], [sz, cz, 0], [0, 0, 1]])
-    turn: Array = about_z @ about_y @ about_x
-    return turn
+    matrix: Array = about_z @ about_y @ about_x
+    return matrix
 
 
 def from_up(direction: tuple[float, float, float]) -> Array:
@@ -26,12 +26,14 @@ def from_up(direction: tuple[float, float, float]) -> Array:
     return np.array([turn_up_to(axis, Vec.of(row)) for row in np.eye(3)]).T
 
 
-def to_angles(turn: Array) -> Array:
+def to_angles(matrix: Array) -> Array:
     """The degrees that `from_angles` turns into this matrix."""
-    level = np.hypot(turn[0, 0], turn[1, 0])
+    level = np.hypot(matrix[0, 0], matrix[1, 0])
     if level < 1e-6:  # X and Z then turn about the same line, so X can do it all.
-        angles = np.arctan2([-turn[1, 2], -turn[2, 0], 0], [turn[1, 1], level, 1])
+        angles = np.arctan2([-matrix[1, 2], -matrix[2, 0], 0], [matrix[1, 1], level, 1])
     else:
-        angles = np.arctan2([turn[2, 1], -turn[2, 0], turn[1, 0]], [turn[2, 2], level, turn[0, 0]])
+        angles = np.arctan2(
+            [matrix[2, 1], -matrix[2, 0], matrix[1, 0]], [matrix[2, 2], level, matrix[0, 0]]
+        )
     degrees: Array = np.degrees(angles)
     return degrees

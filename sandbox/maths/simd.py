@@ -1,7 +1,7 @@
 """Eight float64 values that kernels compute on at once, whatever the processor's vector width.
 
 The compiler will not vectorise a loop that writes to many rows of one table, as it cannot tell
-that they are apart. With lanes the caller says so. Arithmetic, `sqrt`, `max` and `Vec` work on
+that they do not alias. Lanes vectorise it by hand. Arithmetic, `sqrt`, `max` and `Vec` work on
 them as on numbers, so one inline function can serve both.
 """
 
@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import (
     intrinsic,
     lower_builtin,
@@ -25,6 +24,7 @@ from numba.extending import (
 
 from sandbox.compute.arrays import Array, unsigned
 from sandbox.compute.jit import inline
+from sandbox.compute.numba_internals import call_llvm, element_pointer, none_value
 from sandbox.maths.vec import Vec, compile_operator
 
 WIDTH = 8
@@ -39,7 +39,7 @@ _LANES = _Lanes("lanes")
 register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
-def _filled(builder: Any, numbers: list[Any]) -> Any:
+def _vector_of(builder: Any, numbers: list[Any]) -> Any:
     vector = ir.Constant(_VECTOR, ir.Undefined)
     for lane, number in enumerate(numbers):
         vector = builder.insert_element(vector, number, ir.IntType(32)(lane))
@@ -47,11 +47,11 @@ def _filled(builder: Any, numbers: list[Any]) -> Any:
 
 
 @lower_cast(types.Float, _Lanes)  # type: ignore[untyped-decorator]
-def _spread(context: Any, builder: Any, given: Any, _: Any, value: Any) -> Any:
-    return _filled(builder, [context.cast(builder, value, given, types.float64)] * WIDTH)
+def _broadcast(context: Any, builder: Any, given: Any, _: Any, value: Any) -> Any:
+    return _vector_of(builder, [context.cast(builder, value, given, types.float64)] * WIDTH)
 
 
-def _teach(function: Callable[..., Any], emit: Callable[..., Any]) -> None:
+def _define_binary(function: Callable[..., Any], emit: Callable[..., Any]) -> None:
     """Let a function of two numbers take lanes for either."""
 
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -66,19 +66,18 @@ def _teach(function: Callable[..., Any], emit: Callable[..., Any]) -> None:
         lower_builtin(function, *kinds)(lower)
 
 
-_teach(operator.add, ir.IRBuilder.fadd)
-_teach(operator.sub, ir.IRBuilder.fsub)
-_teach(operator.mul, ir.IRBuilder.fmul)
-_teach(operator.truediv, ir.IRBuilder.fdiv)
-_teach(max, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
+_define_binary(operator.add, ir.IRBuilder.fadd)
+_define_binary(operator.sub, ir.IRBuilder.fsub)
+_define_binary(operator.mul, ir.IRBuilder.fmul)
+_define_binary(operator.truediv, ir.IRBuilder.fdiv)
+_define_binary(max, lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 compile_operator(operator.mul, "fmul", _Lanes)
 type_callable(math.sqrt)(lambda _: lambda a: a if a == _LANES else None)
 
 
 @lower_builtin(math.sqrt, _Lanes)  # type: ignore[untyped-decorator]
-def _root(_: Any, builder: Any, __: Any, values: Any) -> Any:
-    kind, name = ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.sqrt.v{WIDTH}f64"
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+def _sqrt(_: Any, builder: Any, __: Any, values: Any) -> Any:
+    return call_llvm(builder, f"llvm.sqrt.v{WIDTH}f64", _VECTOR, values)
 
 
 def zeros(rows: int, columns: int) -> Array:
@@ -88,17 +87,12 @@ def zeros(rows: int, columns: int) -> Array:
     return memory[start : start + rows * columns].reshape(rows, columns)
 
 
-def _address(context: Any, builder: Any, kind: Any, table: Any, row: Any, column: Any) -> Any:
-    array = context.make_array(kind)(context, builder, table)
-    return cgutils.get_item_pointer(context, builder, kind, array, [row, column])
-
-
 @intrinsic  # type: ignore[untyped-decorator]
 def read(_: Any, table: Any, row: Any, column: Any) -> Any:
     """`table[row, column : column + WIDTH]`, with no check of its bounds."""
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        first = _address(context, builder, table, *values)
+        first = element_pointer(context, builder, table, values[0], values[1:])
         return builder.load(builder.bitcast(first, _VECTOR.as_pointer()), align=8)
 
     return _LANES(table, types.int64, types.int64), emit
@@ -107,9 +101,9 @@ def read(_: Any, table: Any, row: Any, column: Any) -> Any:
 @intrinsic  # type: ignore[untyped-decorator]
 def write(_: Any, table: Any, row: Any, column: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        first = _address(context, builder, table, *values[:3])
+        first = element_pointer(context, builder, table, values[0], values[1:3])
         builder.store(values[3], builder.bitcast(first, _VECTOR.as_pointer()), align=8)
-        return context.get_dummy_value()
+        return none_value(context)
 
     return types.void(table, types.int64, types.int64, _LANES), emit
 
@@ -119,14 +113,15 @@ def gather(_: Any, table: Any, row: Any, columns: Any, first: Any) -> Any:
     """`table[row, columns[first : first + WIDTH]]`."""
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        listed = builder.gep(
-            context.make_array(columns)(context, builder, values[2]).data, values[3:]
+        indices = element_pointer(context, builder, columns, values[2], values[3:])
+        chosen = (
+            builder.load(builder.gep(indices, [ir.IntType(32)(lane)])) for lane in range(WIDTH)
         )
-        chosen = (builder.load(cgutils.gep(builder, listed, lane)) for lane in range(WIDTH))
-        places = (
-            _address(context, builder, table, values[0], values[1], column) for column in chosen
+        pointers = (
+            element_pointer(context, builder, table, values[0], [values[1], column])
+            for column in chosen
         )
-        return _filled(builder, list(map(builder.load, places)))
+        return _vector_of(builder, list(map(builder.load, pointers)))
 
     return _LANES(table, types.int64, columns, types.int64), emit
 
@@ -146,7 +141,7 @@ def total(_: Any, value: Any) -> Any:
 
 @inline
 def read_one(table: Array, row: int, column: int) -> Any:
-    """What stands in for `read` where there is a single value."""
+    """The scalar counterpart of `read`."""
     return table[row, unsigned(column)]
 
 

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba import types
-from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
 from sandbox.compute.arrays import Array, unsigned
 from sandbox.compute.jit import inline
+from sandbox.compute.numba_internals import unpack_tuple
 
 
 class Vec(NamedTuple):
@@ -42,7 +42,7 @@ UP = Vec(0.0, 1.0, 0.0)
 
 
 def compile_operator(symbol: Callable[..., Any], instruction: str, right: type) -> None:
-    """Teach Numba one operator. Emitting the instruction compiles far quicker than overloading."""
+    """Define `Vec symbol right` for Numba. Emitting LLVM compiles far faster than `overload`."""
 
     def result(a: Any, b: Any) -> Any:
         is_vec = isinstance(a, types.NamedUniTuple) and a.instance_class is Vec
@@ -57,8 +57,8 @@ def compile_operator(symbol: Callable[..., Any], instruction: str, right: type) 
         if right is not types.NamedUniTuple:
             seconds = [context.cast(builder, values[1], other, vec.dtype)] * 3
         else:
-            seconds = cgutils.unpack_tuple(builder, values[1])
-        firsts = cgutils.unpack_tuple(builder, values[0])
+            seconds = unpack_tuple(builder, values[1])
+        firsts = unpack_tuple(builder, values[0])
         parts = list(map(getattr(builder, instruction), firsts, seconds))
         return context.make_tuple(builder, vec, parts)
 

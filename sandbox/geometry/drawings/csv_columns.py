@@ -1,11 +1,11 @@
-"""What a header says of the columns in a table of lines."""
+"""Finding the coordinate columns in the header of a table of lines."""
 
 import re
 from collections import defaultdict
 
 from sandbox.geometry.tables import words_of
 
-Columns = list[int | None]  # Those of x, y and z of each end. A plan has no z.
+Columns = list[int | None]  # The column of x, y and z of each end. A 2D plan has no z.
 
 _END_WORDS = "start|end|from|to|begin|source|target|src|dst|dest|first|second|head|tail"
 _END = rf"(?:{_END_WORDS}|point|node|vertex|coord(?:inate)?|pos(?:ition)?|pt|p|[abij]|\d)*"
@@ -17,7 +17,7 @@ _NO_COORDINATE = {"id", "index", "unnamed", "layer", "length", "force", "weight"
 
 
 def named_columns(header: list[str]) -> Columns:
-    """Empty unless it names the coordinates of just two ends."""
+    """The coordinate columns, or [] unless the header names exactly two ends."""
     headings = [words_of(cell) for cell in header]
     for coordinate in (_usual_coordinate, _any_coordinate):
         if columns := _paired(list(map(coordinate, headings))):
@@ -31,7 +31,7 @@ def layer_column(header: list[str]) -> int | None:
 
 
 def allows_usual_order(headings: list[str]) -> bool:
-    """Whether nothing in these six speaks against x, y and z of one end, and then of the other."""
+    """Whether six headings are consistent with the order x1, y1, z1, x2, y2, z2."""
     words = [words_of(cell) for cell in headings]
     for place, each in enumerate(words):
         found = _usual_coordinate(each) or _any_coordinate(each)

@@ -13,13 +13,13 @@ from sandbox.geometry.drawings.csv_columns import (
     layer_column,
     named_columns,
 )
-from sandbox.geometry.drawings.sketch import FARTHEST, Sketch
+from sandbox.geometry.drawings.sketch import MAX_COORDINATE, Sketch
 from sandbox.geometry.tables import Row, is_number, listed, rows_of
 
 _DELIMITERS = ";\t,| "
 # Grasshopper puts braces around a point, and word processors have a minus of their own.
-_PLAIN = str.maketrans("\u2212,", "-.", "{}")
-_LOOKED_AT = 50  # rows, to tell the delimiter by
+_TO_PLAIN_NUMBER = str.maketrans("\u2212,", "-.", "{}")
+_SAMPLE_ROWS = 50  # rows sampled to detect the delimiter
 _COMMENT = re.compile(r"\s*#(?!N/A|[A-ZÜ/0]+[!?]|#+$)")  # Unlike a spreadsheet's #REF! or ####.
 _GROUPED = re.compile(r"\s*\{?[-+\u2212]?[1-9]\d{0,2},\d{3}\}?\s*")
 _EXPECTED = "expected six numbers: x, y and z of each end"
@@ -34,16 +34,16 @@ class _Layout(NamedTuple):
 
 def read_csv(path: Path) -> Sketch:
     lines = read_text(path).split("\n")
-    delimiter = max(_DELIMITERS, key=lambda each: _likelihood(lines, each))
+    delimiter = max(_DELIMITERS, key=lambda each: _delimiter_score(lines, each))
     rows, sketch = list(rows_of(lines, delimiter)), Sketch()
     first = _first_line(rows)
     layout = _layout(rows[:first], rows[first], delimiter)
     titles = [row for row in rows[:first] if not _is_comment(row[1])]
-    # A title may hold a number or two, but a broken row is no title.
+    # A title may contain a number or two, but must not hide a malformed row.
     for line, row in titles:
         numeric = _numeric(row)
         if len(numeric) > 1 and numeric[0] == layout.columns[0] and row != layout.header:
-            raise _broken(line, row)
+            raise _row_error(line, row)
     body = [row for row in rows[:first] if _is_comment(row[1])] + rows[first:]
     body = _without_column_numbers(_without_comments(body, layout, sketch), layout, sketch)
     if not body:
@@ -66,11 +66,11 @@ def _first_line(rows: list[Row]) -> int:
     raise ValueError(f"line {rows[-1][0] if rows else 1}: {_EXPECTED}")
 
 
-def _likelihood(lines: list[str], delimiter: str) -> tuple[int, bool]:
-    """How many numbers this delimiter sets apart, and then whether it makes a header."""
-    rows = [row for _, row in islice(rows_of(lines, delimiter), 4 * _LOOKED_AT)]
+def _delimiter_score(lines: list[str], delimiter: str) -> tuple[int, bool]:
+    """How many numbers this delimiter yields, and as a tie-break whether it yields a header."""
+    rows = [row for _, row in islice(rows_of(lines, delimiter), 4 * _SAMPLE_ROWS)]
     counted = [row for row in rows if not row[0].startswith("# ") and row[0] != "#"]
-    counts = (len(_numeric(row)) for row in counted[:_LOOKED_AT])
+    counts = (len(_numeric(row)) for row in counted[:_SAMPLE_ROWS])
     return sum(min(n, 6) for n in counts if n >= 4), any(map(named_columns, rows[:3]))
 
 
@@ -95,7 +95,7 @@ def _layout(above: list[Row], first: Row, delimiter: str) -> _Layout:
     if len(numeric) > 6:
         raise ValueError(f"line {line}: there are {len(numeric)} numbers in a row: {_ADVICE}")
     if len(numeric) < 6:
-        raise _broken(line, row)
+        raise _row_error(line, row)
     return _Layout([], list(numeric), numeric[-1] + 1 if layer is None else layer)
 
 
@@ -116,7 +116,7 @@ def _without_comments(rows: list[Row], layout: _Layout, sketch: Sketch) -> list[
 
 
 def _without_column_numbers(rows: list[Row], layout: _Layout, sketch: Sketch) -> list[Row]:
-    """pandas heads columns that have no names 0 to 5. That is a line only if it meets another."""
+    """Skip pandas's default header, 0 to 5, unless as a line it shares an end with another."""
     numbers = [cell for cell in rows[0][1] if cell] if len(rows) > 1 else []
     if layout.header or numbers not in (list("012345"), list("0123456")):
         return rows
@@ -135,12 +135,12 @@ def _add_lines(sketch: Sketch, rows: list[Row], layout: _Layout) -> None:
     for line, row in rows:
         if not (ends := _ends(row, layout)) and row == header:
             continue
-        # Cells are pushed along by a decimal comma, or by row numbers that have no heading.
+        # A decimal comma, or row numbers with no heading, shift the cells to the right.
         is_shifted = len(row) > width and (
             _numeric(row[width:]) or (any(row[width:]) and _numeric(row[layer : layer + 1]))
         )
-        if is_shifted or not (ends and sum(map(abs, ends)) <= FARTHEST):
-            raise _broken(line, row)
+        if is_shifted or not (ends and sum(map(abs, ends)) <= MAX_COORDINATE):
+            raise _row_error(line, row)
         coordinates += ends
         layers.append(from_cell(row[layer].strip()) if layer < len(row) else "")
     sketch.add_segments(coordinates, layers)
@@ -158,11 +158,11 @@ def _number(cell: str) -> float:
     try:
         return float(cell)
     except ValueError:
-        return float(cell.translate(_PLAIN))
+        return float(cell.translate(_TO_PLAIN_NUMBER))
 
 
 def _refuse_thousands(rows: list[Row], layout: _Layout, delimiter: str) -> None:
-    """A comma is read as a decimal one, unless all of them could as well be parting thousands."""
+    """Reject a file whose commas could all be thousands separators as well as decimal marks."""
     cells = [row[k] for _, row in rows for k in layout.columns if k is not None]
     commas = [cell for cell in cells if "," in cell]
     is_english = commas and (delimiter == "," or any("." in cell for cell in cells))
@@ -177,8 +177,8 @@ def _is_comment(row: list[str]) -> bool:
 
 
 def _numeric(row: list[str]) -> list[int]:
-    return [k for k, cell in enumerate(row) if is_number(cell.translate(_PLAIN))]
+    return [k for k, cell in enumerate(row) if is_number(cell.translate(_TO_PLAIN_NUMBER))]
 
 
-def _broken(line: int, row: list[str]) -> ValueError:
+def _row_error(line: int, row: list[str]) -> ValueError:
     return ValueError(f'line {line}: {_EXPECTED}, not "{", ".join(row)[:200]}"')

@@ -11,7 +11,7 @@ from sandbox.geometry.drawings.sketch import Sketch
 
 
 def expanded_size(space: Any) -> tuple[float, float]:
-    """The entities with every block in its places, and the points made at all levels for that."""
+    """The number of entities once blocks are expanded, and of points made at all levels."""
     known: dict[str, tuple[float, float]] = {}  # The entities and the points of each block.
     made = 0.0
 
@@ -21,20 +21,20 @@ def expanded_size(space: Any) -> tuple[float, float]:
         for entity in entities:
             if entity.dxftype() == "INSERT" and (block := entity.block()) is not None:
                 if block.name not in known:
-                    known[block.name] = math.inf, 0  # Until it is counted: it may hold itself.
+                    known[block.name] = math.inf, 0  # A block may contain itself.
                     known[block.name] = size(block)
                 copies, (inner_count, inner_points) = math.prod(_grid(entity)), known[block.name]
                 count, points = count + (1 + inner_count) * copies, points + inner_points * copies
                 made += inner_points * copies
             else:
-                count, points = count + 1, points + _most_points(entity)
+                count, points = count + 1, points + _max_points(entity)
         return count, points
 
     return size(space)[0], made
 
 
 def add_entities(sketch: Sketch, entities: Any, blocks: dict[str, Sketch]) -> None:
-    """`blocks` keeps those that have been read."""
+    """`blocks` caches the blocks that have been read."""
     for entity in entities:
         layer = entity.dxf.layer if entity.dxf.is_supported("layer") else "0"
         if entity.dxftype() == "INSERT":
@@ -77,7 +77,7 @@ def _offsets(insert: Any) -> Array:
     return offsets
 
 
-def _most_points(entity: Any) -> int:
+def _max_points(entity: Any) -> int:
     match entity.dxftype():
         case "POLYLINE" | "MESH":
             return len(entity.vertices)
@@ -90,7 +90,7 @@ def _most_points(entity: Any) -> int:
 
 
 def _add_entity(sketch: Sketch, entity: Any, layer: str) -> None:
-    from ezdxf.render.mesh import MeshBuilder
+    from ezdxf.render import MeshBuilder  # type: ignore[attr-defined]
 
     kind, keys = entity.dxftype(), entity.dxf
     if kind == "LINE":
@@ -104,8 +104,8 @@ def _add_entity(sketch: Sketch, entity: Any, layer: str) -> None:
     elif kind == "POLYLINE" and (entity.is_poly_face_mesh or entity.is_polygon_mesh):
         _add_mesh(sketch, MeshBuilder.from_polyface(entity), layer)
     elif kind in ("POLYLINE", "LWPOLYLINE"):
-        places = entity.points_in_wcs() if kind == "POLYLINE" else entity.vertices_in_wcs()
-        points = list(sketch.add_points(places))
+        positions = entity.points_in_wcs() if kind == "POLYLINE" else entity.vertices_in_wcs()
+        points = list(sketch.add_points(positions))
         sketch.add_polyline(points + points[:1] * entity.is_closed, layer)
         sketch.remarks["polylines whose arcs were made straight"] += entity.has_arc
     elif kind == "SPLINE" and keys.degree == 1 and len(entity.control_points):

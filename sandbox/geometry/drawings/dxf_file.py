@@ -1,7 +1,7 @@
 """The model space of a DXF file.
 
 ezdxf takes about 0.1 ms for an entity. So plain LINEs, which are the bulk of a large net, are
-lifted from the file's tags as arrays, and ezdxf reads all the rest.
+extracted from the file's tags as arrays, and ezdxf reads all the rest.
 """
 
 import io
@@ -15,8 +15,14 @@ import numpy as np
 
 from sandbox.compute.arrays import Array
 from sandbox.geometry.drawings.dxf_entities import add_entities, expanded_size
-from sandbox.geometry.drawings.dxf_text import code_page_of, recoded, text_of, unescaped
-from sandbox.geometry.drawings.sketch import FARTHEST, Sketch
+from sandbox.geometry.drawings.dxf_text import (
+    code_page_of,
+    is_binary_dxf,
+    recoded,
+    text_of,
+    unescaped,
+)
+from sandbox.geometry.drawings.sketch import MAX_COORDINATE, Sketch
 from sandbox.limits import DRAWING_ENTITIES, DRAWING_POINTS
 
 _ENTITY, _LAYER, _PAPER_SPACE = 0, 8, 67  # Group codes.
@@ -24,13 +30,13 @@ _LINE_ENDS = (10, 20, 30, 11, 21, 31)
 
 
 def read_dxf(path: Path) -> Sketch:
-    from ezdxf.filemanagement import read, readfile
-    from ezdxf.lldxf.validator import is_binary_dxf_file
+    from ezdxf import read, readfile  # type: ignore[attr-defined]
 
-    sketch, is_binary = Sketch(), is_binary_dxf_file(str(path))
-    code_page = code_page_of(path, is_binary)
+    sketch, data = Sketch(), path.read_bytes()
+    is_binary, code_page = is_binary_dxf(data), code_page_of(data)
+    del data  # It may be hundreds of megabytes.
     rest = "" if is_binary else _without_lines(*_tags(text_of(path, code_page)), sketch)
-    with _through_ezdxf():
+    with _ezdxf_errors():
         document = readfile(path) if is_binary else read(io.StringIO(rest))
         sketch.unit_code, sketch.ignores_case = document.units, True
         entities, points = expanded_size(document.modelspace())
@@ -40,10 +46,10 @@ def read_dxf(path: Path) -> Sketch:
         )
     if points > DRAWING_POINTS:
         raise ValueError(f"its blocks pass the limit of {DRAWING_POINTS:,} points")
-    with _through_ezdxf(), np.errstate(all="ignore"):
+    with _ezdxf_errors(), np.errstate(all="ignore"):
         add_entities(sketch, document.modelspace(), {})
-    if not (abs(np.array(sketch.coordinates)) <= FARTHEST).all():
-        raise ValueError(f"it has a coordinate beyond {FARTHEST:g}")
+    if not (abs(np.array(sketch.coordinates)) <= MAX_COORDINATE).all():
+        raise ValueError(f"it has a coordinate beyond {MAX_COORDINATE:g}")
     for layers in (sketch.line_layers, sketch.face_layers, sketch.mark_layers):
         names = {name: unescaped(name) for name in set(layers)}
         if is_binary and code_page:
@@ -53,8 +59,8 @@ def read_dxf(path: Path) -> Sketch:
 
 
 @contextmanager
-def _through_ezdxf() -> Iterator[None]:
-    """It logs each flaw that it mends, and meets damage with errors of every type."""
+def _ezdxf_errors() -> Iterator[None]:
+    """Silence ezdxf's log of repairs, and turn its many error types into ValueError."""
     log = logging.getLogger("ezdxf")
     level = log.level
     log.setLevel(logging.CRITICAL)
@@ -102,13 +108,15 @@ def _without_lines(codes: Array, values: Array, sketch: Sketch) -> str:
     is_line &= kinds == "LINE"
     spaces = np.flatnonzero(codes == _PAPER_SPACE)
     is_line[owner[spaces[[value.strip() != "0" for value in values[spaces]]]]] = False
-    lifted = is_line[owner] & (owner >= 0)
+    is_extracted = is_line[owner] & (owner >= 0)
 
     ends, layers = np.zeros((len(starts), 6)), np.full(len(starts), "0", object)
     for column, code in enumerate(_LINE_ENDS):
-        found = lifted & (codes == code)
+        found = is_extracted & (codes == code)
         ends[owner[found], column] = numbers[found]
-    found = lifted & (codes == _LAYER)
+    found = is_extracted & (codes == _LAYER)
     layers[owner[found]] = values[found]
     sketch.add_segments(ends[is_line].ravel().tolist(), list(map(str.strip, layers[is_line])))
-    return "".join(map("{}\n{}\n".format, codes[~lifted].tolist(), map(str.strip, values[~lifted])))
+    return "".join(
+        map("{}\n{}\n".format, codes[~is_extracted].tolist(), map(str.strip, values[~is_extracted]))
+    )

@@ -2,34 +2,43 @@
 
 import codecs
 import re
-from itertools import pairwise, takewhile
 from pathlib import Path
 
 from sandbox.files.access import read_text
 
+_BINARY_SENTINEL = b"AutoCAD Binary DXF\r\n\x1a\0"
 _FIRST_IN_UTF8 = "AC1021"
 # All that $DWGCODEPAGE can name. ezdxf knows those of Windows, and takes the others for Western.
 _CODE_PAGE = re.compile(r"(?:ansi|dos)_?(\d+)|iso.?8859.\d+|mac.*|big5|ksc5601|johab|gb2312")
 # Four digits, or the eight that ezdxf writes beyond U+FFFF.
 _ESCAPE = re.compile(r"\\U\+((?:000[1-9A-F]|0010)[0-9A-F]{4}|[0-9A-F]{4})", re.IGNORECASE)
+# A digit that picks an East Asian code page, and two bytes in it.
+_MULTIBYTE_ESCAPE = re.compile(r"\\M\+([1-5])([0-9A-Fa-f]{4})")
+_MULTIBYTE_CODECS = {"1": "cp932", "2": "cp950", "3": "cp949", "4": "cp1361", "5": "cp936"}
 
 
-def code_page_of(path: Path, is_binary: bool) -> str | None:
-    """The codec that the header names, if any. A newer binary file is always UTF-8."""
-    from ezdxf.lldxf.tagger import ascii_tags_loader, binary_tags_loader
+def is_binary_dxf(data: bytes) -> bool:
+    return data.startswith(_BINARY_SENTINEL)
 
-    try:
-        with path.open(encoding="latin-1") as file:
-            tags = binary_tags_loader(path.read_bytes()) if is_binary else ascii_tags_loader(file)
-            values = (str(tag.value).strip() for tag in tags)
-            header = dict(pairwise(takewhile("ENDSEC".__ne__, values)))
-        page = _CODE_PAGE.fullmatch(header["$DWGCODEPAGE"].lower())
-        if not page or (is_binary and header.get("$ACADVER", "") >= _FIRST_IN_UTF8):
-            return None
-        name = f"cp{page[1]}" if page[1] else "mac_roman" if page[0][:3] == "mac" else page[0]
-        return codecs.lookup(name).name
-    except Exception:  # It has no such header. If it is damaged, reading it will say where.
+
+def code_page_of(data: bytes) -> str | None:
+    """The codec that a file's header names, if any. A newer binary file is always UTF-8."""
+    page = _CODE_PAGE.fullmatch(_header_variable(data, b"DWGCODEPAGE").lower())
+    if not page or (is_binary_dxf(data) and _header_variable(data, b"ACADVER") >= _FIRST_IN_UTF8):
         return None
+    name = f"cp{page[1]}" if page[1] else "mac_roman" if page[0][:3] == "mac" else page[0]
+    try:
+        return codecs.lookup(name).name
+    except LookupError:
+        return None
+
+
+def _header_variable(data: bytes, name: bytes) -> str:
+    """The value of a text variable, or "". It is needed before the file can be decoded."""
+    # The group code is a line in a text file, after any comments, and 1 or 2 bytes in a binary one.
+    group_code = rb"(?:\s+999 *[\r\n]+[^\r\n]*)*\s+0*[13]\s+|\0[\x01\x03]\0?"
+    found = re.search(rb"\$%b(?:%b)([^\0\r\n]*)" % (name, group_code), data)
+    return found[1].decode("latin-1").strip() if found else ""
 
 
 def text_of(path: Path, code_page: str | None) -> str:
@@ -50,9 +59,14 @@ def recoded(name: str, read_as: str, code_page: str) -> str:
 
 def unescaped(name: str) -> str:
     r"""With \U+041E and \M+182A0 as their characters."""
-    from ezdxf.lldxf.encoding import decode_mif_to_unicode
-
     name = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), name)
     # A character beyond U+FFFF may come as two halves.
     name = name.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return decode_mif_to_unicode(name)
+    return _MULTIBYTE_ESCAPE.sub(_multibyte_character, name)
+
+
+def _multibyte_character(escape: re.Match[str]) -> str:
+    try:
+        return bytes.fromhex(escape[2]).decode(_MULTIBYTE_CODECS[escape[1]])
+    except UnicodeDecodeError:
+        return escape[0]

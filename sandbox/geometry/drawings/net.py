@@ -25,7 +25,7 @@ class Net:
     edges: Array  # (m, 2): its lines, and then the other sides of its faces
     faces: list[tuple[int, ...]]
     marked: Array  # The nodes at which points were drawn.
-    layers: Mapping[str, Array]  # The nodes of all that is on each.
+    layers: Mapping[str, Array]  # The nodes on each layer.
     edge_layers: Array  # (m,), names
     notes: tuple[str, ...] = ()  # What was merged or skipped.
     unit_code: int = 0  # DXF's $INSUNITS
@@ -48,13 +48,13 @@ class Net:
 
     @cached_property
     def triangles(self) -> tuple[Array, Array]:
-        """Those that cover the faces, (k, 3), and the face that each is in, (k,)."""
+        """The faces' triangles, (k, 3), and the face of each, (k,)."""
         pieces = [triangulate(self.nodes, list(face)) for face in self.faces]
         face_of = np.arange(len(pieces)).repeat([len(each) for each in pieces])
         return np.array(list(chain.from_iterable(pieces)), np.int64).reshape(-1, 3), face_of
 
     def layer_named(self, name: str) -> str:
-        """As the file spells it, since CAD programs ignore case."""
+        """The file's spelling of a layer's name. CAD programs ignore case."""
         wanted = canonical(name, ignores_case=True)
         found = [each for each in self.layers if canonical(each, ignores_case=True) == wanted]
         if not found:

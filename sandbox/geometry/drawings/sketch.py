@@ -1,4 +1,4 @@
-"""A drawing as its file has it, before any welding."""
+"""A drawing as read from its file, before welding."""
 
 from array import array
 from collections import Counter
@@ -9,7 +9,7 @@ import numpy as np
 
 from sandbox.compute.arrays import Array
 
-FARTHEST = 1e12  # Map coordinates in millimetres reach 1e10.
+MAX_COORDINATE = 1e12  # Map coordinates in millimetres reach 1e10.
 
 
 class Sketch:
@@ -56,14 +56,17 @@ class Sketch:
         self.marks += points
         self.mark_layers += [layer] * len(points)
 
-    def add_copies(self, block: "Sketch", places: Array, layers: Mapping[str, str]) -> None:
-        """`places`, (copies, points, 3), has the block's points for each. `layers` renames some."""
-        copies, firsts = len(places), self.point_count + block.point_count * np.arange(len(places))
+    def add_copies(self, block: "Sketch", positions: Array, layers: Mapping[str, str]) -> None:
+        """Add copies of a block at `positions`, (copies, points, 3). `layers` renames some."""
+        copies, firsts = (
+            len(positions),
+            self.point_count + block.point_count * np.arange(len(positions)),
+        )
 
         def renamed(names: list[str]) -> list[str]:
             return [layers.get(name, name) for name in names] * copies
 
-        self.coordinates.frombytes(places.tobytes())
+        self.coordinates.frombytes(positions.tobytes())
         self.lines.frombytes(np.add.outer(firsts, np.array(block.lines)).tobytes())
         self.marks += np.add.outer(firsts, np.array(block.marks, np.int64)).ravel().tolist()
         corners = [np.add.outer(firsts, face).tolist() for face in block.faces]

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from sandbox.compute.arrays import Array
-from sandbox.geometry.graphs import parts
+from sandbox.geometry.graphs import component_labels
 from sandbox.geometry.mesh import edge_keys, pair_keys
 from sandbox.systems.bodies import tearing
 from sandbox.systems.bodies.constraints import Constraint
@@ -99,7 +99,7 @@ class SolverData:
         is_sheet = len(structure.faces) and structure.spacing and not structure.is_closed
         if is_sheet or not len(ends) or self.tethers:
             return None
-        part = parts(len(structure.mass), ends)
+        part = component_labels(len(structure.mass), ends)
         is_joined = part == part[ends[0, 0]]
         return structure.mass * is_joined if is_joined[ends].all() else None
 

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Strict, model_validator
 from sandbox.compute.arrays import Array
 from sandbox.errors import InvalidValueError, SandboxError
 from sandbox.formfinding.anchors import RULES, Axis, select
-from sandbox.formfinding.strengths import strengths
+from sandbox.formfinding.edge_densities import edge_densities
 from sandbox.geometry.drawings import read_sketch
 from sandbox.geometry.drawings.net import Net
 from sandbox.geometry.drawings.sketch import Sketch
@@ -231,7 +231,7 @@ class Network(Body):
 
     def _strengths(self) -> Array:
         by_layer = [(layer.name, layer.q) for layer in self.layers if layer.name is not None]
-        return strengths(self.net, self.q, self.edge_q, by_layer)
+        return edge_densities(self.net, self.q, self.edge_q, by_layer)
 
     @model_validator(mode="after")
     def _suits_its_drawing(self) -> Self:

@@ -1,3 +1,5 @@
+"""Each edge's force density, from the net's default and its overrides."""
+
 from collections.abc import Iterable
 
 import numpy as np
@@ -7,7 +9,7 @@ from sandbox.errors import SandboxError
 from sandbox.geometry.drawings.net import Net
 
 
-def strengths(
+def edge_densities(
     net: Net, q: float, edge_q: float | None, by_layer: Iterable[tuple[str, float]]
 ) -> Array:
     """Each edge's q, (m,): that of its layer, or else of the edge cables, or else of all."""

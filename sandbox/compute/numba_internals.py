@@ -1,0 +1,85 @@
+"""Every use of Numba that its manual does not promise.
+
+`tests/compute/test_numba_internals.py` fails if a release changes one of them. `context` and
+`builder` are the arguments that Numba passes to the code generator of an intrinsic.
+"""
+
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba.core import cgutils
+
+# Compiler options. Without its runtime, Numba neither allocates nor counts references to arrays.
+NO_RUNTIME = {"_nrt": False}
+NO_C_WRAPPER = {"no_cfunc_wrapper": True}
+
+_cache_folder_lock = threading.RLock()
+
+
+def entry_point(dispatcher: Any) -> Any:
+    """The machine code of a function with one signature. Calling it skips type dispatch."""
+    return dispatcher.get_overload(dispatcher.signatures[0])
+
+
+def tuple_type(members: Sequence[Any], named: type | None = None) -> Any:
+    """The Numba type of a tuple of these types, or of the `NamedTuple` class `named`."""
+    return numba.types.BaseTuple.from_types(members, named)
+
+
+def star_args_type(members: Sequence[Any]) -> Any:
+    """The Numba type of an intrinsic's `*args`."""
+    return numba.types.StarArgTuple(members)
+
+
+def unpack_tuple(builder: Any, value: Any) -> list[Any]:
+    return list(cgutils.unpack_tuple(builder, value))
+
+
+def element_pointer(
+    context: Any, builder: Any, array_type: Any, array: Any, indices: Sequence[Any]
+) -> Any:
+    """The address of `array[indices]`, with no bounds check."""
+    fields = context.make_array(array_type)(context, builder, array)
+    return cgutils.get_item_pointer(context, builder, array_type, fields, indices)
+
+
+def call_llvm(builder: Any, name: str, result_type: Any, arguments: Sequence[Any]) -> Any:
+    """Call an LLVM intrinsic, such as `llvm.sqrt.v8f64`."""
+    signature = ir.FunctionType(result_type, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+
+def none_value(context: Any) -> Any:
+    """What the code generator of a `void` intrinsic returns."""
+    return context.get_dummy_value()
+
+
+@contextmanager
+def caching_in(folder: Path) -> Iterator[None]:
+    """Set Numba's cache folder, and restore it, as the host program may use Numba too."""
+    with _cache_folder_lock:
+        before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+        try:
+            yield
+        finally:
+            numba.config.CACHE_DIR = before
+
+
+@contextmanager
+def without_blas() -> Iterator[None]:
+    """Stop Numba's first compilation from importing much of SciPy just to probe for BLAS."""
+    name = "scipy.linalg.cython_blas"
+    if name in sys.modules:
+        yield
+        return
+    sys.modules[name] = None  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        del sys.modules[name]
