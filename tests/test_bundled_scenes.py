@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
+from numba.core.event import install_recorder
 
 import sandbox
 from sandbox.app.required_kernels import kernels_for
-from sandbox.compute.jit import KERNELS, Kernel
+from sandbox.compute.jit import Kernel
 from tests.worlds import run
 
 
@@ -51,15 +52,23 @@ def test_the_meadow_has_its_blades():
     assert len(sandbox.World(sandbox.load("grass")).emitters["blade"]) == 100_000
 
 
-def test_no_value_compiles_anything():
+def test_no_value_compiles_anything(used_kernels):
+    """It watches calls, as earlier tests in this process may have loaded every kernel."""
     world = sandbox.World(sandbox.load("fountain"))
-    world.step()
-    loaded = [name for name, kernel in KERNELS.items() if "_compiled" in vars(kernel)]
-    for path, value in (
-        ("emitters.spray.speed", 3),
-        ("emitters.spray.radius", 1),
-        ("colliders.room.rotation", [1, 2, 3]),
-    ):
-        world.set(path, value)
-        world.step()
-    assert loaded == [name for name, kernel in KERNELS.items() if "_compiled" in vars(kernel)]
+    required = set(kernels_for(world.scene))
+    for kernel in required:
+        kernel.load()
+    with install_recorder("numba:compile") as compilations:
+        for path, value in (
+            ("emitters.spray.speed", 3),
+            ("emitters.spray.radius", 1),
+            ("colliders.room.rotation", [1, 2, 3]),
+            ("colliders.room.restitution", 0),
+            ("forces.air.rate", 0),
+        ):
+            used_kernels.clear()
+            world.set(path, value)
+            world.step(3)
+            assert used_kernels
+            assert {kernel.name for kernel in used_kernels - required} == set(), path
+    assert compilations.buffer == []

@@ -79,11 +79,31 @@ def test_the_schema_takes_real_scenes_and_refuses_mistakes():
 
 
 def test_the_limits_are_those_of_the_code():
+    rows = {  # The start of each row, and the limits whose numbers it gives, in order.
+        "A scene file": "SCENE_BYTES",
+        "Nesting": "NESTING",
+        "Forces": "OBJECTS",
+        "Particles": "PARTICLES",
+        "Nodes": "NODES",
+        "Memory": "",
+        "`step_rate`": "STEP_RATE",
+        "Steps of prewarming": "PREWARM_STEPS",
+        "A drawing": "FILE_BYTES",
+        "A DXF": "DRAWING_ENTITIES DRAWING_POINTS",
+        "An image": "IMAGE_PIXELS",
+        "A picture": "PICTURE_SIDE",
+        "A sprite sheet": "SHEET_SIDE IMAGE_PIXELS",
+        "One export": "FRAMES STEPS",
+    }
     text = (ROOT / "docs/limits.md").read_text(encoding="utf-8")
-    for name, value in vars(limits).items():
-        if name.isupper() and name[0] != "_" and name != "MEGABYTE":
-            written = limits.in_words(value) if "BYTES" in name else str(value)
-            assert re.search(rf"\b{written}\b", text.replace(",", "")), name
+    _, *table = re.findall(r"^\| (.+) \| (.+) \|$", text, re.MULTILINE)
+    for (what, most), (start, names) in zip(table, rows.items(), strict=True):
+        assert what.startswith(start)
+        numbers = re.findall(r"(\d+)( MB)?", most.replace(",", ""))
+        written = [int(number) * (2**20 if unit else 1) for number, unit in numbers]
+        assert written == [getattr(limits, name) for name in names.split()], what
+    declared = {name for name in vars(limits) if name.isupper() and name[0] != "_"}
+    assert declared == {"MEGABYTE", *" ".join(rows.values()).split()}
 
 
 @pytest.mark.usefixtures("shared_context")

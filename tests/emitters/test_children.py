@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
 
 import sandbox
 from tests.worlds import GRAVITY, G, run, steps, world_of
@@ -76,8 +77,13 @@ def test_children_on_collision_need_the_least_speed_and_take_the_normal(step_rat
 
 def test_the_normal_of_birth_is_handed_down():
     parent = {"shape": {"type": "sphere", "surface": True}, "speed": 0}
-    world, _, children = family(60, parent, {"speed": 1}, on="path", inherit_normal=True)
+    link = {"on": "path", "rate": 30, "inherit_normal": True}
+    world, parents, children = family(60, parent | {"lifetime": 9}, {"speed": 1}, count=100, **link)
     run(world, 0.5)
+    # On a unit sphere, a parent's normal is its position. Each has had 15 children.
+    misses, parent_of = KDTree(parents.position).query(children.velocity)
+    assert np.bincount(parent_of).tolist() == [15] * 100
+    assert misses.max() < 1e-4
     np.testing.assert_allclose(
         children.position, children.velocity * (1 + children.age[:, None]), atol=1e-4
     )

@@ -51,6 +51,7 @@ def test_a_dam_breaks_as_martin_and_moyce_saw(step_rate):
     times, fronts = np.array(
         [(t * scale, np.sort(water.position[:, 0])[-4] / width) for t in steps(world, 0.6)]
     ).T
+    # The published times are moved 0.2 earlier: see docs/physics.md.
     measured = np.interp(np.array([1.19, 1.63, 1.98, 2.51, 2.98]) - 0.2, times, fronts)
     np.testing.assert_allclose(measured, [1.44, 1.89, 2.33, 3.00, 3.67], rtol=0.15)
 

@@ -10,6 +10,7 @@ import pytest
 
 import sandbox
 from sandbox import kinds
+from sandbox.maths import colors
 from sandbox.scene.document import ROOT
 from sandbox.schema import tree
 from sandbox.schema.declarations import Kinds, ListOf, Named, Table, params
@@ -81,6 +82,11 @@ def test_the_format_1_scene_has_every_key_and_each_keeps_its_value():
 
 def test_kinds_choices_and_colours_take_any_case_and_whole_numbers_are_floats():
     text = "[emitters.a]\nblend = 'Add'\nshape = 'DISC'\ncolor = ['SkyBlue', '#F80']\nsize = 1\n"
+    text += "rate = 2\nposition = [3, 4, 5]\nspeed = [6, 7]\n"
     scene = sandbox.loads(text + "[bodies.b]\ntype = 'Cloth'\npins = 'Top-Edge'\nsolver = 'RK4'")
     emitter, body = scene.emitters["a"], scene.bodies["b"]
-    assert (emitter.blend, emitter.size, body.pins, body.solver) == ("add", 1.0, "top-edge", "rk4")
+    assert (emitter.blend, body.pins, body.solver) == ("add", "top-edge", "rk4")
+    assert (type(emitter.shape), type(body)) == (kinds.Disc, kinds.Cloth)
+    assert [colors.to_hex(colors.srgb(each)) for each in emitter.color] == ["#87ceeb", "#ff8800"]
+    numbers = emitter.size, emitter.rate, *emitter.position, *emitter.speed
+    assert list(map(repr, numbers)) == ["1.0", "2.0", "3.0", "4.0", "5.0", "6.0", "7.0"]
