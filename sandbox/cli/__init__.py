@@ -20,13 +20,13 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "simulate": simulate.simulate,
     "formfind": formfind.formfind,
 }
-_OF_THE_DISK = errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO  # Not the input's fault.
+_DISK_ERRORS = errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO  # Not bad input.
 
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     if isinstance(sys.stdout, io.TextIOWrapper):
-        # What its encoding lacks is then escaped, as it always is on stderr.
+        # Escape characters that the encoding lacks, as stderr does.
         sys.stdout.reconfigure(errors="backslashreplace")
     app = typer.Typer(
         help="A real-time 3D particle sandbox. With no command, it plays SCENE in a window.",
@@ -39,7 +39,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(_with_command(arguments), prog_name="particle-sandbox")
     except SandboxError as error:
-        _fail(str(error), 1 if getattr(error.__cause__, "errno", 0) in _OF_THE_DISK else 2)
+        _fail(str(error), 1 if getattr(error.__cause__, "errno", 0) in _DISK_ERRORS else 2)
     except MachineError as error:
         _fail(str(error), 1)
     except MemoryError:

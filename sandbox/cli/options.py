@@ -38,7 +38,7 @@ def flag(name: str, help: str) -> Any:
 
 
 def source_from(source: str, assignments: list[str] | None, seed: int | None) -> Scene | Run:
-    """A scene, or a saved run, in all of whose scenes the values are changed."""
+    """Load a scene or a saved run, with the values changed in every scene."""
     if not source.lower().endswith(SUFFIX):
         return scene_from(source, assignments, seed)
     from sandbox.history.run_file import load_run
@@ -60,7 +60,7 @@ def scene_from(source: str, assignments: list[str] | None, seed: int | None) -> 
 
 @contextmanager
 def _reading(source: str) -> Iterator[None]:
-    """A user's scene may name large drawings. A bundled one is read at once."""
+    """Show progress while loading a user's scene, which may name large drawings."""
     if source.lower() in bundled():
         yield
         return
@@ -80,4 +80,4 @@ def _assignment(text: str) -> tuple[str, Any]:
     try:
         return path, tomllib.loads(f"value = {value}")["value"]
     except (ValueError, RecursionError):
-        return path, value  # Text, whose quotes the shell has taken.
+        return path, value  # Plain text: the shell has removed its quotes.

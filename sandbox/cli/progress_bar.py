@@ -1,4 +1,4 @@
-"""Long commands: their progress, and a tidy end if they are stopped."""
+"""Progress output for long commands, and cleaning up when they are interrupted."""
 
 import signal
 import sys
@@ -10,14 +10,14 @@ from typing import Any
 
 from sandbox.export.progress import Progress
 
-_LONGEST_GAP = 60.0  # s between two lines of a log
+_MAX_LOG_INTERVAL = 60.0  # s between two lines of a log
 
 
 @contextmanager
-def progress_bar(quiet: float = _LONGEST_GAP) -> Iterator[Progress]:
-    """A bar on a terminal. Elsewhere, work that outlasts `quiet` seconds gets a line now and then.
+def progress_bar(quiet: float = _MAX_LOG_INTERVAL) -> Iterator[Progress]:
+    """A bar on a terminal. Elsewhere, occasional log lines once `quiet` seconds have passed.
 
-    A share of 0 is one that is not known. A kill is taken as Ctrl+C is, so that drafts are removed.
+    A fraction of 0 means unknown. SIGTERM is treated as Ctrl+C, so that partial files are removed.
     """
     from rich import console, progress
 
@@ -35,10 +35,10 @@ def progress_bar(quiet: float = _LONGEST_GAP) -> Iterator[Progress]:
     bar.add_task("Starting", total=1)
     task = bar.tasks[0]
 
-    def report(stage: str, share: float) -> None:
+    def report(stage: str, fraction: float) -> None:
         if stage != task.description:
             bar.reset(task.id, description=stage)
-        bar.update(task.id, completed=share)
+        bar.update(task.id, completed=fraction)
 
     def on_exit(kind: object, *_: object) -> None:
         if kind is KeyboardInterrupt:
@@ -59,7 +59,7 @@ def progress_bar(quiet: float = _LONGEST_GAP) -> Iterator[Progress]:
 
 @contextmanager
 def _logged(task: Any, quiet: float) -> Iterator[None]:
-    """From a thread, as one call of a solver may take long. The lines come ever more seldom."""
+    """Log at growing intervals, from a thread, as one call of a solver may take long."""
     start, is_over = time.monotonic(), threading.Event()
 
     def log() -> None:
@@ -67,7 +67,7 @@ def _logged(task: Any, quiet: float) -> Iterator[None]:
         with suppress(OSError):  # Nobody reads it any more.
             while not is_over.wait(gap):
                 print(f"{_status(task)} ({time.monotonic() - start:.0f} s)", file=sys.stderr)
-                gap = min(1.5 * gap, _LONGEST_GAP)
+                gap = min(1.5 * gap, _MAX_LOG_INTERVAL)
 
     thread = threading.Thread(target=log, daemon=True)
     thread.start()

@@ -1,7 +1,7 @@
-"""An export in another process, so that the window never waits for it, and need not outlive it.
+"""An export in another process, which neither blocks the window nor ends with it.
 
-Run as a module, this is that process. It is sent its work, and answers with its progress and then
-its outcome. Anything more that it is sent stops it.
+Run as a module, this is that process. It receives its job, and sends back progress and then the
+outcome. Any further input cancels it.
 """
 
 import os
@@ -60,7 +60,7 @@ class BackgroundExport(Generic[T]):
 
 
 def _forces() -> list[bytes]:
-    """A script's own forces go by value, as the other process cannot import them."""
+    """Custom forces are pickled by value, as the other process cannot import them."""
     import cloudpickle
 
     packed = []
@@ -100,7 +100,7 @@ def _serve() -> None:
         send(error=str(error))
     except Exception as error:
         send(error=f"The export failed with {error!r}")
-    os._exit(0)  # The thread that reads would hold up a proper exit.
+    os._exit(0)  # The thread that reads would block a normal exit.
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from sandbox.export.frame_times import Moment
 from sandbox.export.job import Job
 from sandbox.export.pictures import FORMATS, png, sheet
 from sandbox.export.pictures.clip import Clip
-from sandbox.export.progress import Progress, counted, unreported
+from sandbox.export.progress import Progress, no_progress, with_progress
 from sandbox.export.spool import FrameSpool, spooled
 from sandbox.render.offscreen import darkroom
 from sandbox.scene.document import Scene
@@ -32,13 +32,13 @@ class Report(NamedTuple):
     warnings: list[str]
 
 
-def film(job: Job, progress: Progress = unreported) -> Report:
+def film(job: Job, progress: Progress = no_progress) -> Report:
     """Raises `SandboxError` or `MachineError`, and then every file that existed is as it was."""
     job.check()
     return _Crew(job, progress).film()
 
 
-def fitted_view(job: Job, progress: Progress = unreported) -> View:
+def fitted_view(job: Job, progress: Progress = no_progress) -> View:
     return _Crew(job, progress).fitted_view()
 
 
@@ -77,7 +77,7 @@ class _Crew:
         count = self._timing.length
 
         def frames(stride: int, view: View) -> Iterator[Array]:
-            moments = counted(self._moments(), count, "Fitting", self._progress)
+            moments = with_progress(self._moments(), count, "Fitting", self._progress)
             for moment in islice(moments, 0, None, stride):
                 yield _picture(moment._replace(view=view), size, transparent=True)
 
@@ -100,7 +100,9 @@ class _Crew:
 
     def _frames(self) -> Generator[Array, None, None]:
         job = self._job
-        for moment in counted(self._moments(), self._timing.length, "Drawing", self._progress):
+        for moment in with_progress(
+            self._moments(), self._timing.length, "Drawing", self._progress
+        ):
             moment = moment._replace(view=self._lensed(self._view or moment.view))
             frame = _picture(moment, self._size, job.transparent)
             if job.sheet or job.fit:
@@ -124,7 +126,7 @@ class _Crew:
             found.append(f"One PNG is the frame at --start. For all of them, write to {numbered}.")
         if job.sheet and job.seconds and job.fps and abs(timing.fps - job.fps) > 1e-6:
             found.append("--fps is not used: a sheet's cells are spread over --seconds.")
-        return found + job.format.remarks(clip)
+        return found + job.format.warnings(clip)
 
 
 def _has_only_empty_points(instant: Instant) -> bool:

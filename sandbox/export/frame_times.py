@@ -13,8 +13,8 @@ from sandbox.scene.view import View
 from sandbox.schema.values import bounds
 from sandbox.world import Instant, World, instant_at
 
-EVER = 1e12  # s
-_LONGEST_LIFE = 60.0  # s of play
+FOREVER = 1e12  # s
+_MAX_EFFECT_SECONDS = 60.0  # s of play
 _ROUNDING = 1e-9  # s. A frame that falls on a cut belongs to the take that begins there.
 
 
@@ -34,7 +34,7 @@ class Timing(NamedTuple):
 
 
 class Moment(NamedTuple):
-    """One frame. It holds a world's live state, so it is good only until the next is asked for."""
+    """What to draw in one frame. It refers to live state, so is valid only until the next."""
 
     instant: Instant
     view: View
@@ -43,12 +43,12 @@ class Moment(NamedTuple):
 
 
 def run_of(scene: Scene) -> Run:
-    """One in which nothing is done, and that has no end."""
-    return Run((Take(scene, (), (), 0.0, EVER),))
+    """An endless run of a scene, with no changes."""
+    return Run((Take(scene, (), (), 0.0, FOREVER),))
 
 
 def moments(run: Run, timing: Timing, progress: Progress) -> Iterator[Moment]:
-    """Past its end, the last take plays on."""
+    """Step through a run, and yield each frame. The last take continues past its end."""
     times, passed = timing.times(), 0.0
     played: float | None = next(times)
     for number, take in enumerate(run.takes, start=1):
@@ -56,30 +56,33 @@ def moments(run: Run, timing: Timing, progress: Progress) -> Iterator[Moment]:
         while played is not None and played < end - _ROUNDING:
             time = take.time_at(max(played - passed, 0.0))
             if world is None:
-                run_up(world := take.world(), time, progress)
+                fast_forward(world := take.world(), time, progress)
             yield Moment(instant_at(world, time), take.view_at(time))
             played = next(times, None)
         passed = end
 
 
-def run_up(world: World, time: float, progress: Progress) -> None:
+def fast_forward(world: World, time: float, progress: Progress) -> None:
     """Step to a little before a `time`."""
     while (time - world.time) * world.scene.simulation.step_rate > 2:
         progress("Running up", world.time / time)
         world.step()
 
 
-def life_of(scene: Scene, progress: Progress) -> tuple[float, float] | None:
-    """Seconds of play at which its effect first shows and is over. One that repeats counts once."""
+def effect_span(scene: Scene, progress: Progress) -> tuple[float, float] | None:
+    """When the effect starts and ends, in seconds of play. A repeating one counts once."""
     speed, emitters = scene.simulation.speed, [e for e in scene.emitters.values() if e.enabled]
     if scene.play.replay:
         return 0.0, scene.play.replay / speed
-    longest, sources = _LONGEST_LIFE * speed, [emitter for emitter in emitters if emitter.emits]
+    longest, sources = (
+        _MAX_EFFECT_SECONDS * speed,
+        [emitter for emitter in emitters if emitter.emits],
+    )
     if scene.bodies or not sources or any(bounds(e.lifetime)[1] > longest for e in emitters):
         return None
-    if not all(replace(emitter, bursts=()).is_over(EVER) for emitter in sources):
+    if not all(replace(emitter, bursts=()).is_over(FOREVER) for emitter in sources):
         return None
-    world, ending = World(scene), [emitter for emitter in sources if emitter.is_over(EVER)]
+    world, ending = World(scene), [emitter for emitter in sources if emitter.is_over(FOREVER)]
     first = None
     while world.time < longest:
         progress("Finding its end", world.time / longest)

@@ -1,4 +1,4 @@
-"""What a picture export is asked to be, and whether that can be done."""
+"""The specification of a picture export, and its validation."""
 
 import math
 from dataclasses import dataclass
@@ -18,13 +18,13 @@ from sandbox.scene.document import Scene
 from sandbox.scene.view import View
 
 SIZE, CELL = (1280, 720), (256, 256)
-_NEARLY = Fraction(1, 50)  # Of a frame: 0.334 s means the frame at a third of a second.
-_SECONDS = 4.0  # Of a clip of something that never ends.
+_FRAME_TOLERANCE = Fraction(1, 50)  # Of a frame: 0.334 s means the frame at a third of a second.
+_DEFAULT_SECONDS = 4.0  # The length of a clip whose effect never ends.
 
 
 @dataclass(frozen=True)
 class Job:
-    """Times are seconds of play. What is None is chosen to suit the source and the format."""
+    """Times are seconds of play. A None is chosen to suit the source and the format."""
 
     source: Scene | Run
     output: Path
@@ -61,7 +61,7 @@ class Job:
         return self.output.suffix.lower() == ".png" and not (self.sheet or self.is_sequence)
 
     def check(self) -> None:
-        """Refuse what can be refused before any work is done."""
+        """Raise for everything that can be found wrong before rendering."""
         size = self.frame_size
         for option, value, least, most in (
             ("--start", self.start, 0, 1e9),
@@ -87,13 +87,15 @@ class Job:
         self.format.check(self.fps, self.transparent)
 
     def timing(self, progress: Progress) -> Timing:
-        scene, fps = self.run.takes[0].scene, _exact(self.fps or self.format.usual_fps)
+        scene, fps = self.run.takes[0].scene, _exact(self.fps or self.format.default_fps)
         start, seconds = map(_exact, self._span(progress))
         if self.sheet:
             timing = Timing(start, self.sheet.cells / seconds, self.sheet.cells)
         elif self.is_sequence and not self.loop:
-            # Frames belong to the clock and not to the job, so parts of a job fit together.
-            first, end = (math.ceil(time * fps - _NEARLY) for time in (start, start + seconds))
+            # Frame numbers count from time 0, so that parts of a job fit together.
+            first, end = (
+                math.ceil(time * fps - _FRAME_TOLERANCE) for time in (start, start + seconds)
+            )
             timing = Timing(first / fps, fps, max(end - first, 1))
         else:
             timing = Timing(start, fps, max(round(seconds * fps), 1))
@@ -107,7 +109,7 @@ class Job:
         return timing
 
     def _span(self, progress: Progress) -> tuple[float, float]:
-        """Its start and its length."""
+        """The clip's start and length, s."""
         source, start, seconds = self.source, self.start or 0.0, self.seconds
         if self.start is None and isinstance(source, Scene):
             usual = looping.warmed_up(source) if self.loop else source.render.poster * self.is_still
@@ -121,11 +123,11 @@ class Job:
         life = (
             (0.0, source.seconds)
             if isinstance(source, Run)
-            else frame_times.life_of(source, progress)
+            else frame_times.effect_span(source, progress)
         )
         if life and self.sheet and self.start is None and not self.loop:
-            start = life[0]  # No cell is spent on waiting.
-        return start, life[1] - start if life and life[1] > start + 1e-6 else _SECONDS
+            start = life[0]  # Skip the empty frames at the start.
+        return start, life[1] - start if life and life[1] > start + 1e-6 else _DEFAULT_SECONDS
 
 
 def _exact(value: float) -> Fraction:

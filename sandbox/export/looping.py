@@ -18,7 +18,7 @@ from sandbox import limits
 from sandbox.appearance.drawing import Strand
 from sandbox.errors import SandboxError
 from sandbox.export import blending
-from sandbox.export.frame_times import EVER, Moment, Timing, run_up
+from sandbox.export.frame_times import FOREVER, Moment, Timing, fast_forward
 from sandbox.export.progress import Progress
 from sandbox.forces.force import Mutual
 from sandbox.scene.document import Scene
@@ -110,13 +110,13 @@ def _steady_rate(emitter: Emitter) -> float:
     """About how many births it settles to, in a second."""
     bursts = (bounds(b.count)[1] / b.interval for b in emitter.bursts if b.interval and not b.times)
     speed = emitter.motion.top_speed if emitter.motion else 0.0
-    return replace(emitter, rate_variation=0).rate_at(EVER, speed, 0.1, 0) + sum(bursts)
+    return replace(emitter, rate_variation=0).rate_at(FOREVER, speed, 0.1, 0) + sum(bursts)
 
 
 def _is_steady(emitter: Emitter, period: float) -> bool:
     """Whether it gives birth in every period, for ever."""
     often = tuple(burst for burst in emitter.bursts if (burst.interval or math.inf) <= period)
-    return not replace(emitter, bursts=often).is_over(EVER)
+    return not replace(emitter, bursts=often).is_over(FOREVER)
 
 
 def _first_birth(emitter: Emitter) -> float:
@@ -154,7 +154,7 @@ def _silenced(scene: Scene, names: Collection[str]) -> Scene:
 
 
 def _step_to(world: World, step: int, progress: Progress) -> None:
-    run_up(world, step / world.scene.simulation.step_rate, progress)
+    fast_forward(world, step / world.scene.simulation.step_rate, progress)
     world.step(step - world.steps)
 
 

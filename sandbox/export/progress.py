@@ -1,18 +1,20 @@
-"""How a long export reports on itself."""
+"""Progress reporting for long exports."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 T = TypeVar("T")
 
-Progress = Callable[[str, float], None]  # What it is doing, and the share of that which is done.
+Progress = Callable[
+    [str, float], None
+]  # Takes a stage's name, and the fraction of it that is done.
 
 
-def unreported(stage: str, share: float) -> None:
+def no_progress(stage: str, fraction: float) -> None:
     pass
 
 
-def counted(items: Iterable[T], count: int, stage: str, progress: Progress) -> Iterator[T]:
+def with_progress(items: Iterable[T], count: int, stage: str, progress: Progress) -> Iterator[T]:
     for number, item in enumerate(items):
         progress(stage, number / count)
         yield item

@@ -21,7 +21,7 @@ def with_numbers(path: Path) -> Path:
 
 
 def name_of(pattern: Path, number: int) -> Path:
-    """Only the last place for a number is one."""
+    """The file for a frame. Only the pattern's last placeholder is replaced."""
     *_, place = _NUMBER.finditer(name := pattern.name)
     digits = len(place[2] or "") or int(place[1] or 0)
     return pattern.with_name(f"{name[: place.start()]}{number:0{digits}}{name[place.end() :]}")

@@ -34,6 +34,6 @@ class FrameSpool:
 
 @contextmanager
 def spooled(frames: Iterable[Array], beside: Path) -> Iterator[FrameSpool]:
-    """Beside the export, as the folder for temporary files is often in memory."""
+    """Spool frames beside the export, as the temporary folder is often in memory."""
     with writing_to(beside), tempfile.TemporaryFile(dir=beside.parent) as file:
         yield FrameSpool(file, frames)

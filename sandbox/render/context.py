@@ -6,6 +6,7 @@ from typing import Any
 import moderngl
 
 from sandbox.errors import MachineError
+from sandbox.render.moderngl_internals import keeping_default_context
 
 # Users have the versioned libraries; the plain names come only with development packages.
 LINUX_LIBRARIES = {"libgl": "libGL.so.1"} if sys.platform == "linux" else {}
@@ -26,15 +27,13 @@ def headless_context() -> moderngl.Context:
         egl = {"backend": "egl", "libegl": "libEGL.so.1", **LINUX_LIBRARIES}
         # The first EGL device may be a GPU that this user cannot open.
         choices = [*({**egl, "device_index": index} for index in range(3)), LINUX_LIBRARIES]
-    causes, store = [], vars(moderngl)["_store"]
-    theirs = store.default_context  # What `get_context` gives a program that we are part of.
+    causes = []
     for choice in choices:
         try:
-            return moderngl.create_context(require=330, standalone=True, **choice)
+            with keeping_default_context():
+                return moderngl.create_context(require=330, standalone=True, **choice)
         except Exception as error:  # glcontext raises nothing more specific.
             causes.append(error)
-        finally:
-            store.default_context = theirs
     raise no_opengl(causes[0])
 
 

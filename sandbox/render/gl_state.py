@@ -11,6 +11,7 @@ from typing import Any
 import moderngl
 
 from sandbox.render.gpu import FRAME_BINDING, UNITS, release
+from sandbox.render.moderngl_internals import function_address
 
 _INT, _FLOAT, _DOUBLE, _SIZE = ctypes.c_int, ctypes.c_float, ctypes.c_double, ctypes.c_ssize_t
 _GETTERS = {_INT: "glGetIntegerv", _FLOAT: "glGetFloatv", _DOUBLE: "glGetDoublev"}
@@ -132,7 +133,7 @@ class GlState:
 
     def _call(self, name: str, *arguments: Any) -> None:
         if name not in self._functions:
-            address = self._context.mglo._context.load_opengl_function(name)
+            address = function_address(self._context, name)
             self._functions[name] = _FUNCTION(None, *map(type, arguments))(address)
         self._functions[name](*arguments)
 

@@ -37,7 +37,7 @@ class SceneTables:
     )
     title: Text = param("", "Shown in the window")
     description: Text = param("", "One line about it")
-    category: Text = param("", "Its shelf in the browser", advanced=True)
+    category: Text = param("", "Its group in the browser", advanced=True)
     seed: Integer = param(0, "Picks the random numbers", limits=(-(2**63), 2**63), slider=(0, 1000))
     simulation: Simulation = param(Simulation(), "How time is stepped")
     camera: Camera = param(Camera(), "Where the view starts")

@@ -13,7 +13,7 @@ from sandbox.forces import FORCES
 from sandbox.render.camera import matrices_of
 from sandbox.scene.view import View
 from tests.editor.headless import editor_of, run_frame
-from tests.export.scenes import CAMERA, DOT, across, frames_of
+from tests.export.scenes import CAMERA, DOT, frames_of, red_x
 from tests.worlds import scene_of
 
 pytestmark = pytest.mark.usefixtures("shared_context")
@@ -43,7 +43,7 @@ def test_a_scripts_own_force_and_the_present_view_reach_the_other_process(tmp_pa
     editor.playback.view = replace(editor.playback.view, target=(1, 0, 0))
     editor.exports.export(tmp_path / "a.png")
     finish(editor)
-    assert across(frames_of(tmp_path / "a.png")) == pytest.approx([-3 + 5 - 2 - 1], abs=0.03)
+    assert red_x(frames_of(tmp_path / "a.png")) == pytest.approx([-3 + 5 - 2 - 1], abs=0.03)
     assert "a.png" in editor.notice
 
 

@@ -55,7 +55,7 @@ def frames_of(path, size=(64, 64)):
         return np.array([frame.convert("RGBA") for frame in ImageSequence.Iterator(image)], int)
 
 
-def across(frames):
-    """Where the red in each is, in metres from the middle."""
+def red_x(frames):
+    """The x of each frame's red centroid, in metres from the middle."""
     weight = (frames[..., 0] * frames[..., 3]).sum(axis=1)
     return (weight @ (np.arange(64) + 0.5) / weight.sum(axis=1) - 32) / 8

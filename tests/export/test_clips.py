@@ -18,10 +18,10 @@ import sandbox
 from sandbox.export import frame_renderer, frame_times
 from sandbox.export.pictures import video
 from sandbox.export.pictures.palette import Palette, thresholds
-from sandbox.export.progress import unreported
+from sandbox.export.progress import no_progress
 from sandbox.history.run import Run, Take
 from tests.commands import started
-from tests.export.scenes import DOT, SMALL, SPRAY, across, frames_of, written
+from tests.export.scenes import DOT, SMALL, SPRAY, frames_of, red_x, written
 
 pytestmark = pytest.mark.usefixtures("shared_context")
 CLIPS = ["frames/", "a.gif", "a.webp", "a.mp4", "a.webm"]
@@ -32,7 +32,7 @@ def test_each_frame_is_at_its_time_though_that_is_between_steps(command, output)
     timing = "--start", 0.2, "--seconds", 0.8, "--fps", 25
     assert command("render", written(emitters={"a": DOT}), "-o", output, *timing, *SMALL)[0] == 0
     frames = frames_of(output)
-    assert across(frames) == pytest.approx(-3 + 5 * (0.2 + np.arange(20) / 25), abs=0.04)
+    assert red_x(frames) == pytest.approx(-3 + 5 * (0.2 + np.arange(20) / 25), abs=0.04)
     assert frames[10, 32, 32] == pytest.approx([255, 128, 0, 255], abs=8)
 
 
@@ -122,7 +122,7 @@ def test_a_sheet_of_a_whole_life_has_no_blank_cell_and_its_fit_misses_no_flash(c
 def test_a_clip_plays_at_the_scenes_speed(command):
     scene = written(emitters={"a": DOT}, simulation={"speed": 0.25})
     command("render", scene, "-o", "f/", "--start", 1, "--seconds", 2, "--fps", 1, *SMALL)
-    assert across(frames_of("f")) == pytest.approx([-1.75, -0.5], abs=0.03)
+    assert red_x(frames_of("f")) == pytest.approx([-1.75, -0.5], abs=0.03)
 
 
 @pytest.mark.parametrize(("output", "size"), [("a.mp4", (34, 18)), ("a.webm", (33, 17))])
@@ -242,8 +242,8 @@ def test_a_sheets_json_finds_each_frame(command):
         assert entry["duration"] == 100
 
 
-@pytest.mark.parametrize("lens", [(), ("--ortho",)])
-def test_fitting_holds_the_whole_life_with_its_glow(command, lens):
+@pytest.mark.parametrize("projection", [(), ("--ortho",)])
+def test_fitting_holds_the_whole_life_with_its_glow(command, projection):
     burst = {
         "bursts": [{"count": 40}],
         "rate": 0,
@@ -252,7 +252,7 @@ def test_fitting_holds_the_whole_life_with_its_glow(command, lens):
         "position": [7, 0, 0],
     }
     scene = written(emitters={"a": SPRAY | burst}, render={"bloom": 0.6})
-    job = "render", scene, "-o", "a.png", "--sheet", "8x1", "--transparent", *lens, *SMALL
+    job = "render", scene, "-o", "a.png", "--sheet", "8x1", "--transparent", *projection, *SMALL
     assert "cut off" in command(*job)[2]
     assert command(*job, "--fit")[2] == ""
     alpha = frames_of("a.png")[0, ..., 3].reshape(64, 8, 64).max(axis=1)
@@ -290,6 +290,6 @@ def test_a_frame_that_falls_on_a_cut_belongs_to_the_next_take():
     takes = (Take(sandbox.Scene(), (), (), 0.0, seconds) for seconds in (0.1, 0.2, 0.1))
     timing = frame_times.Timing(Fraction(0), Fraction(10), 4)
     shown = [
-        each.instant.time for each in frame_times.moments(Run(tuple(takes)), timing, unreported)
+        each.instant.time for each in frame_times.moments(Run(tuple(takes)), timing, no_progress)
     ]
     assert shown == pytest.approx([0, 0, 0.1, 0])

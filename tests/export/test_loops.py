@@ -7,7 +7,7 @@ import sandbox
 from sandbox import limits
 from sandbox.export import looping
 from sandbox.export.frame_times import Timing
-from sandbox.export.progress import unreported
+from sandbox.export.progress import no_progress
 from tests.export.scenes import SMALL, SPRAY, frames_of, written
 from tests.worlds import scene_of
 
@@ -45,13 +45,13 @@ def test_the_seam_is_a_change_like_any_other(command, name):
     seam, *others = abs(frames - np.roll(frames, 1, axis=0)).mean(axis=(1, 2, 3))
     assert len(frames) == 18
     assert 0.2 * np.median(others) < seam <= np.median(others) * 1.001
-    assert max(others) < 3 * np.median(others)  # It has not merely been moved.
+    assert max(others) < 3 * np.median(others)  # The jump has not just moved elsewhere.
 
 
 def test_particles_are_prewarmed_and_each_flies_on_across_the_seam():
     scene = scene_of(60, emitters={"a": {"rate": 100, "lifetime": 2.3, "speed": 1, "spread": 180}})
     places = []
-    for moment in looping.looped(scene, Timing(Fraction(0), Fraction(20), 10), unreported):
+    for moment in looping.looped(scene, Timing(Fraction(0), Fraction(20), 10), no_progress):
         pool = moment.instant.items["a"][0].buffers
         assert pool.count == pytest.approx(100 * 2.3, abs=1)
         places.append((pool["position"].T.copy(), pool["velocity"].T.copy(), pool["age"][0].copy()))
@@ -66,7 +66,7 @@ def test_particles_are_prewarmed_and_each_flies_on_across_the_seam():
 def test_a_loop_has_what_was_born_before_it(timing):
     stars = {"bursts": [{"count": 300}], "lifetime": 40} | timing
     scene = scene_of(30, emitters={"smoke": SPRAY, "stars": stars})
-    for moment in looping.looped(scene, Timing(Fraction(2), Fraction(5), 5), unreported):
+    for moment in looping.looped(scene, Timing(Fraction(2), Fraction(5), 5), no_progress):
         assert moment.instant.items["stars"][0].count == 300
 
 
@@ -74,12 +74,12 @@ def test_a_loop_that_would_pile_up_bursts_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "PARTICLES", 10_000)
     scene = scene_of(30, emitters={"a": {"bursts": [{"count": 1000}]}})
     with pytest.raises(sandbox.SandboxError, match="--seconds"):
-        next(looping.looped(scene, Timing(Fraction(0), Fraction(30), 3), unreported))
+        next(looping.looped(scene, Timing(Fraction(0), Fraction(30), 3), no_progress))
 
 
 def test_a_sparse_emitter_keeps_its_density():
     scene = scene_of(30, emitters={"a": {"rate": 0.3, "lifetime": 10, "prewarm": 10}})
-    for moment in looping.looped(scene, Timing(Fraction(1), Fraction(2), 4), unreported):
+    for moment in looping.looped(scene, Timing(Fraction(1), Fraction(2), 4), no_progress):
         assert moment.instant.items["a"][0].buffers.count == 3
 
 

@@ -16,7 +16,7 @@ from sandbox.scene.edits import Add, Remove, Rename, Replace, Set
 from sandbox.scene.view import View
 from sandbox.world import actions
 from tests.editor.headless import editor_of, run_frame
-from tests.export.scenes import CAMERA, DOT, SMALL, SPRAY, across, frames_of
+from tests.export.scenes import CAMERA, DOT, SMALL, SPRAY, frames_of, red_x
 from tests.worlds import GRAVITY, bits, scene_of
 
 FORMAT_1 = Path(__file__).with_name("format-1.run")
@@ -45,6 +45,7 @@ def played(folder):
         Set("simulation.step_rate", 50),
         Rename("emitters.a", "é"),
         Remove("forces.swirl"),
+        Add("emitters.late", {"bursts": [{"count": 1}]}),  # The editor logs a `Start` for it.
         "undo",
     ):
         editor.playback.submit(change)
@@ -94,7 +95,7 @@ def test_a_recording_has_its_edits_and_camera_and_goes_on_past_a_reset(command):
     options = "--fps", 10, "--start", 0.1, "--seconds", 0.5, "--set", "emitters.a.color=red"
     assert command("render", "a.run", "-o", "f/", *options, *SMALL)[0] == 0
     frames = frames_of("f")[::2]
-    assert across(frames) == pytest.approx([0, -2, 1], abs=0.05)
+    assert red_x(frames) == pytest.approx([0, -2, 1], abs=0.05)
     assert frames[..., 1].max() == 0
 
 

@@ -8,6 +8,7 @@ from pyglm import glm
 
 import sandbox
 from sandbox import kinds
+from sandbox.render.moderngl_internals import function_address
 from tests.worlds import run, world_of
 
 # Ten pixels a metre at z = 0, in a picture of 80 by 80.
@@ -99,7 +100,7 @@ def gl_state(context):
     """Every state that OpenGL will name, rather than a list like the product's own."""
 
     def function(name, *types):
-        return ctypes.CFUNCTYPE(None, *types)(context.mglo._context.load_opengl_function(name))
+        return ctypes.CFUNCTYPE(None, *types)(function_address(context, name))
 
     get = function("glGetDoublev", ctypes.c_uint, ctypes.c_void_p)
     activate, found = function("glActiveTexture", ctypes.c_uint), {}

@@ -8,7 +8,7 @@ from sandbox import limits
 from sandbox.errors import SandboxError
 from sandbox.export import sequences
 from sandbox.export.data import csv_file, npz, obj, ply
-from sandbox.export.progress import Progress, unreported
+from sandbox.export.progress import Progress, no_progress
 from sandbox.files.access import replacing, writable
 from sandbox.scene.document import Scene
 from sandbox.world import World
@@ -24,9 +24,9 @@ _STATES: dict[str, Callable[[World, Path], None]] = {
 
 
 def simulate(
-    scene: Scene, seconds: float, output: Path, every: int | None, progress: Progress = unreported
+    scene: Scene, seconds: float, output: Path, every: int | None, progress: Progress = no_progress
 ) -> str:
-    """Write the state after `seconds`, or `every` so many steps. Returns the files, in words."""
+    """Write the state after `seconds`, or `every` so many steps. Returns the files' names."""
     steps, suffix = _steps(scene, seconds, every), output.suffix.lower()
     is_sequence = bool(every) and suffix in _STATES.keys() - _SERIES
     world = World(scene)

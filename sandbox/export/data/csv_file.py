@@ -24,13 +24,13 @@ def write_series(states: Iterable[World], path: Path) -> None:
         for world in states:
             for name, p in world.emitters.items():
                 rows = np.column_stack([p.id, p.position, p.velocity, p.age, p.lifetime])
-                write_rows(file, _lead(world, name) + _PARTICLE, rows)
+                write_rows(file, _row_prefix(world, name) + _PARTICLE, rows)
             for name, body in world.bodies.items():
                 rows = np.column_stack([np.arange(len(body)), body.position, body.velocity])
-                write_rows(file, _lead(world, name) + _NODE, rows)
+                write_rows(file, _row_prefix(world, name) + _NODE, rows)
 
 
-def _lead(world: World, name: str) -> str:
+def _row_prefix(world: World, name: str) -> str:
     """The name is always quoted, as a spreadsheet may split at semicolons or tabs too."""
     cell = as_cell(name).replace('"', '""').replace("%", "%%")
     return f'{world.time!r},"{cell}"'

@@ -15,20 +15,20 @@ from numpy.lib import format as npy
 from sandbox.compute.arrays import Array
 from sandbox.world import World
 
-_OF_PARTICLES = ("position", "velocity", "age", "lifetime", "id", "size", "opacity", "color")
-_OF_NODES = ("position", "velocity")
-_OF_BODIES = ("mass", "pinned", "springs", "tension", "faces")
+_PARTICLE_ARRAYS = ("position", "velocity", "age", "lifetime", "id", "size", "opacity", "color")
+_NODE_ARRAYS = ("position", "velocity")
+_BODY_ARRAYS = ("mass", "pinned", "springs", "tension", "faces")
 
 
 def write(world: World, path: Path) -> None:
     with zipfile.ZipFile(path, "w") as archive:
         _add(archive, [("time", np.array(world.time))])
-        _add(archive, _arrays(world.emitters, _OF_PARTICLES))
-        _add(archive, _arrays(world.bodies, _OF_NODES + _OF_BODIES))
+        _add(archive, _arrays(world.emitters, _PARTICLE_ARRAYS))
+        _add(archive, _arrays(world.bodies, _NODE_ARRAYS + _BODY_ARRAYS))
 
 
 def write_series(states: Iterable[World], path: Path) -> None:
-    """Each array grows in a file of its own, so memory holds only one state."""
+    """Each array is appended to its own temporary file, so memory holds only one state."""
     with tempfile.TemporaryDirectory(".part", ".", path.parent) as folder:
         columns: dict[str, _Column] = {}
         for number, world in enumerate(states):
@@ -37,7 +37,7 @@ def write_series(states: Iterable[World], path: Path) -> None:
         with zipfile.ZipFile(path, "w") as archive:
             for key, column in columns.items():
                 column.add_to(archive, key)
-            _add(archive, _arrays(world.bodies, _OF_BODIES))
+            _add(archive, _arrays(world.bodies, _BODY_ARRAYS))
 
 
 class _Column:
@@ -61,16 +61,16 @@ class _Column:
 
 def _rows(world: World, number: int) -> Iterator[tuple[str, Array]]:
     yield "time", np.array([world.time])
-    yield from _arrays(world.emitters, _OF_PARTICLES)
+    yield from _arrays(world.emitters, _PARTICLE_ARRAYS)
     for name, particles in world.emitters.items():
         yield f"{name}.frame", np.full(len(particles), number, np.int32)
-    for key, array in _arrays(world.bodies, _OF_NODES):
+    for key, array in _arrays(world.bodies, _NODE_ARRAYS):
         yield key, array[None]
 
 
-def _arrays(things: Mapping[str, object], members: Iterable[str]) -> Iterator[tuple[str, Array]]:
-    for name, thing in things.items():
-        yield from ((f"{name}.{member}", getattr(thing, member)) for member in members)
+def _arrays(objects: Mapping[str, object], members: Iterable[str]) -> Iterator[tuple[str, Array]]:
+    for name, obj in objects.items():
+        yield from ((f"{name}.{member}", getattr(obj, member)) for member in members)
 
 
 def _add(archive: zipfile.ZipFile, arrays: Iterable[tuple[str, Array]]) -> None:
@@ -80,6 +80,6 @@ def _add(archive: zipfile.ZipFile, arrays: Iterable[tuple[str, Array]]) -> None:
 
 
 def _entry(archive: zipfile.ZipFile, key: str) -> IO[bytes]:
-    """A name never becomes a path, which unzipping would follow."""
+    """Open an archive member. Slashes are escaped, or unzipping would treat them as paths."""
     name = re.sub(r"[/\\\x00-\x1f]|%(?=[0-9A-F]{2})", lambda found: quote(found[0], ""), key)
     return archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True)

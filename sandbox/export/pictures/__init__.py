@@ -11,17 +11,17 @@ from sandbox.export.progress import Progress
 
 class Format(NamedTuple):
     write: Callable[[Path, Clip, Progress], None]
-    usual_fps: float = 30
-    # Given frames a second, if they were asked for, and whether it is transparent. It may raise.
+    default_fps: float = 30
+    # Takes the requested fps and transparency, and raises if the format cannot meet them.
     check: Callable[[float | None, bool], None] = lambda *_: None
-    # What users should know about a clip in this format.
-    remarks: Callable[[Clip], list[str]] = lambda _: []
+    # Warnings for the user about a clip in this format.
+    warnings: Callable[[Clip], list[str]] = lambda _: []
 
 
 FORMATS = {
     ".png": Format(png.write),
-    ".gif": Format(gif.write, 25, gif.check, gif.remarks),
-    ".webp": Format(webp.write, remarks=webp.remarks),
-    ".mp4": Format(video.MP4.write, check=video.MP4.check, remarks=video.MP4.remarks),
+    ".gif": Format(gif.write, 25, gif.check, gif.warnings),
+    ".webp": Format(webp.write, warnings=webp.warnings),
+    ".mp4": Format(video.MP4.write, check=video.MP4.check, warnings=video.MP4.warnings),
     ".webm": Format(video.WEBM.write, check=video.WEBM.check),
 }

@@ -1,3 +1,5 @@
+"""The input of every picture format's writer."""
+
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -7,7 +9,7 @@ from sandbox.compute.arrays import Array
 
 
 class Clip(NamedTuple):
-    """Frames that are drawn as they are asked for."""
+    """A sequence of frames, rendered lazily."""
 
     frames: Iterator[Array]  # Each (height, width, 4) bytes of sRGB with straight alpha.
     length: int  # frames
@@ -16,7 +18,7 @@ class Clip(NamedTuple):
     transparent: bool
 
     def durations(self, ticks: int) -> list[int]:
-        """Each frame's, in whole parts of a second, rounded so that their sum does not drift."""
+        """Each frame's duration in 1/`ticks` seconds, rounded so that the sum does not drift."""
         ends = np.rint(np.arange(self.length + 1) * ticks / self.fps).astype(int)
         whole: list[int] = np.diff(ends).tolist()
         return whole

@@ -1,4 +1,4 @@
-"""One palette for a whole clip, and a dither that stands still, so that nothing shimmers.
+"""One palette for a whole clip, and a fixed dither pattern, so that nothing flickers.
 
 Pillow's own matching drops each channel's low bits, which bands a night sky.
 """
@@ -12,8 +12,8 @@ from sandbox.compute.arrays import Array
 from sandbox.maths import colors
 
 _SAMPLES, _ROUNDS = 60_000, 12
-_WEIGHTS = np.array([1.0, 1.3, 0.8], np.float32)  # How well the eye tells each channel apart.
-_BEYOND = 3.0  # How far past a colour, in its errors, the other of its pair is looked for.
+_WEIGHTS = np.array([1.0, 1.3, 0.8], np.float32)  # Perceptual weight of each channel.
+_OVERSHOOT = 3.0  # The second dither colour is sought this many errors past the wanted one.
 
 
 class Palette:
@@ -22,12 +22,12 @@ class Palette:
 
         self.colors = swatches  # (k, 3) bytes
         self._tree = KDTree(swatches * _WEIGHTS)
-        # For each colour met so far: two entries, the second's share of 255, and a 1.
+        # For each colour seen: two palette indices, the second's weight of 255, and a valid flag.
         self._mixes = np.zeros((2**24, 4), np.uint8)
 
     @classmethod
     def of(cls, frames: Iterable[Array], size: int) -> Self:
-        """By k-means. A rare colour counts for more than its pixels, so sparks keep theirs."""
+        """Choose colours by k-means. Rare colours are weighted up, so that sparks keep theirs."""
         from scipy.cluster.vq import vq
 
         counts = np.zeros(2**24, np.float32)
@@ -39,7 +39,7 @@ class Palette:
             return cls(colors.unpacked(used if len(used) else np.zeros(1)).astype(np.uint8))
         random, weight = np.random.default_rng(0), counts[used].astype(float) ** 0.7
         points = colors.unpacked(random.choice(used, _SAMPLES, p=weight / weight.sum())) * _WEIGHTS
-        centres = _spread_out(
+        centres = _seed_centres(
             points, colors.unpacked(np.array([counts.argmax()]))[0] * _WEIGHTS, size
         )
         for _ in range(_ROUNDS):
@@ -51,20 +51,22 @@ class Palette:
         return cls(np.rint(centres / _WEIGHTS).clip(0, 255).astype(np.uint8))
 
     def dithered(self, frame: Array, noise: Array) -> Array:
-        """An entry for each pixel, (height, width): one of the two that its colour lies between."""
+        """A palette index for each pixel, (height, width): one of the two around its colour."""
         packed = _packed(frame)
-        self._learn(np.unique(packed[self._mixes[packed, 3] == 0]))
+        self._cache_mixes(np.unique(packed[self._mixes[packed, 3] == 0]))
         mixes = self._mixes[packed]
         return np.where(mixes[..., 2] > 255 * noise, mixes[..., 1], mixes[..., 0])
 
-    def _learn(self, packed: Array) -> None:
+    def _cache_mixes(self, packed: Array) -> None:
         wanted, entries = colors.unpacked(packed) * _WEIGHTS, self._tree.data
         first = self._tree.query(wanted)[1]
         error = wanted - entries[first]
-        second = self._tree.query(wanted + _BEYOND * error)[1]
-        way = entries[second] - entries[first]
-        share = ((error * way).sum(axis=1) / np.maximum((way * way).sum(axis=1), 1e-9)).clip(0, 1)
-        self._mixes[packed] = np.column_stack([first, second, 255 * share, np.ones(len(packed))])
+        second = self._tree.query(wanted + _OVERSHOOT * error)[1]
+        span = entries[second] - entries[first]
+        fraction = ((error * span).sum(axis=1) / np.maximum((span * span).sum(axis=1), 1e-9)).clip(
+            0, 1
+        )
+        self._mixes[packed] = np.column_stack([first, second, 255 * fraction, np.ones(len(packed))])
 
 
 def thresholds(size: tuple[int, int]) -> Array:
@@ -79,8 +81,8 @@ def _packed(frame: Array) -> Array:
     return packed
 
 
-def _spread_out(points: Array, first: Array, count: int) -> Array:
-    """The seeding of k-means++: each centre is likelier the further it is from those so far."""
+def _seed_centres(points: Array, first: Array, count: int) -> Array:
+    """k-means++ seeding: a point is likelier to be chosen the further it is from the centres."""
     random, centres, gaps = np.random.default_rng(0), [first], np.full(len(points), np.inf)
     while len(centres) < count:
         gaps = np.minimum(gaps, ((points - centres[-1]) ** 2).sum(axis=1))

@@ -1,3 +1,5 @@
+"""PNG stills and numbered sequences."""
+
 from functools import partial
 from pathlib import Path
 
@@ -25,7 +27,7 @@ def write(path: Path, clip: Clip, progress: Progress) -> None:
 
 
 def write_numbered(pattern: Path, clip: Clip, first: int) -> str:
-    """Returns the files, in words."""
+    """Returns a description of the files written."""
     with sequences.numbering(pattern) as add:
         for number, frame in enumerate(clip.frames, first):
             add(number, partial(image_of(frame, clip.transparent).save, format="PNG"))

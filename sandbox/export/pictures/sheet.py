@@ -51,7 +51,7 @@ def _is_ours(index: Path) -> bool:
 
 
 def write(path: Path, clip: Clip, grid: Grid, loops: bool) -> str:
-    """Frames run left to right from the top. Returns the files, in words."""
+    """Frames run left to right from the top. Returns a description of the files."""
     (width, height), edge = grid.size(clip.size), grid.padding
     sheet, frames = np.zeros((height, width, 4), np.uint8), dict[str, Any]()
     whole = {"w": clip.size[0], "h": clip.size[1]}

@@ -1,4 +1,4 @@
-"""MP4 and WebM, piped to ffmpeg. No name of a user's reaches it but the folder, as a `file:`."""
+"""MP4 and WebM, piped to ffmpeg. The only user text that it gets is the folder, as a `file:`."""
 
 import shutil
 import subprocess
@@ -38,7 +38,7 @@ class Video(NamedTuple):
             raise SandboxError("--transparent: an MP4 has no alpha. Write WebM, WebP or PNGs")
         ffmpeg_with(self.encoder)
 
-    def remarks(self, clip: Clip) -> list[str]:
+    def warnings(self, clip: Clip) -> list[str]:
         width, height = stored = self._stored(clip.size)
         return [f"Players need even sides, so it is {width}x{height}."] * (clip.size != stored)
 
@@ -57,8 +57,10 @@ class Video(NamedTuple):
                 is_fed = _feed(process, frames)
             if process.returncode or not is_fed:
                 log.seek(0)
-                said = log.read().decode(errors="replace").strip().splitlines() or ["it stopped"]
-                raise MachineError(f"{path}: ffmpeg failed: {said[0]}")
+                messages = log.read().decode(errors="replace").strip().splitlines() or [
+                    "it stopped"
+                ]
+                raise MachineError(f"{path}: ffmpeg failed: {messages[0]}")
 
     def _stored(self, size: tuple[int, int]) -> tuple[int, int]:
         width, height = (side + side % 2 * self.needs_even_sides for side in size)
@@ -70,7 +72,7 @@ WEBM = Video("webm", "libvpx-vp9", "-crf 22 -b:v 0 -cpu-used 3 -row-mt 1", True,
 
 
 def _feed(process: "subprocess.Popen[bytes]", frames: Iterator[bytes]) -> bool:
-    """Returns whether it took them all."""
+    """Returns whether ffmpeg accepted every frame."""
     assert process.stdin
     try:
         for frame in frames:
@@ -90,7 +92,7 @@ def _feed(process: "subprocess.Popen[bytes]", frames: Iterator[bytes]) -> bool:
 
 @cache
 def ffmpeg_with(encoder: str) -> str:
-    """The system's, unless it lacks the encoder, as some distributions' do."""
+    """The path of an ffmpeg with this encoder: the system's if it has it, or else imageio's."""
     for program in filter(None, _programs()):
         with suppress(OSError):
             command = [program, "-hide_banner", "-encoders"]

@@ -1,3 +1,5 @@
+"""Animated WebP."""
+
 from pathlib import Path
 
 from PIL import Image
@@ -8,11 +10,11 @@ from sandbox.export.progress import Progress
 from sandbox.files.access import replacing
 
 _QUALITY = 90
-_TOO_BRIEF = 10  # ms. Browsers show a frame that is no longer than this for 100.
+_SHORT_FRAME = 10  # ms. Browsers show a frame that is no longer than this for 100.
 
 
 class _Animation(Image.Image):
-    """Pillow would hold a list of frames all at once, but it seeks through an animation."""
+    """A lazy animation. Pillow loads a list of frames all at once, but seeks through this."""
 
     def __init__(self, clip: Clip) -> None:
         super().__init__()
@@ -28,12 +30,12 @@ class _Animation(Image.Image):
             self.im, self._mode, self._size, self._at = image.im, image.mode, image.size, frame
 
 
-def remarks(clip: Clip) -> list[str]:
-    if clip.length == 1 or min(clip.durations(1000)) > _TOO_BRIEF:
+def warnings(clip: Clip) -> list[str]:
+    if clip.length == 1 or min(clip.durations(1000)) > _SHORT_FRAME:
         return []
     return [
-        f"Browsers slow down WebP frames of {_TOO_BRIEF} ms or less to 100 ms. "
-        f"For them, use --fps {1000 // (_TOO_BRIEF + 1)} or less, or write WebM or MP4."
+        f"Browsers slow down WebP frames of {_SHORT_FRAME} ms or less to 100 ms. "
+        f"For them, use --fps {1000 // (_SHORT_FRAME + 1)} or less, or write WebM or MP4."
     ]
 
 
