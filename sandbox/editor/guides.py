@@ -19,11 +19,8 @@ _FIELD_SPACING = 56  # points
 
 
 def guides(editor: EditorState, viewport: Viewport) -> Iterator[Lines]:
-    world, shown, unit = (
-        editor.world,
-        editor.shown,
-        viewport.view.distance / viewport.focal,
-    )  # m per UI point
+    world, shown = editor.world, editor.shown
+    unit = viewport.view.distance / viewport.focal  # m per UI point
 
     def arrows(
         starts: Array, vectors: Array, longest: float, color: str, opacity: float = 0.9

@@ -13,7 +13,7 @@ from tests.export.scenes import frames_of
 def test_a_first_visit(display, home):
     (home / "pictures").mkdir(parents=True)
     with playing(display) as app:
-        assert app.ask("player.document.name, editor.tool") == ["fireworks", "launch"]
+        assert app.ask("playback.document.name, editor.tool") == ["fireworks", "launch"]
         app.wait_for("(screen[90:660, 60:960].max(axis=2) > 200).sum() > 300")
         app.do("key", "space")
         app.click(300, 200)
@@ -48,24 +48,24 @@ def test_a_first_visit(display, home):
         app.wait_for("not playback.document.is_edited", timeout=30)
 
         app.do("key", "n")
-        app.wait_for("player.document.name == 'flag'")
+        app.wait_for("playback.document.name == 'flag'")
         app.press("browse")
         app.press("add smoke")
         app.wait_for("'plume' in world.emitters")
         app.do("key", "F12")
         app.wait_for("'Saved' in editor.notice", timeout=30)
         assert len(list((home / "pictures").glob("flag *.png"))) == 1
-        assert app.ask("player.error") == ""
+        assert app.ask("playback.error") == ""
 
 
 def test_build_an_effect_save_it_and_open_it_again(display, tmp_path):
     file = tmp_path / "my sparks.toml"
     with playing(display, "restitution") as app:
         app.do("key", "ctrl+n")
-        app.wait_for("player.document.name == 'untitled'")
+        app.wait_for("playback.document.name == 'untitled'")
         app.press("Add")
         app.press("Emitter")
-        app.wait_for("bench.selected")
+        app.wait_for("editor.selected")
         app.do("keydown", "ctrl")
         app.press("emitters.emitter.rate")
         app.do("keyup", "ctrl")
@@ -76,22 +76,22 @@ def test_build_an_effect_save_it_and_open_it_again(display, tmp_path):
         app.type("embers")
 
         # The gizmo's X arrow.
-        x, y = app.to_screen("bench.selected.position")
+        x, y = app.to_screen("editor.selected.position")
         app.drag((x + 50, y), (x + 150, y))
-        assert app.to_screen("bench.selected.position") == pytest.approx([x + 100, y], abs=2)
+        assert app.to_screen("editor.selected.position") == pytest.approx([x + 100, y], abs=2)
 
         app.do("key", "ctrl+s")
         app.type(str(file.with_suffix("")))
         built = app.ask("repr(world.scene)")
         app.wait_for("not playback.document.is_edited", timeout=30)
         embers = sandbox.load(file).emitters["embers"]
-        assert (embers.rate, embers.speed[1], app.ask("bench.tool")) == (123, 60, "select")
+        assert (embers.rate, embers.speed[1], app.ask("editor.tool")) == (123, 60, "select")
 
         app.do("key", "n")
-        app.wait_for("player.document.name != 'my sparks'")
+        app.wait_for("playback.document.name != 'my sparks'")
         app.do("key", "ctrl+o")
         app.type(file.name)
-        app.wait_for("player.document.name == 'my sparks'")
+        app.wait_for("playback.document.name == 'my sparks'")
         assert app.ask("repr(world.scene)") == built
 
         app.wait_for("len(world.emitters['embers']) > 10")
@@ -104,7 +104,7 @@ def test_place_a_cloth_grab_it_cut_it_and_rewind(display, tmp_path):
     (file := tmp_path / "empty.toml").write_text("[sun]")
     with playing(display, "restitution") as app:
         app.ask(f"pygame.event.post(pygame.Event(pygame.DROPFILE, file={str(file)!r}))")
-        app.wait_for("player.document.name == 'empty'")
+        app.wait_for("playback.document.name == 'empty'")
         app.do("key", "space", "p")
         app.click(*SCENE)
         app.wait_for("'cloth' in world.bodies")
@@ -141,11 +141,11 @@ def test_place_a_cloth_grab_it_cut_it_and_rewind(display, tmp_path):
         left, middle = app.place("##rewind", 0.01)
         app.click(left, middle)
         assert app.ask("world.steps") < step
-        app.ask(f"player.seek({step})")
+        app.ask(f"playback.seek({step})")
         app.wait_for(f"world.steps == {step}")
         assert app.ask("bits(world)") == seen
         app.drag((left, middle), (1279, middle))
-        app.wait_for("player.seek_target is None")
+        app.wait_for("playback.seek_target is None")
         assert app.ask("bits(world)") == last
 
 
@@ -157,7 +157,7 @@ def test_work_survives_a_kill_and_closing_asks(display, home):
         app.process.kill()
     with playing(display, "springs") as app:
         app.press("Recover")
-        app.wait_for("player.document.name == 'restitution'")
+        app.wait_for("playback.document.name == 'restitution'")
         assert app.ask("repr(world.scene), playback.document.is_edited") == [edited, True]
         app.ask("pygame.event.post(pygame.Event(pygame.WINDOWCLOSE))")
         app.press("Cancel")
@@ -187,9 +187,9 @@ def test_the_transport_and_resizing_with_no_sound_device(display):
 
 def test_a_heavy_scene_slows_down_and_says_so(display):
     with playing(display, "box", "--set", "simulation.step_rate=100000") as app:
-        app.wait_for("player.profiler.is_slow", timeout=30)
+        app.wait_for("playback.profiler.is_slow", timeout=30)
         app.click(*app.place("pause"))
-        assert app.ask("player.paused")
+        assert app.ask("playback.paused")
 
 
 def test_the_overlay_gets_frames_of_its_own_when_drawing_is_slow(display):
@@ -211,7 +211,7 @@ def test_a_dense_screen_gets_a_larger_overlay():
     ):
         app.zoom = 2
         app.click(*app.place("pause"))
-        assert app.ask("player.paused, screen.shape") == [True, [1440, 2560, 3]]
+        assert app.ask("playback.paused, screen.shape") == [True, [1440, 2560, 3]]
 
 
 def test_recording_and_exporting_go_on_behind_the_window(display, home, tmp_path):
@@ -225,11 +225,11 @@ def test_recording_and_exporting_go_on_behind_the_window(display, home, tmp_path
         app.ask("vars(editor.exports.settings).update(kind='GIF', seconds=0.2)")
         app.press("start export")
         app.type(str(tmp_path / "fire"))
-        app.wait_for("bench.dialog is None")
+        app.wait_for("editor.dialog is None")
         frames = app.ask("frames")
         app.wait_for("not editor.exports.tasks")
         assert app.ask("frames") > frames + 5
-        assert app.ask("player.error") == ""
+        assert app.ask("playback.error") == ""
     assert frames_of(tmp_path / "fire.gif").shape == (5, 90, 160, 4)
     [video], [run] = (list(home.glob(f"videos/*.{suffix}")) for suffix in ("mp4", "run"))
     assert frames_of(video, (160, 90))[0, ..., :3].std() > 20

@@ -63,8 +63,8 @@ def rows(monkeypatch):
 def test_every_key_of_the_format_is_in_the_inspector_and_showing_changes_nothing(context, rows):
     app, seen = HeadlessEditor(context, "tests/scene/format-1.toml"), set()
     app.editor.playback.paused, scene = True, app.editor.world.scene
-    for thing in [None, *((s, name) for s in SECTIONS for name in getattr(scene, s))]:
-        app.editor.selection = thing
+    for selection in [None, *((s, name) for s in SECTIONS for name in getattr(scene, s))]:
+        app.editor.selection = selection
         app.frame(draws=False)
     for keys in rows:
         seen.add((type(tree.descend(tree.root(scene), keys[:-1]).value), keys[-1]))
@@ -271,7 +271,7 @@ def test_thousands_of_random_drags_edits_undos_and_seeks(context, monkeypatch):
     ]
 
     def act():
-        things = [(s, name) for s in SECTIONS for name in getattr(editor.world.scene, s)]
+        objects = [(s, name) for s in SECTIONS for name in getattr(editor.world.scene, s)]
         match random.integers(10):
             case 0:
                 editor.tool = random.choice(list(app.overlay.mouse.tools))
@@ -282,8 +282,8 @@ def test_thousands_of_random_drags_edits_undos_and_seeks(context, monkeypatch):
                 COMMANDS[random.choice(commands)].run(editor)
             case 4:
                 playback.seek(int(random.integers(playback.history.end + 1)))
-            case 5 if things:
-                editor.selection = things[random.integers(len(things))]
+            case 5 if objects:
+                editor.selection = objects[random.integers(len(objects))]
                 random.random() < 0.2 and editor.toggle_solo(editor.selection)
             case _:
                 playback.submit(

@@ -17,7 +17,7 @@ from sandbox.schema.declarations import NOT_NEGATIVE, Param
 from sandbox.schema.values import ValueType
 
 Points = tuple[tuple[float, Any], ...]
-_INSET, _GRAB_RADIUS = 6, 9  # points
+_INSET, _GRAB_RADIUS = 6, 9  # UI points
 
 
 class _Canvas:
@@ -71,7 +71,7 @@ class _Canvas:
             if nearest is None:
                 nearest = bisect([at for at, _ in points], x)
                 new.insert(nearest, (x, value_at(x, y, None)))
-            stored_int("chosen", nearest)
+            stored_int("selected", nearest)
         elif imgui.is_item_active() and imgui.is_mouse_dragging(0, 2):
             selected = _selected(points)
             new[selected] = (
@@ -148,7 +148,7 @@ def gradient(points: Points, field: Field) -> Points:
 
 
 def _selected(points: Points) -> int:
-    return min(stored_int("chosen"), len(points) - 1)
+    return min(stored_int("selected"), len(points) - 1)
 
 
 def _between_neighbours(points: Points, index: int, x: float) -> float:
