@@ -100,7 +100,7 @@ class Surface:
     # GPU buffers, texture coordinates and the image are kept for as long as this is the same
     # object. By default it is `faces`.
     topology: object = None
-    is_rigid: bool = False  # Whether the vertices are kept too, so that only `offset` moves it.
+    is_rigid: bool = False  # A promise not to change `vertices` in place. It is uploaded once.
     offset: tuple[float, float, float] = (0.0, 0.0, 0.0)
 
 

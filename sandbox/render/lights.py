@@ -26,7 +26,9 @@ def lights_among(items: Iterable[RenderItem], lag: float) -> list[Light]:
 
 def brightest(lights: list[Light]) -> tuple[Array, Array]:
     """Position and radius squared, (n, 4), and linear colour at 1 m, (n, 3)."""
-    rows = np.concatenate([np.zeros((0, 8)), *map(_rows, lights)])
+    if not lights:
+        return np.zeros((0, 4)), np.zeros((0, 3))
+    rows = np.concatenate([_rows(light) for light in lights])
     rows = rows[np.argsort(-rows[:, 7], kind="stable")[:MAX_LIGHTS]]
     return rows[:, :4], rows[:, 4:7] * rows[:, 7:]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import moderngl
@@ -28,7 +29,7 @@ from sandbox.render.layers import Layer, draw_interleaved
 from sandbox.render.liquid import LiquidDrawer
 from sandbox.render.records import Styled
 from sandbox.render.stream import Stream
-from sandbox.render.styles import Styles, is_plain
+from sandbox.render.styles import Styles
 from sandbox.render.targets import Targets
 from sandbox.schema.values import bounds
 
@@ -48,7 +49,10 @@ class ParticleRenderer(Owner):
         """An item's index is the number of its style, and seeds its particles' variations."""
         self._shot, self._targets = shot, targets
         self._styles.use([points.look for points in items])
-        self._living = [(style, points) for style, points in enumerate(items) if points.count]
+        self._by_drawing: dict[type[Drawing], list[Styled]] = {}
+        for style, points in enumerate(items):
+            if points.count:
+                self._by_drawing.setdefault(type(points.look.draw), []).append((style, points))
 
     @property
     def has_solids(self) -> bool:
@@ -104,10 +108,13 @@ class ParticleRenderer(Owner):
     def _sprite_layers(
         self, sprites: list[Styled], blend: str, near_solids: bool
     ) -> Iterator[Layer]:
-        plain = [styled for styled in sprites if is_plain(styled[1].look)]
-        if blend == "alpha" and (near_solids or len(plain) < len(sprites)):
-            plain = []  # One layer sorts exactly, and the rich program softens edges on solids.
-        if rich := [styled for styled in sprites if styled not in plain]:
+        is_plain = self._styles.is_plain
+        plain = [styled for styled in sprites if is_plain[styled[0]]]
+        rich = [styled for styled in sprites if not is_plain[styled[0]]]
+        if blend == "alpha" and (near_solids or rich):
+            # One layer sorts exactly, and the rich program softens edges on solids.
+            plain, rich = [], sprites
+        if rich:
             rows, scene = self._gather(rich), self._shot.instant.scene
             if scene.sun and any(points.look.lit for _, points in rich):
                 self_shadow.shade(rows, self._styles.shade, sun_direction(scene))
@@ -141,9 +148,10 @@ class ParticleRenderer(Owner):
 
         return Layer(rows, draw)
 
-    def _drawn_as(self, *ways: type[Drawing], blend: str | None = None) -> list[Styled]:
-        drawn = (styled for styled in self._living if type(styled[1].look.draw) in ways)
-        return [styled for styled in drawn if blend in (None, styled[1].look.blend)]
+    def _drawn_as(self, *drawings: type[Drawing], blend: str | None = None) -> list[Styled]:
+        """The items that have particles and are drawn in one of these ways, by style."""
+        found = sorted(chain.from_iterable(self._by_drawing.get(each, ()) for each in drawings))
+        return [styled for styled in found if styled[1].look.blend == blend] if blend else found
 
     def _gather(self, batch: list[Styled], extra_texels: int = 0) -> Array:
         instant, width = self._shot.instant, records.WIDTH + 4 * extra_texels

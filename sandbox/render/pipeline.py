@@ -94,7 +94,8 @@ class Pipeline(Owner):
         by_name = dict(shot.instant.items)
         items = list(chain.from_iterable(by_name.values()))
         colliders = self._colliders.of(scene, shot.instant.time)
-        self._solids.prepare(chain(colliders, items, mark_items(scene)), scene.ground)
+        solids = (item for item in items if not isinstance(item, Points))
+        self._solids.prepare(chain(colliders, solids, mark_items(scene)), scene.ground)
         # In the order of their names, so that the order in a file does not matter.
         points = [i for name in sorted(by_name) for i in by_name[name] if isinstance(i, Points)]
         self._particles.prepare(points, shot, targets)

@@ -25,10 +25,10 @@ def gather(
     batch: Sequence[Styled], when: FrameTime, scheduler: Scheduler, width: int = WIDTH
 ) -> Array:
     """The records, (n, width), of some items. The next call reuses the memory."""
-    records = scratch("records", (sum(points.count for _, points in batch), width), np.float32)
-    end = 0
-    for style, points in batch:
-        start, end = end, end + points.count
+    counts = [points.count for _, points in batch]
+    records, end = scratch("records", (sum(counts), width), np.float32), 0
+    for (style, points), count in zip(batch, counts, strict=True):
+        start, end = end, end + count
         _pack_points(points, records[start:end], style, when, scheduler)
     return records
 
@@ -40,7 +40,7 @@ def _pack_points(
         pack(points.buffers.table, first, records[first : first + size], style, when.lag, when.step)
 
     scheduler.map(pack_block, len(records))
-    if isinstance(drawing := points.look.draw, Picture) and drawing.frames != (1, 1):
+    if type(drawing := points.look.draw) is Picture and drawing.frames != (1, 1):
         records[:, AGE] += drift(points.buffers["age"][0], when.step)
         records[:, LIFE] = records[:, AGE] / points.buffers["lifetime"][0]
 

@@ -28,6 +28,7 @@ from sandbox.render.gpu import UNITS, Owner
 from sandbox.schema.values import bounds
 
 _SHAPES = {"soft": 0, "disc": 1, "square": 2}
+_SOFT = Sprite()
 _IMAGE, _RELIEF = 3, 4
 _OVER_LIFE, _AT_RANDOM = -1.0, 0.0  # In place of frames a second.
 
@@ -38,6 +39,7 @@ class Styles(Owner):
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
         self.shade = np.zeros((1, SAMPLES), np.float32)  # How much sun each style stops, over life.
+        self.is_plain: list[bool] = []  # Whether the cheaper sprite program can draw each style.
         self._looks: Sequence[Look] | None = None
         self._layers: list[textures.Source] | None = None
         self._table: moderngl.Texture | None = None
@@ -63,17 +65,14 @@ class Styles(Owner):
         rows = np.concatenate([_rows(look, layers) for look in looks]).astype(np.float32)
         self.discard(self._table)
         self._table = self.own(self.context.texture((SAMPLES, len(rows)), 4, rows, dtype="f4"))
+        self.is_plain = list(map(_is_plain, looks))
         lit = np.array([[look.lit] for look in looks])
         self.shade = np.ascontiguousarray(rows[0::3, :, 3] * rows[1::3, :, 3] ** 2 * lit)
 
 
-def is_plain(look: Look) -> bool:
-    """Whether the cheaper sprite program can draw it."""
+def _is_plain(look: Look) -> bool:
     is_soft = isinstance(look.draw, Streak) or look.draw == _SOFT
     return is_soft and not look.lit
-
-
-_SOFT = Sprite()
 
 
 def _image_of(drawing: Drawing) -> textures.Source | None:

@@ -78,7 +78,7 @@ class _GpuMesh(Owner):
     def update(self, item: Surface, is_new: bool = False) -> None:
         if is_new or item.faces is not self.item.faces:
             upload(self._indices, item.faces, np.uint32)
-        if is_new or not item.is_rigid:
+        if is_new or not item.is_rigid or item.vertices is not self.item.vertices:
             mesh = Mesh(np.asarray(item.vertices, np.float64), np.asarray(item.faces, np.int64))
             upload(self._vertices, np.hstack([mesh.vertices, mesh.vertex_normals()]))
             self.local_bounds = np.array([mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)])

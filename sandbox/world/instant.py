@@ -1,8 +1,8 @@
 """A world as a picture shows it: at a moment between its last two steps."""
 
-from collections import ChainMap
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import NamedTuple
 
 from sandbox.appearance.items import FrameTime, RenderItem
 from sandbox.compute.scheduler import Scheduler
@@ -60,16 +60,22 @@ def instant_at(world: World, time: float) -> Instant:
 def _instant(world: World, lag: float) -> Instant:
     clock, emitters, bodies = world._clock, world._population.systems, world._company.systems
     when = FrameTime(clock.time - lag, lag, 1 / clock.rate, clock.steps)
-    items = _LazyItems(ChainMap[str, Any](bodies, emitters), when)
+    items = _LazyItems((emitters, bodies), when)
     return Instant(world.scene, when, items, world._scheduler, emitters, bodies, world._interplay)
 
 
 class _LazyItems(Mapping[str, Sequence[RenderItem]]):
     """Asks each actor for its items when they are first read. Most instants are never drawn."""
 
-    def __init__(self, actors: Mapping[str, EmitterActor | SoftBody], when: FrameTime) -> None:
-        self._actors, self._when = actors, when
+    def __init__(
+        self, groups: Sequence[Mapping[str, EmitterActor | SoftBody]], when: FrameTime
+    ) -> None:
+        self._groups, self._when = groups, when
         self._made: dict[str, Sequence[RenderItem]] = {}
+
+    @cached_property
+    def _actors(self) -> dict[str, EmitterActor | SoftBody]:
+        return {name: actor for group in self._groups for name, actor in group.items()}
 
     def __getitem__(self, name: str) -> Sequence[RenderItem]:
         if name not in self._made:
