@@ -1,18 +1,18 @@
 #include "frame.glsl"
 #include "lighting.glsl"
 
-in vec2 spot;
-flat in vec4 tint, ball, finish;
+in vec2 quad_position;
+flat in vec4 tint, ball, shading;
 flat in mat3 axes;
 out vec4 color;
 
 void main() {
-    float cover = clamp((1.0 - length(spot)) * finish.z + 0.5, 0.0, 1.0) * tint.a;
-    if (cover < 0.004) discard;
-    vec3 normal = axes * normalize(vec3(spot, sqrt(max(1.0 - dot(spot, spot), 0.0)) + finish.w));
+    float coverage = clamp((1.0 - length(quad_position)) * shading.z + 0.5, 0.0, 1.0) * tint.a;
+    if (coverage < 0.004) discard;
+    vec3 normal = axes * normalize(vec3(quad_position, sqrt(max(1.0 - dot(quad_position, quad_position), 0.0)) + shading.w));
     vec3 point = ball.xyz + normal * ball.w;
-    gl_FragDepth = depth_of(max(ahead_of(point), near_plane));
+    gl_FragDepth = window_depth(max(view_depth_of(point), near_plane));
 
-    vec3 light = tint.rgb * light_on(point, normal, 0.1) + gloss(point, normal, finish.x);
-    color = vec4(fogged(light, point), 1.0 - finish.y) * cover;
+    vec3 light = tint.rgb * diffuse_lighting(point, normal, 0.1) + specular(point, normal, shading.x);
+    color = vec4(apply_fog(light, point), 1.0 - shading.y) * coverage;
 }

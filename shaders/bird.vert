@@ -8,7 +8,7 @@ flat out vec4 tint;
 void main() {
     Particle p = read_particle((gl_VertexID >> 2) * 3);
     float radius;
-    vec3 albedo = look(p, p.life, radius).rgb;
+    vec3 albedo = particle_color(p, p.life, radius).rgb;
     vec3 ahead = normalize(p.velocity + vec3(1e-6, 0.0, 0.0));
     vec3 side = normalize(cross(ahead, vec3(1e-4, 1.0, 1e-4))), above = cross(side, ahead);
     float beat = 0.25 + 0.6 * sin(6.2831853 * (p.age * setting(p, DRAWING).z * (0.8 + 0.4 * p.seed) + p.seed));
@@ -18,6 +18,6 @@ void main() {
     vec3 point = p.position + radius * (corner == 1 ? 0.7 * ahead : corner == 2 ? -0.2 * ahead : tip);
     vec3 normal = above * cos(beat) - side * wing * sin(beat);
     normal *= sign(dot(normal, toward_eye(point)));
-    tint = vec4(fogged(albedo * light_on(point, normal, 0.4), point), 1.0);
+    tint = vec4(apply_fog(albedo * diffuse_lighting(point, normal, 0.4), point), 1.0);
     gl_Position = project(point);
 }

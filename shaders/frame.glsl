@@ -1,7 +1,7 @@
 // What every pass knows about the frame. Mirrors FRAME in render/frame.py.
 #include "srgb.glsl"
 
-const int MOST_LIGHTS = 8;
+const int MAX_LIGHTS = 8;
 
 layout(std140) uniform Frame {
     mat4 view_projection;
@@ -14,27 +14,28 @@ layout(std140) uniform Frame {
     vec3 sun_light;      float has_lighting;
     vec3 sky_light;      float fog_density;
     vec3 bounce_light;   int light_count;
-    vec3 fog_color;      float is_parallel;    // 1 in an orthographic view
+    vec3 fog_color;      float is_orthographic;    // 1 in an orthographic view
     vec2 viewport;       vec2 lens_shift;      // of the picture's centre, in half sides
-    vec4 depth_terms;                          // depth = (x ahead + y) / (z ahead + w)
-    vec4 light_places[MOST_LIGHTS];            // position, radius squared
-    vec4 light_colors[MOST_LIGHTS];
+    vec4 depth_terms;                          // window depth = (x d + y) / (z d + w), at view depth d
+    vec4 light_positions[MAX_LIGHTS];            // position, radius squared
+    vec4 light_colors[MAX_LIGHTS];
 };
 
 vec4 project(vec3 point) { return view_projection * vec4(point, 1.0); }
 
-float ahead_of(vec3 point) { return dot(point - eye, forward); }
-vec3 toward_eye(vec3 point) { return is_parallel > 0.0 ? -forward : normalize(eye - point); }
+// View depth is metres along `forward`. Window depth is the depth buffer's, from 0 to 1.
+float view_depth_of(vec3 point) { return dot(point - eye, forward); }
+vec3 toward_eye(vec3 point) { return is_orthographic > 0.0 ? -forward : normalize(eye - point); }
 
-float w_at(float ahead) { return depth_terms.z * ahead + depth_terms.w; }
-float depth_of(float ahead) { return (depth_terms.x * ahead + depth_terms.y) / w_at(ahead); }
+float w_at(float view_depth) { return depth_terms.z * view_depth + depth_terms.w; }
+float window_depth(float view_depth) { return (depth_terms.x * view_depth + depth_terms.y) / w_at(view_depth); }
 
-float ahead_at(float depth) {
+float linear_depth(float depth) {
     return (depth_terms.w * depth - depth_terms.y) / max(depth_terms.x - depth_terms.z * depth, 1e-20);
 }
 
 // What to add to a clip-space z to move a point away by a thousandth of its w.
-float nudge() { return 0.002 * (is_parallel > 0.0 ? depth_terms.x * depth_terms.w : -depth_terms.y); }
+float depth_bias() { return 0.002 * (is_orthographic > 0.0 ? depth_terms.x * depth_terms.w : -depth_terms.y); }
 
 vec2 pixel_of(vec4 clip) { return clip.xy / clip.w * 0.5 * viewport; }
 
@@ -43,6 +44,6 @@ vec4 moved_by_pixels(vec4 clip, vec2 pixels) {
 }
 
 // The share of a point's own light that gets through the fog.
-float clarity(vec3 point) { return exp(-fog_density * distance(point, eye)); }
+float fog_transmittance(vec3 point) { return exp(-fog_density * distance(point, eye)); }
 
-const vec4 HIDDEN = vec4(2.0, 2.0, 2.0, 1.0);
+const vec4 CULLED = vec4(2.0, 2.0, 2.0, 1.0);

@@ -3,21 +3,22 @@ uniform sampler2DShadow shadow_map;
 vec3 ambient(vec3 normal) { return mix(bounce_light, sky_light, 0.5 + 0.5 * normal.y); }
 
 // Lambert's law, wrapped around the terminator as light is in cloth, leaves and smoke.
-float facing(vec3 normal, vec3 to_light, float wrap) {
+float wrapped_diffuse(vec3 normal, vec3 to_light, float wrap) {
     return max(dot(normal, to_light) + wrap, 0.0) / (1.0 + wrap);
 }
 
-vec3 glow(vec3 point, vec3 normal, float wrap) {
+vec3 point_lighting(vec3 point, vec3 normal, float wrap) {
     vec3 total = vec3(0.0);
     for (int i = 0; i < light_count; i++) {
-        vec3 toward = light_places[i].xyz - point;
-        float nearness = inversesqrt(dot(toward, toward) + light_places[i].w);
-        total += light_colors[i].rgb * nearness * nearness * facing(normal, toward * nearness, wrap);
+        vec3 toward = light_positions[i].xyz - point;
+        float inverse_distance = inversesqrt(dot(toward, toward) + light_positions[i].w);
+        total += light_colors[i].rgb * inverse_distance * inverse_distance
+               * wrapped_diffuse(normal, toward * inverse_distance, wrap);
     }
     return total;
 }
 
-float sunshine(vec3 point, vec3 normal) {
+float sun_visibility(vec3 point, vec3 normal) {
 #ifdef SHADOWS
     vec3 at = (shadow_projection * vec4(point + normal * 3.0 * shadow_texel, 1.0)).xyz * 0.5 + 0.5;
     if (shadow_texel == 0.0 || max(abs(at.x - 0.5), abs(at.y - 0.5)) > 0.5) return 1.0;
@@ -35,19 +36,19 @@ vec3 headlight(vec3 point, vec3 normal) {
     return vec3(0.25 + 0.75 * abs(dot(normal, toward_eye(point))));
 }
 
-vec3 light_on(vec3 point, vec3 normal, float wrap) {
+vec3 diffuse_lighting(vec3 point, vec3 normal, float wrap) {
     if (has_lighting == 0.0) return headlight(point, normal);
-    vec3 sun = sun_light * facing(normal, sun_direction, wrap) * sunshine(point, normal);
-    return ambient(normal) + sun + glow(point, normal, wrap);
+    vec3 sun = sun_light * wrapped_diffuse(normal, sun_direction, wrap) * sun_visibility(point, normal);
+    return ambient(normal) + sun + point_lighting(point, normal, wrap);
 }
 
 // The sun's highlight, and the sky at a grazing angle.
-vec3 gloss(vec3 point, vec3 normal, float shine) {
+vec3 specular(vec3 point, vec3 normal, float shine) {
     if (shine == 0.0) return vec3(0.0);
     vec3 back = toward_eye(point);
     float highlight = pow(max(dot(normal, normalize(sun_direction + back)), 0.0), 8.0 + 80.0 * shine);
     float rim = 1.0 - max(dot(normal, back), 0.0);
-    return (sun_light * highlight * sunshine(point, normal) + sky_light * rim * rim * rim) * shine;
+    return (sun_light * highlight * sun_visibility(point, normal) + sky_light * rim * rim * rim) * shine;
 }
 
-vec3 fogged(vec3 color, vec3 point) { return mix(fog_color, color, clarity(point)); }
+vec3 apply_fog(vec3 color, vec3 point) { return mix(fog_color, color, fog_transmittance(point)); }

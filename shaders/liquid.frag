@@ -1,15 +1,15 @@
 // Light a liquid's smoothed surface: the sky and the sun off it, and its own colour from within.
 #include "frame.glsl"
 #include "lighting.glsl"
-uniform sampler2D source, cover_map;
+uniform sampler2D source, coverage_map;
 out vec4 color;
 
 vec4 surface_at(vec2 pixel) { return texelFetch(source, ivec2(clamp(pixel, vec2(0.0), viewport - 1.0)), 0); }
 
 vec3 point_at(vec2 pixel, float past_near) {
-    float ahead = past_near + near_plane;
-    vec2 aside = (pixel - 0.5 * viewport * (1.0 + lens_shift)) * w_at(ahead) / focal;
-    return eye + forward * ahead + right * aside.x + up * aside.y;
+    float view_depth = past_near + near_plane;
+    vec2 aside = (pixel - 0.5 * viewport * (1.0 + lens_shift)) * w_at(view_depth) / focal;
+    return eye + forward * view_depth + right * aside.x + up * aside.y;
 }
 
 // Toward whichever neighbour is on the same surface.
@@ -20,21 +20,24 @@ vec3 tangent(vec2 pixel, vec2 step, float here) {
 }
 
 void main() {
-    vec2 pixel = gl_FragCoord.xy, inside = texelFetch(cover_map, ivec2(pixel), 0).rg;
+    vec2 pixel = gl_FragCoord.xy, inside = texelFetch(coverage_map, ivec2(pixel), 0).rg;
     vec4 surface = surface_at(pixel);
     if (surface.a == 0.0) discard;
-    vec3 point = point_at(pixel, surface.a), back = toward_eye(point);
+    vec3 point = point_at(pixel, surface.a), to_eye = toward_eye(point);
     float step = ceil(viewport.y / 500.0);
-    vec3 normal = cross(normalize(tangent(pixel, vec2(step, 0.0), surface.a)), normalize(tangent(pixel, vec2(0.0, step), surface.a)));
-    normal = normalize(normal * sign(dot(normal, back)) + 1e-4 * back);
+    vec3 normal = cross(normalize(tangent(pixel, vec2(step, 0.0), surface.a)),
+                        normalize(tangent(pixel, vec2(0.0, step), surface.a)));
+    normal = normalize(normal * sign(dot(normal, to_eye)) + 1e-4 * to_eye);
 
-    float mirror = 0.03 + 0.7 * pow(1.0 - clamp(dot(normal, back), 0.0, 1.0), 3.0);
-    float glint = pow(max(dot(normal, normalize(sun_direction + back)), 0.0), 300.0);
-    vec3 reflected = 1.8 * ambient(reflect(-back, normal)) * mirror + 2.0 * sun_light * glint * sunshine(point, normal);
-    float murk = 1.0 - 0.6 * exp(-inside.x), alpha = mix(murk, 1.0, mirror);
+    float fresnel = 0.03 + 0.7 * pow(1.0 - clamp(dot(normal, to_eye), 0.0, 1.0), 3.0);
+    float highlight = pow(max(dot(normal, normalize(sun_direction + to_eye)), 0.0), 300.0);
+    vec3 reflected = 1.8 * ambient(reflect(-to_eye, normal)) * fresnel
+                   + 2.0 * sun_light * highlight * sun_visibility(point, normal);
+    float absorbed = 1.0 - 0.6 * exp(-inside.x), alpha = mix(absorbed, 1.0, fresnel);
     // Deeper in, light has been tinted more times.
-    vec3 tint = surface.rgb * mix(vec3(1.0), surface.rgb / (max(surface.r, max(surface.g, surface.b)) + 1e-6), 0.7 * murk);
-    vec3 light = tint * light_on(point, normal, 0.4) * murk * (1.0 - mirror) + reflected;
-    color = vec4(mix(fog_color * alpha, light, clarity(point)), alpha) * smoothstep(0.0, 0.2, inside.y);
-    gl_FragDepth = depth_of(surface.a + near_plane);
+    vec3 hue = surface.rgb / (max(surface.r, max(surface.g, surface.b)) + 1e-6);
+    vec3 tint = surface.rgb * mix(vec3(1.0), hue, 0.7 * absorbed);
+    vec3 light = tint * diffuse_lighting(point, normal, 0.4) * absorbed * (1.0 - fresnel) + reflected;
+    color = vec4(mix(fog_color * alpha, light, fog_transmittance(point)), alpha) * smoothstep(0.0, 0.2, inside.y);
+    gl_FragDepth = window_depth(surface.a + near_plane);
 }

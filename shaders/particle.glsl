@@ -1,4 +1,4 @@
-// Reading a particle and its emitter's style. Mirrors render/records.py and render/styles.py.
+// Reading a particle and its style. Mirrors render/records.py and render/styles.py.
 // An instance is one row of `records`, and holds many particles.
 uniform usampler2D records;
 uniform sampler2D styles;
@@ -25,9 +25,9 @@ Particle read_particle(int texel) {
 }
 
 // Another random number in [0, 1) from a particle's seed.
-float chance(Particle p, float odd) { return fract(p.seed * odd); }
+float particle_random(Particle p, float salt) { return fract(p.seed * salt); }
 
-const int TURNING = 0, TWINKLE = 1, DRAWING = 2, FRAMES = 3;
+const int ROTATION = 0, TWINKLE = 1, DRAWING = 2, FRAMES = 3;
 vec4 setting(Particle p, int which) { return texelFetch(styles, ivec2(which, 3 * p.style + 2), 0); }
 
 vec4 curve(Particle p, int row, float share) {
@@ -37,25 +37,25 @@ vec4 curve(Particle p, int row, float share) {
 }
 
 // Its linear colour and opacity, and its radius in metres, at a share of its life.
-vec4 look(Particle p, float life, out float radius) {
+vec4 particle_color(Particle p, float life, out float radius) {
     vec4 twinkle = setting(p, TWINKLE);  // depth, rate, start, 1 / the top speed of the gradient
     radius = p.age < 0.0 ? 0.0 : 0.5 * p.size * curve(p, 1, life).a;
     vec4 tint = curve(p, 0, life) * vec4(p.color, p.opacity);
     tint.rgb *= curve(p, 1, length(p.velocity) * twinkle.w).rgb;
-    float turns = p.age * twinkle.y * (0.6 + 0.8 * chance(p, 1021.0)) + p.seed;
+    float turns = p.age * twinkle.y * (0.6 + 0.8 * particle_random(p, 1021.0)) + p.seed;
     float dark = smoothstep(0.15, 0.6, abs(2.0 * fract(turns) - 1.0));
     tint.a *= 1.0 - twinkle.x * dark * clamp((p.life - twinkle.z) * 8.0 + float(twinkle.z == 0.0), 0.0, 1.0);
     return vec4(tint.rgb, min(tint.a, 1.0));
 }
 
 // Anything drawn finer than this would shimmer. Smaller things are drawn this large, and fainter.
-const float LEAST_PIXELS = 1.5;
+const float MIN_PIXELS = 1.5;
 
 // Premultiplied and fogged. Additive light has no alpha, so both kinds share one blend function.
-vec4 blended(vec4 tint, vec3 point, bool adds) {
-    float clear = clarity(point);
-    return adds ? vec4(tint.rgb * clear * tint.a, 0.0)
-                : vec4(mix(fog_color, tint.rgb, clear), 1.0) * tint.a;
+vec4 premultiplied(vec4 tint, vec3 point, bool is_additive) {
+    float transmittance = fog_transmittance(point);
+    return is_additive ? vec4(tint.rgb * transmittance * tint.a, 0.0)
+                : vec4(mix(fog_color, tint.rgb, transmittance), 1.0) * tint.a;
 }
 
 vec2 quad_corner() { return 2.0 * vec2(gl_VertexID & 1, gl_VertexID >> 1 & 1) - 1.0; }

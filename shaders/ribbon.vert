@@ -19,16 +19,18 @@ void main() {
     float left = at == 0 ? 1.0 : max(1.0 - (newest + interval * float(at - 1)) / drawing.z, 0.0);
 
     float radius;
-    vec4 color = look(p, p.life, radius), clip = project(point);
+    vec4 color = particle_color(p, p.life, radius), clip = project(point);
     float pixels = radius * mix(0.3, 1.0, left) * focal / max(clip.w, near_plane);
-    float drawn = max(pixels, LEAST_PIXELS);
+    float drawn_pixels = max(pixels, MIN_PIXELS);
     vec4 change = view_projection * vec4(before - after, 0.0);
     vec2 along = (change.xy * clip.w - clip.xy * change.w) * viewport;
     along *= inversesqrt(dot(along, along) + 1e-20);
 
     across = quad_corner().x;
-    color.a *= left * left * pixels / drawn;
-    if (drawing.w >= 2.0 && has_lighting > 0.0) color.rgb *= sky_light + 0.6 * sun_light + glow(point, -forward, 3.0);
-    tint = blended(color, point, mod(drawing.w, 2.0) == 1.0);
-    gl_Position = moved_by_pixels(clip, vec2(-along.y, along.x) * across * drawn);
+    color.a *= left * left * pixels / drawn_pixels;
+    if (drawing.w >= 2.0 && has_lighting > 0.0) {
+        color.rgb *= sky_light + 0.6 * sun_light + point_lighting(point, -forward, 3.0);
+    }
+    tint = premultiplied(color, point, mod(drawing.w, 2.0) == 1.0);
+    gl_Position = moved_by_pixels(clip, vec2(-along.y, along.x) * across * drawn_pixels);
 }

@@ -4,23 +4,23 @@
 in vec4 path;
 in vec3 outward, start, end;
 in float radius;
-#ifndef CASTING
-in vec4 paint;
+#ifndef SHADOW_PASS
+in vec4 instance_color;
 out vec3 point, smooth_normal;
-flat out vec4 finish;
+flat out vec4 material;
 #endif
 
 void main() {
     vec3 along = start == end ? vec3(0.0, 0.0, 1.0) : normalize(end - start);
     vec3 side = normalize(cross(along, abs(along.z) < 0.95 ? vec3(0.0, 0.0, 1.0) : vec3(1.0, 0.0, 0.0)));
     mat3 axes = mat3(side, cross(along, side), along);
-    vec3 place = mix(start, end, path.z) + axes * (vec3(path.xy, 0.0) + outward * path.w) * radius;
-#ifdef CASTING
-    gl_Position = shadow_projection * vec4(place, 1.0);
+    vec3 world_position = mix(start, end, path.z) + axes * (vec3(path.xy, 0.0) + outward * path.w) * radius;
+#ifdef SHADOW_PASS
+    gl_Position = shadow_projection * vec4(world_position, 1.0);
 #else
-    point = place;
+    point = world_position;
     smooth_normal = axes * outward;
-    finish = paint;
-    gl_Position = project(place);
+    material = instance_color;
+    gl_Position = project(world_position);
 #endif
 }

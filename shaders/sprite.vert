@@ -3,7 +3,7 @@
 #include "frame.glsl"
 #include "particle.glsl"
 
-noperspective out vec2 spot;  // In radii, from the centre.
+noperspective out vec2 quad_position;  // In radii, from the centre.
 out float above_ground;  // From 0 to 1, where it fades into the ground.
 flat out float half_length;
 flat out vec4 tint;
@@ -12,16 +12,16 @@ flat out vec4 tint;
 #include "lighting.glsl"
 flat out vec4 form;      // shape, layer, radius in pixels, 1 / radius in metres
 flat out vec4 cell;      // The frame's centre and half size in its layer.
-flat out vec4 sun;       // Toward the sun in the sprite's own frame; how far ahead of the eye it is.
+flat out vec4 sun;       // Toward the sun in the sprite's own frame; its view depth.
 flat out vec3 sunlit;
 
 vec4 frame_cell(Particle p, vec4 frames) {
     float count = frames.x * frames.y;
-    // Filmed at its own rate, each picture falls on the very instant of a change of frame. So the
+    // Exported at its own rate, each picture falls on the very instant of a change of frame. So the
     // change comes a little early, by more than the age can be off in rounding.
     float played = max(frames.z < 0.0 ? p.life * count : p.age * frames.z, 0.0) * 1.000001 + 0.0013;
     float number = frames.z < 0.0 ? min(floor(played), count - 1.0) : float(int(min(played, 1e9)) % int(count));
-    if (frames.z == 0.0) number = floor(count * chance(p, 257.0));
+    if (frames.z == 0.0) number = floor(count * particle_random(p, 257.0));
     float row = floor((number + 0.5) / frames.x);
     return vec4(number - row * frames.x + 0.5, row + 0.5, 0.498, -0.498) / frames.xyxy;
 }
@@ -31,37 +31,37 @@ void main() {
     Particle p = read_particle((gl_VertexID >> 2) * 3);
     vec4 drawing = setting(p, DRAWING);  // shape, layer, exposure, 1 if it adds + 2 if it is lit
     float radius;
-    vec4 color = look(p, p.life, radius);
+    vec4 color = particle_color(p, p.life, radius);
     vec4 head = project(p.position);
     vec3 behind = p.position;
 #ifdef STREAKS
     behind -= p.velocity * min(drawing.z, p.age);
-    if (ahead_of(behind) < near_plane) behind = p.position;
+    if (view_depth_of(behind) < near_plane) behind = p.position;
 #endif
     vec4 tail = project(behind);
 
-    float pixels = radius * focal / head.w, drawn = max(pixels, LEAST_PIXELS);
+    float pixels = radius * focal / head.w, drawn_pixels = max(pixels, MIN_PIXELS);
     vec2 streak = pixel_of(head) - pixel_of(tail), along = vec2(1.0, 0.0), stretch = vec2(1.0);
-    half_length = 0.5 * length(streak) / drawn;
+    half_length = 0.5 * length(streak) / drawn_pixels;
     // The light of a streak is spread along it. In full that is too dim to please, hence the root.
-    color.a *= pixels * pixels / (drawn * drawn) * inversesqrt(1.0 + half_length);
-    float ahead = ahead_of(p.position);
-    if (is_parallel == 0.0) color.a *= smoothstep(near_plane, 2.0 * near_plane + radius, ahead);
-    bool adds = mod(drawing.w, 2.0) == 1.0;
+    color.a *= pixels * pixels / (drawn_pixels * drawn_pixels) * inversesqrt(1.0 + half_length);
+    float view_depth = view_depth_of(p.position);
+    if (is_orthographic == 0.0) color.a *= smoothstep(near_plane, 2.0 * near_plane + radius, view_depth);
+    bool is_additive = mod(drawing.w, 2.0) == 1.0;
 
 #ifdef RICH
-    vec4 turning = setting(p, TURNING), frames = setting(p, FRAMES);
-    float angle = mix(turning.x, turning.y, p.seed) + mix(turning.z, turning.w, chance(p, 61.0)) * p.age;
+    vec4 rotation = setting(p, ROTATION), frames = setting(p, FRAMES);
+    float angle = mix(rotation.x, rotation.y, p.seed) + mix(rotation.z, rotation.w, particle_random(p, 61.0)) * p.age;
     along = vec2(cos(angle), sin(angle));
     stretch = min(vec2(frames.w, 1.0 / frames.w), 1.0);
-    form = vec4(drawing.xy, drawn, 1.0 / max(radius, 1e-6));
+    form = vec4(drawing.xy, drawn_pixels, 1.0 / max(radius, 1e-6));
     cell = frame_cell(p, frames);
     vec2 toward = vec2(dot(sun_direction, right), dot(sun_direction, up));
-    sun = vec4(dot(toward, along), dot(toward, vec2(-along.y, along.x)), -dot(sun_direction, forward), ahead);
+    sun = vec4(dot(toward, along), dot(toward, vec2(-along.y, along.x)), -dot(sun_direction, forward), view_depth);
     sunlit = vec3(0.0);
     if (drawing.w >= 2.0 && has_lighting > 0.0) {
-        sunlit = color.rgb * color.a * clarity(p.position) * sun_light * p.sunlight;
-        color.rgb *= ambient(vec3(0.0, 0.6, 0.0)) * mix(0.55, 1.0, p.sunlight) + glow(p.position, -forward, 3.0);
+        sunlit = color.rgb * color.a * fog_transmittance(p.position) * sun_light * p.sunlight;
+        color.rgb *= ambient(vec3(0.0, 0.6, 0.0)) * mix(0.55, 1.0, p.sunlight) + point_lighting(p.position, -forward, 3.0);
     }
 #endif
 
@@ -70,18 +70,18 @@ void main() {
 #endif
     vec2 corner = quad_corner();
 #ifdef RICH
-    corner *= 1.0 + 0.5 / drawn;  // Room for an antialiased edge.
+    corner *= 1.0 + 0.5 / drawn_pixels;  // Room for an antialiased edge.
 #endif
-    vec2 pixel = mat2(along.x, along.y, -along.y, along.x) * (corner * stretch) * drawn;
-    spot = corner + vec2(sign(corner.x) * half_length, 0.0);
+    vec2 pixel = mat2(along.x, along.y, -along.y, along.x) * (corner * stretch) * drawn_pixels;
+    quad_position = corner + vec2(sign(corner.x) * half_length, 0.0);
     float height = p.position.y - ground_height + (right.y * pixel.x + up.y * pixel.y) * head.w / focal;
     // Only a sprite that is large on screen would show a hard line, and a small one must not vanish.
     above_ground = 2.0 * height / max(radius, 1e-6) + 2.0 * (1.0 - smoothstep(0.005, 0.02, pixels / viewport.y));
     above_ground = eye.y > ground_height ? min(above_ground, 1e4) : 1.0;
-    tint = blended(color, p.position, adds);
+    tint = premultiplied(color, p.position, is_additive);
 
     vec4 end = corner.x > 0.0 ? head : tail;
-    float depth = depth_of(max((corner.x > 0.0 ? ahead : ahead_of(behind)) - radius, near_plane));
+    float depth = window_depth(max((corner.x > 0.0 ? view_depth : view_depth_of(behind)) - radius, near_plane));
     vec4 clip = vec4(end.xy / end.w, 2.0 * max(depth, 1e-6) - 1.0, 1.0);
-    gl_Position = ahead > near_plane && color.a > 0.0 ? moved_by_pixels(clip, pixel) : HIDDEN;
+    gl_Position = view_depth > near_plane && color.a > 0.0 ? moved_by_pixels(clip, pixel) : CULLED;
 }

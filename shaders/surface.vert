@@ -2,21 +2,21 @@
 
 uniform vec3 offset;
 in vec3 position;
-#ifdef CASTING
+#ifdef SHADOW_PASS
 void main() { gl_Position = shadow_projection * vec4(position + offset, 1.0); }
 #else
 in vec3 normal;
 #ifdef FABRIC
-in vec3 pattern;
+in vec3 texcoord;
 #else
-const vec3 pattern = vec3(0.0);
+const vec3 texcoord = vec3(0.0);
 #endif
-out vec3 point, smooth_normal, material;
+out vec3 point, smooth_normal, uvw;
 
 void main() {
     point = position + offset;
     smooth_normal = normal;
-    material = pattern;
+    uvw = texcoord;
     gl_Position = project(point);
 }
 #endif

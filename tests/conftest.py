@@ -79,9 +79,9 @@ def offscreen(shared_context):
 
 
 @pytest.fixture
-def shoot(context, offscreen):
-    """Takes a 320 by 180 picture of a world, as whole numbers that can be subtracted."""
-    return lambda world, **options: offscreen.shoot(instant_of(world), **options).astype(int)
+def picture_of(context, offscreen):
+    """Renders a 320 by 180 picture of a world, as whole numbers that can be subtracted."""
+    return lambda world, **options: offscreen.render(instant_of(world), **options).astype(int)
 
 
 @pytest.fixture(scope="session")

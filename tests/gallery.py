@@ -6,7 +6,7 @@ from pathlib import Path
 from PIL import Image
 
 import sandbox
-from sandbox.export.frame_renderer import film
+from sandbox.export.frame_renderer import render_job
 from sandbox.export.job import Job
 from tests import reference, schema
 from tests.worlds import run
@@ -33,7 +33,7 @@ def main():
         )
         print(FOLDER / f"{name}.jpg")
         if name == "fireworks":
-            print(film(Job(sandbox.load(name), FOLDER / f"{name}.webp", **MOVING)).summary)
+            print(render_job(Job(sandbox.load(name), FOLDER / f"{name}.webp", **MOVING)).summary)
 
 
 if __name__ == "__main__":

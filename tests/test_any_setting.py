@@ -57,7 +57,9 @@ def extreme(node, random):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_any_valid_scene_steps_to_finite_values_and_saves_and_loads_equal(seed, shoot, tmp_path):
+def test_any_valid_scene_steps_to_finite_values_and_saves_and_loads_equal(
+    seed, picture_of, tmp_path
+):
     world, random = crowded_world(), np.random.default_rng(seed)
     for number in range(120):
         nodes = [
@@ -81,7 +83,7 @@ def test_any_valid_scene_steps_to_finite_values_and_saves_and_loads_equal(seed, 
                 sandbox.save(scene, tmp_path / "a.toml")
                 assert sandbox.load(tmp_path / "a.toml") == scene
     assert len(world.log) > 60
-    shoot(world)
+    picture_of(world)
 
 
 @pytest.mark.parametrize(

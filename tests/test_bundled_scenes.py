@@ -21,12 +21,12 @@ def used_kernels(monkeypatch):
 
 
 @pytest.mark.parametrize("name", sandbox.bundled())
-def test_it_runs_and_shows_something_that_moves(name, shoot, used_kernels):
+def test_it_runs_and_shows_something_that_moves(name, picture_of, used_kernels):
     world = sandbox.World(sandbox.load(name))
     run(world, world.scene.render.poster)
-    first = shoot(world)
+    first = picture_of(world)
     run(world, 0.3)
-    assert (abs(shoot(world) - first).max(axis=2) > 8).mean() > 0.003
+    assert (abs(picture_of(world) - first).max(axis=2) > 8).mean() > 0.003
     assert first[..., :3].std() > 8
     assert all(
         np.isfinite(each.position).all()

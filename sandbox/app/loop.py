@@ -20,10 +20,10 @@ from sandbox.editor.state import EditorState
 from sandbox.export.pictures.png import save_png
 from sandbox.render.camera import matrices_of
 from sandbox.render.context import is_software
-from sandbox.render.frame import Shot
+from sandbox.render.frame import RenderRequest
 from sandbox.render.offscreen import OffscreenRenderer
 from sandbox.render.pipeline import Pipeline
-from sandbox.render.quality import Governor
+from sandbox.render.quality import AdaptiveQuality
 from sandbox.world import World, instant_of
 
 _STEP_BUDGET = 1 / 30  # s of stepping in one frame, at most, to keep the UI responsive.
@@ -37,7 +37,7 @@ class Loop:
     def __init__(self, window: Window, editor: EditorState) -> None:
         self.window, self.editor, self.playback = window, editor, editor.playback
         self.overlay = Overlay(window.context, editor, lambda *at: self.pipeline.depth_at(*at))
-        self.governor = Governor(is_software(window.context), window.refresh_rate)
+        self.adaptive_quality = AdaptiveQuality(is_software(window.context), window.refresh_rate)
         self.speaker, self.playback.on_events = Speaker(), self._play_sounds
         self._last_frame = self._last_update = perf_counter()
         self._last_input = self._overlay_only_until = 0.0
@@ -82,7 +82,7 @@ class Loop:
         is_busy = self.overlay.is_in_use and began - self._last_input < _INPUT_HOLD
         if playback.world and is_busy and began < self._overlay_only_until:
             playback.update(0.0, 0.0)
-            self.pipeline.repeat(screen)
+            self.pipeline.present(screen)
             self.overlay.draw(screen)
             window.show()
         else:
@@ -107,12 +107,12 @@ class Loop:
             screen.use()
             screen.clear(0.03, 0.035, 0.05, 1.0)
         else:
-            quality = self.governor.quality(playback.world.scene.render.quality)
+            quality = self.adaptive_quality.quality(playback.world.scene.render.quality)
             size = screen.viewport[2:]
-            shot = Shot(
+            request = RenderRequest(
                 instant_of(playback.world), matrices_of(self.overlay.view, size), size, quality
             )
-            self.pipeline.draw(shot, screen, self.overlay.aids())
+            self.pipeline.draw(request, screen, self.overlay.viewport_options())
             window.set_title(
                 f"{playback.document.title}{' *' * playback.document.is_edited} - Particle Sandbox"
             )
@@ -121,7 +121,7 @@ class Loop:
         overlay_drawn = perf_counter()
         window.show()
         ended = perf_counter()
-        self.governor.observe(ended - drawing)
+        self.adaptive_quality.observe(ended - drawing)
         playback.profiler.record_frame(
             elapsed, drawing - began, drawn - drawing, laying_out + overlay_drawn - drawn
         )
@@ -146,7 +146,7 @@ class Loop:
         path = editor.exports.dated_path("pictures", ".png")
         screen = self.window.screen()
         renderer = OffscreenRenderer(self.window.context, screen.viewport[2:], self.pipeline)
-        pixels = renderer.shoot(instant_of(editor.world), self.playback.view, transparent)
+        pixels = renderer.render(instant_of(editor.world), self.playback.view, transparent)
         screen.use()  # Or ModernGL would later rebind the released framebuffer.
         renderer.release()
 

@@ -26,7 +26,7 @@ _FOR_EMITTERS: tuple[Kernel[..., Any], ...] = (
     batched.resolve_batch,
     birth.launch,
     records.pack,
-    records.key_by_depth,
+    records.encode_depths,
     mover.look_ahead,
     buffers.compact,
 )
@@ -71,7 +71,7 @@ def kernels_for(scene: Scene) -> list[Kernel[..., Any]]:
     for body in scene.bodies.values():
         needed += _FOR_BODIES
         needed += _FOR_CONTACT if len(scene.bodies) + len(scene.emitters) > 1 else ()
-        needed += (records.pack, records.key_by_depth) if isinstance(body.draw, Dots) else ()
+        needed += (records.pack, records.encode_depths) if isinstance(body.draw, Dots) else ()
         needed += Repulsion.kernels if isinstance(body, Graph) else ()
         needed += (bounces.bounce,) if scene.colliders and body.chosen_solver != "xpbd" else ()
         needed += (planes.find_planes, planes.sweep, planes.hold_above) if scene.colliders else ()

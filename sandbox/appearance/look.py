@@ -73,11 +73,11 @@ class Look:
 
     def visible_share(self, opacity: Array) -> Array:
         """For each starting opacity, the share of life after which it stays below `min_opacity`."""
-        keys = self.opacity_over_life or ((0.0, 1.0),)
-        shares, factors = np.array([(0.0, keys[0][1]), *keys, (1.0, keys[-1][1])]).T
+        stops = self.opacity_over_life or ((0.0, 1.0),)
+        shares, factors = np.array([(0.0, stops[0][1]), *stops, (1.0, stops[-1][1])]).T
         needed = self.min_opacity / np.maximum(opacity, 1e-30)
         brightest_ahead = np.maximum.accumulate(factors[::-1])
-        # The last key that is bright enough; the curve sinks through the limit just after it.
+        # The last stop that is bright enough; the curve sinks through the limit just after it.
         last = len(factors) - 1 - np.searchsorted(brightest_ahead, needed)
         before, after = last.clip(0), (last + 1).clip(max=len(factors) - 1)
         fall = np.maximum(factors[before] - factors[after], 1e-30)

@@ -43,7 +43,7 @@ def render(
     source = source_from(scene, assignments, seed)
 
     from sandbox.cli.progress_bar import progress_bar
-    from sandbox.export.frame_renderer import film
+    from sandbox.export.frame_renderer import render_job
     from sandbox.export.job import Job
     from sandbox.export.pictures.sheet import Grid
 
@@ -65,7 +65,7 @@ def render(
         fit=fit,
     )
     with progress_bar() as progress:
-        report = film(job, progress)
+        report = render_job(job, progress)
     print(report.summary)
     for warning in report.warnings:
         print(warning, file=sys.stderr)

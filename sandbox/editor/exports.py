@@ -116,7 +116,7 @@ class Exports:
         if self._playback.recorder.is_recording and self._playback.recorder.seconds:
             self.toggle_recording()
         for task in self.tasks:
-            if task.work is not frame_renderer.film:
+            if task.work is not frame_renderer.render_job:
                 task.cancel()
             elif not task.is_done:
                 print(f"{task.job.output} is still being written, in the background.")
@@ -136,7 +136,7 @@ class Exports:
             job.check()
         except MachineError as error:
             raise SandboxError(str(error)) from error
-        self.tasks[BackgroundExport(frame_renderer.film, job)] = lambda report: self._notify(
+        self.tasks[BackgroundExport(frame_renderer.render_job, job)] = lambda report: self._notify(
             "\n".join([report.summary, *report.warnings])
         )
 

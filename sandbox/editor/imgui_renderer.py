@@ -6,11 +6,11 @@ import moderngl
 from imgui_bundle import imgui
 
 from sandbox.compute.arrays import Array
-from sandbox.render.gpu import PREMULTIPLIED, UNITS, Owner, assign
+from sandbox.render.gpu import PREMULTIPLIED, UNITS, ResourceOwner, assign
 from sandbox.render.surfaces import fitted_texture
 
 
-class ImGuiRenderer(Owner):
+class ImGuiRenderer(ResourceOwner):
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
         imgui.get_io().backend_flags |= imgui.BackendFlags_.renderer_has_textures.value

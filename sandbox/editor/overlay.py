@@ -19,7 +19,7 @@ from sandbox.editor.panels.side import SidePanel
 from sandbox.editor.pointer import Viewport
 from sandbox.editor.state import EditorState
 from sandbox.editor.theme import BAR, MARGIN, PANEL, TOOLBAR
-from sandbox.render.pipeline import Aids
+from sandbox.render.pipeline import ViewportOptions
 from sandbox.scene.view import View
 
 
@@ -78,11 +78,11 @@ class Overlay:
         fov = 2 * math.atan(math.tan(view.fov / 2) / fit)
         return replace(view, fov=fov, lens_shift=-min(max(right - TOOLBAR, 0) / width, 0.5))
 
-    def aids(self) -> Aids:
+    def viewport_options(self) -> ViewportOptions:
         editor = self._editor
         lines = list(guides(editor, self._viewport())) if "panels" in editor.shown else []
         is_drawn = editor.solo and editor.solo[0] in ("emitters", "bodies")
-        return Aids(
+        return ViewportOptions(
             lines, editor.is_checkered, editor.solo[1] if editor.solo and is_drawn else None
         )
 

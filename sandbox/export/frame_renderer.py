@@ -19,7 +19,7 @@ from sandbox.export.pictures import FORMATS, png, sheet
 from sandbox.export.pictures.clip import Clip
 from sandbox.export.progress import Progress, no_progress, with_progress
 from sandbox.export.spool import FrameSpool, spooled
-from sandbox.render.offscreen import darkroom
+from sandbox.render.offscreen import render_thread
 from sandbox.scene.document import Scene
 from sandbox.scene.view import View
 from sandbox.world import Instant
@@ -32,23 +32,23 @@ class Report(NamedTuple):
     warnings: list[str]
 
 
-def film(job: Job, progress: Progress = no_progress) -> Report:
+def render_job(job: Job, progress: Progress = no_progress) -> Report:
     """Raises `SandboxError` or `MachineError`, and then every file that existed is as it was."""
     job.check()
-    return _Crew(job, progress).film()
+    return _FrameRenderer(job, progress).render()
 
 
 def fitted_view(job: Job, progress: Progress = no_progress) -> View:
-    return _Crew(job, progress).fitted_view()
+    return _FrameRenderer(job, progress).fitted_view()
 
 
-class _Crew:
+class _FrameRenderer:
     def __init__(self, job: Job, progress: Progress) -> None:
         self._job, self._progress, self._size = job, progress, job.frame_size
         self._timing, self._view = job.timing(progress), job.view
         self._cut_off, self._is_empty = 0, True
 
-    def film(self) -> Report:
+    def render(self) -> Report:
         job, timing = self._job, self._timing
         if job.is_sequence:
             sequences.make_folder_for(job.output, FORMATS)
@@ -57,7 +57,7 @@ class _Crew:
         with ExitStack() as stack:
             frames: Iterator[Array] = stack.enter_context(closing(self._frames()))
             if job.loop:
-                frames = _from_a_calm_seam(stack.enter_context(spooled(frames, job.output)))
+                frames = _from_quiet_seam(stack.enter_context(spooled(frames, job.output)))
             clip = Clip(frames, timing.length, float(timing.fps), self._size, job.transparent)
             if job.sheet:
                 written = sheet.write(job.output, clip, job.sheet, job.loop)
@@ -82,11 +82,11 @@ class _Crew:
                 yield _picture(moment._replace(view=view), size, transparent=True)
 
         take = self._job.run.takes[0]
-        view = self._lensed(self._view or take.view_at(take.start))
-        view = framing.around_particles(view, width / height, self._moments())
+        view = self._with_projection(self._view or take.view_at(take.start))
+        view = framing.bounding_view(view, width / height, self._moments())
         # A few frames find it quickly. All of them then make sure, as a flash may be brief.
         for stride in dict.fromkeys([math.ceil(count / _FITTING_FRAMES), 1]):
-            view = framing.corrected(view, partial(frames, stride))
+            view = framing.refine_view(view, partial(frames, stride))
         return view
 
     def _moments(self) -> Iterator[Moment]:
@@ -95,7 +95,7 @@ class _Crew:
             return looping.looped(job.source, self._timing, self._progress)
         return frame_times.moments(job.run, self._timing, self._progress)
 
-    def _lensed(self, view: View) -> View:
+    def _with_projection(self, view: View) -> View:
         return replace(view, is_orthographic=view.is_orthographic or self._job.orthographic)
 
     def _frames(self) -> Generator[Array, None, None]:
@@ -103,11 +103,11 @@ class _Crew:
         for moment in with_progress(
             self._moments(), self._timing.length, "Drawing", self._progress
         ):
-            moment = moment._replace(view=self._lensed(self._view or moment.view))
+            moment = moment._replace(view=self._with_projection(self._view or moment.view))
             frame = _picture(moment, self._size, job.transparent)
             if job.sheet or job.fit:
-                clear = frame if job.transparent else _picture(moment, self._size, True)
-                self._cut_off += framing.is_cut_off(clear)
+                transparent = frame if job.transparent else _picture(moment, self._size, True)
+                self._cut_off += framing.is_cut_off(transparent)
             self._is_empty &= _has_only_empty_points(moment.instant)
             yield frame
 
@@ -135,10 +135,10 @@ def _has_only_empty_points(instant: Instant) -> bool:
 
 
 def _picture(moment: Moment, size: tuple[int, int], transparent: bool) -> Array:
-    frame = darkroom().shoot(moment.instant, size, moment.view, transparent)
+    frame = render_thread().render(moment.instant, size, moment.view, transparent)
     if moment.fading is None:
         return frame
-    fading = darkroom().shoot(moment.fading, size, moment.view, transparent)
+    fading = render_thread().render(moment.fading, size, moment.view, transparent)
     own, other = _premultiplied(frame), _premultiplied(fading)
     mixed = own + (other - own) * np.float32(moment.fading_share)
     mixed[..., :3] *= 255 / np.maximum(mixed[..., 3:], 1e-6)
@@ -152,7 +152,7 @@ def _premultiplied(frame: Array) -> Array:
     return values
 
 
-def _from_a_calm_seam(spool: FrameSpool) -> Iterator[Array]:
+def _from_quiet_seam(spool: FrameSpool) -> Iterator[Array]:
     """A loop can begin anywhere. It goes back, away from any dissolve, to a usual change."""
     frames = map(_premultiplied, chain([spool[len(spool) - 1]], spool))
     changes = np.array([abs(after - before).mean() for before, after in pairwise(frames)])

@@ -1,6 +1,6 @@
 """Fitting a view to all that an effect ever shows.
 
-Where the particles go gives a first view. Pictures then correct it, as only they show how far
+The render items' bounds give a first view. Pictures then correct it, as only they show how far
 streaks, trails and glow reach.
 """
 
@@ -18,25 +18,25 @@ from sandbox.export.frame_times import Moment
 from sandbox.scene.view import View
 from sandbox.world import Instant
 
-_FAINT = 4  # Of 255: less alpha than this is not seen.
+_MIN_ALPHA = 4  # Of 255: less alpha than this is not seen.
 _MARGIN = 0.03  # Of the picture, on each side.
 _TIGHT = 0.88  # It is done once the effect spans this much of the picture.
-_TRIES = 7
+_MAX_TRIES = 7
 
-Filming = Callable[[View], Iterable[Array]]  # The transparent frames, as a view sees them.
+RenderFrames = Callable[[View], Iterable[Array]]  # The transparent frames, as a view sees them.
 
 
 def is_cut_off(frame: Array) -> bool:
     """Whether anything in a transparent frame reaches its edge."""
     alpha = frame[..., 3]
-    return bool(max(alpha[[0, -1]].max(), alpha[:, [0, -1]].max()) >= _FAINT)
+    return bool(max(alpha[[0, -1]].max(), alpha[:, [0, -1]].max()) >= _MIN_ALPHA)
 
 
-def corrected(view: View, film: Filming) -> View:
+def refine_view(view: View, render_frames: RenderFrames) -> View:
     """It keeps the direction and the lens. If nothing is ever seen, it keeps all."""
     best, too_near = None, 0.0  # The furthest distance at which it was cut off.
-    for _ in range(_TRIES):
-        seen = _ever_seen(film(view))
+    for _ in range(_MAX_TRIES):
+        seen = _ever_seen(render_frames(view))
         if not seen[..., 3].any():
             break
         rows, columns = (np.flatnonzero(seen[..., 3].any(axis=axis)) for axis in (1, 0))
@@ -62,11 +62,11 @@ def _ever_seen(frames: Iterable[Array]) -> Array:
     for frame in frames:
         most = frame if most is None else np.maximum(most, frame)
     assert most is not None
-    seen: Array = most * (most[..., 3:] >= _FAINT)
+    seen: Array = most * (most[..., 3:] >= _MIN_ALPHA)
     return seen
 
 
-def around_particles(view: View, aspect: float, moments: Iterable[Moment]) -> View:
+def bounding_view(view: View, aspect: float, moments: Iterable[Moment]) -> View:
     axes, tangent = np.array(view.axes()), math.tan(view.fov / 2)
     # The normals of the four sides of the view, and how far out along each anything goes.
     slopes = np.array([aspect, aspect, 1, 1]) * tangent * (not view.is_orthographic)

@@ -1,10 +1,10 @@
 """Seamless loops.
 
-Particles that pass loop exactly. Only one period's births are made, and the picture shows them at
+Transient particles loop exactly. Only one period's births are made, and the picture shows them at
 once as they are now, a period later, two periods later, and so on until all are dead. As the loop
 ends, each generation has become the next.
 
-What lasts cannot do that: bodies, and particles that never die or that act on each other. Two
+What persists cannot do that: bodies, and particles that never die or that act on each other. Two
 copies of it run a period apart, and the loop begins by dissolving from the later to the earlier.
 A body with springs is morphed, which leaves no double image.
 """
@@ -31,8 +31,14 @@ from sandbox.systems.emitters.emitter import Emitter
 from sandbox.world import Instant, World, bytes_of, instant_at, instant_of
 
 _DISSOLVE = 0.4  # Of the loop.
-_LONGEST_LIFE, _MOST_GENERATIONS = 120.0, 256  # s, and copies
-_SILENT = {"rate": 0, "rate_variation": 0, "rate_per_metre": 0, "rate_per_screen": 0, "bursts": []}
+_LONGEST_LIFE, _MAX_GENERATIONS = 120.0, 256  # s, and copies
+_NO_BIRTHS = {
+    "rate": 0,
+    "rate_variation": 0,
+    "rate_per_metre": 0,
+    "rate_per_screen": 0,
+    "bursts": [],
+}
 
 
 def warmed_up(scene: Scene) -> float:
@@ -40,8 +46,8 @@ def warmed_up(scene: Scene) -> float:
     sources = [emitter for emitter in scene.emitters.values() if emitter.emits and emitter.enabled]
     steady = [emitter for emitter in sources if _is_steady(emitter, 0.0)]
     ramps = (e.start - e.prewarm + (e.rate_over_time or [(0, 1)])[-1][0] for e in steady)
-    is_lasting = any(bounds(e.lifetime)[1] > _LONGEST_LIFE for e in scene.emitters.values())
-    return max([scene.render.poster, *ramps]) if steady or scene.bodies or is_lasting else 0.0
+    is_persistent = any(bounds(e.lifetime)[1] > _LONGEST_LIFE for e in scene.emitters.values())
+    return max([scene.render.poster, *ramps]) if steady or scene.bodies or is_persistent else 0.0
 
 
 def looped(scene: Scene, timing: Timing, progress: Progress) -> Iterator[Moment]:
@@ -49,14 +55,14 @@ def looped(scene: Scene, timing: Timing, progress: Progress) -> Iterator[Moment]
     # Whole steps, so that all copies are equally far between two of theirs.
     first = round(timing.start * speed * rate)
     period = max(round(timing.seconds * speed * rate), 1)
-    passing = _passing(scene, first / rate, period / rate)
+    transient = _transient_sources(scene, first / rate, period / rate)
     sources = {name for name, emitter in scene.emitters.items() if emitter.emits}
-    generations = list(_generations(scene, sources - passing, first, period, progress))
-    earlier = World(_silenced(scene, passing))
+    generations = list(_generations(scene, sources - transient, first, period, progress))
+    earlier = World(_without_births(scene, transient))
     _step_to(earlier, first, progress)
-    _step_to(later := _twin(earlier), first + period, progress)
-    lasts = (
-        bool(sources - passing or instant_of(earlier).items.keys() - scene.emitters.keys())
+    _step_to(later := _clone(earlier), first + period, progress)
+    needs_dissolve = (
+        bool(sources - transient or instant_of(earlier).items.keys() - scene.emitters.keys())
         or any(collider.motion for collider in scene.colliders.values())
         or any(isinstance(emitter.draw, Strand) for emitter in scene.emitters.values())
     )
@@ -67,12 +73,12 @@ def looped(scene: Scene, timing: Timing, progress: Progress) -> Iterator[Moment]
     for frame in range(timing.length):
         share, view = frame / timing.length, View.of(scene.camera)
         others = [at(world, first + k * period, share) for k, world in enumerate(generations)]
-        main = _joined(at(earlier, first, share), others)
-        if share >= _DISSOLVE or not lasts:
+        main = _merged(at(earlier, first, share), others)
+        if share >= _DISSOLVE or not needs_dissolve:
             yield Moment(main, view)
             continue
         left = (1 + math.cos(math.pi * share / _DISSOLVE)) / 2
-        fading = _joined(at(later, first + period, share), others)
+        fading = _merged(at(later, first + period, share), others)
         morphed = {
             name: blending.morph(items, fading.items[name], left)
             for name, items in main.items.items()
@@ -82,8 +88,8 @@ def looped(scene: Scene, timing: Timing, progress: Progress) -> Iterator[Moment]
         yield Moment(main, view, fading, left)
 
 
-def _passing(scene: Scene, start: float, period: float) -> set[str]:
-    """The sources whose particles, and all their descendants, soon die and go their own ways."""
+def _transient_sources(scene: Scene, start: float, period: float) -> set[str]:
+    """The sources whose particles and their descendants are short-lived and do not interact."""
     if scene.bodies or any(isinstance(force, Mutual) for force in scene.forces.values()):
         return set()
     lives: dict[str, float] = {}
@@ -93,8 +99,8 @@ def _passing(scene: Scene, start: float, period: float) -> set[str]:
         lives[name] = bounds(scene.emitters[name].lifetime)[1] + descendants
     most = footprint_of(scene).by_emitter
 
-    def passes(name: str, emitter: Emitter) -> bool:
-        if lives[name] > min(_LONGEST_LIFE, _MOST_GENERATIONS * period):
+    def is_transient(name: str, emitter: Emitter) -> bool:
+        if lives[name] > min(_LONGEST_LIFE, _MAX_GENERATIONS * period):
             return False
         if most[name] >= emitter.max_particles:  # Each generation would have the whole cap.
             return False
@@ -103,7 +109,7 @@ def _passing(scene: Scene, start: float, period: float) -> set[str]:
         # A few births, repeated many times over, would not look like the scene.
         return _steady_rate(emitter) * period >= max(lives[name] / period / 2, 2)
 
-    return {name for name, e in scene.emitters.items() if e.emits and passes(name, e)}
+    return {name for name, e in scene.emitters.items() if e.emits and is_transient(name, e)}
 
 
 def _steady_rate(emitter: Emitter) -> float:
@@ -125,32 +131,36 @@ def _first_birth(emitter: Emitter) -> float:
 
 
 def _generations(
-    scene: Scene, lasting: Collection[str], first: int, period: int, progress: Progress
+    scene: Scene, persistent: Collection[str], first: int, period: int, progress: Progress
 ) -> Iterator[World]:
     """A world as its one period of births begins, and then a period apart while any live."""
-    silent = _silenced(scene, scene.emitters)
-    if (fertile := _silenced(scene, lasting)) == silent:
+    stopped = _without_births(scene, scene.emitters)
+    if (emitting := _without_births(scene, persistent)) == stopped:
         return
-    _step_to(world := World(silent), first, progress)
-    world.apply(Replace(fertile))
+    _step_to(world := World(stopped), first, progress)
+    world.apply(Replace(emitting))
     alive = size = 0
-    while world.scene is fertile or any(map(len, world.emitters.values())):
+    while world.scene is emitting or any(map(len, world.emitters.values())):
         alive += sum(map(len, world.emitters.values()))
-        size += 3 * bytes_of(world)  # It is also pooled, and packed for drawing.
+        size += 3 * bytes_of(world)  # It is also merged, and packed for drawing.
         if alive > limits.PARTICLES or limits.memory_shortfall(size):
             raise SandboxError(
                 f"--loop: one so short would hold over {alive:,} particles at once. Raise --seconds"
             )
-        yield _twin(world)
+        yield _clone(world)
         _step_to(world, world.steps + period, progress)
-        if world.scene is fertile:
-            world.apply(Replace(silent))
+        if world.scene is emitting:
+            world.apply(Replace(stopped))
 
 
-def _silenced(scene: Scene, names: Collection[str]) -> Scene:
+def _without_births(scene: Scene, names: Collection[str]) -> Scene:
     """These emitters make only what their parents ask for."""
-    keys = [(("emitters", name, key), value) for name in names for key, value in _SILENT.items()]
-    return with_values(scene, [(paths.text(path), value) for path, value in keys])
+    changes = [
+        (paths.text(("emitters", name, setting)), value)
+        for name in names
+        for setting, value in _NO_BIRTHS.items()
+    ]
+    return with_values(scene, changes)
 
 
 def _step_to(world: World, step: int, progress: Progress) -> None:
@@ -158,13 +168,13 @@ def _step_to(world: World, step: int, progress: Progress) -> None:
     world.step(step - world.steps)
 
 
-def _twin(world: World) -> World:
-    twin = World(Scene())
-    twin.restore(world.snapshot())
-    return twin
+def _clone(world: World) -> World:
+    clone = World(Scene())
+    clone.restore(world.snapshot())
+    return clone
 
 
-def _joined(main: Instant, others: list[Instant]) -> Instant:
+def _merged(main: Instant, others: list[Instant]) -> Instant:
     """With each emitter's particles from the other instants too."""
     if not others:
         return main

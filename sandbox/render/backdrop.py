@@ -4,17 +4,17 @@ import moderngl
 import numpy as np
 
 from sandbox.maths import colors
-from sandbox.render.gpu import Owner, assign
+from sandbox.render.gpu import ResourceOwner, assign
 from sandbox.scene.document import Scene
 
 _STARS = 6000
 
 
-class Backdrop(Owner):
+class Backdrop(ResourceOwner):
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
         self._sky = self.screen_pass("sky.frag")
-        # A processor that draws pays for a branch that is not taken, so shadows have their own.
+        # A software renderer pays for a branch that is not taken, so shadows are a variant.
         self._grounds = [
             self.bufferless(self.program("ground.vert", "ground.frag", *defines))
             for defines in ((), ("SHADOWS",))

@@ -12,48 +12,50 @@ _EXPECTED = "camera: expected a Camera, or the 4×4 matrix projection × view"
 
 
 class CameraMatrices(NamedTuple):
-    """A point is `ahead` of the eye by its distance along `forward`."""
+    """A point's view depth is its distance from the eye along `forward`."""
 
-    matrix: Array  # (4, 4), to clip space. In perspective, w is how far ahead a point is.
+    matrix: Array  # (4, 4), to clip space. In perspective, w is the view depth.
     eye: Array  # (3,), m
     axes: Array  # (3, 3): right, up and forward
-    is_parallel: bool  # Orthographic.
+    is_orthographic: bool
 
     @classmethod
     def of(cls, view_projection: ArrayLike, eye: ArrayLike | None = None) -> Self:
-        """Parallel rays have no eye, so unless one is given it is put on the near plane."""
+        """An orthographic camera has no eye. Unless one is given, it is put on the near plane."""
         matrix = _checked(view_projection)
-        is_parallel = not matrix[3, :3].any()
-        if not is_parallel:
+        is_orthographic = not matrix[3, :3].any()
+        if not is_orthographic:
             matrix = matrix / np.linalg.norm(matrix[3, :3])
-        forward = _unit(matrix[2 if is_parallel else 3, :3])
+        forward = _unit(matrix[2 if is_orthographic else 3, :3])
         right, up = (_unit(row - forward * (row @ forward)) for row in matrix[:2, :3])
         if eye is None:
-            planes = np.array([*matrix[:2], matrix[3] + matrix[2] * is_parallel])
+            planes = np.array([*matrix[:2], matrix[3] + matrix[2] * is_orthographic])
             eye = np.linalg.solve(planes[:, :3], -planes[:, 3])
-        optics = cls(matrix, np.asarray(eye, float), np.array([right, up, forward]), is_parallel)
-        if not (is_parallel or optics.near > 0 > optics.depth_terms[1]):
+        matrices = cls(
+            matrix, np.asarray(eye, float), np.array([right, up, forward]), is_orthographic
+        )
+        if not (is_orthographic or matrices.near > 0 > matrices.depth_terms[1]):
             raise SandboxError(f"{_EXPECTED}, with OpenGL's depth from near to far. {_TRANSPOSED}")
-        return optics
+        return matrices
 
     @property
     def depth_terms(self) -> tuple[float, float, float, float]:
-        """A point's depth, from 0 to 1, is (a × ahead + b) / (c × ahead + d)."""
+        """At view depth z, the depth buffer holds (a z + b) / (c z + d), from 0 to 1."""
         slope, at_eye = self.matrix[:, :3] @ self.axes[2], self.matrix @ (*self.eye, 1)
         a, b = (slope[2] + slope[3]) / 2, (at_eye[2] + at_eye[3]) / 2
-        return (a, b, 0.0, at_eye[3]) if self.is_parallel else (a, b, 1.0, 0.0)
+        return (a, b, 0.0, at_eye[3]) if self.is_orthographic else (a, b, 1.0, 0.0)
 
     @property
     def near(self) -> float:
-        """How far ahead the near plane is, m."""
-        return self.ahead_at(0.0)
+        """The view depth of the near plane, m."""
+        return self.linear_depth(0.0)
 
     @property
     def is_mirrored(self) -> bool:
         """As when Y runs down the screen. Triangles then wind the other way."""
         return bool(np.linalg.det(self.axes) > 0)
 
-    def ahead_at(self, depth: float) -> float:
+    def linear_depth(self, depth: float) -> float:
         a, b, c, d = self.depth_terms
         return float((d * depth - b) / (a - c * depth))
 

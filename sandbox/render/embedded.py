@@ -5,7 +5,7 @@ import moderngl
 from sandbox.errors import SandboxError
 from sandbox.render import quality
 from sandbox.render.camera import AnyCamera, matrices_of
-from sandbox.render.frame import Shot
+from sandbox.render.frame import RenderRequest
 from sandbox.render.gl_state import GlState
 from sandbox.render.pipeline import Pipeline
 from sandbox.world import World, instant_of
@@ -47,12 +47,12 @@ class Renderer:
         instant, size = instant_of(world), target.viewport[2:]
         if min(size) < 1:  # The window is minimised.
             return
-        optics = matrices_of(instant.scene.camera if camera is None else camera, size)
-        fineness = quality.fixed(instant.scene.render.quality)
-        shot = Shot(instant, optics, size, fineness, not backdrop)
-        with self._state.borrowed(target):
+        matrices = matrices_of(instant.scene.camera if camera is None else camera, size)
+        level = quality.fixed(instant.scene.render.quality)
+        request = RenderRequest(instant, matrices, size, level, not backdrop)
+        with self._state.isolated(target):
             self._pipeline = self._pipeline or Pipeline(self._context)
-            self._pipeline.draw_over(shot, target, depth)
+            self._pipeline.draw_over(request, target, depth)
 
     def release(self) -> None:
         """Free what it holds on the GPU. It would be made again by another `draw`."""

@@ -12,7 +12,7 @@ from sandbox.compute.arrays import Array
 from sandbox.maths import colors
 from sandbox.maths.vec import UP, Vec, unit
 from sandbox.render.camera_matrices import CameraMatrices
-from sandbox.render.gpu import FRAME_BINDING, Owner
+from sandbox.render.gpu import FRAME_BINDING, ResourceOwner
 from sandbox.render.lights import MAX_LIGHTS, brightest
 from sandbox.render.quality import Quality
 from sandbox.scene.document import Scene
@@ -35,58 +35,60 @@ FRAME = np.dtype(
         ("bounce_light", "f4", 3),
         ("light_count", "i4"),
         ("fog_color", "f4", 3),
-        ("is_parallel", "f4"),
+        ("is_orthographic", "f4"),
         ("viewport", "f4", 2),
         ("lens_shift", "f4", 2),
         ("depth_terms", "f4", 4),
-        ("light_places", "f4", (MAX_LIGHTS, 4)),
+        ("light_positions", "f4", (MAX_LIGHTS, 4)),
         ("light_colors", "f4", (MAX_LIGHTS, 4)),
     ]
 )
 
 
-class Shot(NamedTuple):
-    """All that decides one picture."""
+class RenderRequest(NamedTuple):
+    """Everything that one picture depends on."""
 
     instant: Instant
-    optics: CameraMatrices
+    camera: CameraMatrices
     size: tuple[int, int]  # pixels
     quality: Quality
     transparent: bool = False  # It then has no sky, ground or fog.
 
     @property
     def drawn_size(self) -> tuple[int, int]:
-        """Pixels, before any enlarging."""
+        """Pixels, before any upscaling."""
         width, height = (max(round(side * self.quality.scale), 1) for side in self.size)
         return width, height
 
 
-class FrameBlock(Owner):
+class FrameBlock(ResourceOwner):
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
         self._buffer = self.own(context.buffer(reserve=FRAME.itemsize, dynamic=True))
 
-    def write(self, shot: Shot, lights: list[Light], shadow_bounds: Array | None) -> None:
+    def write(
+        self, request: RenderRequest, lights: list[Light], shadow_bounds: Array | None
+    ) -> None:
         """`shadow_bounds` is the low and high corner, (2, 3), of all that casts shadows."""
-        scene, block = shot.instant.scene, np.zeros((), FRAME)
-        values = _camera(shot) | _daylight(scene) | {"ground_height": -1e30}
+        scene, block = request.instant.scene, np.zeros((), FRAME)
+        values = _camera(request) | _daylight(scene) | {"ground_height": -1e30}
         # An emitter that can give light counts even while it is dark, or shading would flicker.
         values["has_lighting"] = bool(
             scene.sun or scene.sky or lights or any(e.light for e in scene.emitters.values())
         )
-        if scene.ground and not shot.transparent:
+        if scene.ground and not request.transparent:
             values["ground_height"] = scene.ground.height
-        if scene.fog and not shot.transparent:
+        if scene.fog and not request.transparent:
             horizon = scene.sky.horizon if scene.sky else scene.render.background
             values["fog_color"] = colors.linear(scene.fog.color or horizon)
             values["fog_density"] = 1 / scene.fog.distance
         if shadow_bounds is not None:
-            values |= _shadow(sun_direction(scene), shadow_bounds, shot.quality.shadow_size)
+            values |= _shadow(sun_direction(scene), shadow_bounds, request.quality.shadow_size)
         for name, value in values.items():
             block[name] = value
-        places, light = brightest(lights)
-        block["light_count"] = count = len(places)
-        block["light_places"][:count], block["light_colors"][:count, :3] = places, light
+        positions, light = brightest(lights)
+        block["light_count"] = count = len(positions)
+        block["light_positions"][:count], block["light_colors"][:count, :3] = positions, light
         self._buffer.write(block.tobytes())
         self._buffer.bind_to_uniform_block(FRAME_BINDING)
 
@@ -95,17 +97,17 @@ def sun_direction(scene: Scene) -> Vec:
     return unit(Vec(*scene.sun.direction)) if scene.sun else UP
 
 
-def _camera(shot: Shot) -> dict[str, Any]:
-    optics = shot.optics
-    return dict(zip(("right", "up", "forward"), optics.axes, strict=True)) | {
-        "view_projection": optics.matrix.T,
-        "eye": optics.eye,
-        "lens_shift": optics.lens_shift,
-        "near_plane": optics.near,
-        "is_parallel": optics.is_parallel,
-        "depth_terms": optics.depth_terms,
-        "focal": optics.focal(shot.drawn_size[1]),
-        "viewport": shot.drawn_size,
+def _camera(request: RenderRequest) -> dict[str, Any]:
+    camera = request.camera
+    return dict(zip(("right", "up", "forward"), camera.axes, strict=True)) | {
+        "view_projection": camera.matrix.T,
+        "eye": camera.eye,
+        "lens_shift": camera.lens_shift,
+        "near_plane": camera.near,
+        "is_orthographic": camera.is_orthographic,
+        "depth_terms": camera.depth_terms,
+        "focal": camera.focal(request.drawn_size[1]),
+        "viewport": request.drawn_size,
     }
 
 
@@ -127,12 +129,12 @@ def _daylight(scene: Scene) -> dict[str, Any]:
 
 
 def _shadow(toward_sun: Vec, bounds: Array, size: int) -> dict[str, Any]:
-    # The frame grows in jumps and moves by whole texels, or shadows' edges would crawl.
+    # The shadow map's frustum grows in jumps and moves by whole texels, or edges would shimmer.
     needed = max(float(np.linalg.norm(bounds[1] - bounds[0])) * 0.52, 1e-6)
     radius = 1.25 ** math.ceil(math.log(needed, 1.25))
     texel = 2 * radius / size
     upward = glm.vec3(0, 0, 1) if abs(toward_sun.y) > 0.99 else glm.vec3(0, 1, 0)
-    turn = glm.lookAt(glm.vec3(*toward_sun), glm.vec3(0), upward)
-    x, y, z = np.round(np.array(turn * glm.vec3(*bounds.mean(axis=0))) / texel) * texel
+    rotation = glm.lookAt(glm.vec3(*toward_sun), glm.vec3(0), upward)
+    x, y, z = np.round(np.array(rotation * glm.vec3(*bounds.mean(axis=0))) / texel) * texel
     box = glm.ortho(x - radius, x + radius, y - radius, y + radius, -z - radius, -z + radius)
-    return {"shadow_projection": (box * turn).to_list(), "shadow_texel": texel}
+    return {"shadow_projection": (box * rotation).to_list(), "shadow_texel": texel}

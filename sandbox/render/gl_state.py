@@ -1,4 +1,4 @@
-"""Borrowing someone else's OpenGL context, and handing it back as it was.
+"""Saving and restoring the state of a host program's OpenGL context.
 
 ModernGL can set much that it cannot read, so this calls OpenGL itself.
 """
@@ -77,7 +77,7 @@ class GlState:
         self._functions: dict[str, Callable[..., int]] = {}
 
     @contextmanager
-    def borrowed(self, framebuffer: moderngl.Framebuffer) -> Iterator[None]:
+    def isolated(self, framebuffer: moderngl.Framebuffer) -> Iterator[None]:
         """Within this the state is as the passes expect, with `framebuffer` in use."""
         context = self._context
         with ExitStack() as undo:  # In reverse, so ModernGL's own restoring is then corrected.

@@ -18,7 +18,7 @@ UNITS = {
         (
             "source",
             "bloom_map",
-            "cover_map",
+            "coverage_map",
             "records",
             "styles",
             "images",
@@ -39,21 +39,21 @@ class Releasable(Protocol):
 R = TypeVar("R", bound=Releasable)
 
 
-class Owner:
+class ResourceOwner:
     """Releases all that it owns."""
 
     def __init__(self, context: moderngl.Context) -> None:
         self.context = context
         self._owned: list[Releasable] = []
 
-    def own(self, thing: R) -> R:
-        self._owned.append(thing)
-        return thing
+    def own(self, resource: R) -> R:
+        self._owned.append(resource)
+        return resource
 
-    def discard(self, thing: Releasable | None) -> None:
-        if thing is not None:
-            self._owned = [other for other in self._owned if other is not thing]
-            release(thing)
+    def discard(self, resource: Releasable | None) -> None:
+        if resource is not None:
+            self._owned = [other for other in self._owned if other is not resource]
+            release(resource)
 
     def release(self) -> None:
         while self._owned:
@@ -72,15 +72,15 @@ class Owner:
         return self.own(self.context.vertex_array(program, []))
 
     def screen_pass(self, fragment: str, *defines: str) -> moderngl.VertexArray:
-        triangle = self.bufferless(self.program("screen.vert", fragment, *defines))
+        triangle = self.bufferless(self.program("fullscreen.vert", fragment, *defines))
         triangle.vertices = 3
         return triangle
 
 
-def release(thing: Releasable) -> None:
-    thing.release()
+def release(resource: Releasable) -> None:
+    resource.release()
     # Under the `context_gc` of a program that we are part of, ModernGL would queue it again.
-    vars(thing).pop("ctx", None)
+    vars(resource).pop("ctx", None)
 
 
 def assign(program: moderngl.Program, **values: Any) -> None:

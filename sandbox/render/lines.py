@@ -7,14 +7,14 @@ import numpy as np
 
 from sandbox.appearance.items import Lines
 from sandbox.compute.arrays import Array
-from sandbox.render.gpu import Owner, upload
+from sandbox.render.gpu import ResourceOwner, upload
 
 
-class LineRenderer(Owner):
+class LineRenderer(ResourceOwner):
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
         self._instances = self.own(context.buffer(reserve=40, dynamic=True))
-        content = [(self._instances, "3f 3f 4f/i", "start", "end", "paint")]
+        content = [(self._instances, "3f 3f 4f/i", "start", "end", "instance_color")]
         self._quads = self.own(
             context.vertex_array(self.program("line.vert", "line.frag"), content)
         )

@@ -13,16 +13,16 @@ from sandbox.errors import MachineError
 from sandbox.render import quality
 from sandbox.render.camera import AnyCamera, matrices_of
 from sandbox.render.context import headless_context
-from sandbox.render.frame import Shot
+from sandbox.render.frame import RenderRequest
 from sandbox.render.gl_state import max_texture_size
-from sandbox.render.gpu import Owner
+from sandbox.render.gpu import ResourceOwner
 from sandbox.render.pipeline import Pipeline
 from sandbox.scene.view import View
 from sandbox.world import Instant, World, instant_of
 
 
-class OffscreenRenderer(Owner):
-    """Takes pictures of one size. It can borrow a pipeline, and spare compiling another."""
+class OffscreenRenderer(ResourceOwner):
+    """Renders pictures of one size. Given a pipeline, it compiles no shaders of its own."""
 
     def __init__(
         self, context: moderngl.Context, size: tuple[int, int], pipeline: Pipeline | None = None
@@ -36,7 +36,7 @@ class OffscreenRenderer(Owner):
         # ModernGL binds the last framebuffer again after each read, even one that is gone.
         self._output.use()
 
-    def shoot(
+    def render(
         self,
         instant: Instant,
         view: View | AnyCamera | None = None,
@@ -44,12 +44,12 @@ class OffscreenRenderer(Owner):
     ) -> Array:
         """(height, width, 4) bytes of sRGB with straight alpha, top row first."""
         scene, (width, height) = instant.scene, self.size
-        optics = matrices_of(scene.camera if view is None else view, self.size)
-        fineness = quality.fixed(scene.render.quality)
-        if transparent:  # Enlarging straight alpha would darken its edges.
-            fineness = fineness._replace(scale=1.0)
-        shot = Shot(instant, optics, self.size, fineness, transparent)
-        self._pipeline.draw(shot, self._output)
+        matrices = matrices_of(scene.camera if view is None else view, self.size)
+        level = quality.fixed(scene.render.quality)
+        if transparent:  # Upscaling straight alpha would darken its edges.
+            level = level._replace(scale=1.0)
+        request = RenderRequest(instant, matrices, self.size, level, transparent)
+        self._pipeline.draw(request, self._output)
         pixels = np.frombuffer(self._output.read(components=4), np.uint8)
         return pixels.reshape(height, width, 4)[::-1]
 
@@ -66,18 +66,18 @@ def render_image(
     `camera` is as for `Renderer.draw`. A `transparent` picture has no sky, ground or fog.
     """
     instant, size = instant_of(world), limits.picture_size(size)
-    return darkroom().shoot(instant, size, camera, transparent)
+    return render_thread().render(instant, size, camera, transparent)
 
 
-class _Darkroom:
+class _RenderThread:
     """A context belongs to a thread. With a thread of its own, ours displaces no caller's."""
 
     def __init__(self) -> None:
-        self._process, self._thread = os.getpid(), ThreadPoolExecutor(1, "sandbox-darkroom")
+        self._process, self._thread = os.getpid(), ThreadPoolExecutor(1, "sandbox-render_thread")
         self._pipeline = self._thread.submit(lambda: Pipeline(headless_context())).result()
-        self._studio: OffscreenRenderer | None = None
+        self._offscreen: OffscreenRenderer | None = None
 
-    def shoot(
+    def render(
         self,
         instant: Instant,
         size: tuple[int, int],
@@ -90,17 +90,17 @@ class _Darkroom:
                 'is made, or with mp_context=multiprocessing.get_context("spawn").'
             )
         return self._thread.submit(
-            lambda: self._studio_for(size).shoot(instant, camera, transparent).copy()
+            lambda: self._offscreen_for(size).render(instant, camera, transparent).copy()
         ).result()
 
-    def _studio_for(self, size: tuple[int, int]) -> OffscreenRenderer:
-        old = self._studio
+    def _offscreen_for(self, size: tuple[int, int]) -> OffscreenRenderer:
+        old = self._offscreen
         if old and old.size == size:
             return old
-        self._studio = OffscreenRenderer(self._pipeline.context, size, self._pipeline)
+        self._offscreen = OffscreenRenderer(self._pipeline.context, size, self._pipeline)
         if old:
             old.release()
-        return self._studio
+        return self._offscreen
 
 
-darkroom = cache(_Darkroom)
+render_thread = cache(_RenderThread)

@@ -23,21 +23,21 @@ from sandbox.appearance.look import Look
 from sandbox.compute.arrays import Array
 from sandbox.maths.vec import Vec
 from sandbox.render import records, self_shadow
-from sandbox.render.frame import Shot, sun_direction
-from sandbox.render.gpu import UNITS, Owner, assign
+from sandbox.render.frame import RenderRequest, sun_direction
+from sandbox.render.gpu import UNITS, ResourceOwner, assign
 from sandbox.render.layers import Layer, draw_interleaved
-from sandbox.render.liquid import LiquidDrawer
-from sandbox.render.records import Styled
-from sandbox.render.stream import Stream
+from sandbox.render.liquid import LiquidRenderer
+from sandbox.render.records import StyledPoints
+from sandbox.render.stream import RecordStream
 from sandbox.render.styles import Styles
 from sandbox.render.targets import Targets
 from sandbox.schema.values import bounds
 
 
-class ParticleRenderer(Owner):
+class ParticleRenderer(ResourceOwner):
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
-        self._stream, self._styles = self.own(Stream(context)), self.own(Styles(context))
+        self._stream, self._styles = self.own(RecordStream(context)), self.own(Styles(context))
         self._plain: dict[tuple[str, ...], moderngl.Program] = {}
         self._rich = self.program("sprite.vert", "sprite.frag", "RICH", "STREAKS", "GROUND")
         self._ribbon = self.program("ribbon.vert", "ribbon.frag")
@@ -45,11 +45,11 @@ class ParticleRenderer(Owner):
         self._strand = self.program("strand.vert", "strand.frag", "SHADOWS")
         self._bird = self.program("bird.vert", "bird.frag")
 
-    def prepare(self, items: Sequence[Points], shot: Shot, targets: Targets) -> None:
+    def prepare(self, items: Sequence[Points], request: RenderRequest, targets: Targets) -> None:
         """An item's index is the number of its style, and seeds its particles' variations."""
-        self._shot, self._targets = shot, targets
+        self._shot, self._targets = request, targets
         self._styles.use([points.look for points in items])
-        self._by_drawing: dict[type[Drawing], list[Styled]] = {}
+        self._by_drawing: dict[type[Drawing], list[StyledPoints]] = {}
         for style, points in enumerate(items):
             if points.count:
                 self._by_drawing.setdefault(type(points.look.draw), []).append((style, points))
@@ -79,18 +79,18 @@ class ParticleRenderer(Owner):
             self._liquid.draw(self._gather(liquids), self._targets)
 
     @cached_property
-    def _liquid(self) -> LiquidDrawer:
-        return self.own(LiquidDrawer(self.context, self._stream))
+    def _liquid(self) -> LiquidRenderer:
+        return self.own(LiquidRenderer(self.context, self._stream))
 
-    def draw_covering(self, near_solids: bool) -> None:
+    def draw_alpha_blended(self, near_solids: bool) -> None:
         """Far to near."""
-        covering = [
+        layers = [
             layer._replace(records=self._sorted(layer.records, str(number)))
             for number, layer in enumerate(self._layers("alpha", near_solids))
         ]
-        draw_interleaved(covering, self._forward)
+        draw_interleaved(layers, self._forward)
 
-    def draw_light(self) -> None:
+    def draw_additive(self) -> None:
         for layer in self._layers("add", near_solids=False):
             layer.draw(layer.records)
 
@@ -106,7 +106,7 @@ class ParticleRenderer(Owner):
             yield self._layer(self._ball, self._gather(balls), 4)
 
     def _sprite_layers(
-        self, sprites: list[Styled], blend: str, near_solids: bool
+        self, sprites: list[StyledPoints], blend: str, near_solids: bool
     ) -> Iterator[Layer]:
         is_plain = self._styles.is_plain
         plain = [styled for styled in sprites if is_plain[styled[0]]]
@@ -123,7 +123,7 @@ class ParticleRenderer(Owner):
         if plain:
             yield self._layer(self._plain_for(plain), self._gather(plain), 4)
 
-    def _plain_for(self, sprites: list[Styled]) -> moderngl.Program:
+    def _plain_for(self, sprites: list[StyledPoints]) -> moderngl.Program:
         has_streaks = any(isinstance(points.look.draw, Streak) for _, points in sprites)
         has_ground = self._shot.instant.scene.ground is not None and not self._shot.transparent
         defines = ("STREAKS",) * has_streaks + ("GROUND",) * has_ground
@@ -131,7 +131,7 @@ class ParticleRenderer(Owner):
             self._plain[defines] = self.program("sprite.vert", "sprite.frag", *defines)
         return self._plain[defines]
 
-    def _ribbon_layer(self, styled: Styled, trails: Trails) -> Layer:
+    def _ribbon_layer(self, styled: StyledPoints, trails: Trails) -> Layer:
         points = len(trails.position)
         rows = self._gather([styled], extra_texels=points)
         rows.reshape(len(rows), -1, 4)[:, 3:, :3] = trails.position.transpose(2, 0, 1)
@@ -148,12 +148,12 @@ class ParticleRenderer(Owner):
 
         return Layer(rows, draw)
 
-    def _drawn_as(self, *drawings: type[Drawing], blend: str | None = None) -> list[Styled]:
+    def _drawn_as(self, *drawings: type[Drawing], blend: str | None = None) -> list[StyledPoints]:
         """The items that have particles and are drawn in one of these ways, by style."""
         found = sorted(chain.from_iterable(self._by_drawing.get(each, ()) for each in drawings))
         return [styled for styled in found if styled[1].look.blend == blend] if blend else found
 
-    def _gather(self, batch: list[Styled], extra_texels: int = 0) -> Array:
+    def _gather(self, batch: list[StyledPoints], extra_texels: int = 0) -> Array:
         instant, width = self._shot.instant, records.WIDTH + 4 * extra_texels
         return records.gather(batch, instant.when, instant.scheduler, width)
 
@@ -162,7 +162,7 @@ class ParticleRenderer(Owner):
 
     @property
     def _forward(self) -> Vec:
-        return Vec.of(self._shot.optics.axes[2])
+        return Vec.of(self._shot.camera.axes[2])
 
 
 def _is_opaque(look: Look) -> bool:

@@ -1,4 +1,4 @@
-"""The order of a picture."""
+"""The render passes, in order."""
 
 import math
 from collections.abc import Sequence
@@ -13,34 +13,34 @@ from sandbox.appearance.items import Lines, Points
 from sandbox.maths import colors
 from sandbox.render import textures
 from sandbox.render.backdrop import Backdrop
-from sandbox.render.frame import FrameBlock, Shot
-from sandbox.render.gpu import PREMULTIPLIED, UNITS, Owner, assign
+from sandbox.render.frame import FrameBlock, RenderRequest
+from sandbox.render.gpu import PREMULTIPLIED, UNITS, ResourceOwner, assign
 from sandbox.render.lights import lights_among
 from sandbox.render.lines import LineRenderer
 from sandbox.render.particles import ParticleRenderer
-from sandbox.render.postprocess import Finish, PostProcessor
+from sandbox.render.postprocess import AlphaMode, PostProcessor
 from sandbox.render.scenery import ColliderItems, mark_items
 from sandbox.render.solids import SolidRenderer
 from sandbox.render.targets import Targets
 
 
-class Aids(NamedTuple):
+class ViewportOptions(NamedTuple):
     """What an editor adds to a picture, or takes from it."""
 
     guides: Sequence[Lines] = ()
     checkerboard: bool = False
-    solo: str | None = None  # The one emitter or body to draw.
+    solo: str | None = None  # The one actor to draw.
 
 
-NO_AIDS = Aids()
+_DEFAULT_OPTIONS = ViewportOptions()
 _Occluders = tuple[moderngl.Texture, tuple[int, ...]]  # Depth, and the viewport of it to use.
 
 
-class Pipeline(Owner):
+class Pipeline(ResourceOwner):
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
         self._frame, self._backdrop = self.own(FrameBlock(context)), self.own(Backdrop(context))
-        self._solids, self._film = (
+        self._solids, self._post = (
             self.own(SolidRenderer(context)),
             self.own(PostProcessor(context)),
         )
@@ -52,65 +52,74 @@ class Pipeline(Owner):
         self._noise = self.own(context.texture((len(noise),) * 2, 1, noise))
         self._noise.build_mipmaps()
 
-    def draw(self, shot: Shot, output: moderngl.Framebuffer, aids: Aids = NO_AIDS) -> None:
+    def draw(
+        self,
+        request: RenderRequest,
+        output: moderngl.Framebuffer,
+        options: ViewportOptions = _DEFAULT_OPTIONS,
+    ) -> None:
         """Fill the viewport of `output`. A transparent picture has straight alpha."""
-        shot = shot._replace(
-            instant=shot.instant.only(aids.solo), transparent=shot.transparent or aids.checkerboard
+        request = request._replace(
+            instant=request.instant.only(options.solo),
+            transparent=request.transparent or options.checkerboard,
         )
-        self._finish: Finish = (
-            "checkered" if aids.checkerboard else "straight" if shot.transparent else "opaque"
+        self._alpha_mode: AlphaMode = (
+            "checkered" if options.checkerboard else "straight" if request.transparent else "opaque"
         )
-        self._expose(shot, aids.guides)
-        self.repeat(output)
+        self._draw_scene(request, options.guides)
+        self.present(output)
 
     def draw_over(
-        self, shot: Shot, output: moderngl.Framebuffer, depth: moderngl.Texture | None
+        self, request: RenderRequest, output: moderngl.Framebuffer, depth: moderngl.Texture | None
     ) -> None:
         """Blend with what `output` holds. Whatever left its `depth` there hides what is behind."""
-        self._finish = "over" if shot.transparent else "opaque"
-        self._expose(shot, occluders=(depth, output.viewport) if depth else None)
-        self.repeat(output)
+        self._alpha_mode = "over" if request.transparent else "opaque"
+        self._draw_scene(request, occluders=(depth, output.viewport) if depth else None)
+        self.present(output)
 
-    def repeat(self, output: moderngl.Framebuffer) -> None:
-        """Show the last picture again, for a small part of what it cost."""
+    def present(self, output: moderngl.Framebuffer) -> None:
+        """Post-process the last picture into `output`. It is far cheaper than drawing it."""
         assert self._targets
         self.context.blend_func = PREMULTIPLIED
-        self._film.develop(self._targets, self._settings, output, self._finish)
+        self._post.tone_map(self._targets, self._settings, output, self._alpha_mode)
 
     def depth_at(self, across: float, down: float) -> float:
-        """How far ahead the last picture's nearest solid is, in metres, at shares of it."""
+        """The view depth, m, of the nearest solid at a point of the last picture, from 0 to 1."""
         if self._targets is None or not (0 <= across < 1 and 0 < down <= 1):
             return math.inf
         width, height = self._targets.size
         pixel = (int(across * width), int((1 - down) * height), 1, 1)
         [depth] = np.frombuffer(self._targets.scene.read(pixel, 1, -1, dtype="f4"), np.float32)
-        return self._optics.ahead_at(float(depth)) if depth < 1 else math.inf
+        return self._camera.linear_depth(float(depth)) if depth < 1 else math.inf
 
-    def _expose(
-        self, shot: Shot, guides: Sequence[Lines] = (), occluders: _Occluders | None = None
+    def _draw_scene(
+        self,
+        request: RenderRequest,
+        guides: Sequence[Lines] = (),
+        occluders: _Occluders | None = None,
     ) -> None:
-        scene, targets = shot.instant.scene, self._targets_for(shot)
-        self._optics, self._settings = shot.optics, scene.render
-        by_name = dict(shot.instant.items)
+        scene, targets = request.instant.scene, self._targets_for(request)
+        self._camera, self._settings = request.camera, scene.render
+        by_name = dict(request.instant.items)
         items = list(chain.from_iterable(by_name.values()))
-        colliders = self._colliders.of(scene, shot.instant.time)
+        colliders = self._colliders.of(scene, request.instant.time)
         solids = (item for item in items if not isinstance(item, Points))
         self._solids.prepare(chain(colliders, solids, mark_items(scene)), scene.ground)
         # In the order of their names, so that the order in a file does not matter.
         points = [i for name in sorted(by_name) for i in by_name[name] if isinstance(i, Points)]
-        self._particles.prepare(points, shot, targets)
+        self._particles.prepare(points, request, targets)
         self._guides.prepare(guides)
         casters = self._solids.bounds() if scene.sun else None
-        self._frame.write(shot, lights_among(items, shot.instant.when.lag), casters)
+        self._frame.write(request, lights_among(items, request.instant.when.lag), casters)
         self._noise.use(UNITS["noise_map"])
         self.context.blend_func = PREMULTIPLIED
-        self.context.front_face = "cw" if shot.optics.is_mirrored else "ccw"
+        self.context.front_face = "cw" if request.camera.is_mirrored else "ccw"
 
         if casters is not None:
             self._draw_shadows(targets)
         targets.shadow_map.use(UNITS["shadow_map"])
-        self._draw_solids(shot, targets, casters is not None, occluders)
-        self._draw_translucents(shot, targets, self._solids.has_surfaces or bool(occluders))
+        self._draw_solids(request, targets, casters is not None, occluders)
+        self._draw_translucents(request, targets, self._solids.has_surfaces or bool(occluders))
 
     def _draw_shadows(self, targets: Targets) -> None:
         targets.shadow.use()
@@ -119,14 +128,18 @@ class Pipeline(Owner):
         self._solids.draw_surfaces(shadow_pass=True)
 
     def _draw_solids(
-        self, shot: Shot, targets: Targets, has_shadows: bool, occluders: _Occluders | None
+        self,
+        request: RenderRequest,
+        targets: Targets,
+        has_shadows: bool,
+        occluders: _Occluders | None,
     ) -> None:
-        scene = shot.instant.scene
+        scene = request.instant.scene
         # Only solids have edges to multisample, and an empty pass costs as much as a full one.
         has_edges = scene.ground or self._solids.has_surfaces or self._particles.has_solids
         target = targets.solids if has_edges else targets.scene
         target.use()
-        if shot.transparent:
+        if request.transparent:
             target.clear()
         else:
             target.clear(*colors.linear(scene.render.background), 1.0)
@@ -148,29 +161,33 @@ class Pipeline(Owner):
 
     @cached_property
     def _depth_copier(self) -> moderngl.VertexArray:
-        return self.screen_pass("depth.frag")
+        return self.screen_pass("copy_depth.frag")
 
-    def _draw_translucents(self, shot: Shot, targets: Targets, near_solids: bool) -> None:
+    def _draw_translucents(
+        self, request: RenderRequest, targets: Targets, near_solids: bool
+    ) -> None:
         targets.scene.use()
         self.context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
         self._particles.draw_opaque_balls()
         self._particles.draw_liquids()
         targets.scene.depth_mask = False
         self._solids.draw_lines()
-        self._particles.draw_covering(near_solids)
-        if shot.transparent:
-            self.context.copy_framebuffer(targets.cover[1], targets.without_depth)
-        self._particles.draw_light()
+        self._particles.draw_alpha_blended(near_solids)
+        if request.transparent:
+            self.context.copy_framebuffer(targets.coverage[1], targets.without_depth)
+        self._particles.draw_additive()
         targets.scene.depth_mask = True
         self.context.enable_only(moderngl.BLEND)
-        for target in (targets.scene, targets.cover[1]) if shot.transparent else (targets.scene,):
+        for target in (
+            (targets.scene, targets.coverage[1]) if request.transparent else (targets.scene,)
+        ):
             target.use()
             self._guides.draw()
             self._solids.draw_text()
 
-    def _targets_for(self, shot: Shot) -> Targets:
-        targets = self._targets
-        if targets is None or (targets.size, targets.quality) != (shot.drawn_size, shot.quality):
+    def _targets_for(self, request: RenderRequest) -> Targets:
+        targets, size, quality = self._targets, request.drawn_size, request.quality
+        if targets is None or (targets.size, targets.quality) != (size, quality):
             self.discard(targets)
-            targets = self._targets = self.own(Targets(self.context, shot.drawn_size, shot.quality))
+            targets = self._targets = self.own(Targets(self.context, size, quality))
         return targets

@@ -12,14 +12,14 @@ class Quality(NamedTuple):
     strand_segments: int
 
 
-LADDER = (
+LEVELS = (
     Quality(1.0, 4, 0, 2048, 4),
     Quality(1.0, 0, 0, 2048, 3),
     Quality(0.8, 0, 1, 1024, 3),
     Quality(0.65, 0, 1, 1024, 2),
     Quality(0.5, 0, 1, 1024, 2),
 )
-HIGH, LOW = LADDER[0], LADDER[-1]
+HIGH, LOW = LEVELS[0], LEVELS[-1]
 
 
 def fixed(setting: str) -> Quality:
@@ -27,21 +27,21 @@ def fixed(setting: str) -> Quality:
     return LOW if setting == "low" else HIGH
 
 
-class Governor:
-    """Walks down the ladder while frames are slow, and now and then tries a step back up."""
+class AdaptiveQuality:
+    """Lowers the quality level while frames are slow, and now and then tries a higher one."""
 
     _WINDOW = 8  # frames
 
     def __init__(self, is_software: bool, refresh_rate: float = 60) -> None:
-        # A processor that draws will not reach 60 frames a second at any quality worth seeing.
+        # A software renderer will not reach 60 frames a second at any quality worth seeing.
         self._slow = 1 / 20 if is_software else 1 / 45
-        self._slow = max(self._slow, 1.35 / refresh_rate)  # Waiting for the screen is not slowness.
-        self._rung = len(LADDER) - 2 if is_software else 0
+        self._slow = max(self._slow, 1.35 / refresh_rate)  # Waiting for vsync is not slowness.
+        self._level = len(LEVELS) - 2 if is_software else 0
         self._recent: list[float] = []
-        self._calm, self._patience, self._on_trial = 0.0, 2.0, False
+        self._fast_seconds, self._retry_after, self._is_probing = 0.0, 2.0, False
 
     def quality(self, setting: str) -> Quality:
-        return LADDER[self._rung] if setting == "auto" else fixed(setting)
+        return LEVELS[self._level] if setting == "auto" else fixed(setting)
 
     def observe(self, seconds: float) -> None:
         """Take note of how long a frame took to draw and show."""
@@ -50,10 +50,10 @@ class Governor:
             return
         typical, spent = statistics.median(self._recent), sum(self._recent)
         self._recent.clear()
-        failed, self._on_trial = self._on_trial, False
-        self._calm = self._calm + spent if typical < 0.8 * self._slow else 0.0
+        failed, self._is_probing = self._is_probing, False
+        self._fast_seconds = self._fast_seconds + spent if typical < 0.8 * self._slow else 0.0
         if typical > self._slow:
-            self._rung = min(self._rung + 1, len(LADDER) - 1)
-            self._patience *= 2 if failed else 1
-        elif self._rung and self._calm > self._patience:
-            self._rung, self._calm, self._on_trial = self._rung - 1, 0.0, True
+            self._level = min(self._level + 1, len(LEVELS) - 1)
+            self._retry_after *= 2 if failed else 1
+        elif self._level and self._fast_seconds > self._retry_after:
+            self._level, self._fast_seconds, self._is_probing = self._level - 1, 0.0, True

@@ -18,11 +18,11 @@ POSITION, SIZE, VELOCITY, AGE, LIFE, OPACITY, COLOR, STYLE = 0, 3, 4, 7, 8, 9, 1
 WIDTH = 12
 SUNLIT = 0xFF000000  # The top byte of COLOR is how much sun reaches the particle.
 
-Styled = tuple[int, Points]  # With the number of its style.
+StyledPoints = tuple[int, Points]  # With the number of its style.
 
 
 def gather(
-    batch: Sequence[Styled], when: FrameTime, scheduler: Scheduler, width: int = WIDTH
+    batch: Sequence[StyledPoints], when: FrameTime, scheduler: Scheduler, width: int = WIDTH
 ) -> Array:
     """The records, (n, width), of some items. The next call reuses the memory."""
     counts = [points.count for _, points in batch]
@@ -46,23 +46,23 @@ def _pack_points(
 
 
 @kernel
-def pack(pool: Table32, first: int, records: Table32, style: int, lag: float, step: float) -> None:
+def pack(table: Table32, first: int, records: Table32, style: int, lag: float, step: float) -> None:
     for k in range(len(records)):
         i, record = unsigned(first + k), records[k]
-        age, position = pool[particles.AGE, i], load(pool, particles.POSITION, i)
+        age, position = table[particles.AGE, i], load(table, particles.POSITION, i)
         if lag > 0.0 and age > 0:
             # One born in the last step has flown for only part of it.
-            position += (load(pool, particles.PREVIOUS, i) - position) * min(
+            position += (load(table, particles.PREVIOUS, i) - position) * min(
                 lag / min(age, step), 1.0
             )
         age = age - lag if age > 0 else 0.0  # One from a `burst` since that step is shown at once.
         put(record, position)
-        put(record[VELOCITY:], load(pool, particles.VELOCITY, i))
-        record[SIZE], record[OPACITY] = pool[particles.SIZE, i], pool[particles.OPACITY, i]
-        record[AGE], record[LIFE] = age, age / pool[particles.LIFETIME, i]
-        seed = np.uint32((particles.id_of(pool, i) + style) * 0x9E3779B1)
+        put(record[VELOCITY:], load(table, particles.VELOCITY, i))
+        record[SIZE], record[OPACITY] = table[particles.SIZE, i], table[particles.OPACITY, i]
+        record[AGE], record[LIFE] = age, age / table[particles.LIFETIME, i]
+        seed = np.uint32((particles.id_of(table, i) + style) * 0x9E3779B1)
         seed = np.uint32((seed ^ seed >> 15) * 0x85EBCA6B) >> 16
-        record[COLOR] = np.uint32(int(pool[particles.COLOR, i]) | SUNLIT).view(np.float32)
+        record[COLOR] = np.uint32(int(table[particles.COLOR, i]) | SUNLIT).view(np.float32)
         record[STYLE] = np.uint32(style << 16 | int(seed)).view(np.float32)
 
 
@@ -71,30 +71,33 @@ def far_to_near(records: Array, forward: Vec, purpose: str) -> Array:
 
     The next call with the same `purpose` reuses the memory.
     """
-    keys = scratch("depth keys", (len(records),), np.int64)
-    key_by_depth(records, forward, keys)
-    keys.sort()  # Several times as fast as argsort: the index rides in the low bits.
-    order, depth = keys & 0xFFFFFFFF, keys >> 32
-    level = depth[1:] == depth[:-1]
-    if level.any():
-        tied = np.flatnonzero(np.append(level, False) | np.append(False, level))
-        rivals = records[order[tied]]
-        bits = rivals.view(np.uint32)
-        looks = (
+    codes = scratch("depth codes", (len(records),), np.int64)
+    encode_depths(records, forward, codes)
+    codes.sort()  # Several times as fast as argsort: the index is in the low bits.
+    order, depth = codes & 0xFFFFFFFF, codes >> 32
+    is_tie = depth[1:] == depth[:-1]
+    if is_tie.any():
+        tied = np.flatnonzero(np.append(is_tie, False) | np.append(False, is_tie))
+        tied_records = records[order[tied]]
+        bits = tied_records.view(np.uint32)
+        tie_breakers = (
             bits[:, STYLE] >> 16,
-            rivals[:, OPACITY],
+            tied_records[:, OPACITY],
             bits[:, COLOR],
-            -rivals[:, SIZE],
-            -rivals[:, AGE],
+            -tied_records[:, SIZE],
+            -tied_records[:, AGE],
         )
-        order[tied] = order[tied][np.lexsort((*rivals[:, :SIZE].T, *looks, depth[tied]))]
+        order[tied] = order[tied][
+            np.lexsort((*tied_records[:, :SIZE].T, *tie_breakers, depth[tied]))
+        ]
     result = scratch(f"sorted {purpose}", records.shape, np.float32)
     return np.take(records, order, axis=0, out=result, mode="clip")
 
 
 @kernel
-def key_by_depth(records: Table32, forward: Vec, keys: Indices) -> None:
+def encode_depths(records: Table32, forward: Vec, codes: Indices) -> None:
+    """Integers that sort far to near: the depth in the high 32 bits, and the index in the low."""
     back = cast(forward, np.float32) * -1.0
     for k in range(len(records)):
         bits = np.float32(dot(cast(records[k], np.float32), back)).view(np.int32)
-        keys[k] = (int(bits) if bits >= 0 else -(bits & 0x7FFFFFFF)) << 32 | k
+        codes[k] = (int(bits) if bits >= 0 else -(bits & 0x7FFFFFFF)) << 32 | k

@@ -9,18 +9,18 @@ from sandbox.appearance.items import Rods, RodShape
 from sandbox.compute.arrays import Array
 from sandbox.geometry.mesh import grid_triangles
 from sandbox.geometry.primitives import geodesic_sphere
-from sandbox.render.gpu import Owner, upload
+from sandbox.render.gpu import ResourceOwner, upload
 
-_MANY = 400  # Above this many of a shape, each gets fewer triangles.
+_COARSE_ABOVE = 400  # Above this many of a shape, each gets fewer triangles.
 _TURNS = 11
 
 
-class RodRenderer(Owner):
+class RodRenderer(ResourceOwner):
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
         self._programs = (
             self.program("rod.vert", "rod.frag", "SHADOWS"),
-            self.program("rod.vert", "nothing.frag", "CASTING"),
+            self.program("rod.vert", "depth_only.frag", "SHADOW_PASS"),
         )
         self._models: dict[
             tuple[RodShape, bool], tuple[moderngl.Buffer, list[moderngl.VertexArray]]
@@ -39,7 +39,7 @@ class RodRenderer(Owner):
         self._batches: list[tuple[list[moderngl.VertexArray], int]] = []
         for shape, parts in by_shape.items():
             rows = np.concatenate(parts)
-            instances, arrays = self._model(shape, len(rows) > _MANY)
+            instances, arrays = self._model(shape, len(rows) > _COARSE_ABOVE)
             upload(instances, rows)
             self._batches.append((arrays, len(rows)))
 
@@ -52,13 +52,13 @@ class RodRenderer(Owner):
     ) -> tuple[moderngl.Buffer, list[moderngl.VertexArray]]:
         if (shape, is_coarse) not in self._models:
             context, (vertices, triangles) = self.context, _mesh(shape, is_coarse)
-            own = self.own(context.buffer(vertices.astype(np.float32, order="C")))
+            mesh = self.own(context.buffer(vertices.astype(np.float32, order="C")))
             indices = self.own(context.buffer(triangles.astype(np.uint32, order="C")))
             instances = self.own(context.buffer(reserve=44, dynamic=True))
-            places, ends = (own, "4f 3f", "path", "outward"), ("start", "end", "radius")
+            per_vertex, ends = (mesh, "4f 3f", "path", "outward"), ("start", "end", "radius")
             contents = (
-                [places, (instances, "3f 3f 1f 4f/i", *ends, "paint")],
-                [places, (instances, "3f 3f 1f 16x/i", *ends)],
+                [per_vertex, (instances, "3f 3f 1f 4f/i", *ends, "instance_color")],
+                [per_vertex, (instances, "3f 3f 1f 16x/i", *ends)],
             )
             arrays = [
                 self.own(context.vertex_array(program, content, indices))
@@ -76,22 +76,22 @@ def _instances(item: Rods) -> Array:
 
 
 def _mesh(shape: RodShape, is_coarse: bool) -> tuple[Array, Array]:
-    """Each vertex has its path's x and y in radii, its share of the way, its wire, and a normal."""
+    """A vertex is its path's x and y in radii, its share of the length, its wire, and a normal."""
     if shape == "ball":
         normals, triangles = geodesic_sphere(1.0, 0 if is_coarse else 3)
         return np.hstack([np.tile([0, 0, 0, 1], (len(normals), 1)), normals]), triangles
     around = np.linspace(0, 2 * np.pi, 6 if is_coarse else 13)
-    way, turn, out, wire = np.array([0.0, 1.0]), np.zeros(2), np.zeros(2), 1.0
+    along, turn, out, wire = np.array([0.0, 1.0]), np.zeros(2), np.zeros(2), 1.0
     if shape == "coil":
-        way = np.linspace(0, 1, _TURNS * (6 if is_coarse else 20) + 1)
-        turn = way * _TURNS * 2 * np.pi
-        out = (np.minimum(way, 1 - way) * 2 * _TURNS).clip(0, 1)
+        along = np.linspace(0, 1, _TURNS * (6 if is_coarse else 20) + 1)
+        turn = along * _TURNS * 2 * np.pi
+        out = (np.minimum(along, 1 - along) * 2 * _TURNS).clip(0, 1)
         wire = 0.14
-        way = np.concatenate([[0], 0.1 + 0.8 * way[1:-1], [1]])
+        along = np.concatenate([[0], 0.1 + 0.8 * along[1:-1], [1]])
     radial = np.stack([np.cos(turn), np.sin(turn), 0 * turn], axis=1)
     # Around a coil's wire lie its radius and its axis; around a straight piece, two radii.
     other = np.where(out[:, None] > 0.2, [0, 0, 1], np.cross(radial, [0, 0, 1]) * -1)
     normals = radial[:, None] * np.cos(around)[:, None] + other[:, None] * np.sin(around)[:, None]
-    path = np.column_stack([radial[:, :2] * out[:, None], way, np.full(len(way), wire)])
+    path = np.column_stack([radial[:, :2] * out[:, None], along, np.full(len(along), wire)])
     vertices = np.hstack([path.repeat(len(around), axis=0), normals.reshape(-1, 3)])
-    return vertices, grid_triangles(len(around), len(way))
+    return vertices, grid_triangles(len(around), len(along))

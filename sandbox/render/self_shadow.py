@@ -1,6 +1,6 @@
-"""Smoke that shades itself: how much sun reaches each particle through all the others.
+"""Self-shadowing of smoke: how much sun reaches each particle through all the others.
 
-Particles are spread on a coarse grid that faces the sun, and their cover is summed along its rays.
+Particles are splatted onto a coarse grid that faces the sun, which is summed along its rays.
 """
 
 import math
@@ -15,22 +15,22 @@ from sandbox.maths.vec import ZERO, Vec, dot, times, wide
 from sandbox.render.records import COLOR, LIFE, OPACITY, SIZE, STYLE
 
 _CELLS = 64
-_COVER = 0.4  # Of the square around it, for a puff at full opacity.
+_FILL = 0.4  # Of the square around it, for a puff at full opacity.
 
 
 def shade(records: Array, shade_over_life: Array, toward_sun: Vec) -> None:
     """Write the sunlight into `records`. `shade_over_life` has a row for each style."""
     x, y, z = map(Vec.of, rotations.from_up(toward_sun).T)
-    cast_shade(records, shade_over_life, (x, y, z), scratch("cover", (_CELLS,) * 3, np.float32))
+    cast_shade(records, shade_over_life, (x, y, z), scratch("shadow", (_CELLS,) * 3, np.float32))
 
 
 @kernel
 def cast_shade(records: Table32, table: Table32, axes: tuple[Vec, Vec, Vec], grid: Grid32) -> None:
     total, moment, square, area = 1e-30, ZERO, 0.0, 0.0
     for k in range(len(records)):
-        cover, p = _cover(records, k, table), wide(records[k])
-        total, moment, square = total + cover, moment + p * cover, square + dot(p, p) * cover
-        area += cover * cover / max(records[k, OPACITY], 1e-6)
+        blocked, p = _cross_section(records, k, table), wide(records[k])
+        total, moment, square = total + blocked, moment + p * blocked, square + dot(p, p) * blocked
+        area += blocked * blocked / max(records[k, OPACITY], 1e-6)
     centre = moment * (1.0 / total)
     spread = math.sqrt(max(square / total - dot(centre, centre), 0.0))
     # Cells that span the cloud, but are no finer than its particles.
@@ -40,7 +40,7 @@ def cast_shade(records: Table32, table: Table32, axes: tuple[Vec, Vec, Vec], gri
     grid[:] = 0
     for k in range(len(records)):
         place = times(axes, wide(records[k]) - centre) * (1.0 / cell) + middle
-        _visit(grid, place, _cover(records, k, table) / (cell * cell))
+        _splat_and_sample(grid, place, _cross_section(records, k, table) / (cell * cell))
     for x in range(_CELLS):
         for y in range(_CELLS - 2, -1, -1):
             for z in range(_CELLS):
@@ -48,20 +48,20 @@ def cast_shade(records: Table32, table: Table32, axes: tuple[Vec, Vec, Vec], gri
     for k in range(len(records)):
         place = times(axes, wide(records[k]) - centre) * (1.0 / cell) + middle
         # Light that is scattered is not lost, so this falls more slowly than Beer's law.
-        sunlight = 1.0 / (1.0 + _visit(grid, place + Vec(0.0, 0.8, 0.0), 0.0))
+        sunlight = 1.0 / (1.0 + _splat_and_sample(grid, place + Vec(0.0, 0.8, 0.0), 0.0))
         color = np.float32(records[k, COLOR]).view(np.uint32) & 0xFFFFFF
         records[k, COLOR] = np.uint32(color | int(255 * sunlight) << 24).view(np.float32)
 
 
 @inline
-def _cover(records: Table32, k: int, table: Table32) -> float:
+def _cross_section(records: Table32, k: int, table: Table32) -> float:
     style = np.float32(records[k, STYLE]).view(np.uint32) >> 16
     factor = table[style, int(min(max(0.0, records[k, LIFE]), 1.0) * (table.shape[1] - 1))]
-    return float(_COVER * factor * records[k, OPACITY] * records[k, SIZE] ** 2)
+    return float(_FILL * factor * records[k, OPACITY] * records[k, SIZE] ** 2)
 
 
 @inline
-def _visit(grid: Grid32, place: Vec, amount: float) -> float:
+def _splat_and_sample(grid: Grid32, place: Vec, amount: float) -> float:
     """Add `amount` around a place, and return the value there. Past the sides there is none."""
     y = max(place.y, 0.0) if amount == 0.0 else place.y
     if not (min(place.x, y, place.z) >= 0.0 and max(place.x, y, place.z) < _CELLS - 1):

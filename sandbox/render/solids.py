@@ -7,7 +7,7 @@ import numpy as np
 
 from sandbox.appearance.items import Lines, Posts, RenderItem, Rods, Surface, Text
 from sandbox.compute.arrays import Array
-from sandbox.render.gpu import Owner
+from sandbox.render.gpu import ResourceOwner
 from sandbox.render.lines import LineRenderer
 from sandbox.render.rods import RodRenderer
 from sandbox.render.surfaces import SurfaceRenderer
@@ -15,7 +15,7 @@ from sandbox.render.text import TextRenderer
 from sandbox.scene.settings import Ground
 
 
-class SolidRenderer(Owner):
+class SolidRenderer(ResourceOwner):
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
         self._surfaces = self.own(SurfaceRenderer(context))

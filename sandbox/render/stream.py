@@ -8,13 +8,13 @@ import moderngl
 import numpy as np
 
 from sandbox.compute.arrays import Array
-from sandbox.render.gpu import UNITS, Owner, assign
+from sandbox.render.gpu import UNITS, ResourceOwner, assign
 
 _ROW_TEXELS = 3072
-_MOST_ROWS = 1024
+_MAX_ROWS = 1024
 
 
-class Stream(Owner):
+class RecordStream(ResourceOwner):
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
         self._texture = self._new_texture(32)
@@ -26,8 +26,8 @@ class Stream(Owner):
         texels = records.shape[1] // 4
         per_row = _ROW_TEXELS // texels
         strips = self._strips_for(program, corners, per_row)
-        for first in range(0, len(records), per_row * _MOST_ROWS):
-            part = records[first : first + per_row * _MOST_ROWS]
+        for first in range(0, len(records), per_row * _MAX_ROWS):
+            part = records[first : first + per_row * _MAX_ROWS]
             rows, rest = divmod(len(part), per_row)
             top = self._reserve(rows + bool(rest))
             pieces = [
@@ -46,7 +46,7 @@ class Stream(Owner):
         """Rows are used in rotation, so that a write seldom waits for an earlier draw."""
         if rows > self._texture.height:
             self.discard(self._texture)
-            self._texture = self._new_texture(min(2 * rows, _MOST_ROWS))
+            self._texture = self._new_texture(min(2 * rows, _MAX_ROWS))
         top = self._next_row if self._next_row + rows <= self._texture.height else 0
         self._next_row = top + rows
         return top
@@ -57,10 +57,10 @@ class Stream(Owner):
     def _strips_for(
         self, program: moderngl.Program, corners: int, count: int
     ) -> moderngl.VertexArray:
-        key = program.glo, corners, count
-        if key not in self._strips:
+        layout = program.glo, corners, count
+        if layout not in self._strips:
             strip = np.arange(corners - 2)[:, None] + np.arange(3)
             indices = (np.arange(count)[:, None, None] * corners + strip).astype(np.uint32)
             buffer = self.own(self.context.buffer(indices))
-            self._strips[key] = self.own(self.context.vertex_array(program, [], buffer))
-        return self._strips[key]
+            self._strips[layout] = self.own(self.context.vertex_array(program, [], buffer))
+        return self._strips[layout]

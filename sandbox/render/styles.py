@@ -24,16 +24,16 @@ from sandbox.appearance.drawing import (
 from sandbox.appearance.look import Look
 from sandbox.compute.arrays import Array
 from sandbox.render import textures
-from sandbox.render.gpu import UNITS, Owner
+from sandbox.render.gpu import UNITS, ResourceOwner
 from sandbox.schema.values import bounds
 
 _SHAPES = {"soft": 0, "disc": 1, "square": 2}
 _SOFT = Sprite()
-_IMAGE, _RELIEF = 3, 4
+_IMAGE, _NORMAL_MAP = 3, 4
 _OVER_LIFE, _AT_RANDOM = -1.0, 0.0  # In place of frames a second.
 
 
-class Styles(Owner):
+class Styles(ResourceOwner):
     """A style's number is the index of its look in what `use` was given."""
 
     def __init__(self, context: moderngl.Context) -> None:
@@ -108,7 +108,7 @@ def _drawing_settings(drawing: Drawing) -> tuple[int, float, tuple[float, float,
     single = (1, 1, _AT_RANDOM, 1.0)
     match drawing:
         case Sprite(shape="puff"):
-            return _RELIEF, 0.0, (*textures.PUFF_FRAMES, _AT_RANDOM, 1.0)
+            return _NORMAL_MAP, 0.0, (*textures.PUFF_FRAMES, _AT_RANDOM, 1.0)
         case Sprite(shape="flame"):
             return _IMAGE, 0.0, (*textures.FLAME_FRAMES, _OVER_LIFE, 1.0)
         case Sprite(shape=shape):

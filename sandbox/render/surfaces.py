@@ -11,19 +11,19 @@ from sandbox.appearance.materials import PATTERNS, Fabric, Material, Matte, Vert
 from sandbox.compute.arrays import Array
 from sandbox.geometry.mesh import Mesh
 from sandbox.render.gl_state import max_texture_size
-from sandbox.render.gpu import UNITS, Owner, assign, upload
+from sandbox.render.gpu import UNITS, ResourceOwner, assign, upload
 
 _IMAGE, _VERTEX_COLORS = -1, -2  # In place of a pattern's number, as in fabric.frag.
 
 
-class SurfaceRenderer(Owner):
+class SurfaceRenderer(ResourceOwner):
     """Keeps a mesh on the GPU for as long as each frame has an item with its topology."""
 
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
-        self.matte = self.program("surface.vert", "surface.frag", "SHADOWS")
+        self.matte = self.program("surface.vert", "matte.frag", "SHADOWS")
         self.fabric = self.program("surface.vert", "fabric.frag", "SHADOWS", "FABRIC")
-        self.depth_only = self.program("surface.vert", "nothing.frag", "CASTING")
+        self.depth_only = self.program("surface.vert", "depth_only.frag", "SHADOW_PASS")
         # For a fabric with no image. Even unread, its sampler must not be left on the target.
         self.no_image = self.own(context.texture((1, 1), 4, bytes(4)))
         self._meshes: list[_GpuMesh] = []
@@ -52,7 +52,7 @@ class SurfaceRenderer(Owner):
             mesh.draw(shadow_pass)
 
 
-class _GpuMesh(Owner):
+class _GpuMesh(ResourceOwner):
     def __init__(self, renderer: SurfaceRenderer, item: Surface) -> None:
         super().__init__(context := renderer.context)
         self.item = item  # It keeps the topology alive, so that no other object takes its id.
@@ -69,7 +69,7 @@ class _GpuMesh(Owner):
         content: list[Any] = [(self._vertices, "3f 3f", "position", "normal")]
         if not isinstance(material, Matte):
             program = renderer.fabric
-            content.append((self._attribute, "3f", "pattern"))
+            content.append((self._attribute, "3f", "texcoord"))
         self._shaded = self.own(context.vertex_array(program, content, self._indices))
         positions = [(self._vertices, "3f 12x", "position")]
         self._depth = self.own(context.vertex_array(renderer.depth_only, positions, self._indices))
@@ -103,9 +103,9 @@ def _uniforms(material: Material) -> dict[str, Any]:
         return {"albedo": material.color, "mottle": material.mottle}
     shading = {"shine": material.shine, "translucency": material.translucency}
     if isinstance(material, VertexColors):
-        return {"design": _VERTEX_COLORS, **shading}
+        return {"pattern": _VERTEX_COLORS, **shading}
     return {
-        "design": PATTERNS.index(material.pattern) if material.image is None else _IMAGE,
+        "pattern": PATTERNS.index(material.pattern) if material.image is None else _IMAGE,
         "albedo": material.color,
         "second_albedo": material.second_color,
         "repeats": material.repeats,

@@ -4,21 +4,21 @@ from functools import cached_property
 
 import moderngl
 
-from sandbox.render.gpu import Owner
+from sandbox.render.gpu import ResourceOwner
 from sandbox.render.quality import Quality
 
-_SMALLEST_BLOOM = 6  # pixels
+_MIN_BLOOM_SIDE = 6  # pixels
 
 
-class Targets(Owner):
+class Targets(ResourceOwner):
     def __init__(self, context: moderngl.Context, size: tuple[int, int], quality: Quality) -> None:
         super().__init__(context)
         self.size, self.quality = size, quality
-        self.light, self.depth = self._texture(size, "f2"), self.own(context.depth_texture(size))
+        self.hdr, self.depth = self._texture(size, "f2"), self.own(context.depth_texture(size))
         self.depth.compare_func = ""
-        self.scene = self.own(context.framebuffer([self.light], self.depth))
+        self.scene = self.own(context.framebuffer([self.hdr], self.depth))
         # Sprites that read the depth must not have it attached.
-        self.without_depth = self.own(context.framebuffer([self.light]))
+        self.without_depth = self.own(context.framebuffer([self.hdr]))
         self.solids = self.scene
         if samples := min(quality.samples, context.max_samples):
             light = self.own(context.renderbuffer(size, samples=samples, dtype="f2"))
@@ -33,30 +33,30 @@ class Targets(Owner):
         self.shadow = self.own(context.framebuffer([unused], self.shadow_map))
         self.shadow.color_mask = (False, False, False, False)
 
-        self.bloom = [self._flat((max(size[0] // 2, 1), max(size[1] // 2, 1)), "f2")]
-        while min(self.bloom[-1][0].size) >= 2 * _SMALLEST_BLOOM:
+        self.bloom = [self._color_target((max(size[0] // 2, 1), max(size[1] // 2, 1)), "f2")]
+        while min(self.bloom[-1][0].size) >= 2 * _MIN_BLOOM_SIDE:
             width, height = self.bloom[-1][0].size
-            self.bloom.append(self._flat((width // 2, height // 2), "f2"))
-        self.developed = self._flat(size, "f1")
+            self.bloom.append(self._color_target((width // 2, height // 2), "f2"))
+        self.ldr = self._color_target(size, "f1")
 
     @cached_property
-    def cover(self) -> tuple[moderngl.Texture, moderngl.Framebuffer]:
-        """Where a transparent picture is copied before light is added. Liquid borrows it."""
-        return self._flat(self.size, "f2")
+    def coverage(self) -> tuple[moderngl.Texture, moderngl.Framebuffer]:
+        """Where a transparent picture is copied before additive particles. Liquid uses it too."""
+        return self._color_target(self.size, "f2")
 
     @cached_property
     def liquid(self) -> list[tuple[moderngl.Texture, moderngl.Framebuffer]]:
         """Two to smooth a surface between, precise enough for its distance. The first has depth."""
         texture, depth = self._texture(self.size, "f4"), self.context.depth_renderbuffer(self.size)
         first = self.own(self.context.framebuffer([texture], self.own(depth)))
-        return [(texture, first), self._flat(self.size, "f4")]
+        return [(texture, first), self._color_target(self.size, "f4")]
 
     def _texture(self, size: tuple[int, int], dtype: str) -> moderngl.Texture:
         texture = self.own(self.context.texture(size, 4, dtype=dtype))
         texture.repeat_x = texture.repeat_y = False
         return texture
 
-    def _flat(
+    def _color_target(
         self, size: tuple[int, int], dtype: str
     ) -> tuple[moderngl.Texture, moderngl.Framebuffer]:
         texture = self._texture(size, dtype)

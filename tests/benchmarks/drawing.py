@@ -7,7 +7,7 @@ import sandbox
 from sandbox.render import quality
 from sandbox.render.camera import matrices_of
 from sandbox.render.context import headless_context
-from sandbox.render.frame import Shot
+from sandbox.render.frame import RenderRequest
 from sandbox.render.pipeline import Pipeline
 from sandbox.scene.view import View
 from sandbox.world import instant_of
@@ -66,8 +66,8 @@ def sprites():
     world.burst("cloud", COUNT)
 
     def draw():
-        optics = matrices_of(View.of(world.scene.camera), SIZE)
-        pipeline.draw(Shot(instant_of(world), optics, SIZE, quality.HIGH), output)
+        matrices = matrices_of(View.of(world.scene.camera), SIZE)
+        pipeline.draw(RenderRequest(instant_of(world), matrices, SIZE, quality.HIGH), output)
         context.finish()
 
     for blend, work in (("add", "additive"), ("alpha", "alpha, sorted")):

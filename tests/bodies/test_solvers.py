@@ -209,7 +209,7 @@ def test_gas_and_cells_conserve_energy(kind):
 
 
 @pytest.mark.parametrize("solver", ["euler", "rk4", "adaptive"])
-def test_a_body_that_blows_up_stops_alone_and_says_so(solver, shoot, caplog):
+def test_a_body_that_blows_up_stops_alone_and_says_so(solver, picture_of, caplog):
     calm = {"type": "points", **BOB, "position": [5, 0, 0]}
     wild = calm | {"stiffness": 1e15, "rest_length": 0.9, "solver": solver}
     world = world_of(30, forces=GRAVITY, bodies={"calm": calm, "wild": wild}, sun={})
@@ -220,7 +220,7 @@ def test_a_body_that_blows_up_stops_alone_and_says_so(solver, shoot, caplog):
     assert caplog.messages == [message]
     assert np.isfinite([world.bodies["wild"].position, world.bodies["wild"].velocity]).all()
     assert bits(world)["calm"] == bits(alone)["calm"]
-    shoot(world)
+    picture_of(world)
     world.set("bodies.wild.solver", "xpbd")
     run(world, 0.5)
     assert not world.messages

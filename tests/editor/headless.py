@@ -9,7 +9,7 @@ from sandbox.editor.pointer import Viewport
 from sandbox.editor.state import EditorState
 from sandbox.render import quality
 from sandbox.render.camera import matrices_of
-from sandbox.render.frame import Shot
+from sandbox.render.frame import RenderRequest
 from sandbox.render.pipeline import Pipeline
 from sandbox.world import instant_of
 
@@ -41,10 +41,10 @@ class HeadlessEditor:
         self.editor.playback.update(seconds, 10)
         if draws:
             size, rough = self.screen.size, quality.LOW._replace(shadow_size=64)
-            shot = Shot(
+            request = RenderRequest(
                 instant_of(self.editor.world), matrices_of(self.overlay.view, size), size, rough
             )
-            self.pipeline.draw(shot, self.screen, self.overlay.aids())
+            self.pipeline.draw(request, self.screen, self.overlay.viewport_options())
         self.overlay.draw(self.screen)
 
     def move(self, place):

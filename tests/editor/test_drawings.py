@@ -61,11 +61,11 @@ def test_a_model_is_still_dropped_as_cloth_and_a_broken_drawing_changes_nothing(
     assert list(editor.world.bodies) == ["truss", "mesh"]
 
 
-def test_panels_show_their_warp(shoot):
+def test_panels_show_their_warp(picture_of):
     world = sandbox.World(sandbox.load("panels"))
 
     def warm_share():
-        red, _, blue = shoot(world)[..., :3].astype(int).T
+        red, _, blue = picture_of(world)[..., :3].astype(int).T
         return (red > blue + 60).mean()
 
     both = warm_share()

@@ -84,6 +84,6 @@ def test_a_sparse_emitter_keeps_its_density():
 
 
 def test_a_campfires_flames_loop_exactly_though_its_stones_last():
-    passing = looping._passing(sandbox.load("campfire"), 2.0, 1.0)
-    assert "flame" in passing
-    assert "stone" not in passing
+    transient = looping._transient_sources(sandbox.load("campfire"), 2.0, 1.0)
+    assert "flame" in transient
+    assert "stone" not in transient

@@ -97,7 +97,7 @@ def test_a_surface_with_no_one_inside_still_opens_with_a_pressure(tmp_path):
 
 @pytest.mark.parametrize("kind", ["mesh", "points"])
 @pytest.mark.parametrize("clean", [BALL, HILL], ids=["closed", "open"])
-def test_faces_are_lit_and_blown_as_the_clean_ones(shoot, tmp_path, kind, clean):
+def test_faces_are_lit_and_blown_as_the_clean_ones(picture_of, tmp_path, kind, clean):
     pictures = []
     for mesh in (clean, mixed(clean, 0.4)):
         listed = {"positions": mesh.vertices.tolist(), "faces": mesh.triangles.tolist()}
@@ -109,7 +109,7 @@ def test_faces_are_lit_and_blown_as_the_clean_ones(shoot, tmp_path, kind, clean)
             bodies={"a": {"type": kind, "draw": "surface", **keys}},
         )
         run(world, 0.1)
-        pictures.append(shoot(world))
+        pictures.append(picture_of(world))
     assert pictures[0].std() > 10
     assert np.array_equal(*pictures)
 

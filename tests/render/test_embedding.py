@@ -18,8 +18,8 @@ FLAT = glm.ortho(-4, 4, -4, 4, 0.5, 50) * LOOKING
 DISC = {"type": "sprite", "shape": "disc"}
 
 
-def dot(**keys):
-    world = world_of(emitters={"a": {"speed": 0, "size": 2, "draw": DISC, **keys}}, sky={})
+def dot(**overrides):
+    world = world_of(emitters={"a": {"speed": 0, "size": 2, "draw": DISC, **overrides}}, sky={})
     world.burst("a", 1)
     return world
 
@@ -193,11 +193,11 @@ def image_of_a_dot():
     return sandbox.render_image(dot(), (8, 8))
 
 
-@pytest.mark.parametrize("film", [{}, {"bloom": 0.6, "tone_map": "filmic"}])
-def test_a_transparent_glow_over_black_is_the_opaque_picture(shoot, film):
+@pytest.mark.parametrize("post", [{}, {"bloom": 0.6, "tone_map": "filmic"}])
+def test_a_transparent_glow_over_black_is_the_opaque_picture(picture_of, post):
     glow = {"rate": 300, "spread": 180, "size": 1.5, "blend": "add", "color": "#ff6020"}
-    world = world_of(emitters={"a": glow | {"opacity": 0.1, "position": [0, 2, 0]}}, render=film)
+    world = world_of(emitters={"a": glow | {"opacity": 0.1, "position": [0, 2, 0]}}, render=post)
     run(world, 1)
-    clear, opaque = shoot(world, transparent=True), shoot(world)
+    clear, opaque = picture_of(world, transparent=True), picture_of(world)
     assert ((clear[..., 3] > 20) & (clear[..., 3] < 230)).mean() > 0.01
     assert abs(clear[..., :3] * clear[..., 3:] / 255 - opaque[..., :3]).max() < 2

@@ -1,4 +1,4 @@
-"""A flipbook that is filmed at its own rate shows each frame once, in order."""
+"""A flipbook that is exported at its own rate shows each frame once, in order."""
 
 import numpy as np
 import pytest
@@ -36,8 +36,8 @@ def test_each_frame_shows_once(context, tmp_path, step_rate, fps, grid, first, o
         emitters={"a": {"speed": 0, "size": 4, **timing}},
     )
     world.burst("a", 1)
-    studio, frames = OffscreenRenderer(context, (16, 16)), range(first, first + count)
-    greys = [studio.shoot(instant_at(world, frame / fps))[8, 8, 0] for frame in frames]
+    offscreen, frames = OffscreenRenderer(context, (16, 16)), range(first, first + count)
+    greys = [offscreen.render(instant_at(world, frame / fps))[8, 8, 0] for frame in frames]
     context.simple_framebuffer((1, 1)).use()  # Or ModernGL would bind the released one again.
-    studio.release()
+    offscreen.release()
     assert [round((grey - 40) / 2) for grey in map(int, greys)] == [f % count for f in frames]

@@ -45,7 +45,7 @@ def covered_area(picture):
     ],
 )
 def test_an_item_has_its_size_and_colour(offscreen, item, area):
-    picture = offscreen.shoot(showing(a=[item]), transparent=True)
+    picture = offscreen.render(showing(a=[item]), transparent=True)
     assert covered_area(picture) == pytest.approx(area, rel=0.05)
     assert picture[90, 160, 0] > 200
     assert picture[90, 160, 1:3].max() < 80
@@ -53,21 +53,21 @@ def test_an_item_has_its_size_and_colour(offscreen, item, area):
 
 @pytest.mark.parametrize("item", [Lines(BAR), Text("mmm", (0, 0, 0), size=2)])
 def test_lines_and_text_are_centred_on_their_place(offscreen, item):
-    rows, columns = np.nonzero(offscreen.shoot(showing(a=[item]), transparent=True)[..., 3])
+    rows, columns = np.nonzero(offscreen.render(showing(a=[item]), transparent=True)[..., 3])
     assert (rows.mean(), columns.mean()) == pytest.approx((90, 160), abs=3)
 
 
 def test_an_arrow_is_widest_behind_its_tip(offscreen):
     arrow = Rods.arrows(ORIGIN, np.array([[8.0, 0, 0]]), radius=0.05, head=2)
-    heights = (offscreen.shoot(showing(a=[arrow]), transparent=True)[..., 3] > 0).sum(axis=0)
+    heights = (offscreen.render(showing(a=[arrow]), transparent=True)[..., 3] > 0).sum(axis=0)
     assert np.flatnonzero(heights)[[0, -1]] == pytest.approx((160, 240), abs=2)
     assert heights.argmax() == pytest.approx(220, abs=5)
 
 
 def test_posts_reach_down_to_the_ground_if_there_is_one(offscreen):
     posts = [Posts(np.array([[0.0, 2, 0]]), 0.3)]
-    assert not offscreen.shoot(showing(a=posts), transparent=True).any()
-    picture = offscreen.shoot(showing({"ground": {"height": -3}}, a=posts), transparent=True)
+    assert not offscreen.render(showing(a=posts), transparent=True).any()
+    picture = offscreen.render(showing({"ground": {"height": -3}}, a=posts), transparent=True)
     assert np.flatnonzero(picture[:, 160, 3])[[0, -1]] == pytest.approx((66, 120), abs=2)
 
 
@@ -76,7 +76,7 @@ def test_a_surface_follows_its_vertices_and_faces_under_one_topology(offscreen):
 
     def area(faces):
         instant = showing(a=[Surface(vertices, faces, topology=token)])
-        return covered_area(offscreen.shoot(instant, transparent=True))
+        return covered_area(offscreen.render(instant, transparent=True))
 
     assert area(FACES[:1]) == pytest.approx(2, rel=0.02)
     vertices *= 2
@@ -86,21 +86,21 @@ def test_a_surface_follows_its_vertices_and_faces_under_one_topology(offscreen):
 def test_surfaces_can_share_their_faces(offscreen):
     pair = showing(a=[Surface(SQUARE, FACES, is_rigid=True, offset=(x, 0, 0)) for x in (-3, 3)])
     for _ in range(2):
-        assert covered_area(offscreen.shoot(pair, transparent=True)) == pytest.approx(8, rel=0.02)
+        assert covered_area(offscreen.render(pair, transparent=True)) == pytest.approx(8, rel=0.02)
 
 
 def test_an_item_casts_a_shadow_on_another(offscreen):
     wall, ball = Surface(8 * SQUARE, FACES), Rods.balls(np.array([[4.0, 0, 4]]), 1)
     instant = showing({"sun": {"direction": [1, 0, 1]}}, wall=[wall], ball=[ball])
     shadowed, alone = (
-        offscreen.shoot(each)[90, 160, 0] for each in (instant, instant.only("wall"))
+        offscreen.render(each)[90, 160, 0] for each in (instant, instant.only("wall"))
     )
     assert shadowed < 0.6 * alone
 
 
 def test_a_light_tints_what_is_near_it(offscreen):
     lamp = Light(np.array([[0.0, 0, 1]]), RED)
-    picture = offscreen.shoot(showing(a=[Surface(8 * SQUARE, FACES), lamp])).astype(int)
+    picture = offscreen.render(showing(a=[Surface(8 * SQUARE, FACES), lamp])).astype(int)
     assert picture[90, 160, 0] > 2 * picture[90, 200, 0]
     assert picture[90, 160, 0] > 2 * picture[90, 160, 1]
 
@@ -111,7 +111,7 @@ def test_a_light_tints_what_is_near_it(offscreen):
 def test_framing_finds_an_item(item):
     instant = showing(a=[item])
     view = View.of(instant.scene.camera)
-    fitted = framing.around_particles(view, 1.0, [Moment(instant, view)])
+    fitted = framing.bounding_view(view, 1.0, [Moment(instant, view)])
     assert fitted.target == pytest.approx((50, 0, 0), abs=1e-6)
 
 

@@ -10,11 +10,11 @@ import sandbox
 from sandbox.files.access import bundled_folder
 from sandbox.render.camera import matrices_of
 from sandbox.render.context import is_software
-from sandbox.render.frame import Shot
+from sandbox.render.frame import RenderRequest
 from sandbox.render.gl_state import GlState
-from sandbox.render.gpu import UNITS, Owner
-from sandbox.render.pipeline import Aids, Pipeline
-from sandbox.render.quality import LADDER
+from sandbox.render.gpu import UNITS, ResourceOwner
+from sandbox.render.pipeline import Pipeline, ViewportOptions
+from sandbox.render.quality import LEVELS
 from sandbox.world import instant_of
 from tests.worlds import world_of
 
@@ -29,7 +29,7 @@ class SamplerAudit:
     """Asks the driver, before each draw, what the program's samplers are bound to."""
 
     def __init__(self, context):
-        self._gl, self.seen, self.faults = GlState(context), set(), set()
+        self._gl, self.seen, self.problems = GlState(context), set(), set()
 
     def check(self, program):
         attached, active = self._attached_textures(), self._get("glGetIntegerv", ACTIVE_TEXTURE)
@@ -40,8 +40,8 @@ class SamplerAudit:
             texture = self._get("glGetIntegerv", binding)
             self.seen.add(name)
             if not texture or texture in attached:
-                fault = "is bound to the target" if texture else "has no texture"
-                self.faults.add(f"{name} {fault}, in the program with {sorted(program)}")
+                problem = "is bound to the target" if texture else "has no texture"
+                self.problems.add(f"{name} {problem}, in the program with {sorted(program)}")
         self._gl._call("glActiveTexture", ctypes.c_int(active))
 
     def _attached_textures(self):
@@ -70,7 +70,7 @@ def audit(context, monkeypatch):
 
 @pytest.fixture(scope="module")
 def owner(shared_context):
-    owner = Owner(shared_context)
+    owner = ResourceOwner(shared_context)
     yield owner
     shared_context.simple_framebuffer((1, 1)).use()  # ModernGL would bind a released one again.
     owner.release()
@@ -108,18 +108,20 @@ def test_shaders_are_ascii():
     assert [file.name for file in shaders if not file.read_bytes().isascii()] == []
 
 
-@pytest.mark.parametrize("rung", range(len(LADDER)))
+@pytest.mark.parametrize("level", range(len(LEVELS)))
 def test_every_sampler_has_a_texture_that_is_not_being_drawn_to(
-    rung, audit, owner, pipeline, worlds
+    level, audit, owner, pipeline, worlds
 ):
     color, depth = owner.context.texture(SIZE, 4), owner.context.depth_texture(SIZE)
     output = owner.own(owner.context.framebuffer([owner.own(color)], owner.own(depth)))
     for world in worlds:
-        shot = Shot(instant_of(world), matrices_of(world.scene.camera, SIZE), SIZE, LADDER[rung])
-        clear = shot._replace(transparent=True)
+        request = RenderRequest(
+            instant_of(world), matrices_of(world.scene.camera, SIZE), SIZE, LEVELS[level]
+        )
+        clear = request._replace(transparent=True)
         for _ in range(2):  # A picture finds the textures bound as the last one left them.
-            pipeline.draw(shot, output)
-        pipeline.draw(clear, output, Aids(checkerboard=True))
+            pipeline.draw(request, output)
+        pipeline.draw(clear, output, ViewportOptions(checkerboard=True))
         pipeline.draw_over(clear, output, depth)
-    assert audit.faults == set()
+    assert audit.problems == set()
     assert audit.seen == UNITS.keys()

@@ -6,7 +6,7 @@ from imgui_bundle import imgui
 
 from sandbox.editor import theme
 from sandbox.editor.state import EditorState
-from sandbox.export.frame_renderer import film
+from sandbox.export.frame_renderer import render_job
 
 _WIDTH, _MAX_LINES = 520, 8
 
@@ -51,7 +51,7 @@ def notices(editor: EditorState, corner: tuple[float, float]) -> None:
     for color, text in lines:
         imgui.text_colored(color, "\n".join(text.split("\n")[:_MAX_LINES]))
     for task in tasks:
-        name = task.job.output.name if task.work is film else "The view"
+        name = task.job.output.name if task.work is render_job else "The view"
         imgui.text(f"{name}: {task.stage.lower()}")
         imgui.progress_bar(task.fraction, (260, imgui.get_frame_height()))
         imgui.same_line()

@@ -10,8 +10,8 @@ const int TAPS = 6;
 void main() {
     color = texelFetch(source, ivec2(gl_FragCoord.xy), 0);
     if (color.a == 0.0) return;
-    float ahead = color.a + near_plane, range = 2.5 * radius;
-    vec2 stride = along * radius * focal / w_at(ahead) / float(TAPS);
+    float view_depth = color.a + near_plane, range = 2.5 * radius;
+    vec2 stride = along * radius * focal / w_at(view_depth) / float(TAPS);
     vec4 sum = color;
     float total = 1.0;
     for (int k = 1; k <= TAPS; k++) {
