@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numba.extending import overload
 
+from sandbox.compute.numba_internals import NO_RUNTIME
+
 # ln 2 in two parts. The first has so few bits that its product with any exponent is exact.
 _LN2_HIGH, _LN2_LOW = 0.693145751953125, 1.4286068203094173e-06
 
@@ -21,7 +23,7 @@ def exp(x: float) -> float:
     return value
 
 
-@overload(exp, jit_options={"forceinline": True, "fastmath": {"contract"}, "_nrt": False})  # type: ignore[untyped-decorator]
+@overload(exp, jit_options={"forceinline": True, "fastmath": {"contract"}, **NO_RUNTIME})  # type: ignore[untyped-decorator]
 def _exp_in_kernels(x: Any) -> Callable[[Any], Any]:
     """exp(x) = 2^k exp(r), with k whole and |r| <= ln(2) / 2, where Taylor's series is short."""
     real: Any = np.float32 if x.bitwidth == 32 else np.float64

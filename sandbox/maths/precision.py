@@ -3,8 +3,9 @@
 from typing import Any
 
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic
+
+from sandbox.compute.numba_internals import tuple_type, unpack_tuple
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -23,12 +24,12 @@ def cast_record(_: Any, record: Any, real: Any) -> Any:
 def _with_floats(kind: Any, real: Any) -> Any:
     if isinstance(kind, types.BaseNamedTuple):
         members = [_with_floats(member, real) for member in kind]
-        return types.BaseTuple.from_types(members, kind.instance_class)
+        return tuple_type(members, kind.instance_class)
     return real if isinstance(kind, types.Float) else kind
 
 
 def _convert(context: Any, builder: Any, value: Any, given: Any, wanted: Any) -> Any:
     if not isinstance(given, types.BaseNamedTuple):
         return context.cast(builder, value, given, wanted)
-    members = zip(cgutils.unpack_tuple(builder, value, len(given)), given, wanted, strict=True)
+    members = zip(unpack_tuple(builder, value), given, wanted, strict=True)
     return context.make_tuple(builder, wanted, [_convert(context, builder, *m) for m in members])
