@@ -50,9 +50,9 @@ from sandbox.systems.emitters.shapes.circle import Disc, Ring
 from sandbox.systems.emitters.shapes.cone import Cone
 from sandbox.systems.emitters.shapes.surface import ColliderSurface, MeshSurface
 from sandbox.systems.emitters.sounds import Sound
+from sandbox.systems.grains.system import Grains
+from sandbox.systems.liquids.system import Fluid
 from sandbox.systems.mutual.flocking import Flocking
-from sandbox.systems.mutual.fluid import Fluid
-from sandbox.systems.mutual.grains import Grains
 from sandbox.systems.mutual.inverse_square import Coulomb, Gravitation
 
 __all__ = [

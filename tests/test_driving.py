@@ -7,7 +7,8 @@ import sandbox
 from sandbox.history.run import Run, Take
 from sandbox.history.run_file import load_run, save_run
 from sandbox.scene.edits import Add, Remove, Replace
-from tests.editor.headless import bench_of, settle
+from sandbox.world.actions import Start
+from tests.editor.headless import editor_of, run_frame
 from tests.worlds import GRAVITY, bits, body_of, run, scene_of, spray, world_of
 
 TRAIL = {"rate_per_metre": 100, "speed": 0}
@@ -203,18 +204,76 @@ def test_what_has_played_or_is_yet_to_leaves_no_message():
 
 
 def test_in_the_window_it_plays_at_once_and_is_rewound():
-    bench = bench_of("smoke")
-    settle(bench, 0.25)
-    player, scene = bench.player, bench.world.scene
-    player.submit(Add("emitters.late", BURST | {"prewarm": 1}))
-    settle(bench, 0.05)
-    assert (len(bench.world.emitters["late"]), bench.world.messages) == (30, ())
-    assert bench.world.scene.emitters["late"].start == 0
-    expected, end = bits(bench.world), bench.world.steps
-    player.timeline.seek(0)
-    player.timeline.seek(end)
-    assert bits(bench.world) == expected
-    with_it = bench.world.scene
-    player.submit(Remove("emitters.late"), Replace(scene), Replace(with_it))
-    settle(bench, 0.05)
-    assert len(bench.world.emitters["late"]) == 30
+    editor = editor_of("smoke")
+    run_frame(editor, 0.25)
+    playback, scene = editor.playback, editor.world.scene
+    playback.submit(Add("emitters.late", BURST | {"prewarm": 1}))
+    run_frame(editor, 0.05)
+    assert (len(editor.world.emitters["late"]), editor.world.messages) == (30, ())
+    assert editor.world.scene.emitters["late"].start == 0
+    expected, end = bits(editor.world), editor.world.steps
+    playback.history.seek(0)
+    playback.history.seek(end)
+    assert bits(editor.world) == expected
+    with_it = editor.world.scene
+    playback.submit(Remove("emitters.late"), Replace(scene), Replace(with_it))
+    run_frame(editor, 0.05)
+    assert len(editor.world.emitters["late"]) == 30
+
+
+@pytest.mark.parametrize("steps", [0, 60])
+def test_a_one_shot_that_is_placed_goes_off_where_it_was_put(steps):
+    shot = {"bursts": [{"count": 10}], "speed": 0, "inherit_velocity": 1, "lifetime": 0.1}
+    world = world_of(emitters={"shot": shot})
+    world.step(steps)
+    world.set("emitters.shot.position", [30, 0, 0])
+    world.set("emitters.shot.start", world.time)
+    world.step(5)
+    assert world.emitters["shot"].position.tolist() == [[30, 0, 0]] * 10
+
+
+def test_what_is_born_on_a_moved_collider_is_laid_along_its_path():
+    skin = {"shape": {"type": "collider", "name": "ball"}, "rate": 12_000, "speed": 0}
+    ball = {"type": "sphere", "radius": 1e-3, "targets": []}
+    world = world_of(emitters={"skin": skin | {"inherit_velocity": 1e-3}}, colliders={"ball": ball})
+    world.set("colliders.ball.position", [1, 0, 0])
+    world.step()
+    assert world.emitters["skin"].position[:, 0] == pytest.approx(np.arange(100) / 100, abs=3e-3)
+    assert world.emitters["skin"].velocity[:, 0] == pytest.approx(0.12)
+
+
+@pytest.mark.parametrize(
+    ("body", "key"),
+    [
+        (
+            {"type": "points", "positions": [[0, 0, 0], [0, -1, 0]], "springs": [[0, 1]]},
+            "positions[0]",
+        ),
+        ({"type": "rope", "start": [0, 0, 0], "end": [0, -1, 0], "links": 4}, "start"),
+    ],
+)
+def test_dragging_a_pin_leaves_springs_their_length(body, key):
+    world = world_of(
+        bodies={"b": body | {"pins": [0]}}, forces={"air": {"type": "drag", "rate": 3}}
+    )
+    world.step()
+    for step in range(1, 61):
+        world.set(f"bodies.b.{key}", [step / 20, 0, 0])
+        world.step()
+    nodes = world.bodies["b"]
+    assert nodes.velocity[0] == pytest.approx([6, 0, 0])
+    world.step(600)
+    assert np.linalg.norm(np.diff(nodes.position, axis=0), axis=1).sum() == pytest.approx(
+        1, rel=0.01
+    )
+
+
+def test_a_new_start_is_in_the_worlds_time_after_a_late_one():
+    world = world_of(emitters={})
+    world.step(120)
+    world.add("emitters.shot", {"bursts": [{"count": 10}]})
+    world.apply(Start("emitters.shot"))
+    world.step(120)
+    world.set("emitters.shot.start", world.time)
+    world.step()
+    assert world.emitters["shot"].born == 20

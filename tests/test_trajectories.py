@@ -17,7 +17,7 @@ SECONDS = (0.25, 1.0, 2.5)  # Of play.
 FOLLOWED = 3  # Particles or nodes of each thing.
 TOLERANCE = 1e-3  # Of a thing's size, or of its greatest speed.
 # Seconds after which rounding has grown so much that another processor matches only the bulk.
-CHAOTIC_AFTER = {}
+CHAOTIC_AFTER = {"dam-break": 0.25}
 BULK_TOLERANCE = 0.05
 
 

@@ -1,7 +1,8 @@
 """The resolver's commonest cases, eight particles at a time.
 
-A journey is a long chain of divisions and unpredictable branches. Nearly all are a free flight, a
-slide, or one clean bounce off a flat wall, and are done here with neither. The rest go to `redo`.
+The resolver is a long chain of divisions and unpredictable branches. Nearly every path is a free
+flight, a slide, or one clean bounce off a flat wall, and those are done here without a branch. The
+rest go to `resolve_lane`.
 """
 
 import math
@@ -10,8 +11,9 @@ from typing import Annotated, Any
 import numpy as np
 
 from sandbox.colliders import protocol
-from sandbox.colliders.protocol import FAR, NEVER, ColliderTable, point_on
-from sandbox.colliders.resolver import SETTLING, Ball, Moment, arc_from, rebounded, resolve
+from sandbox.colliders.broad_phase import ColliderTable
+from sandbox.colliders.protocol import FAR, NEVER, ColliderRows, point_on
+from sandbox.colliders.resolver import SETTLING, Moment, Particle, arc_from, rebounded, resolve
 from sandbox.colliders.support import is_lying, with_friction
 from sandbox.compute.arrays import Array, Layout, single
 from sandbox.compute.jit import by_address, callback, inline
@@ -36,21 +38,27 @@ Batches = Annotated[Array, Layout(BATCH, 1)]
 
 @callback
 def resolve_batch(
-    batch: Batch, count: int, colliders: ColliderTable, ball: Ball, step: float
+    batch: Batch, count: int, colliders: ColliderRows, particle: Particle, step: float
 ) -> None:
-    """Fly a batch within the course's room, if it has one. Other obstacles are not looked at."""
+    """Fly a batch within the container, if there is one. Other colliders are not looked at."""
     rows = batch.rows
     axes = (Vec(1.0, 0.0, 0.0), UP, Vec(0.0, 0.0, 1.0))
     origin, lowest, highest = ZERO, Vec(-FAR, -FAR, -FAR), Vec(FAR, FAR, FAR)
     restitution, friction, floor_up, floor_level, floor_skin = 0.0, 0.0, ZERO, 0.0, 0.0
-    for room in colliders:
-        if room.is_container:
-            axes, origin = protocol.axes_of(room, np.float64), wide(room.origin)
-            clear = wide(room.skin) + Vec(1.0, 1.0, 1.0) * ball.radius
-            lowest, highest = wide(room.walls[0]) + clear, wide(room.walls[1]) - clear
-            restitution, friction = min(room.restitution * ball.bounciness, 1.0), room.friction
-            floor_up, floor_skin = wide(room.floor[0]), room.floor_skin  # Zeros, if it has none.
-            floor_level = dot(wide(room.floor[1]) - origin, floor_up) + ball.radius
+    for container in colliders:
+        if container.is_container:
+            axes, origin = protocol.axes_of(container, np.float64), wide(container.origin)
+            clear = wide(container.skin) + Vec(1.0, 1.0, 1.0) * particle.radius
+            lowest, highest = wide(container.walls[0]) + clear, wide(container.walls[1]) - clear
+            restitution, friction = (
+                min(container.restitution * particle.bounciness, 1.0),
+                container.friction,
+            )
+            floor_up, floor_skin = (
+                wide(container.floor[0]),
+                container.floor_skin,
+            )  # Zeros, if it has none.
+            floor_level = dot(wide(container.floor[1]) - origin, floor_up) + particle.radius
     x, y, z = cast(axes[0], single), cast(axes[1], single), cast(axes[2], single)
     low, high, centre = cast(lowest, single), cast(highest, single), cast(origin, single)
     bounciness, grip, whole_step = single(restitution), single(friction), single(step)
@@ -104,13 +112,15 @@ def resolve_batch(
 
 
 @callback
-def resolve_lane(batch: Batch, lane: int, colliders: ColliderTable, ball: Ball, step: float) -> int:
-    """Fly one lane by the resolver. Returns the row of the obstacle that stopped it, or -1."""
+def resolve_lane(
+    batch: Batch, lane: int, colliders: ColliderTable, particle: Particle, step: float
+) -> int:
+    """Fly one lane by the resolver. Returns the row of the collider that stopped it, or -1."""
     rows = batch.rows
     begin, until = np.float64(rows[BEGIN, lane]), np.float64(rows[UNTIL, lane])
     now = Moment(wide(load(rows, BEFORE, lane)), wide(load(rows, BEFORE + 3, lane)), begin)
     pull, rate = wide(load(rows, FIELD, lane)), np.float64(rows[FIELD + 3, lane])
-    end, stopped_by, hit = resolve(colliders, ball, now, until, pull, rate, step)
+    end, stopped_by, hit = resolve(colliders, particle, now, until, pull, rate, step)
     for row, clock, moment in ((AFTER, UNTIL, end), (IMPACT, IMPACT_CLOCK, hit.after)):
         store(rows, row, lane, moment.position)
         store(rows, row + 3, lane, moment.velocity)

@@ -38,13 +38,23 @@ class Collider(Kind, Placed, Effector, ABC):
         """Of its mesh, if that can be large enough to count toward a scene's memory."""
         return 0
 
+    @property
+    def is_container(self) -> bool:
+        """Whether it keeps things in, rather than out."""
+        return bool(getattr(self, "inside", False))
+
+    @property
+    def is_bounded(self) -> bool:
+        """Whether all that is solid lies within `half` of its origin, along its own axes."""
+        return not self.is_container
+
     def turn(self) -> Array:
         """The (3, 3) rotation from its own frame to the world's."""
         return np.eye(3)
 
     @abstractmethod
     def fields(self) -> dict[str, Any]:
-        """Its geometry, as fields of `protocol.OBSTACLE`."""
+        """Its geometry, as fields of `protocol.COLLIDER_DATA`."""
 
     @abstractmethod
     def mesh(self) -> Mesh:

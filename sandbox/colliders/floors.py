@@ -1,10 +1,10 @@
 """The resolver's answer for lying on a flat floor, eight particles at a time.
 
-Sooner or later most particles lie on a floor, and each would take a journey in every step.
+Sooner or later most particles lie on a floor, and each would need the resolver in every step.
 """
 
-from sandbox.colliders import protocol
-from sandbox.colliders.protocol import ColliderTable, Probe
+from sandbox.colliders.broad_phase import ColliderTable, flag_near
+from sandbox.colliders.protocol import Probe
 from sandbox.colliders.support import is_lying, with_friction
 from sandbox.compute.arrays import Flags, Table32, single
 from sandbox.compute.jit import by_address, callback
@@ -29,7 +29,7 @@ def rest_on_floors(
     for k in range(probe.size):
         store(field, 0, k, cast(pull, single))
         field[3, k] = rate
-    for floor in colliders:
+    for floor in colliders.rows[colliders.gridded :]:
         if not floor.has_floor:
             continue
         up = wide(floor.floor[0])
@@ -51,8 +51,7 @@ def rest_on_floors(
         level = Probe(
             state, first, probe.size, probe.ahead, sideways * ahead.bend, probe.radius, probe.step
         )
-        for collider in colliders:
-            protocol.call_flag(collider.flag, collider, level, flags, _STILL_NEAR)
+        flag_near(colliders, level, flags, _STILL_NEAR, _STILL_NEAR)
         for k in range(probe.size):
             bits = flags[k]
             afresh = (bits & TIMED) | NEAR_OTHER * (bits & _STILL_NEAR != 0)

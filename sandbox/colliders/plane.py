@@ -39,6 +39,7 @@ class Plane(Collider):
 
     type = "plane"
     kernels = (flag, impact)
+    is_bounded = False
     normal: Direction = param((0.0, 1.0, 0.0), "The way it faces", slider=(-1, 1))
     visible: Switch = param(False, "Draw 20 m of it", advanced=True)
 

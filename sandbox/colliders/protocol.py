@@ -1,9 +1,10 @@
-"""What kernels know of a collider, and the two questions that they ask it.
+"""What kernels know of a collider, and the two functions that each kind provides.
 
-`flag` is a cheap vector pass over a tile that marks whoever might touch it. `impact` is the exact
-answer for one particle. Both are called by address, so a kind is compiled only if a scene uses it.
+`flag` marks the particles of a tile that might touch it, by a cheap test of each that vectorises.
+`impact` is the exact answer for one particle. Both are called by address, so a kind is compiled
+only if a scene uses it.
 
-Particles stop a hair short of a surface: its `skin`, a few float32 roundings thick. Within half a
+Particles stop just short of a surface: its `skin`, a few float32 roundings thick. Within half a
 skin of that they are touching, so rounding can neither push them through nor make them jitter.
 """
 
@@ -14,17 +15,22 @@ import numpy as np
 from sandbox.compute.arrays import Array, Flags, Indices, Layout, Table32, unsigned
 from sandbox.compute.jit import by_address, inline
 from sandbox.compute.scheduler import TILE, per_thread
-from sandbox.maths.vec import UP, Vec, cast, length, load, times, wide
+from sandbox.maths.vec import UP, Vec, cast, cross, length, load, put, times, wide
 
 BOUNCE, STICK, KILL, VANISH = range(4)  # VANISH kills without counting as a hit.
 
 COLLIDER_DATA = np.dtype(
     [
+        ("id", "i8"),  # Its row in the world's table.
+        ("revision", "i8"),  # Rises when its values change.
         ("flag", "i8"),  # The addresses of the kind's callbacks.
         ("impact", "i8"),
         ("origin", "f8", 3),  # m, at the start of the step
         ("velocity", "f8", 3),  # m/s, through the step
         ("axes", "f8", (3, 3)),  # Rows are its own axes.
+        ("spin", "f8", 3),  # rad/s. It moves the surface; the axes turn only between steps.
+        ("inverse_mass", "f8"),  # 1/kg; 0 if nothing can push it
+        ("impulse", "f8", (2, 3)),  # Taken so far: N s, and N m s about its origin
         ("skin", "f8", 3),  # m, along each of its axes
         ("half", "f8", 3),  # m, half its size along each
         ("stride", "f8"),  # m that can be slid between looks at a concave surface; 0 if convex
@@ -32,20 +38,21 @@ COLLIDER_DATA = np.dtype(
         ("friction", "f8"),
         ("floor", "f8", (4, 3)),  # Where things come to lie: normal, centre and two 1/half-spans.
         ("floor_skin", "f8"),
-        ("walls", "f8", (2, 3)),  # For a room of flat walls, its lowest and highest corners.
-        ("heights", "i8", 3),  # A height field's address, columns and rows.
+        ("walls", "f8", (2, 3)),  # For a container with flat walls, its lowest and highest corners.
+        ("heights", "i8", 3),  # Where a height field's table is.
         ("flatness", "f8"),  # The least cosine of its slope.
         ("response", "i8"),
         ("inside", "?"),
         ("turned", "?"),
         ("has_floor", "?"),
-        ("is_container", "?"),  # It has `walls`, is still, and bounces. A course has at most one.
+        ("is_container", "?"),  # It has `walls`, is still, and bounces. At most one in a table.
+        ("gathers_impulse", "?"),
     ],
     align=True,
 )
 
 ColliderData = Annotated[Any, Layout(COLLIDER_DATA, 0)]
-ColliderTable = Annotated[Array, Layout(COLLIDER_DATA, 1)]
+ColliderRows = Annotated[Array, Layout(COLLIDER_DATA, 1)]
 
 
 class Probe(NamedTuple):
@@ -79,7 +86,7 @@ NEVER = 2.0
 MISS = Impact(NEVER, UP, 0.0)
 
 
-class _Questions(Protocol):
+class _Callbacks(Protocol):
     @staticmethod
     def flag(collider: ColliderData, probe: Probe, flags: Flags, bit: int) -> None: ...
 
@@ -87,7 +94,7 @@ class _Questions(Protocol):
     def impact(collider: ColliderData, arc: Arc, radius: float) -> Impact: ...
 
 
-call_flag, call_impact = by_address(_Questions.flag), by_address(_Questions.impact)
+call_flag, call_impact = by_address(_Callbacks.flag), by_address(_Callbacks.impact)
 
 
 @inline
@@ -99,6 +106,25 @@ def point_on(arc: Arc, share: float) -> Vec:
 def axes_of(collider: ColliderData, real: Any) -> tuple[Vec, Vec, Vec]:
     axes = collider.axes
     return cast(axes[0], real), cast(axes[1], real), cast(axes[2], real)
+
+
+@inline
+def lever_arm(collider: ColliderData, point: Vec, clock: float) -> Vec:
+    """From its origin to a point, `clock` seconds into the step."""
+    return point - wide(collider.origin) - wide(collider.velocity) * clock
+
+
+@inline
+def spin_velocity(collider: ColliderData, point: Vec, clock: float) -> Vec:
+    return cross(wide(collider.spin), lever_arm(collider, point, clock))
+
+
+@inline
+def add_impulse(collider: ColliderData, impulse: Vec, point: Vec, clock: float) -> None:
+    if collider.gathers_impulse:
+        linear, angular = collider.impulse[0], collider.impulse[1]
+        put(linear, wide(linear) + impulse)
+        put(angular, wide(angular) + cross(lever_arm(collider, point, clock), impulse))
 
 
 @inline

@@ -1,4 +1,4 @@
-"""One particle's journey through a step: fly to the earliest impact, answer it, and go on."""
+"""The collision resolver, for one particle: fly to the earliest impact, respond, and repeat."""
 
 import math
 from typing import NamedTuple
@@ -6,21 +6,23 @@ from typing import NamedTuple
 import numpy as np
 
 from sandbox.colliders import protocol
-from sandbox.colliders.protocol import MISS, Arc, ColliderData, ColliderTable, Impact, point_on
+from sandbox.colliders.broad_phase import ColliderTable, box_of, next_near
+from sandbox.colliders.protocol import MISS, Arc, ColliderData, ColliderRows, Impact, point_on
 from sandbox.colliders.support import NO_SURFACE, Surface, along_crease, supported, wedged
 from sandbox.compute.jit import inline
 from sandbox.maths.flight import Flight, flight
 from sandbox.maths.vec import UP, ZERO, Vec, dot, length, times, unit, wide
 
-MOST_LEGS = 64  # A particle that needs more waits, at its last impact, for the next step.
+MOST_SEGMENTS = 64  # A particle that needs more waits, at its last impact, for the next step.
 # A rebound slower than the pull gives in this share of a step ends the bouncing: it now rests.
 SETTLING = 0.25
 _CHATTER = 8  # Bouncing along a hollow this often in one step is really sliding.
 
 
-class Ball(NamedTuple):
-    radius: float
+class Particle(NamedTuple):
+    radius: float  # m
     bounciness: float
+    mass: float  # kg
 
 
 class Moment(NamedTuple):
@@ -35,9 +37,9 @@ class Hit(NamedTuple):
     speed: float  # m/s into the surface, or -1 if there was no hit
 
 
-class Journey(NamedTuple):
+class Resolution(NamedTuple):
     end: Moment
-    stopped_by: int  # The row of the obstacle that it stuck to or died on, or -1.
+    stopped_by: int  # The row of the collider that it stuck to or died on, or -1.
     hardest: Hit
 
 
@@ -64,13 +66,15 @@ def impact_with(
 def earliest(
     colliders: ColliderTable, arc: Arc, clock: float, span: float, radius: float, but: int
 ) -> tuple[Impact, int]:
-    """The first impact with any obstacle but one, and that obstacle's row or -1."""
-    first, row = MISS, -1
-    for k in range(len(colliders)):
+    """The first impact with any collider but one, and that collider's row or -1."""
+    first, row, box = MISS, -1, box_of(arc, radius)
+    k = next_near(colliders, box, -1)
+    while k < len(colliders.rows):
         if k != but:
-            impact = impact_with(colliders[k], arc, clock, span, radius)
+            impact = impact_with(colliders.rows[k], arc, clock, span, radius)
             if impact.share <= 1.0 and (impact.share < first.share or impact.depth > first.depth):
                 first, row = impact, k
+        k = next_near(colliders, box, k)
     return first, row
 
 
@@ -92,7 +96,7 @@ def rebounded(relative: Vec, normal: Vec, approach: float, rebound: float, frict
 
 
 @inline
-def _follow(
+def _follow_hollow(
     collider: ColliderData, now: Moment, pull: Vec, radius: float
 ) -> tuple[Moment, Vec, bool]:
     """After a slide along the tangent of a hollow, lift onto its surface, keeping the energy."""
@@ -109,77 +113,112 @@ def _follow(
 
 
 @inline
-def _abandon(
+def _ride_out(
     colliders: ColliderTable, now: Moment, carrier: Vec, until: float, radius: float
 ) -> Moment:
-    """Out of legs: ride the last surface to the end of the step, and end inside every container."""
+    """Out of segments: ride the last surface to the step's end, and end inside every container."""
     position = now.position + carrier * (until - now.clock)
-    for attempt in range(3 * len(colliders)):  # Three walls can meet at a corner.
-        collider = colliders[attempt // 3]
-        impact = impact_with(collider, Arc(position, ZERO, ZERO), until, 0.0, radius)
-        if collider.response == protocol.BOUNCE:
+    row = next_near(colliders, box_of(Arc(position, ZERO, ZERO), radius), -1)
+    while row < len(colliders.rows):
+        collider = colliders.rows[row]
+        for _ in range(3 * (collider.response == protocol.BOUNCE)):  # Three walls meet at a corner.
+            impact = impact_with(collider, Arc(position, ZERO, ZERO), until, 0.0, radius)
             position += impact.normal * impact.depth
+        row = next_near(colliders, box_of(Arc(position, ZERO, ZERO), radius), row)
     return Moment(position, now.velocity, until)
+
+
+@inline
+def _surface_at(collider: ColliderData, row: int, now: Moment, normal: Vec) -> Surface:
+    spin = protocol.spin_velocity(collider, now.position, now.clock)
+    spin -= normal * min(dot(spin, normal), 0.0)  # Its shape does not turn away within a step.
+    return Surface(row, normal, wide(collider.velocity) + spin, collider.friction)
+
+
+@inline
+def _restitution(collider: ColliderData, particle: Particle) -> float:
+    """What gives the impulse of an impact between two free masses, though the collider is held."""
+    ratio: float = particle.mass * collider.inverse_mass
+    restitution: float = min(collider.restitution * particle.bounciness, 1.0)
+    return max(restitution - ratio, 0.0) / (1.0 + ratio)
+
+
+@inline
+def _press(rows: ColliderRows, first: Surface, second: Surface, impulse: Vec, now: Moment) -> None:
+    """Share an impulse between the surfaces of a crease. The first takes all that is along it."""
+    if second.collider >= 0:
+        cosine = dot(first.normal, second.normal)
+        load = dot(impulse, second.normal - first.normal * cosine) / (1.0 - cosine * cosine)
+        protocol.add_impulse(rows[second.collider], second.normal * load, now.position, now.clock)
+        impulse -= second.normal * load
+    protocol.add_impulse(rows[first.collider], impulse, now.position, now.clock)
 
 
 @inline
 def resolve(
     colliders: ColliderTable,
-    ball: Ball,
+    particle: Particle,
     now: Moment,
     until: float,
     pull: Vec,
     rate: float,
     step: float,
-) -> Journey:
+) -> Resolution:
     """Fly from `now` to the time `until` under dv/dt = pull - rate * v. `step` is in seconds."""
     first, second, last, hardest = NO_SURFACE, NO_SURFACE, NO_SURFACE, NO_HIT
-    for leg in range(MOST_LEGS):
+    rows, mass = colliders.rows, particle.mass
+    for segment in range(MOST_SEGMENTS):
         span, hollow = until - now.clock, -1
         if span <= 1e-9 * step:
-            return Journey(now, -1, hardest)
-        if first.collider >= 0 and colliders[first.collider].stride > 0.0:
+            return Resolution(now, -1, hardest)
+        if first.collider >= 0 and rows[first.collider].stride > 0.0:
             hollow = first.collider
             pace = length(now.velocity - first.velocity) + 1e-30
-            span = min(span, colliders[hollow].stride / pace)
+            span = min(span, rows[hollow].stride / pace)
         whole, net = flight(rate, span, np.float64), pull
         if first.collider >= 0:
             net = supported(first, second, pull, rate, now.velocity, whole)
         arc = arc_from(now, net, rate, span, whole)
-        impact, row = earliest(colliders, arc, now.clock, span, ball.radius, hollow)
+        impact, row = earliest(colliders, arc, now.clock, span, particle.radius, hollow)
 
         share = min(impact.share, 1.0)
         part = whole if row < 0 else flight(rate, share * span, np.float64)
         velocity = now.velocity * part.decay + net * part.reach
         now = Moment(point_on(arc, share), velocity, now.clock + share * span)
+        if first.collider >= 0:
+            _press(rows, first, second, (pull - net) * (part.reach * mass), now)
         if hollow >= 0 and share > 0.0:
-            now, normal, held = _follow(colliders[hollow], now, pull, ball.radius)
+            now, normal, held = _follow_hollow(rows[hollow], now, pull, particle.radius)
+            _press(rows, first, NO_SURFACE, (velocity - now.velocity) * mass, now)
             first = Surface(hollow if held else -1, normal, first.velocity, first.friction)
             second = NO_SURFACE
         if row < 0:
             continue
 
-        collider, normal = colliders[row], impact.normal
-        last = Surface(row, normal, wide(collider.velocity), collider.friction)
+        collider, normal = rows[row], impact.normal
+        last = _surface_at(collider, row, now, normal)
         relative = now.velocity - last.velocity
         approach = max(-dot(relative, normal), 0.0)
         # One that is born on a deadly surface is within its skin, and may yet fly clear.
         is_leaving = approach == 0.0 and 0.0 < impact.depth < 2.0 * length(wide(collider.skin))
         if collider.response >= protocol.KILL and not is_leaving:
             counts = collider.response == protocol.KILL
-            return Journey(now, row, Hit(now, normal, approach) if counts else hardest)
+            return Resolution(now, row, Hit(now, normal, approach) if counts else hardest)
         position = now.position + normal * impact.depth
         if impact.depth > 0.0 and approach == 0.0:
             now = Moment(position, now.velocity, now.clock)
             continue
         if collider.response == protocol.STICK:
+            _press(rows, last, NO_SURFACE, relative * mass, now)
             hit = Hit(Moment(position, last.velocity, now.clock), normal, approach)
             end = Moment(position + last.velocity * (until - now.clock), last.velocity, until)
-            return Journey(end, row, hit)
+            return Resolution(end, row, hit)
 
         settling = SETTLING * step * max(dot(last.velocity * rate - net, normal), 0.0)
-        rebound = approach * min(collider.restitution * ball.bounciness, 1.0)
-        rests = rebound <= settling or (leg > _CHATTER and collider.stride > 0.0 and share < 0.01)
+        rebound = approach * _restitution(collider, particle)
+        rests = rebound <= settling or (
+            segment > _CHATTER and collider.stride > 0.0 and share < 0.01
+        )
         outward = 0.0 if rests else rebound
         velocity = last.velocity + rebounded(relative, normal, approach, outward, last.friction)
         if not rests:
@@ -188,15 +227,18 @@ def resolve(
             against_first = wedged(last, first, pull, velocity)
             against_second = wedged(last, second, pull, velocity)
             if against_first and against_second:  # Held by three surfaces.
-                end = _abandon(colliders, now, last.velocity, until, ball.radius)
-                return Journey(Moment(end.position, last.velocity, until), -1, hardest)
+                gained = now.velocity - last.velocity + pull * (until - now.clock)
+                _press(rows, last, first, gained * mass, now)
+                end = _ride_out(colliders, now, last.velocity, until, particle.radius)
+                return Resolution(Moment(end.position, last.velocity, until), -1, hardest)
             first, second = (
                 last,
                 first if against_first else second if against_second else NO_SURFACE,
             )
             if second.collider >= 0:
                 velocity = along_crease(first, second, velocity)
+        _press(rows, last, second, (now.velocity - velocity) * mass, now)
         now = Moment(position, velocity, now.clock)
         if approach > max(settling / SETTLING, hardest.speed, 1e-6):
             hardest = Hit(now, normal, approach)
-    return Journey(_abandon(colliders, now, last.velocity, until, ball.radius), -1, hardest)
+    return Resolution(_ride_out(colliders, now, last.velocity, until, particle.radius), -1, hardest)

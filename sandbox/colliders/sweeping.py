@@ -1,6 +1,6 @@
 """Ways to find when an arc first meets a surface. Each kind of collider picks one.
 
-`distance(obstacle, point)` gives the signed distance to the surface and its outward normal.
+`distance(collider, point)` gives the signed distance to the surface and its outward normal.
 """
 
 import math
@@ -10,7 +10,7 @@ from sandbox.colliders.protocol import MISS, NEVER, Arc, ColliderData, Impact, p
 from sandbox.compute.jit import inline
 from sandbox.maths.vec import Vec, dot, length
 
-_PATIENCE = 128  # Samples of a march, after which its steps double, to bound the work.
+_EVEN_SAMPLES = 128  # Samples of a march, after which its steps double, to bound the work.
 
 
 @inline
@@ -74,9 +74,9 @@ def sweep_concave(distance: Any, collider: ColliderData, arc: Arc, radius: float
         return at_once
     pace = length(arc.lead) + 2.0 * length(arc.bend) + 1e-30
     clear, buried, least = 0.0, NEVER, 0.5 * collider.stride
-    for sample in range(4 * _PATIENCE):
+    for sample in range(4 * _EVEN_SAMPLES):
         if buried > 1.0:
-            least *= 1.0 if sample < _PATIENCE else 2.0
+            least *= 1.0 if sample < _EVEN_SAMPLES else 2.0
             share = min(clear + max(gap * collider.flatness, least) / pace, 1.0)
         else:
             share = 0.5 * (clear + buried)

@@ -8,8 +8,8 @@ from PIL import Image
 from sandbox.colliders.collider import Collider
 from sandbox.colliders.protocol import Arc, ColliderData, Impact, Probe, flag_where
 from sandbox.colliders.sweeping import sweep_concave
-from sandbox.compute.arrays import Array, Flags
-from sandbox.compute.jit import callback, float32_at, inline
+from sandbox.compute.arrays import Array, Flags, unsigned
+from sandbox.compute.jit import callback, inline, locate, table_at
 from sandbox.geometry.mesh import Mesh, sheet
 from sandbox.maths import noise
 from sandbox.maths.vec import Vec, length, unit, wide
@@ -20,16 +20,17 @@ from sandbox.schema.values import Integer, Number, Pair
 
 @inline
 def _distance(collider: ColliderData, p: Vec) -> tuple[float, Vec]:
-    address, columns, rows = collider.heights[0], collider.heights[1], collider.heights[2]
+    heights = table_at(collider.heights, np.float32)
+    rows, columns = heights.shape
     half = wide(collider.half)
     per_x, per_z = (columns - 1) / (2.0 * half.x), (rows - 1) / (2.0 * half.z)
     u = min(max(0.0, (p.x + half.x) * per_x), columns - 1.000001)
     v = min(max(0.0, (p.z + half.z) * per_z), rows - 1.000001)
-    at = int(v) * columns + int(u)
-    u, v = u - int(u), v - int(v)
+    i, j = unsigned(v), unsigned(u)
+    u, v, one = u - int(u), v - int(v), unsigned(1)
     # Of the cell's two triangles, the one that is drawn under the point.
-    first, last = float32_at(address, at), float32_at(address, at + columns + 1)
-    corner = np.float64(float32_at(address, at + (1 if u > v else columns)))
+    first, last = heights[i, j], heights[i + one, j + one]
+    corner = np.float64(heights[i, j + one] if u > v else heights[i + one, j])
     rise_u, rise_v = (corner - first, last - corner) if u > v else (last - corner, corner - first)
     normal = unit(Vec(-rise_u * per_x, 1.0, -rise_v * per_z))
     above = (p.y - first - u * rise_u - v * rise_v) * normal.y
@@ -65,6 +66,7 @@ class Terrain(Collider):
 
     type = "terrain"
     kernels = (flag, impact)
+    is_bounded = False
     size: Pair = param((20.0, 20.0), "Along X and Z", unit="m", limits=POSITIVE, slider=(1, 200))
     height: Number = param(
         2.0, "From the lowest point to the highest", unit="m", limits=NOT_NEGATIVE, slider=(0, 30)
@@ -113,7 +115,7 @@ class Terrain(Collider):
         slope_z = abs(np.diff(self.heights, axis=0)).max() / cell_z
         return {
             "half": (self.size[0] / 2, abs(self.heights).max(), self.size[1] / 2),
-            "heights": (self.heights.ctypes.data, self.resolution, self.resolution),
+            "heights": locate(self.heights),
             "stride": min(cell_x, cell_z) / 2,
             "flatness": 1 / math.hypot(1, slope_x, slope_z),
         }

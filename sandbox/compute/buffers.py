@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sandbox.compute.arrays import Array, Indices, Table32, unsigned
-from sandbox.compute.jit import float32_table, inline, kernel
+from sandbox.compute.jit import inline, kernel, locate
 from sandbox.compute.scheduler import Scheduler
 
 ABSENT = -1
 # What a kernel needs to find a set of buffers, when it works through many sets in one call.
-DESCRIPTOR = np.dtype([("address", "i8"), ("rows", "i8"), ("capacity", "i8"), ("count", "i8")])
+# `table` is for `table_at`.
+DESCRIPTOR = np.dtype([("table", "i8", 3), ("count", "i8")])
 MANY_HOLES = 3000  # Removing this many is worth waking other threads for.
 _GROWTH = 1.25
 _LINE = 16  # 32-bit values in a cache line
@@ -112,7 +113,7 @@ class Buffers:
         memory = np.empty(rows * stride + _LINE, np.float32)
         start = -memory.ctypes.data // memory.itemsize % _LINE
         self.table = memory[start : start + rows * stride].reshape(rows, stride)
-        self._descriptor[:-1] = self.table.ctypes.data, rows, stride
+        self._descriptor[:-1] = locate(self.table)
 
 
 def _filled(declared: Iterable[Buffer], values: Array) -> Buffers:
@@ -120,12 +121,6 @@ def _filled(declared: Iterable[Buffer], values: Array) -> Buffers:
     buffers.extend(values.shape[1])
     buffers.table[:, : buffers.count] = values
     return buffers
-
-
-@inline
-def table_of(descriptor: Any) -> Table32:
-    table: Table32 = float32_table(descriptor.address, descriptor.rows, descriptor.capacity)
-    return table
 
 
 @inline

@@ -18,7 +18,7 @@ from numba.extending import intrinsic, register_jitable
 
 from sandbox.compute import kernel_cache
 from sandbox.compute import numba_internals as internals
-from sandbox.compute.arrays import Layout
+from sandbox.compute.arrays import Array, Layout
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -128,29 +128,26 @@ def by_address(prototype: Callable[P, R]) -> Callable[Concatenate[int, P], R]:
     return intrinsic(resolve)  # type: ignore[no-any-return]
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def float32_at(_: Any, address: Any, index: Any) -> Any:
-    """Inside a kernel, an element of the float32 array whose data starts at `address`."""
-
-    def read(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        first = builder.inttoptr(values[0], ir.FloatType().as_pointer())
-        return builder.load(builder.gep(first, [values[1]]))
-
-    return numba.float32(numba.int64, numba.int64), read
+def locate(table: Array) -> tuple[int, int, int]:
+    """A table's address, rows and columns, for a record. Whoever holds that keeps it alive."""
+    rows, columns = table.shape
+    return table.ctypes.data, rows, columns
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _float32_pointer(_: Any, address: Any) -> Any:
-    def convert(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return builder.inttoptr(values[0], ir.FloatType().as_pointer())
+def table_at(_: Any, location: Any, real: Any) -> Any:
+    """Inside a kernel, the table of that precision which `locate` gave three numbers for."""
+    table = numba.types.Array(real.dtype, 2, "C")
 
-    return numba.types.CPointer(numba.float32)(numba.int64), convert
+    def view(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        indices = ([context.get_constant(numba.intp, k)] for k in range(3))
+        address, *shape = (
+            builder.load(internals.element_pointer(context, builder, location, values[0], k))
+            for k in indices
+        )
+        return internals.array_over(context, builder, table, address, shape)
 
-
-@inline
-def float32_table(address: int, rows: int, columns: int) -> Any:
-    """Inside a kernel, the float32 table whose data starts at `address`."""
-    return numba.carray(_float32_pointer(address), (rows, columns))
+    return table(location, real), view
 
 
 @intrinsic  # type: ignore[untyped-decorator]

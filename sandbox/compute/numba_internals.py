@@ -22,9 +22,9 @@ NO_C_WRAPPER = {"no_cfunc_wrapper": True}
 _cache_folder_lock = threading.RLock()
 
 
-def entry_point(dispatcher: Any) -> Any:
-    """The machine code of a function with one signature. Calling it skips type dispatch."""
-    return dispatcher.get_overload(dispatcher.signatures[0])
+def entry_point(dispatcher: Any, number: int = 0) -> Any:
+    """The machine code for one of a function's signatures. Calling it skips type dispatch."""
+    return dispatcher.get_overload(dispatcher.signatures[number])
 
 
 def tuple_type(members: Sequence[Any], named: type | None = None) -> Any:
@@ -47,6 +47,21 @@ def element_pointer(
     """The address of `array[indices]`, with no bounds check."""
     fields = context.make_array(array_type)(context, builder, array)
     return cgutils.get_item_pointer(context, builder, array_type, fields, indices)
+
+
+def array_over(context: Any, builder: Any, array_type: Any, address: Any, shape: Any) -> Any:
+    """A C-contiguous table that owns no memory. No helper could return a `numba.carray`."""
+    array = context.make_array(array_type)(context, builder)
+    item = context.get_data_type(array_type.dtype)
+    size = context.get_constant(numba.intp, context.get_abi_sizeof(item))
+    data, strides = (
+        builder.inttoptr(address, item.as_pointer()),
+        [builder.mul(shape[1], size), size],
+    )
+    context.populate_array(
+        array, data=data, shape=shape, strides=strides, itemsize=size, meminfo=None
+    )
+    return array._getvalue()
 
 
 def call_llvm(builder: Any, name: str, result_type: Any, arguments: Sequence[Any]) -> Any:

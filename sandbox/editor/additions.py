@@ -20,7 +20,7 @@ from sandbox.scene.merging import free_name, names_in
 from sandbox.scene.view import View
 from sandbox.schema import paths
 from sandbox.schema.declarations import params
-from sandbox.systems.bodies.kinds import BODIES
+from sandbox.systems.registry import BODIES
 
 Table = dict[str, Any]
 KINDS = {"bodies": BODIES, "forces": FORCES, "colliders": COLLIDERS, "marks": MARKS}

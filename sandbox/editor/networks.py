@@ -8,25 +8,21 @@ from sandbox.errors import SandboxError
 from sandbox.formfinding.writing import write_files
 from sandbox.scene.edits import Edit, Set
 from sandbox.schema import paths, tree
-from sandbox.systems.bodies.kinds.network import Network
-from sandbox.systems.bodies.networks.statics import form_of
-from sandbox.systems.bodies.soft_body import SoftBody
+from sandbox.systems.bodies.networks.actor import NetworkBody
 
 
-def anchor_moved(system: SoftBody, node: int, place: Array) -> list[Edit]:
+def anchor_moved(actor: NetworkBody, node: int, place: Array) -> list[Edit]:
     """The edits that move an anchor to a world-space `place`. None for any other node."""
-    is_anchor = isinstance(system.body, Network) and not system.model.moving[node]
-    return [_shift(system, node, place)] if is_anchor else []
+    return [] if actor.model.moving[node] else [_shift(actor, node, place)]
 
 
-def anchor_toggled(system: SoftBody, node: int) -> list[Edit]:
+def anchor_toggled(actor: NetworkBody, node: int) -> list[Edit]:
     """Anchor a node where it is, or free it. Only freeing turns a rule into node numbers."""
-    body, keys = system.body, ("bodies", system.name)
-    assert isinstance(body, Network)
-    if not system.model.pinned[node]:
+    body, keys = actor.settings, ("bodies", actor.name)
+    if not actor.model.pinned[node]:
         choices = [body.anchors] if isinstance(body.anchors, str) else body.anchors
         anchored = Set(paths.text((*keys, "anchors")), [*choices, node])
-        return [_shift(system, node, system.state.position[:, node]), anchored]
+        return [_shift(actor, node, actor.state.position[:, node]), anchored]
     anchors = body.chosen(body.anchors)
     fewer = {
         "anchors": anchors[anchors != node].tolist() if node in anchors else body.anchors,
@@ -36,24 +32,22 @@ def anchor_toggled(system: SoftBody, node: int) -> list[Edit]:
     return [Set(paths.text((*keys, key)), value) for key, value in fewer.items()]
 
 
-def export(system: SoftBody, path: Path) -> str:
+def export(actor: NetworkBody, path: Path) -> str:
     """Write a network's current form, and return a message for the user."""
-    body, form = system.body, form_of(system)
-    assert isinstance(body, Network)
+    body, form = actor.settings, actor.form()
     if path.resolve() == body.file.path:
         raise SandboxError(f"{path.name} is the drawing itself: choose another name")
     written = write_files(path, form.net, form.shape)
     said = f"Wrote {' and '.join(map(str, written.files))}."
     said += " The net had not settled." * (not form.settled)
-    if system.state.flattening:
+    if actor.state.flattening:
         said += f" Flattening leaves up to {form.shape.residual:.3g} N out of balance."
     return "\n".join([said, *(note[0].upper() + note[1:] for note in written.notes())])
 
 
-def _shift(system: SoftBody, node: int, place: Array) -> Edit:
-    body = system.body
-    assert isinstance(body, Network)
+def _shift(actor: NetworkBody, node: int, place: Array) -> Edit:
+    body = actor.settings
     shifts = {shift.node: shift.by for shift in body.shifts}
     shifts[node] = rounded(body.to_drawing(place) - body.net.nodes[node])
     listed = [{"node": number, "by": by} for number, by in shifts.items()]
-    return Set(paths.text(("bodies", system.name, "shifts")), listed)
+    return Set(paths.text(("bodies", actor.name, "shifts")), listed)

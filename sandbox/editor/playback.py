@@ -16,8 +16,9 @@ from sandbox.scene.document import Scene
 from sandbox.scene.edits import Edit, Replace, Set
 from sandbox.scene.settings import Camera
 from sandbox.scene.view import View
-from sandbox.world import World, instant_of, missed_in, watch
-from sandbox.world.actions import Action, Start
+from sandbox.simulation.actions import Action
+from sandbox.world import World, instant_of, missed_in, runtime_of, watch
+from sandbox.world.actions import Start
 
 Change = Edit | Action | Literal["undo", "redo", "reset"]
 _SEEK_BUDGET = 0.1  # s of each frame
@@ -187,10 +188,11 @@ class Playback:
 
 
 def _has_ended(world: World) -> bool:
-    scene, systems = world.scene, instant_of(world).systems.values()
+    scene = world.scene
     if scene.play.replay is not None:
         return world.time >= scene.play.replay
-    sources = [s.emitter for s in systems if s.emitter.emits and s.emitter.enabled]
-    if scene.bodies or not sources or any(system.state.pool.count for system in systems):
+    running = (actor.settings for actor in runtime_of(world).actors("emitters").values())
+    sources = [each for each in running if each.emits and each.enabled]
+    if scene.bodies or not sources or any(map(len, world.emitters.values())):
         return False
     return all(emitter.is_over(world.time) for emitter in sources)

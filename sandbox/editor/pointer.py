@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sandbox.compute.arrays import Array
+from sandbox.editor.actors import soft_bodies
 from sandbox.maths.vec import Vec
 from sandbox.scene.view import View
-from sandbox.world import World, instant_of
+from sandbox.world import World
 
 
 class Viewport:
@@ -82,7 +83,7 @@ class Pointer:
         )
 
     def node(self, world: World, within: float = 18) -> Pick | None:
-        bodies = instant_of(world).bodies
+        bodies = soft_bodies(world)
         return self._nearest(
             {n: b.state.position.T for n, b in bodies.items() if b.is_running}, within
         )

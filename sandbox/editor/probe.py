@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sandbox.appearance.items import Geometry, Points
 from sandbox.compute.arrays import Array
+from sandbox.editor.actors import soft_bodies
 from sandbox.editor.pointer import Pick
 from sandbox.forces.force import RATE, Force, Matter, Mutual, Sample
 from sandbox.forces.net_force import NetForce
-from sandbox.world import World, instant_of
+from sandbox.world import World, instant_of, runtime_of
 
 _MOST_VECTORS = 1500
 
@@ -21,25 +23,24 @@ class Reading(NamedTuple):
 
 def reading(world: World, pick: Pick) -> Reading | None:
     """None once the particle is gone."""
-    instant, number, inner = instant_of(world), pick.number, {}
-    if (body := instant.bodies.get(pick.name)) and number < body.body.node_count:
+    number, inner = pick.number, {}
+    if (body := soft_bodies(world).get(pick.name)) and number < body.settings.node_count:
         state, structure = body.state, body.solver_data.structure
         position, velocity, age = state.position[:, number], state.velocity[:, number], state.age
-        charge = np.broadcast_to(body.body.charge, structure.mass.shape)[number]
+        charge = np.broadcast_to(body.settings.charge, structure.mass.shape)[number]
         matter = Matter(structure.mass[number], body.model.radius, charge)
         if (joined := (structure.springs.ends == number).any(axis=1)).any():
             lines = state.position.T[structure.springs.ends[joined].sum(axis=1) - number] - position
             inner["springs"] = (
                 body.tension()[joined] / (np.linalg.norm(lines, axis=1) + 1e-30) @ lines
             )
-    elif system := instant.systems.get(pick.name):
-        pool = system.state.pool
-        if not len(found := np.flatnonzero(pool["id"][0].view(np.uint32) == number % 2**32)):
-            return None
-        position, velocity, (age,) = (
-            pool[name][:, found[0]].astype(float) for name in ("position", "velocity", "age")
+    elif (particles := world.emitters.get(pick.name)) and number in (ids := particles.id):
+        number, emitter = int((ids == number).argmax()), world.scene.emitters[pick.name]
+        position, velocity, age = (
+            values[number].astype(float)
+            for values in (particles.position, particles.velocity, particles.age)
         )
-        matter, number = system.mover.matter, int(found[0])
+        matter = Matter(emitter.mass, emitter.radius, emitter.charge)
     else:
         return None
     outer = {
@@ -50,10 +51,8 @@ def reading(world: World, pick: Pick) -> Reading | None:
         for name, force in world.scene.forces.items()
         if force.acts_on(pick.name) and not isinstance(force, Mutual)
     }
-    outer |= {
-        key: each[:, number]
-        for key, each in instant.interplay.forces_on(pick.name, world.time).items()
-    }
+    for source in runtime_of(world).shared.fields.sources:
+        outer |= {k: each[:, number] for k, each in source.forces_on(pick.name, world.time).items()}
     return Reading(position, velocity, outer | inner)
 
 
@@ -73,22 +72,21 @@ def field(world: World, points: Array, section: str, name: str) -> Array:
 
 def motion(world: World) -> tuple[Array, Array]:
     """Positions and velocities, each (n, 3), of the same few from frame to frame."""
-    instant = instant_of(world)
-    pools = [system.state.pool for system in instant.systems.values() if not system.mover.rooted]
-    total = sum(pool.count for pool in pools) + sum(
-        b.body.node_count for b in instant.bodies.values()
-    )
+    items = instant_of(world).items
+    nodes = [item for each in items.values() for item in each if isinstance(item, Geometry)]
+    emitted = (items[name] for name in world.scene.emitters)
+    pools = [
+        p.buffers for each in emitted for p in each if isinstance(p, Points) and p.field is None
+    ]
+    total = sum(pool.count for pool in pools) + sum(len(each.position) for each in nodes)
     stride = 1 << (total // _MOST_VECTORS).bit_length()
-    parts: list[Array] = [np.zeros((6, 0))]
-    parts += [
-        pool.table[:6, np.flatnonzero(pool["id"][0].view(np.uint32) % stride == 0)]
-        for pool in pools
-    ]
-    parts += [
-        np.vstack([b.state.position, b.state.velocity])[:, :: stride | 1]
-        for b in instant.bodies.values()
-    ]
-    states = np.hstack(parts).T
+    parts: list[Array] = [np.zeros((0, 6))]
+    for pool in pools:
+        shown = pool["id"][0] % stride == 0
+        parts.append(np.vstack([pool["position"][:, shown], pool["velocity"][:, shown]]).T)
+    for each in nodes:
+        parts.append(np.hstack(np.broadcast_arrays(each.position, each.velocity))[:: stride | 1])
+    states = np.vstack(parts)
     return states[:, :3], states[:, 3:]
 
 
@@ -101,7 +99,8 @@ def _acceleration(
     velocity: Array,
     age: float,
 ) -> Array:
-    net = NetForce([force.among(world.scene.forces) for force in forces], name, matter)
+    felt = (force.among(world.scene.forces) for force in forces if force.acts_on(name))
+    net = NetForce({str(number): force for number, force in enumerate(felt)}, matter, (), [])
     time = world.time
     during = (time, time + 1 / world.scene.simulation.step_rate)
     sample = Sample(

@@ -12,6 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from sandbox.editor import additions, drawings, placement, probe
+from sandbox.editor.actors import networks_of
 from sandbox.editor.document import Document
 from sandbox.editor.exports import Exports
 from sandbox.editor.open_documents import OpenDocuments
@@ -27,9 +28,8 @@ from sandbox.scene.merging import free_name, merged, names_in
 from sandbox.scene.variation import varied
 from sandbox.scene.view import View
 from sandbox.schema import paths, tree
-from sandbox.systems.bodies.kinds.network import Network
-from sandbox.systems.bodies.soft_body import SoftBody
-from sandbox.world import World, instant_of
+from sandbox.systems.bodies.networks.actor import NetworkBody
+from sandbox.world import World
 
 Dialog = Literal["browser", "help", "open", "drawing", "save", "form", "picture", "run", "close"]
 Request = Literal["quit", "discard and quit", "fullscreen", "screenshot"]
@@ -73,10 +73,9 @@ class EditorState:
         )
 
     @property
-    def network(self) -> SoftBody | None:
+    def network(self) -> NetworkBody | None:
         """The selected network, or else the first."""
-        running = instant_of(self.world).bodies.values()
-        found = [each for each in running if isinstance(each.body, Network) and each.body.enabled]
+        found = [each for each in networks_of(self.world).values() if each.settings.enabled]
         return min(found, key=lambda each: ("bodies", each.name) != self.selection, default=None)
 
     def refresh(self, is_busy: bool) -> None:

@@ -7,7 +7,7 @@ is what lets the step stay stable however strong it is.
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, ClassVar, NamedTuple, Self
 
 from numpy.typing import ArrayLike
 from pydantic import model_validator
@@ -79,6 +79,8 @@ class Force(Kind, Effector, ABC):
 @declare
 class Mutual(Force):
     """One that acts between particles. A system applies it, to all of them at once."""
+
+    is_medium: ClassVar[bool] = False  # It takes its particles' whole step, as a fluid does.
 
     def add_to(self, field: Table, sample: Sample) -> None:
         """It adds nothing to a field."""

@@ -1,6 +1,6 @@
 """The sum of the forces on one emitter or body."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -13,24 +13,29 @@ from sandbox.forces.force import Force, Matter, Mutual, Sample
 class NetForce:
     """Uniform forces are summed once, here. Only the others are evaluated for each particle."""
 
-    def __init__(self, forces: Iterable[Force], name: str, matter: Matter) -> None:
-        # A user's force may fail. The step goes on without it, so the world is left whole.
-        self.failure: SandboxError | None = None
+    def __init__(
+        self,
+        felt: Mapping[str, Force],
+        matter: Matter,
+        tool_forces: tuple[Force, ...],
+        failures: list[SandboxError],
+    ) -> None:
+        """A force that raises is left out, and its error is added to `failures`."""
+        self.matter, self._failures = matter, failures
+        self._felt, self._tool_forces = felt, tool_forces  # A cache knows it by their ids.
+        mutual = {name: force for name, force in felt.items() if isinstance(force, Mutual)}
+        # The name of the grains or the fluid that takes its step.
+        self.medium = next((name for name, force in mutual.items() if force.is_medium), None)
+        self.has_mutual_field = not all(force.is_medium for force in mutual.values())
+        own = [force for name, force in felt.items() if name not in mutual]
+        self._forces = [*own, *tool_forces]
+        self.varying = [*(force for force in own if not _is_uniform(force)), *tool_forces]
         self.uniform = np.zeros((4, np.size(matter.mass)))
         nowhere = np.zeros_like(self.uniform[:3])
-        felt = [force for force in forces if force.acts_on(name)]
-        self._own = [force for force in felt if not isinstance(force, Mutual)]
-        self.has_mutual = len(self._own) < len(felt)
-        for force in filter(_is_uniform, self._own):
+        for force in filter(_is_uniform, own):
             force.add_to(
                 self.uniform, Sample(0.0, (0.0, 0.0), nowhere, nowhere, nowhere[0], matter)
             )
-        self.lend(())
-
-    def lend(self, forces: tuple[Force, ...]) -> None:
-        """Add these to its own, in place of any that were lent before."""
-        self._forces = [*self._own, *forces]
-        self.varying = [force for force in self._own if not _is_uniform(force)] + list(forces)
 
     def complete(self, field: Table, sample: Sample) -> Table:
         """Add the forces that vary to `field`, (4, n), which holds `uniform` so far."""
@@ -38,7 +43,7 @@ class NetForce:
             try:
                 _add(force, field, sample)
             except SandboxError as error:
-                self.failure = error
+                self._failures[:] = [error]
         return field
 
     def potential(self, sample: Sample) -> float:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from sandbox.compute.jit import Kernel
+from sandbox.compute.numba_internals import entry_point
 
 
 def specialize(loop: Callable[..., None], function: Callable[..., Any]) -> Kernel[..., None]:
@@ -32,6 +33,7 @@ class _FieldKernel(Kernel[..., None]):
         if self.checks_types:
             return dispatcher
         by_size = {
-            s[0].dtype.bitwidth // 8: dispatcher.get_overload(s) for s in dispatcher.signatures
+            signature[0].dtype.bitwidth // 8: entry_point(dispatcher, number)
+            for number, signature in enumerate(dispatcher.signatures)
         }
         return lambda field, *others: by_size[field.itemsize](field, *others)

@@ -7,8 +7,9 @@ from time import perf_counter
 from typing import NamedTuple
 
 from sandbox.scene.edits import Edit
+from sandbox.simulation.actions import Action
 from sandbox.world import Snapshot, World, bytes_of
-from sandbox.world.actions import Action, LetGo
+from sandbox.world.actions import LetGo
 
 BUDGET = 512 * 2**20  # bytes
 _MIN_SPAN, _MAX_SPAN = 60.0, 120.0  # s of play

@@ -15,8 +15,8 @@ from sandbox.compute.arrays import Array
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Edit, Replace
 from sandbox.scene.view import View
+from sandbox.simulation.actions import Action
 from sandbox.world import Entry, World, watch
-from sandbox.world.actions import Action
 
 SUFFIX = ".run"
 

@@ -22,9 +22,12 @@ from sandbox.scene.saving import as_data
 from sandbox.scene.view import View
 from sandbox.schema import paths, tree
 from sandbox.schema.declarations import LARGEST
-from sandbox.systems.mutual import FORCES
+from sandbox.simulation.actions import Action
+from sandbox.systems.bodies.actions import Cut, Pull, Settle
+from sandbox.systems.emitters.actions import Burst, Scatter
+from sandbox.systems.registry import FORCES
 from sandbox.world import Entry
-from sandbox.world.actions import Action, Burst, Cut, Exert, LetGo, Pull, Scatter, Settle, Start
+from sandbox.world.actions import Exert, LetGo, Start
 
 FORMAT = 1
 

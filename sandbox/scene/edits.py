@@ -31,7 +31,7 @@ class Set:
         keys = paths.parse(self.path)
         if len(keys) == 2 and keys[0] in SECTIONS:
             _existing_object(scene, self.path)
-        return _with_keys(scene, [(keys, self.value)])
+        return _moving_alike(scene, _with_keys(scene, [(keys, self.value)]), keys)
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Remove:
                 else:
                     raise _error(keys, f"{paths.text(node.keys)} needs it")
         _put(draft, ROOT, keys, _ABSENT)
-        return commit(draft)
+        return _moving_alike(scene, commit(draft), keys)
 
 
 @dataclass(frozen=True)
@@ -135,6 +135,14 @@ def _with_keys(scene: Scene, values: Iterable[tuple[Keys, Any]]) -> Scene:
     for keys, value in values:
         _put(draft, ROOT, keys, value)
     return commit(draft)
+
+
+def _moving_alike(before: Scene, after: Scene, keys: Keys) -> Scene:
+    """A body's default may follow how it is drawn. An edit of that writes the default out."""
+    if keys[0] != "bodies" or keys[2:3] != ("draw",):
+        return after
+    kept = before.bodies[str(keys[1])].keys_to_keep(after.bodies[str(keys[1])])
+    return _with_keys(after, [((*keys[:2], key), kept[key]) for key in kept]) if kept else after
 
 
 def _error(keys: Keys, message: str) -> SceneError:

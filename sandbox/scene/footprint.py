@@ -11,7 +11,7 @@ from sandbox.appearance.drawing import Ribbon
 from sandbox.forces.force import Mutual
 from sandbox.scene.tables import SceneTables
 from sandbox.schema.values import bounds
-from sandbox.systems.emitters import layout
+from sandbox.simulation.events import EVENT
 from sandbox.systems.emitters.children import Child
 from sandbox.systems.emitters.emitter import Emitter
 
@@ -20,7 +20,7 @@ _Targets = tuple[str, ...] | None  # None means all.
 
 # Bytes, with room for a pool to grow and for a step's working arrays.
 _PARTICLE, _TRAIL_POINT, _NEIGHBOUR_SEARCH = 150, 28, 700
-_VERTEX, _EVENT = 200, 3 * layout.EVENT.itemsize
+_VERTEX, _EVENT = 200, 3 * EVENT.itemsize
 _MOST_EVENTS = 1e30  # Keeps the products down a long chain of children finite.
 
 # All that the estimate reads of an emitter.

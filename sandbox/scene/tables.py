@@ -14,10 +14,9 @@ from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky,
 from sandbox.schema.declarations import declare, param
 from sandbox.schema.frozen_map import FrozenMap
 from sandbox.schema.values import Integer, Text
-from sandbox.systems.bodies.body import Body
-from sandbox.systems.bodies.kinds import BODIES
+from sandbox.simulation.bodies import BaseBody
 from sandbox.systems.emitters.emitter import Emitter
-from sandbox.systems.mutual import FORCES
+from sandbox.systems.registry import BODIES, FORCES
 
 T = TypeVar("T")
 
@@ -50,5 +49,5 @@ class SceneTables:
     forces: Section[Annotated[Force, FORCES]] = param(FrozenMap(), "Forces by name")
     colliders: Section[Annotated[Collider, COLLIDERS]] = param(FrozenMap(), "Colliders by name")
     emitters: Section[Emitter] = param(FrozenMap(), "Emitters by name")
-    bodies: Section[Annotated[Body, BODIES]] = param(FrozenMap(), "Bodies by name")
+    bodies: Section[Annotated[BaseBody, BODIES]] = param(FrozenMap(), "Bodies by name")
     marks: Section[Annotated[Mark, MARKS]] = param(FrozenMap(), "Labels, lines and rulers by name")

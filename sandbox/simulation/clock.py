@@ -14,11 +14,11 @@ from sandbox.compute.arrays import Array
 LONGEST_FRAME = 0.25  # s. What a frame takes beyond this is let go, not caught up.
 
 
-Thing = tuple[str, str]  # A section and a name.
+ObjectId = tuple[str, str]  # A scene object's section and name.
 
 
 class Sweep(NamedTuple):
-    """The straight way that a thing still has to go, to where an edit has put it."""
+    """The straight way that an object still has to go, to where an edit has put it."""
 
     offset: Array  # m from there, (3,), or (3, n) for a body's nodes
     steps: int  # In which it arrives. 0 until the call that takes them.
@@ -31,11 +31,12 @@ class Tick(NamedTuple):
     start: float  # s
     end: float  # s
     length: float  # s
-    sweeps: Mapping[Thing, Sweep] = MappingProxyType({})
+    sweeps: Mapping[ObjectId, Sweep] = MappingProxyType({})
+    keeps_previous: bool = False  # A picture will be drawn between this step's ends.
 
-    def swept(self, thing: Thing, time: ArrayLike) -> tuple[Array, Array]:
-        """A thing's offset from its place at times (...) in the step, m, and its velocity."""
-        offset, steps = self.sweeps[thing]
+    def swept(self, owner: ObjectId, time: ArrayLike) -> tuple[Array, Array]:
+        """An object's offset from its place at times (...) in the step, m, and its velocity."""
+        offset, steps = self.sweeps[owner]
         velocity = offset / -(steps * self.length)
         return offset + np.multiply.outer(np.subtract(time, self.start), velocity), velocity
 
@@ -53,8 +54,9 @@ class Clock:
     def time(self) -> float:
         return self._time_at(self.steps)
 
-    def next_tick(self) -> Tick:
-        return Tick(self.steps, self.time, self._time_at(self.steps + 1), 1 / self.rate)
+    def next_tick(self, keeps_previous: bool = False) -> Tick:
+        end = self._time_at(self.steps + 1)
+        return Tick(self.steps, self.time, end, 1 / self.rate, keeps_previous=keeps_previous)
 
     def ticked(self) -> "Clock":
         return Clock(self.rate, self.steps + 1, self.banked, self.epoch)

@@ -1,94 +1,228 @@
-"""The colliders that one emitter or body can meet, laid out for kernels."""
+"""Every solid in a world: the scene's colliders, and those that systems publish."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import Any, cast
+from enum import Enum
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from sandbox.colliders import protocol
-from sandbox.colliders.collider import Collider
+from sandbox.colliders import broad_phase, protocol
+from sandbox.colliders.collider import Collider, Floor
+from sandbox.colliders.deformable import DeformableSurface
+from sandbox.colliders.plane import Plane
 from sandbox.compute.arrays import Array
 from sandbox.compute.jit import Callback
-from sandbox.simulation.clock import Tick
+from sandbox.maths.vec import ZERO, Vec
+from sandbox.simulation.clock import ObjectId
+from sandbox.simulation.collider_set import ColliderSet, ColliderStore, Selection, fit_skin
 
 _RESPONSES = {"bounce": protocol.BOUNCE, "stick": protocol.STICK, "kill": protocol.KILL}
-_SKIN = 1e-6  # Of the largest coordinate: 8 to 16 roundings of a float32.
+_MOST_CACHED = 2048
 
 
-class ColliderSet:
-    """`table` has a row for each of `colliders`, placed for the current step."""
+class Filter(Enum):
+    """Which colliders a set has, by their `on_hit`."""
 
-    def __init__(self, colliders: Mapping[str, Collider], pull: Iterable[float]) -> None:
-        """`pull` is the steady acceleration, which decides where things come to lie."""
-        # Containers come last: when a particle is crushed, they have the last word.
-        self.colliders = dict(sorted(colliders.items(), key=lambda item: _contains(item[1])))
-        self.table = np.zeros(len(colliders), protocol.COLLIDER_DATA)
-        self._has_motion = any(collider.motion for collider in colliders.values())
-        self._still: Array | None = None  # The table as it was, while an edit moves some of it.
-        for row, collider in zip(self.table, self.colliders.values(), strict=True):
-            _describe(row, collider)
-            is_plain = collider.motion is None and collider.on_hit == "bounce"
-            row["is_container"] &= is_plain
-            if is_plain:
-                _find_floor(row, collider, np.array(pull))
-        self.table["is_container"][np.flatnonzero(self.table["is_container"])[:-1]] = False
-
-    def place(self, start: float, end: float, tick: Tick) -> None:
-        """Give moving colliders their straight line from one time to another, within a step."""
-        swept = [name for section, name in tick.sweeps if section == "colliders"]
-        if self._still is not None:
-            self.table[:], self._still = self._still, None
-        if moved := [row for row, name in enumerate(self.colliders) if name in swept]:
-            self._still = self.table.copy()
-            self.table["is_container"][moved] = self.table["has_floor"][moved] = False
-            self.table["floor"][moved] = 0
-        elif not self._has_motion:
-            return
-        for row, (name, collider) in zip(self.table, self.colliders.items(), strict=True):
-            if collider.motion or name in swept:
-                places, _ = collider.path((start, end))
-                places += tick.swept(("colliders", name), (start, end))[0] if name in swept else 0
-                row["origin"], row["velocity"] = places[0], (places[1] - places[0]) / (end - start)
-                _fit_skin(row)
+    ALL = "all"
+    ALL_AS_SOLID = "all, and each one bounces"  # Nodes neither stick nor die.
+    HARMLESS = "all but those that kill"
+    DEADLY = "those that kill"
 
 
-def _contains(collider: Collider) -> bool:
-    return bool(getattr(collider, "inside", False))
+class RigidState(NamedTuple):
+    """Where a system's collider is as a step begins, and how it moves through the step."""
+
+    position: Vec  # m
+    velocity: Vec = ZERO  # m/s
+    rotation: Array = np.eye(3)  # (3, 3), from its own frame to the world's
+    spin: Vec = ZERO  # rad/s
+    inverse_mass: float = 0.0  # 1/kg
 
 
-def _describe(row: Any, collider: Collider) -> None:
-    turn = collider.turn()
-    flag, impact = (cast(Callback[..., Any], kernel).address for kernel in collider.kernels)
+class Impulse(NamedTuple):
+    linear: Vec  # N s
+    angular: Vec  # N m s, about the collider's position
+
+
+class Colliders:
+    """Each is known by the scene object that owns it, such as ("colliders", "floor")."""
+
+    def __init__(self) -> None:
+        self.surfaces: list[DeformableSurface] = []  # Published anew in each step.
+        self.of_scene: Mapping[str, Collider] = {}
+        self._published: dict[ObjectId, tuple[Collider, RigidState]] = {}
+        self._impulses: dict[ObjectId, Array] = {}
+        self._described: dict[ObjectId, tuple[Collider, Any]] = {}
+        self._edited: set[str] = set()
+        self._revision, self._owners = 0, list[ObjectId]()
+        self._sets: dict[object, ColliderSet] = {}  # By query, and by selection.
+        self._is_stale = False
+        self._rebuild()
+
+    def configure(
+        self, colliders: Mapping[str, Collider], changed: Iterable[str], is_rearranged: bool
+    ) -> None:
+        """Take the scene's. The work is left until they are next used."""
+        self.of_scene = colliders
+        self._edited.update(changed)
+        self._is_stale |= is_rearranged
+
+    @property
+    def revision(self) -> int:
+        """Rises when sets have to be selected again. New values reach a set without that."""
+        self._update()
+        return self._revision
+
+    def begin_step(self) -> None:
+        self._published, self._impulses, self.surfaces = {}, {}, []
+
+    def publish(self, owner: ObjectId, shape: Collider, state: RigidState) -> None:
+        """Add a collider for this step, which `state` places. It gathers the impulses on it."""
+        self._published[owner] = shape, state
+
+    def end_publishing(self) -> None:
+        if self._published or self._owners:
+            self._is_stale |= list(self._published) != self._owners
+            for owner, (shape, state) in self._published.items():
+                self._write(owner, shape, _placed(self._data(owner, shape), state))
+
+    def impulse_on(self, owner: ObjectId) -> Impulse:
+        """What a published collider has taken so far in this step."""
+        return Impulse(*map(Vec.of, self._impulses.get(owner, (ZERO, ZERO))))
+
+    def select(
+        self,
+        name: str,
+        only: Filter = Filter.ALL,
+        pull: Vec = ZERO,
+        kill_height: float | None = None,
+    ) -> ColliderSet:
+        """Those that an emitter or a body meets. A steady `pull` decides which faces are floors."""
+        self._update()
+        query = tuple(self._targeted.get(name, ())), only, kill_height, pull
+        if query not in self._sets:
+            if len(self._sets) > _MOST_CACHED:
+                self._sets = {}
+            selection = self._selection(*query)
+            if selection not in self._sets:
+                self._sets[selection] = ColliderSet(self._store, selection, self._add_impulse)
+            self._sets[query] = self._sets[selection]
+        return self._sets[query]
+
+    def _add_impulse(self, owner: ObjectId, impulse: Array) -> None:
+        self._impulses[owner] = self._impulses.get(owner, 0.0) + impulse
+
+    def _update(self) -> None:
+        while self._edited and not self._is_stale:
+            name = self._edited.pop()
+            owner, shape = ("colliders", name), self.of_scene[name]
+            self._write(owner, shape, self._data(owner, shape))
+        if self._is_stale:
+            self._rebuild()
+
+    def _write(self, owner: ObjectId, shape: Collider, data: Any) -> None:
+        """Write new values in place, unless they change which sets it is in, or where."""
+        store = self._store
+        row = store.row_of.get(owner)
+        if row is None or _structure(store.shapes[row], store.rows[row]) != _structure(shape, data):
+            self._is_stale = True
+        else:
+            store.write(owner, shape, data.copy())
+
+    def _rebuild(self) -> None:
+        shapes = {("colliders", name): shape for name, shape in self.of_scene.items()}
+        shapes |= {owner: shape for owner, (shape, _) in self._published.items()}
+        rows = np.zeros(len(shapes), protocol.COLLIDER_DATA)
+        self._common, self._targeted = list[int](), defaultdict[str, list[int]](list)
+        for row, (owner, shape) in enumerate(shapes.items()):
+            data, published = self._data(owner, shape), self._published.get(owner)
+            rows[row] = _placed(data, published[1]) if published else data
+            if shape.enabled and shape.targets is None:
+                self._common.append(row)
+            for name in dict.fromkeys(shape.targets or ()) if shape.enabled else ():
+                self._targeted[name].append(row)
+        self._described = {owner: self._described[owner] for owner in shapes}
+        self._store, self._owners = ColliderStore(shapes, rows), list(self._published)
+        self._sets = {}
+        self._edited, self._is_stale, self._revision = set(), False, self._revision + 1
+
+    def _data(self, owner: ObjectId, shape: Collider) -> Any:
+        if owner not in self._described or self._described[owner][0] is not shape:
+            self._described[owner] = shape, _describe(shape)
+        return self._described[owner][1]
+
+    def _selection(
+        self, targeted: tuple[int, ...], only: Filter, kill_height: float | None, pull: Vec
+    ) -> Selection:
+        store, ids = self._store, sorted([*self._common, *targeted])
+        if kill_height is not None:
+            ids.append(self._kill_plane(kill_height))
+        if only in (Filter.HARMLESS, Filter.DEADLY):
+            ids = [i for i in ids if (store.shapes[i].on_hit == "kill") == (only is Filter.DEADLY)]
+        is_bounded = np.array([store.shapes[i].is_bounded for i in ids], bool)
+        is_small = broad_phase.suit_grid(store.rows[ids], is_bounded)
+        gridded, others = (np.array(ids, int)[chosen].tolist() for chosen in (is_small, ~is_small))
+        # Containers come last: when a particle is crushed, they decide where it ends.
+        others.sort(key=lambda i: store.shapes[i].is_container)
+        floors = tuple(_floor(store.shapes[i], store.rows[i], pull) for i in others)
+        return Selection((*gridded, *others), len(gridded), floors, only is Filter.ALL_AS_SOLID)
+
+    def _kill_plane(self, height: float) -> int:
+        """The id of a plane that stands for an emitter's `kill_below`."""
+        store, owner = self._store, ("kill_below", repr(height))
+        if owner not in store.row_of:
+            plane = Plane(position=(0, height, 0), on_hit="kill")
+            data = _describe(plane)
+            data["response"] = protocol.VANISH
+            store.append(owner, plane, data)
+        return store.row_of[owner]
+
+
+def _describe(shape: Collider) -> Any:
+    """Its record of `COLLIDER_DATA`."""
+    data, turn = np.zeros(1, protocol.COLLIDER_DATA)[0], shape.turn()
+    flag, impact = (cast(Callback[..., Any], kernel).address for kernel in shape.kernels)
     common = {
         "flag": flag,
         "impact": impact,
-        "origin": collider.position,
+        "origin": shape.position,
         "axes": turn.T,
         "turned": not np.array_equal(turn, np.eye(3)),
-        "restitution": collider.restitution,
-        "friction": collider.friction,
-        "response": _RESPONSES[collider.on_hit],
+        "restitution": shape.restitution,
+        "friction": shape.friction,
+        "response": _RESPONSES[shape.on_hit],
     }
-    for name, value in (common | collider.fields()).items():
-        row[name] = value
-    _fit_skin(row)
+    for name, value in (common | shape.fields()).items():
+        data[name] = value
+    data["is_container"] &= _is_plain(shape, data)
+    fit_skin(data)
+    return data
 
 
-def _fit_skin(row: Any) -> None:
-    # For each axis apart, so that a wide floor does not hold particles high above itself.
-    axes = abs(row["axes"])
-    largest = abs(row["origin"]) + row["half"] @ axes
-    row["skin"] = _SKIN * (axes @ np.maximum(largest, min(1.0, row["half"].max())))
+def _placed(described: Any, state: RigidState) -> Any:
+    data = described.copy()
+    data["origin"], data["velocity"], data["spin"] = state.position, state.velocity, state.spin
+    data["axes"], data["turned"] = described["axes"] @ state.rotation.T, True
+    data["inverse_mass"] = state.inverse_mass
+    data["gathers_impulse"], data["is_container"] = True, False
+    fit_skin(data)
+    return data
 
 
-def _find_floor(row: Any, collider: Collider, pull: Array) -> None:
-    axes = row["axes"]
-    floor = collider.floor(axes @ pull)
-    if floor is None or floor.facing * axes[floor.axis] @ pull >= 0:
-        return
-    others = [axis for axis in range(3) if axis != floor.axis]
-    spans = np.zeros((2, 3)) if floor.endless else axes[others] / row["half"][others, None]
-    row["floor_skin"] = row["skin"][floor.axis]
-    level = floor.offset + floor.facing * row["floor_skin"]
-    centre = row["origin"] + level * axes[floor.axis]
-    row["floor"], row["has_floor"] = [floor.facing * axes[floor.axis], centre, *spans], True
+def _is_plain(shape: Collider, data: Any) -> bool:
+    """Whether the fast paths may handle it."""
+    return shape.motion is None and shape.on_hit == "bounce" and not data["gathers_impulse"]
+
+
+def _structure(shape: Collider, data: Any) -> tuple[object, ...]:
+    """All that decides which sets a collider is in, where, and which of its faces are floors."""
+    axes = data["axes"].tobytes() if _is_plain(shape, data) else None
+    kind = type(shape), shape.is_container, shape.on_hit, shape.motion is None
+    return shape.enabled, shape.targets, kind, data["half"].tobytes(), axes
+
+
+def _floor(shape: Collider, data: Any, pull: Vec) -> Floor | None:
+    local = data["axes"] @ pull
+    floor = shape.floor(local) if _is_plain(shape, data) else None
+    return floor if floor and floor.facing * local[floor.axis] < 0 else None

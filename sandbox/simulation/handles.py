@@ -1,7 +1,6 @@
 """What scripts hold in place of a world's emitters and bodies, which come and go."""
 
-from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Generic, TypeVar
 
 from sandbox.errors import SandboxError
@@ -11,7 +10,7 @@ H = TypeVar("H")
 
 
 class Handle(Generic[T]):
-    """It follows a thing through a rename, and its name through a removal and a restore."""
+    """It follows an actor through a rename, and its name through a removal and a restore."""
 
     def __init__(self, find: Callable[[], Mapping[str, T]], name: str) -> None:
         self._find, self._last = find, find()[name]
@@ -19,35 +18,30 @@ class Handle(Generic[T]):
 
     @property
     def _actor(self) -> T:
-        things = self._find()
-        if things.get(self._names[0]) is not self._last:
-            renamed = [name for name, thing in things.items() if thing is self._last]
-            name = next((name for name in renamed + self._names if name in things), None)
+        actors = self._find()
+        if actors.get(self._names[0]) is not self._last:
+            renamed = [name for name, actor in actors.items() if actor is self._last]
+            name = next((name for name in renamed + self._names if name in actors), None)
             if name is None:
                 raise SandboxError(f'"{self._names[0]}" is no longer in the world')
-            self._names, self._last = list(dict.fromkeys([name, *self._names])), things[name]
+            self._names, self._last = list(dict.fromkeys([name, *self._names])), actors[name]
         return self._last
 
 
 class Handles(Mapping[str, H]):
     """A live, read-only view by name."""
 
-    def __init__(
-        self,
-        find: Callable[[], Mapping[str, T]],
-        handle: Callable[[Callable[[], Mapping[str, T]], str], H],
-    ) -> None:
-        self._find: Callable[[], Mapping[str, object]] = find
-        self._handle: Callable[[str], H] = partial(handle, find)
+    def __init__(self, names: Callable[[], Iterable[str]], handle: Callable[[str], H]) -> None:
+        self._names, self._handle = names, handle
 
     def __getitem__(self, name: str) -> H:
         return self._handle(name)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(list(self._find()))
+        return iter(list(self._names()))
 
     def __len__(self) -> int:
-        return len(self._find())
+        return len(list(self._names()))
 
     def __repr__(self) -> str:
         return repr(dict(self))

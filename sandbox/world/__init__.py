@@ -7,6 +7,7 @@ from sandbox.world.world import (
     World,
     bytes_of,
     missed_in,
+    runtime_of,
     watch,
 )
 
@@ -19,5 +20,6 @@ __all__ = [
     "instant_at",
     "instant_of",
     "missed_in",
+    "runtime_of",
     "watch",
 ]

@@ -3,7 +3,7 @@
 import math
 import numbers
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from time import perf_counter
 from typing import Any, NamedTuple
@@ -11,25 +11,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.compute import particles
-from sandbox.compute.scheduler import Scheduler
 from sandbox.errors import SandboxError, suggest
-from sandbox.forces.force import Force
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Add, Edit, Move, Remove, Rename, Set
 from sandbox.schema import paths, tree
-from sandbox.simulation.clock import Clock
+from sandbox.simulation.actions import Action, whole_number
+from sandbox.simulation.clock import Clock, Tick
 from sandbox.simulation.energy import Energy
 from sandbox.simulation.handles import Handles
-from sandbox.systems.bodies.contacts.swarms import Swarm
-from sandbox.systems.bodies.nodes import Nodes
-from sandbox.systems.bodies.soft_body import SoftBody
-from sandbox.systems.bodies.state import BodyState
-from sandbox.systems.emitters.actor import EmitterActor, EmitterState, Surroundings
-from sandbox.systems.emitters.particles import Particles
+from sandbox.systems.registry import Burst, Cut, Nodes, Particles, Settle
 from sandbox.world import sweeps
-from sandbox.world.actions import Action, Burst, Contents, Cut, Settle, Start, whole_number
-from sandbox.world.delays import Delays
+from sandbox.world.runtime import MOVING, Runtime, RuntimeState
 
 
 class Entry(NamedTuple):
@@ -45,11 +37,8 @@ class Snapshot:
     clock: Clock
     log: tuple[Entry, ...]
     interpolating: bool
-    emitters: Mapping[str, EmitterState]
-    bodies: Mapping[str, BodyState]
-    hand: tuple[Force, ...]
     sweeps: sweeps.Sweeps
-    delays: Delays
+    state: RuntimeState
 
 
 class World:
@@ -59,72 +48,65 @@ class World:
         """`threads` is how many to step with. None means one for each core."""
         if not isinstance(scene, Scene):
             raise SandboxError(f"expected a scene, such as load('fountain'), got {scene!r}")
-        self._scheduler = Scheduler(threads)
-        self._contents = Contents(self._scheduler)
-        self._population, self._company = self._contents.population, self._contents.company
-        self._interplay = self._contents.interplay
+        self._runtime = Runtime(scene, threads)
+        self._shared = self._runtime.shared
         self._log: tuple[Entry, ...] = ()
+        self._recent: list[Entry] = []  # The log's end. Adding to a tuple would copy all of it.
         self._watcher: Callable[[float], None] | None = None
         self._interpolating = False
         self._sweeps: sweeps.Sweeps = {}
+        prewarm = max((actor.prewarm for actor in self._runtime.all_actors()), default=0.0)
         rate = scene.simulation.step_rate
-        lead = max((e.prewarm - e.start for e in scene.emitters.values() if e.enabled), default=0)
-        self._clock = Clock(rate, steps=-math.ceil(max(lead, 0) * rate))
-        self._adopt(scene)
-        self.step(-self._clock.steps)
+        self._shared.clock = Clock(rate, steps=-math.ceil(max(prewarm, 0) * rate))
+        self.step(-self.steps)
 
     @property
     def scene(self) -> Scene:
         """The scene with every edit so far."""
-        return self._scene
+        return self._runtime.scene
 
     @property
     def time(self) -> float:
         """Simulated seconds."""
-        return self._clock.time
+        return self._shared.clock.time
 
     @property
     def steps(self) -> int:
-        return self._clock.steps
+        return self._shared.clock.steps
 
     @property
     def emitters(self) -> Mapping[str, Particles]:
-        return Handles(lambda: self._population.systems, Particles)
+        return self._handles("emitters")
 
     @property
     def bodies(self) -> Mapping[str, Nodes]:
-        return Handles(lambda: self._company.systems, Nodes)
+        return self._handles("bodies")
 
     @property
     def log(self) -> tuple[Entry, ...]:
         """Each edit and action, with its step. Applied at those steps, they repeat the run."""
+        if self._recent:
+            self._log, self._recent = (*self._log, *self._recent), []
         return self._log
 
     @property
     def messages(self) -> tuple[str, ...]:
         """A line for each body that has stopped, force that cannot keep up, or burst missed."""
-        stopped = (system.message for system in self._company.systems.values() if system.message)
-        return (*stopped, *self._interplay.messages, *self._contents.delays.messages(self._scene))
+        of_actors = filter(None, (actor.message for actor in self._runtime.all_actors()))
+        return (*of_actors, *self._runtime.delays.messages(self.scene))
 
     def energy(self, name: str | None = None) -> Energy:
         """In joules, of the whole world or of one body or emitter."""
-        systems: dict[str, EmitterActor | SoftBody] = {**self._population.systems}
-        systems |= {
-            key: s for key, s in self._company.systems.items() if s.body.enabled or key == name
-        }
-        if name is not None and name not in systems:
-            advice = suggest(name, systems)
+        if name is not None and name not in (known := self._runtime.actors(*MOVING)):
+            advice = suggest(name, known)
             raise SandboxError(f'energy: there is no body or emitter "{name}": {advice}')
-        parts = [system.energy(self.time) for key, system in systems.items() if name in (None, key)]
-        parts += [
-            Energy(0, j) for key, j in self._interplay.potentials().items() if name in (None, key)
-        ]
+        parts = [part for system in self._runtime.systems for part in system.energy(name)]
         return Energy(sum(part.kinetic for part in parts), sum(part.potential for part in parts))
 
     def step(self, count: int = 1) -> None:
         """Take whole fixed steps."""
         for _ in range(whole_number("step", count)):
-            self._step(remember=False)
+            self._step(keeps_previous=False)
 
     def advance(self, seconds: float, budget: float = math.inf) -> int:
         """Take the steps that are due after `seconds` of wall time, and return how many.
@@ -134,52 +116,63 @@ class World:
         """
         if not isinstance(seconds, numbers.Real) or not seconds >= 0:
             raise SandboxError(f"advance: expected seconds from 0 up, got {seconds!r}")
-        self._clock, due = self._clock.bank(float(seconds), self._scene.simulation.speed)
+        shared = self._shared
+        shared.clock, due = shared.clock.bank(float(seconds), self.scene.simulation.speed)
         deadline = perf_counter() + budget
         if due:
             self._pace_moves(due)
         for taken in range(1, due + 1):
             last = taken == due or perf_counter() > deadline
-            self._step(remember=last)
+            self._step(keeps_previous=last)
             if last:
                 return taken
         return 0
 
-    def _step(self, remember: bool) -> None:
-        """`remember` keeps positions from before the step, for a picture between the two."""
-        tick, began = self._clock.next_tick(), perf_counter()
+    def _step(self, keeps_previous: bool) -> None:
+        """`keeps_previous` keeps positions from before the step, for a picture between the two."""
+        shared, began = self._shared, perf_counter()
+        tick = self._next_tick(keeps_previous)
+        shared.begin_step()
+        for phase, methods in self._runtime.phases.items():
+            for method in methods:
+                method(tick)
+            if phase == "publish":
+                shared.colliders.end_publishing()
+        shared.clock, self._interpolating = shared.clock.ticked(), keeps_previous
+        if self._watcher:
+            self._watcher(perf_counter() - began)
+        if shared.fields.failures:
+            raise shared.fields.failures.pop()
+
+    def _next_tick(self, keeps_previous: bool) -> Tick:
+        tick = self._shared.clock.next_tick(keeps_previous)
         if self._sweeps:
             self._pace_moves(1)
             tick, self._sweeps = tick._replace(sweeps=self._sweeps), sweeps.after_step(self._sweeps)
-        self._interplay.begin(tick)
-        self._population.step(tick, remember or bool(self._company.systems))
-        jostled = self._interplay.jostle(tick)
-        if tick.number >= 0 and self._company.systems:  # Only emitters are prewarmed.
-            self._company.step(tick, list(self._swarms()), self._interplay, jostled)
-        self._clock, self._interpolating = self._clock.ticked(), remember
-        if self._watcher:
-            self._watcher(perf_counter() - began)
-        for net in self._net_forces:
-            if failure := net.failure:
-                net.failure = None
-                raise failure
+        return tick
 
     def _pace_moves(self, steps: int) -> None:
         """What was moved since the last step arrives in so many. The log has to say so."""
         if all(sweep.steps for sweep in self._sweeps.values()):
             return
-        self._sweeps, log = sweeps.paced(self._sweeps, steps), self._log
-        first = bisect_left(log, self.steps, key=lambda entry: entry.step)
-        paced = (Entry(step, sweeps.paced_edit(change, steps)) for step, change in log[first:])
-        self._log = (*log[:first], *paced)
+        self._sweeps = sweeps.paced(self._sweeps, steps)
+        if self._log and self._log[-1].step == self.steps:
+            first = bisect_left(self._log, self.steps, key=lambda entry: entry.step)
+            self._log, self._recent = self._log[:first], [*self._log[first:], *self._recent]
+        first = bisect_left(self._recent, self.steps, key=lambda entry: entry.step)
+        self._recent[first:] = (
+            Entry(step, sweeps.paced_edit(change, steps)) for step, change in self._recent[first:]
+        )
 
-    def _swarms(self) -> Iterator[Swarm]:
-        for name, system in self._population.systems.items():
-            pool, emitter = system.state.pool, system.emitter
-            if pool.count and not system.mover.rooted:
-                matter = emitter.mass, emitter.radius, emitter.bounciness
-                rows = particles.PREVIOUS, particles.ID
-                yield Swarm(name, pool.table, *rows, pool.count, *matter, system.mover.bouncing)
+    def _handles(self, section: str) -> Handles[Any]:
+        runtime = self._runtime
+
+        def handle(name: str) -> Any:
+            if (system := runtime.owner_of(section, name)) is None:
+                raise KeyError(name)
+            return system.handle(lambda: system.actors, name)
+
+        return Handles(lambda: getattr(runtime.scene, section), handle)
 
     def set(self, path: str, value: Any, *, jump: bool = False) -> None:
         """Change one value, such as `emitters.spray.rate`, to what TOML would give.
@@ -212,88 +205,40 @@ class World:
         self.apply(Settle(body))
 
     def apply(self, change: Edit | Action) -> None:
-        """The one door: every change to a world comes through here, and is logged."""
+        """Every change to a world comes through here, and is logged."""
         if isinstance(change, Set | Add):  # The caller may go on to change its list or table.
             change = replace(change, value=tree.plain(change.value))
+        runtime = self._runtime
         if isinstance(change, Action):
-            change.perform(self._contents, self.time)
-            if isinstance(change, Start):
-                self._adopt(self._scene)
+            change.perform(runtime)
         else:
-            self._edit(change)
-        self._log += (Entry(self.steps, change),)
-
-    def _edit(self, edit: Edit) -> None:
-        before, scene, contents = self._scene, edit.applied_to(self._scene), self._contents
-        self._sweeps = sweeps.after_edit(self._sweeps, edit, before, scene, self._company)
-        contents.delays = contents.delays.after_edit(edit, before, scene, self.time)
-        if isinstance(edit, Rename):
-            self._carry_over(edit)
-        self._adopt(scene)
-        if not isinstance(edit, Rename):
-            is_retimed = scene.simulation != before.simulation
-            self._company.after_edit(before.bodies, is_retimed, self.time)
-        # A body that was built anew has no way left to go.
-        self._sweeps = {
-            (section, name): sweep
-            for (section, name), sweep in self._sweeps.items()
-            if section != "bodies" or self._company.systems[name].state.age
-        }
+            scene = change.applied_to(runtime.scene)
+            travelling = sweeps.after_edit(self._sweeps, change, scene, runtime)
+            runtime.edit(change, scene)
+            self._sweeps = sweeps.still_travelling(travelling, change, runtime)
+        self._recent.append(Entry(self.steps, change))
 
     def snapshot(self) -> Snapshot:
-        emitters = {name: s.state.copy() for name, s in self._population.systems.items()}
-        bodies = {name: body.state for name, body in self._company.systems.items()}
-        return Snapshot(
-            self._scene,
-            self._clock,
-            self.log,
-            self._interpolating,
-            emitters,
-            bodies,
-            self._contents.hand,
-            self._sweeps,
-            self._contents.delays,
-        )
+        clock, state = self._shared.clock, self._runtime.save()
+        return Snapshot(self.scene, clock, self.log, self._interpolating, self._sweeps, state)
 
     def restore(self, mark: Snapshot) -> None:
         """Go back, or forward, to a snapshot. It can be restored any number of times."""
         if not isinstance(mark, Snapshot):
             raise SandboxError(f"restore: expected what snapshot() returned, got {mark!r}")
-        for name, state in mark.emitters.items():
-            system = self._population.systems.setdefault(name, EmitterActor(self._scheduler))
-            system.state = state.copy()
-        for name, body_state in mark.bodies.items():
-            self._company.systems.setdefault(name, SoftBody()).state = body_state
-        self._clock, self._log, self._interpolating = mark.clock, mark.log, mark.interpolating
-        self._contents.hand, self._contents.delays = mark.hand, mark.delays
-        self._sweeps = mark.sweeps
-        self._adopt(mark.scene)
+        self._shared.clock, self._interpolating = mark.clock, mark.interpolating
+        self._log, self._recent, self._sweeps = mark.log, [], mark.sweeps
+        self._runtime.restore(mark.scene, mark.state)
 
-    def _adopt(self, scene: Scene) -> None:
-        self._scene, self._clock = scene, self._clock.at_rate(scene.simulation.step_rate)
-        delays = self._contents.delays
-        forces = tuple(f.among(scene.forces) for f in delays.applied(scene, "forces").values())
-        swept = [name for section, name in self._sweeps if section == "colliders"]
-        around = Surroundings(scene.seed, forces, scene.colliders, scene.camera.screen_share, swept)
-        self._population.configure(delays.applied(scene, "emitters"), around)
-        self._company.configure(scene.bodies, forces, scene.colliders, self._clock.next_tick())
-        self._interplay.configure(scene.forces)
-        self._contents.lend(self._contents.hand)
-        self._net_forces = self._contents.net_forces()
 
-    def _carry_over(self, rename: Rename) -> None:
-        section, old = paths.parse(rename.path)
-        running: dict[Any, Any] = {
-            "emitters": self._population.systems,
-            "bodies": self._company.systems,
-        }
-        if section in running:
-            running[section][rename.name] = running[section].pop(old)
+def runtime_of(world: World) -> Runtime:
+    """For the editor, whose tools work on particular kinds of actor."""
+    return world._runtime
 
 
 def missed_in(world: World) -> list[str]:
-    """The paths of the things that were added too late to play."""
-    return [paths.text(thing) for thing in world._contents.delays.missed]
+    """The paths of the objects that were added too late to play."""
+    return [paths.text(key) for key in world._runtime.delays.missed]
 
 
 def watch(world: World, watcher: Callable[[float], None]) -> None:
@@ -303,6 +248,6 @@ def watch(world: World, watcher: Callable[[float], None]) -> None:
 
 def bytes_of(world: World) -> int:
     """About how much memory a snapshot would hold."""
-    states = [s.state.nbytes for s in world._population.systems.values()]
-    states += [s.state.nbytes for s in world._company.systems.values()]
-    return sum(states) + 2000 * (len(states) + 1) + 8 * len(world.log)
+    sizes = [actor.nbytes for actor in world._runtime.all_actors()]
+    events = sum(report.batch.nbytes for report in world._shared.events.reports)
+    return sum(sizes) + events + 2000 * (len(sizes) + 1) + 8 * len(world.log)

@@ -1,7 +1,7 @@
-"""The table on which a body's nodes are worked on. Its columns are slots, not node numbers.
+"""The buffer in which XPBD works on nodes. Its columns are slots, not node numbers.
 
 In a cloth, a rope or a block, springs join nodes whose numbers differ by a few fixed offsets.
-Dealing the nodes out into three, five or seven piles puts the ends of consecutive springs into two
+Sorting the nodes by their number modulo 3, 5 or 7 puts the ends of consecutive springs into two
 runs of consecutive slots that do not overlap, so they can be solved eight at a time.
 """
 
@@ -26,15 +26,15 @@ _ROWS = 11
 class NodeBuffer:
     def __init__(self, count: int, ends: Array | None = None) -> None:
         """`ends`, (m, 2), are the springs to lay it out for."""
-        piles = 1
+        modulus = 1
         if ends is not None and count > 4 * simd.WIDTH:
             offsets = ends[:, 1] - ends[:, 0]
-            piles = min((3, 5, 7), key=lambda piles: np.count_nonzero(offsets % piles == 0))
-        height = -(-count // (piles * simd.WIDTH)) * simd.WIDTH
-        place, pile = np.divmod(np.arange(count), piles)
-        self.slot = simd.WIDTH + pile * height + place
+            modulus = min((3, 5, 7), key=lambda modulus: np.count_nonzero(offsets % modulus == 0))
+        height = -(-count // (modulus * simd.WIDTH)) * simd.WIDTH
+        place, residue = np.divmod(np.arange(count), modulus)
+        self.slot = simd.WIDTH + residue * height + place
         # A margin at each end lets any run be read whole. An odd width spreads rows over the cache.
-        width = (piles * height // simd.WIDTH + 2 | 1) * simd.WIDTH
+        width = (modulus * height // simd.WIDTH + 2 | 1) * simd.WIDTH
         self.nodes = simd.zeros(_ROWS, width)
 
     @property
@@ -103,3 +103,6 @@ def predict(nodes: Table64) -> None:
         move = move * simd.read(nodes, DECAY, i) + simd.read_vec(simd.read, nodes, DROP, i)
         simd.write_vec(simd.write, nodes, PREVIOUS, i, now)
         simd.write_vec(simd.write, nodes, POSITION, i, now + move)
+
+
+KERNELS = (set_up, predict, read_out)

@@ -1,7 +1,7 @@
 """Colliders under XPBD. Each node near one is kept, substep by substep, above a tangent plane.
 
-Asking colliders is far dearer than a substep, so it is done once for a round of them. Nodes that
-moved far are then swept from where they began, in case they met something unforeseen.
+Querying colliders costs far more than a substep, so it is done once for a round of substeps. Nodes
+that moved far are then swept from where they began, in case they met something unforeseen.
 """
 
 from typing import Annotated, NamedTuple
@@ -9,12 +9,15 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from sandbox.colliders import protocol
-from sandbox.colliders.protocol import Arc, ColliderData, ColliderTable, Impact, Probe
+from sandbox.colliders.broad_phase import ColliderTable, box_of, flag_near, next_near
+from sandbox.colliders.protocol import Arc, ColliderRows, Impact, Probe
 from sandbox.colliders.resolver import earliest, impact_with
 from sandbox.compute.arrays import Array, Flags, Layout, Table32, Table64
 from sandbox.compute.jit import inline, kernel
 from sandbox.compute.scheduler import scratch
 from sandbox.maths.vec import ZERO, Vec, dot, length, load, put, store, wide
+from sandbox.simulation.collider_set import ColliderSet
+from sandbox.simulation.groups import Contacts
 from sandbox.xpbd.node_buffer import DROP, INVERSE_MASS, POSITION, PREVIOUS, NodeBuffer
 
 PLANE = np.dtype(
@@ -25,10 +28,13 @@ PLANE = np.dtype(
         ("velocity", "f8", 3),
         ("friction", "f8"),
         ("restitution", "f8"),
-        (
-            "approach",
-            "f8",
-        ),  # m into it, in the last substep. One that rests has none to bounce with.
+        ("approach", "f8"),  # m into it, in the last substep. A resting node has none.
+        ("collider", "i8"),  # Its row in the table.
+        ("push", "f8", 3),  # m: the sum of its changes to the node's move in a substep
+        # The hardest impact in the round.
+        ("hit_speed", "f8"),  # m/s, or -1 if the node never touched it
+        ("hit_clock", "f8"),  # s into the round
+        ("hit_position", "f8", 3),
     ]
 )
 PlaneArray = Annotated[Array, Layout(PLANE, 1)]
@@ -47,19 +53,15 @@ class Round(NamedTuple):
 
 
 class Planes:
-    """For one round of one body, whose stage has begun."""
+    """For one round of a node buffer, which has begun it. The colliders are placed for it."""
 
-    def __init__(self, buffer: NodeBuffer, colliders: Array, this: Round) -> None:
-        width = buffer.nodes.shape[1]
-        self._nodes, self._round, self._start = (
-            buffer.nodes,
-            this,
-            buffer.nodes[:INVERSE_MASS].copy(),
-        )
+    def __init__(self, buffer: NodeBuffer, colliders: ColliderSet, this: Round) -> None:
+        nodes, width = buffer.nodes, buffer.nodes.shape[1]
+        self._nodes, self._round, self._start = nodes, this, nodes[:INVERSE_MASS].copy()
         paths, flags = scratch("paths", (6, width), np.float32), scratch("near", (width,), np.uint8)
-        self._asking = buffer.nodes, colliders, this, paths, flags
+        self.colliders, self._query = colliders, (nodes, colliders.table, this, paths, flags)
         room = width
-        while (count := find_planes(*self._asking, planes := np.empty(room + 1, PLANE))) > room:
+        while (count := find_planes(*self._query, planes := np.empty(room + 1, PLANE))) > room:
             room = count
         self.planes = planes[:count]
 
@@ -69,7 +71,11 @@ class Planes:
             hold_above(self._nodes, self.planes, clock, self._round.substep)
 
     def finish(self) -> None:
-        sweep(*self._asking, self._start)
+        sweep(*self._query, self._start)
+        if self.colliders.gathers_impulse:
+            rows = self.colliders.table.rows
+            push_back(self._nodes, self.planes, rows, self._round)
+            self.colliders.collect_impulses(rows)
 
 
 @inline
@@ -77,27 +83,56 @@ def _flag(
     colliders: ColliderTable, paths: Table32, radius: float, span: float, flags: Flags
 ) -> None:
     flags[:] = 0
-    for collider in colliders:
-        probe = Probe(paths, 0, len(flags), 1.0, ZERO, radius, span)
-        protocol.call_flag(collider.flag, collider, probe, flags, 1)
+    flag_near(colliders, Probe(paths, 0, len(flags), 1.0, ZERO, radius, span), flags, 1, 1)
 
 
 @inline
-def _note(
+def _add_plane(
     planes: PlaneArray,
     count: int,
     slot: int,
-    collider: ColliderData,
+    colliders: ColliderRows,
+    row: int,
     met: Impact,
     point: Vec,
     this: Round,
 ) -> int:
-    plane = planes[min(count, len(planes) - 1)]
-    plane.slot, plane.level = slot, dot(met.normal, point)
+    plane, collider = planes[min(count, len(planes) - 1)], colliders[row]
+    plane.slot, plane.collider, plane.level = slot, row, dot(met.normal, point)
     put(plane.normal, met.normal)
-    put(plane.velocity, wide(collider.velocity))
+    put(plane.velocity, wide(collider.velocity) + protocol.spin_velocity(collider, point, 0.0))
     plane.friction, plane.restitution = collider.friction, collider.restitution * this.bounciness
+    put(plane.push, ZERO)
+    plane.hit_speed = -1.0
     return count + 1
+
+
+@inline
+def _add_planes_of(
+    planes: PlaneArray,
+    count: int,
+    slot: int,
+    colliders: ColliderRows,
+    row: int,
+    path: Arc,
+    this: Round,
+) -> int:
+    """One for each wall of a collider that the node is near, or else for where its path hits."""
+    collider, point, before = colliders[row], path.start, count
+    for _ in range(3 if collider.inside and not collider.stride else 1):
+        near = impact_with(collider, Arc(point, ZERO, ZERO), 0.0, 0.0, this.radius + this.margin)
+        if near.depth == 0.0:
+            break
+        point += near.normal * near.depth  # Clear of this wall, to find the next.
+        on_wall = point - near.normal * this.margin
+        count = _add_plane(planes, count, slot, colliders, row, near, on_wall, this)
+    relative = path.lead - wide(collider.velocity) * this.span
+    if count == before and length(relative) > this.margin:
+        met = impact_with(collider, path, 0.0, this.span, this.radius)
+        if met.share <= 1.0:
+            point += relative * met.share
+            count = _add_plane(planes, count, slot, colliders, row, met, point, this)
+    return count
 
 
 @kernel
@@ -119,25 +154,12 @@ def find_planes(
     for i in range(this.first, min(this.end, len(flags))):
         if not flags[i] or nodes[INVERSE_MASS, i] == 0.0:
             continue
-        for collider in colliders:
-            point, carried = load(nodes, POSITION, i), wide(collider.velocity) * this.span
-            path, walls = Arc(point, wide(load(paths, 3, i)), ZERO), 0
-            while walls < (3 if collider.inside and not collider.stride else 1):
-                near = impact_with(
-                    collider, Arc(point, ZERO, ZERO), 0.0, 0.0, this.radius + this.margin
-                )
-                if near.depth == 0.0:
-                    break
-                point += near.normal * near.depth  # Clear of this wall, to find the next.
-                count = _note(
-                    planes, count, i, collider, near, point - near.normal * this.margin, this
-                )
-                walls += 1
-            if not walls and length(path.lead - carried) > this.margin:
-                met = impact_with(collider, path, 0.0, this.span, this.radius)
-                if met.share <= 1.0:
-                    point += (path.lead - carried) * met.share
-                    count = _note(planes, count, i, collider, met, point, this)
+        path = Arc(load(nodes, POSITION, i), wide(load(paths, 3, i)), ZERO)
+        box = box_of(path, this.radius + this.margin)
+        row = next_near(colliders, box, -1)
+        while row < len(colliders.rows):
+            count = _add_planes_of(planes, count, i, colliders.rows, row, path, this)
+            row = next_near(colliders, box, row)
     for plane in planes[:count]:
         move = load(nodes, POSITION, plane.slot) - load(nodes, PREVIOUS, plane.slot)
         plane.approach = dot(wide(plane.velocity) * this.substep - move, wide(plane.normal))
@@ -158,12 +180,17 @@ def hold_above(nodes: Table64, planes: PlaneArray, clock: float, h: float) -> No
         # Only this substep's part of the depth is an impact. To undo the rest must not fling it.
         pressed = min(-gap, max(inward, 0.0))
         rebound = 0.0
-        if min(inward, plane.approach) > SOFTEST_BOUNCE * h and plane.restitution > 0.0:
+        impact = max(min(inward, plane.approach), 0.0)
+        if impact > SOFTEST_BOUNCE * h and plane.restitution > 0.0:
             rebound = inward * (1.0 + plane.restitution) - pressed
         plane.approach = inward - pressed - rebound
         slip = move + normal * inward
         slip *= min(plane.friction * (pressed + rebound) / (length(slip) + 1e-300), 1.0)
         now -= normal * gap + slip
+        put(plane.push, wide(plane.push) + normal * (pressed + rebound) - slip)
+        if impact > plane.hit_speed * h:
+            plane.hit_speed, plane.hit_clock = impact / h, clock
+            put(plane.hit_position, now)
         store(nodes, POSITION, plane.slot, now)
         store(
             nodes,
@@ -171,6 +198,32 @@ def hold_above(nodes: Table64, planes: PlaneArray, clock: float, h: float) -> No
             plane.slot,
             now - (carried + move - slip + normal * (pressed + rebound)),
         )
+
+
+@kernel
+def push_back(nodes: Table64, planes: PlaneArray, colliders: ColliderRows, this: Round) -> None:
+    """Give the colliders the opposite of the impulses that their planes gave."""
+    for plane in planes:
+        impulse = wide(plane.push) * (-1.0 / (this.substep * nodes[INVERSE_MASS, plane.slot]))
+        point = load(nodes, POSITION, plane.slot)
+        protocol.add_impulse(colliders[plane.collider], impulse, point, this.span)
+
+
+@kernel
+def list_contacts(
+    planes: PlaneArray, colliders: ColliderRows, delay: float, softest: float, contacts: Contacts
+) -> int:
+    """Those of a round that began `delay` seconds into the step. Particles are given by slot."""
+    count = 0
+    for plane in planes:
+        collider, contact = colliders[plane.collider], contacts[count]
+        if plane.hit_speed >= (0.0 if collider.response == protocol.STICK else softest):
+            contact.particle, contact.collider = plane.slot, collider.id
+            put(contact.position, wide(plane.hit_position))
+            put(contact.normal, wide(plane.normal))
+            contact.speed, contact.delay = plane.hit_speed, delay + plane.hit_clock
+            count += 1
+    return count
 
 
 @kernel
@@ -183,7 +236,7 @@ def sweep(
     start: Table64,
 ) -> None:
     fastest = 0.0
-    for collider in colliders:
+    for collider in colliders.rows:
         fastest = max(fastest, length(wide(collider.velocity)))
     for i in range(len(flags)):
         store(paths, 0, i, load(start, 0, i))
@@ -200,7 +253,7 @@ def sweep(
             met, row = earliest(colliders, Arc(begin, whole, ZERO), 0.0, this.span, this.radius, -1)
             if row < 0:
                 break
-            carried = wide(colliders[row].velocity)
+            carried = wide(colliders.rows[row].velocity)
             if met.depth > 0.0:
                 begin, whole = begin + met.normal * met.depth, whole - met.normal * met.depth
             elif attempt == _MOST_SLIDES:
@@ -211,3 +264,6 @@ def sweep(
                 move -= met.normal * min(dot(move - carried * this.substep, met.normal), 0.0)
         store(nodes, POSITION, i, begin + whole)
         store(nodes, PREVIOUS, i, begin + whole - move)
+
+
+KERNELS = (find_planes, sweep, hold_above, push_back)

@@ -27,7 +27,7 @@ class Touch(NamedTuple):
 
 
 class SelfCollision:
-    """A stage against itself, through one step."""
+    """A node buffer against itself, through one step."""
 
     def __init__(self, buffer: NodeBuffer, touch: Touch, built: Array | None) -> None:
         """`built` is where its nodes began, (3, n), if those that began close must never meet."""

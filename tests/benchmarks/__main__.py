@@ -11,6 +11,7 @@ from tests.benchmarks import (
     formfinding,
     history,
     mutual,
+    scaling,
     stepping,
     window,
 )
@@ -21,6 +22,10 @@ _ALL = (
     stepping.floor,
     stepping.births,
     stepping.ten_million,
+    scaling.edits,
+    scaling.emitters,
+    scaling.colliders,
+    scaling.new_world,
     effects.turbulence,
     effects.genesis,
     bodies.blender,

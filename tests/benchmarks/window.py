@@ -75,7 +75,7 @@ def _soak():
     from sandbox.app.launch import launched
     from sandbox.editor.document import Document
     from sandbox.scene.edits import Set
-    from sandbox.world.actions import Burst
+    from sandbox.systems.emitters.actions import Burst
 
     sizes, began, changes = [], time.monotonic(), 0
     with launched(Document.of("fireworks")) as loop:

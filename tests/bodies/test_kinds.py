@@ -7,7 +7,7 @@ import pytest
 
 import sandbox
 from sandbox.schema.declarations import params
-from sandbox.systems.bodies.kinds import BODIES
+from sandbox.systems.registry import BODIES
 from tests.worlds import GRAVITY, G, air, body_of, run, steps
 
 HANGING = {"rotation": [90, 0, 0], "pins": "top-edge"}

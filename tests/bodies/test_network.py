@@ -3,7 +3,8 @@ import pytest
 
 import sandbox
 from sandbox import formfinding
-from sandbox.world.actions import LetGo, Pull
+from sandbox.systems.bodies.actions import Pull
+from sandbox.world.actions import LetGo
 from tests.drawings import FOLDER, grid, obj_text, quads
 from tests.worlds import G, bits, body_of, run
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from sandbox.compute import kernel_cache
-from sandbox.compute.buffers import Buffers
+from sandbox.compute.buffers import Buffer, Buffers
 from sandbox.compute.scheduler import BLOCK, Scheduler
 from sandbox.maths.flight import flight
 
@@ -21,18 +21,22 @@ def test_flight_matches_the_exponential(rate):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_columns_behave_like_a_set_of_rows(seed):
-    random, columns, expected = np.random.default_rng(seed), Buffers({"a": 1, "b": 2}), set()
+def test_buffers_behave_like_a_set_of_rows(seed):
+    random, buffers, expected = (
+        np.random.default_rng(seed),
+        Buffers([Buffer("a"), Buffer("b", 2)]),
+        set(),
+    )
     for turn in range(30):
         fresh = turn * 100 + np.arange(random.integers(100))
-        first = columns.extend(len(fresh))
-        columns["a"][:, first:], columns["b"][:, first:] = fresh, -fresh
-        gone = np.flatnonzero(random.random(columns.count) < random.random())
-        expected = (expected | set(fresh)) - set(columns["a"][0, gone])
-        columns.remove(gone, Scheduler(2))
-        columns.declare({"a": 1, "c": turn % 3 + 1, "b": 2})
-        assert sorted(columns["a"][0]) == sorted(expected)
-        assert (columns["b"] == -columns["a"]).all()
+        first = buffers.extend(len(fresh))
+        buffers["a"][:, first:], buffers["b"][:, first:] = fresh, -fresh
+        gone = np.flatnonzero(random.random(buffers.count) < random.random())
+        expected = (expected | set(fresh)) - set(buffers["a"][0, gone])
+        buffers.remove(gone, Scheduler(2))
+        buffers.declare([Buffer("a"), Buffer("c", turn % 3 + 1, np.uint32), Buffer("b", 2)])
+        assert sorted(buffers["a"][0]) == sorted(expected)
+        assert (buffers["b"] == -buffers["a"]).all()
 
 
 def test_blocks_come_back_in_order_and_errors_come_back_too():
@@ -62,6 +66,6 @@ def test_the_cache_notices_a_change_to_a_helper(tmp_path, monkeypatch):
 
 def test_it_runs_where_no_cache_can_be_written(tmp_path):
     (tmp_path / "file").touch()
-    script = "from sandbox.compute.buffers import fill_holes as k; k.load(); assert k.ready"
+    script = "from sandbox.compute.buffers import compact as k; k.load(); assert k.ready"
     environment = os.environ | {kernel_cache.FOLDER_VARIABLE: str(tmp_path / "file/cache")}
     assert subprocess.run([sys.executable, "-c", script], env=environment).returncode == 0

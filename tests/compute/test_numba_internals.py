@@ -53,6 +53,12 @@ def test_vector_operators():
     assert combine(Vec(1.0, 2.0, 3.0), Vec(10.0, 20.0, 30.0)) == (12, 24, 36)
 
 
+def test_a_table_by_address():
+    table = np.arange(12.0).reshape(3, 4)
+    read = numba.njit(lambda at: jit.table_at(at, np.float64)[2, 1], **internals.NO_RUNTIME)
+    assert read(np.array(jit.locate(table))) == 9
+
+
 def test_a_call_by_address():
     def subtract(a: int, b: float) -> float:
         return a - b

@@ -14,7 +14,7 @@ from sandbox.editor.preferences import Preferences
 from sandbox.scene.edits import Add, Remove, Rename, Set
 from sandbox.scene.merging import merged
 from sandbox.scene.variation import varied
-from sandbox.world.actions import Burst
+from sandbox.systems.emitters.actions import Burst
 from tests.editor.headless import editor_of, run_frame
 from tests.worlds import bits, run, scene_of
 

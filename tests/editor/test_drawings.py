@@ -4,7 +4,7 @@ import pytest
 import sandbox
 from sandbox import formfinding
 from sandbox.editor import networks
-from sandbox.world.actions import Settle
+from sandbox.systems.bodies.actions import Settle
 from tests.drawings import grid, grid_edges, obj_text
 from tests.editor.headless import HeadlessEditor, editor_of, run_frame
 

@@ -4,8 +4,10 @@ import pytest
 from sandbox.forces.attractor import Attractor
 from sandbox.history.rewind import RewindHistory
 from sandbox.scene.edits import Remove, Rename, Set
+from sandbox.systems.bodies.actions import Cut, Pull
+from sandbox.systems.emitters.actions import Burst, Scatter
 from sandbox.world import bytes_of, watch
-from sandbox.world.actions import Burst, Cut, Exert, LetGo, Pull, Scatter
+from sandbox.world.actions import Exert, LetGo
 from tests.worlds import GRAVITY, bits, run, spray, world_of
 
 CHANGES = {

@@ -14,7 +14,10 @@ from sandbox.history.run import CameraPath, CameraSample
 from sandbox.kinds import Attractor, SphereRegion, SphereShape
 from sandbox.scene.edits import Add, Remove, Rename, Replace, Set
 from sandbox.scene.view import View
-from sandbox.world import actions
+from sandbox.simulation.actions import Action
+from sandbox.systems.bodies.actions import Cut, Pull, Settle
+from sandbox.systems.emitters.actions import Burst, Scatter
+from sandbox.world.actions import Exert, LetGo
 from tests.editor.headless import editor_of, run_frame
 from tests.export.scenes import CAMERA, DOT, SMALL, SPRAY, frames_of, red_x
 from tests.worlds import GRAVITY, bits, scene_of
@@ -32,16 +35,17 @@ def played(folder):
     editor = editor_of(Document(scene, "mine"))
     for change in (
         Set("emitters.a.rate", 0.1 + 0.2),
-        actions.Burst("a", 5, (1.0, 2.0, 3.0)),
-        actions.Scatter("a", 5, (0.0, 0.0, 0.0), (1.0, 0.0, 0.0), (0.0, 1.0, 0.0)),
-        actions.Exert((Attractor(strength=3, region=SphereRegion(radius=9)),)),
-        actions.Pull("b", 5, (0.0, 1.0, 0.0)),
-        actions.LetGo(),
-        actions.Cut("b", (1, 2)),
-        actions.Settle("n"),
+        Burst("a", 5, (1.0, 2.0, 3.0)),
+        Scatter("a", 5, (0.0, 0.0, 0.0), (1.0, 0.0, 0.0), (0.0, 1.0, 0.0)),
+        Exert((Attractor(strength=3, region=SphereRegion(radius=9)),)),
+        Pull("b", 5, (0.0, 1.0, 0.0)),
+        LetGo(),
+        Cut("b", (1, 2)),
+        Settle("n"),
         Add("forces.swirl", {"type": "vortex"}),
         Set("emitters.a.shape", SphereShape(radius=2)),
         Set("emitters.a.shape", {"type": "mesh", "file": str(folder / "net.obj")}),
+        Add("forces.late", {"type": "blast"}),  # The editor starts it.
         Set("simulation.step_rate", 50),
         Rename("emitters.a", "é"),
         Remove("forces.swirl"),
@@ -65,7 +69,7 @@ def test_a_saved_run_repeats_every_bit_from_another_folder(tmp_path):
     world.step(editor.world.steps)
     assert bits(world) == bits(editor.world)
     assert take.view_at(take.end) == editor.playback.view
-    kinds = {Set, Add, Remove, Rename, Replace, *actions.Action.__subclasses__()}
+    kinds = {Set, Add, Remove, Rename, Replace, *Action.__subclasses__()}
     assert {type(entry.change) for entry in take.log} == kinds
 
 

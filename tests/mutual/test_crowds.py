@@ -250,3 +250,48 @@ def test_birds_that_start_in_one_place_at_rest_part():
     world.burst("birds", 30)
     run(world, 3)
     assert np.median(nearest(world.emitters["birds"].position)) > 0.1
+
+
+def dropped(kind, floor, **emitter):
+    """A row of particles, too far apart to meet, that fall 1 m to touch a floor."""
+    row = {"shape": {"type": "ring", "radius": 3, "spokes": 8}, "position": [0, 1.025, 0]}
+    drops = row | {"speed": 0, "radius": 0.025, "lifetime": 9} | emitter
+    world = world_of(
+        forces=GRAVITY | {"medium": {"type": kind, "targets": ["drops"]}},
+        colliders={"floor": {"type": "plane", "restitution": 0} | floor},
+        emitters={"drops": drops, "splash": {"speed": 0, "lifetime": 9}},
+    )
+    world.burst("drops", 8)
+    return world, world.emitters["drops"]
+
+
+def test_grains_hit_a_floor_once_at_the_speed_of_their_fall():
+    world, drops = dropped("grains", {}, children=[{"emitter": "splash", "on": "collision"}])
+    hits = [drops.hits for _ in range(120) if not world.step() and len(drops.hits)]
+    assert [len(each) for each in hits] == [8]
+    assert hits[0].speed == pytest.approx((2 * G) ** 0.5, rel=0.01)
+    assert hits[0].time == pytest.approx((2 / G) ** 0.5, abs=0.003)
+    assert hits[0].normal.tolist() == [[0, 1, 0]] * 8
+    assert world.emitters["splash"].born == 8
+
+
+@pytest.mark.parametrize("kind", ["grains", "fluid"])
+def test_a_deadly_collider_kills_grains_and_drops_where_they_meet_it(kind):
+    world, drops = dropped(kind, {"on_hit": "kill"}, children=[{"emitter": "splash"}])
+    deaths = [drops.deaths for _ in range(120) if not world.step() and len(drops.deaths)]
+    assert (len(drops), world.emitters["splash"].born) == (0, 8)
+    assert deaths[0].position[:, 1] == pytest.approx(0.025, abs=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["grains", "fluid"])
+def test_grains_and_drops_stick_to_a_slope_and_ride_on_it(kind):
+    slope = {
+        "on_hit": "stick",
+        "normal": [0.1, 1, 0],
+        "motion": {"type": "linear", "velocity": [0, 0, 1]},
+    }
+    world, drops = dropped(kind, slope)
+    world.step(120)
+    before = drops.position
+    world.step(120)
+    assert drops.position - before == pytest.approx(np.tile([0, 0, 1], (8, 1)), abs=1e-4)

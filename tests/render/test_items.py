@@ -11,7 +11,7 @@ from sandbox.export import blending, framing
 from sandbox.export.data import obj, ply
 from sandbox.export.frame_times import Moment
 from sandbox.scene.view import View
-from sandbox.systems.emitters.mover import Mover
+from sandbox.systems.emitters.actor import EmitterActor
 from sandbox.world import instant_of
 from tests.worlds import GRAVITY, spray, world_of
 
@@ -142,8 +142,10 @@ def test_a_loop_morphs_only_what_has_the_same_links():
 
 def test_a_strands_field_is_evaluated_once_and_only_when_it_is_read(monkeypatch):
     world, _ = spray(count=3, forces=GRAVITY, draw={"type": "strand"})
-    calls, field = [], Mover.field
-    monkeypatch.setattr(Mover, "field", lambda *arguments: calls.append(1) or field(*arguments))
+    calls, field = [], EmitterActor.field
+    monkeypatch.setattr(
+        EmitterActor, "field", lambda *arguments: calls.append(1) or field(*arguments)
+    )
     instant = instant_of(world)
     assert not calls
     for _ in range(2):

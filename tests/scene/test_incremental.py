@@ -17,8 +17,8 @@ from sandbox.schema import paths, tree
 from sandbox.schema.declarations import Kind, declare, param
 from sandbox.schema.objects import SceneObject
 from sandbox.schema.values import Integer
-from sandbox.systems.bodies.kinds import BODIES
 from sandbox.systems.bodies.kinds.points import Points
+from sandbox.systems.registry import BODIES
 from tests.scene.test_any_edit import DATA, any_edit
 from tests.worlds import scene_of
 

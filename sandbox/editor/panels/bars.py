@@ -11,7 +11,6 @@ from sandbox.editor.mouse import MouseInput
 from sandbox.editor.state import EditorState
 from sandbox.editor.theme import BAR, MARGIN, TOOLBAR
 from sandbox.editor.widgets import inputs
-from sandbox.world import instant_of
 
 
 def command_button(editor: EditorState, name: str, label: str, is_enabled: bool = True) -> None:
@@ -153,9 +152,9 @@ def time_bar(editor: EditorState) -> None:
     imgui.set_item_tooltip("Speed. S is slow motion.")
     imgui.same_line(0, 12)
     _rewind_bar(editor, max(imgui.get_content_region_avail().x - 290 * (width > 800), 120))
-    instant, profiler = instant_of(editor.world), playback.profiler
-    particles = sum(system.state.pool.count for system in instant.systems.values())
-    nodes = sum(system.body.node_count for system in instant.bodies.values())
+    world, profiler = editor.world, playback.profiler
+    particles = sum(map(len, world.emitters.values()))
+    nodes = sum(body.node_count for body in world.scene.bodies.values())
     counts = [f"{particles:,} particle" + "s" * (particles != 1)] * bool(particles or not nodes) + [
         f"{nodes:,} nodes"
     ] * bool(nodes)

@@ -20,7 +20,6 @@ from sandbox.files.access import bundled_folder
 from sandbox.files.escaping import as_file_name
 from sandbox.geometry.drawings import READERS
 from sandbox.history import run
-from sandbox.systems.bodies.kinds.network import Network
 
 _TITLES = {
     "browser": "Scenes",
@@ -100,15 +99,15 @@ class Dialogs:
         return self._saver(document)
 
     def _form_saver(self) -> FileChooser:
-        editor, system = self._editor, self._editor.network
-        assert system and isinstance(system.body, Network)  # noqa: PT018
-        source = system.body.file.path
+        editor, actor = self._editor, self._editor.network
+        assert actor
+        source = actor.settings.file.path
         is_bundled = source.is_relative_to(bundled_folder("assets").resolve())
         return FileChooser(
             self._folder(editor.playback.document) if is_bundled else source.parent,
             f"{source.stem}-found{source.suffix.lower()}",
             "Save",
-            lambda path: editor.notify(networks.export(system, path)),
+            lambda path: editor.notify(networks.export(actor, path)),
             tuple(READERS),
         )
 

@@ -9,25 +9,23 @@ from sandbox.compute.arrays import Array
 from sandbox.editor import theme
 from sandbox.editor.state import EditorState
 from sandbox.formfinding.shape import norms
+from sandbox.systems.bodies.actions import Settle
 from sandbox.systems.bodies.drawing import Diagram
-from sandbox.systems.bodies.kinds.network import Network
+from sandbox.systems.bodies.networks.actor import NetworkBody
 from sandbox.systems.bodies.networks.rendering import REACTION_COLOR, shows_panels, warp_colors
-from sandbox.systems.bodies.networks.statics import Form, form_of
+from sandbox.systems.bodies.networks.statics import Form
 from sandbox.systems.bodies.rendering import tension_colors
-from sandbox.systems.bodies.soft_body import SoftBody
-from sandbox.world.actions import Settle
 
 _WIDTH, _BAR, _SWATCHES = 250, 9, 50
 
 
 def results(editor: EditorState, corner: tuple[float, float]) -> None:
     """`corner` is the bottom left."""
-    if not (system := editor.network) or system.state.failure:
+    if not (actor := editor.network) or actor.state.failure:
         return
-    body, form = system.body, form_of(system)
-    assert isinstance(body, Network)
+    body, form = actor.settings, actor.form()
     theme.begin_panel("results", corner, pivot=(0, 1))
-    _status(system, form)
+    _status(actor, form)
     if isinstance(body.draw, Diagram) and len(forces := form.shape.forces):
         imgui.text(f"Forces from {forces.min():.4g} to {forces.max():.4g} N")
         full = body.draw.full_tension or abs(forces).max()
@@ -37,28 +35,28 @@ def results(editor: EditorState, corner: tuple[float, float]) -> None:
     if len(form.warp) and (body.planarize or body.panels == "warp"):
         is_missed = body.planarize and form.settled and form.warp.max() > body.planarize.tolerance
         imgui.text(f"Warp up to {form.warp.max():.2%}" + ": out of reach" * bool(is_missed))
-    if body.panels == "warp" and shows_panels(system):
+    if body.panels == "warp" and shows_panels(actor):
         _legend(warp_colors, "Flat", f"{body.full_warp:.1%}")
     if body.reactions and len(form.shape.anchors):
         largest = norms(form.shape.reactions).max()
         imgui.text_colored(theme.tint(REACTION_COLOR), f"Reactions up to {largest:.4g} N")
     if imgui.button("Settle now###settle", (_WIDTH / 2 - 4, 0)):
-        editor.playback.submit(Settle(system.name))
+        editor.playback.submit(Settle(actor.name))
     imgui.same_line(0, 8)
     if imgui.button("Export…###export", (_WIDTH / 2 - 4, 0)):
         editor.dialog = "form"
     imgui.end()
 
 
-def _status(system: SoftBody, form: Form) -> None:
+def _status(actor: NetworkBody, form: Form) -> None:
     if len(form.loose):
-        imgui.text_colored(theme.WARNING, f"{system.name}: {len(form.loose)} nodes have no anchor")
+        imgui.text_colored(theme.WARNING, f"{actor.name}: {len(form.loose)} nodes have no anchor")
         imgui.text_disabled("Press 7, and click a node.")
     elif form.settled:
-        imgui.text_colored(theme.ACCENT, f"{system.name} has settled")
+        imgui.text_colored(theme.ACCENT, f"{actor.name} has settled")
     else:
-        imgui.text(f"{system.name} is moving")
-    cause = ", with flat panels" if system.state.flattening else ""
+        imgui.text(f"{actor.name} is moving")
+    cause = ", with flat panels" if actor.state.flattening else ""
     imgui.text_disabled(f"Residual {form.shape.residual:.1e} N{cause}")
 
 

@@ -6,13 +6,13 @@ import numpy as np
 
 from sandbox.compute.arrays import Array
 from sandbox.editor import additions
+from sandbox.editor.actors import soft_bodies
 from sandbox.editor.additions import rounded
 from sandbox.editor.pointer import Pick, Pointer
 from sandbox.editor.tools.tool import Cursor, Tool
 from sandbox.scene.edits import Replace, Set, with_values
 from sandbox.schema import paths
 from sandbox.systems.bodies.kinds.points import Points
-from sandbox.world import instant_of
 
 _MIN_DRAG = 12  # points
 
@@ -103,7 +103,7 @@ class Springs(Tool):
         )
 
     def _tie(self, first: Pick, last: Pick) -> None:
-        body = self.editor.world.scene.bodies[first.name]
+        body = soft_bodies(self.editor.world)[first.name].settings
         position = self.editor.world.bodies[first.name].position
         if first.number != last.number and first.number < len(position):
             # On a sheet, shorten the spring: at full length it would hang slack.
@@ -118,12 +118,12 @@ class Springs(Tool):
     def _extend(self, node: Pick, place: Array, is_pinned: bool) -> None:
         """Adding a node rebuilds the body, so write its current positions into the scene."""
         world = self.editor.world
-        body, system = world.scene.bodies[node.name], instant_of(world).bodies[node.name]
+        body, actor = world.scene.bodies[node.name], soft_bodies(world)[node.name]
         if not isinstance(body, Points) or node.number >= body.node_count:
             self.editor.notify("Only a body of points can be given new nodes.")
             return
-        position = system.state.position.T
-        rest = system.model.structure.springs.rest_length[: len(body.springs)]
+        position = actor.state.position.T
+        rest = actor.model.structure.springs.rest_length[: len(body.springs)]
         values = {
             "positions": rounded(np.vstack([position, place]) - body.centre(world.time)),
             "rotation": [0, 0, 0],

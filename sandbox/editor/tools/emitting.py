@@ -6,7 +6,7 @@ from sandbox.editor.pointer import Pointer
 from sandbox.editor.tools.tool import Cursor, Tool
 from sandbox.maths.vec import Vec
 from sandbox.schema.values import bounds
-from sandbox.world.actions import Burst, Scatter
+from sandbox.systems.emitters.actions import Burst, Scatter
 
 _EVERYTHING = "all bursts"
 _MAX_PARTICLES = 20_000  # particles in a click, or in a second of spray

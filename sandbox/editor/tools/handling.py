@@ -6,13 +6,14 @@ import numpy as np
 
 from sandbox.compute.arrays import Array
 from sandbox.editor import networks
+from sandbox.editor.actors import networks_of, soft_bodies
 from sandbox.editor.pointer import Pick, Pointer
 from sandbox.editor.tools.tool import Cursor, Tool
 from sandbox.maths.vec import Vec
 from sandbox.scene.edits import Set
 from sandbox.schema import paths
-from sandbox.systems.bodies.kinds.network import Network
-from sandbox.world import actions, instant_of
+from sandbox.systems.bodies import actions
+from sandbox.world.actions import LetGo
 
 _GRAB_RADIUS = 30  # points
 
@@ -41,12 +42,12 @@ class Grab(Tool):
 
     def release(self, pointer: Pointer) -> None:
         held, self._held = self._held, None
-        system = held and instant_of(self.editor.world).bodies.get(held.name)
-        if held and system and self._has_moved:
+        actor = held and networks_of(self.editor.world).get(held.name)
+        if held and actor and self._has_moved:
             self.editor.playback.submit(
-                *networks.anchor_moved(system, held.number, np.array(self._target))
+                *networks.anchor_moved(actor, held.number, np.array(self._target))
             )
-        self.editor.playback.submit(actions.LetGo())
+        self.editor.playback.submit(LetGo())
 
     def cursor(self, pointer: Pointer) -> Cursor:
         return Cursor([(pointer.at, 5)]) if self._held else self._node_cursor(pointer, _GRAB_RADIUS)
@@ -60,12 +61,13 @@ class Pin(Tool):
     def click(self, pointer: Pointer) -> None:
         world = self.editor.world
         pick = pointer.node(world)
-        if pick and isinstance(world.scene.bodies[pick.name], Network):
-            system = instant_of(world).bodies[pick.name]
-            self.editor.playback.submit(*networks.anchor_toggled(system, pick.number))
+        if pick and (actor := networks_of(world).get(pick.name)):
+            self.editor.playback.submit(*networks.anchor_toggled(actor, pick.number))
         elif pick:
             driven = {
-                node for motor in world.scene.bodies[pick.name].motors for node in motor.nodes
+                node
+                for motor in soft_bodies(world)[pick.name].settings.motors
+                for node in motor.nodes
             }
             pins = set(np.flatnonzero(world.bodies[pick.name].pinned).tolist()) ^ {pick.number}
             self.editor.playback.submit(
@@ -97,12 +99,12 @@ class Cut(Tool):
         self._stroke.append(end)
         # Extend the segment, as the body may have moved since the last frame.
         beyond = 4 * (end - start) / np.linalg.norm(end - start)
-        for name, system in instant_of(self.editor.world).bodies.items():
-            places, depth = pointer.viewport.project(system.state.position.T)
-            springs = system.solver_data.structure.springs
+        for name, actor in soft_bodies(self.editor.world).items():
+            places, depth = pointer.viewport.project(actor.state.position.T)
+            springs = actor.solver_data.structure.springs
             crossed = _crosses(start - beyond, end + beyond, *places[springs.ends.T])
             crossed &= ~springs.is_brace & (depth[springs.ends] > 0).all(axis=1)
-            if crossed.any() and system.is_running:
+            if crossed.any() and actor.is_running:
                 self.editor.playback.submit(
                     actions.Cut(name, tuple(np.flatnonzero(crossed).tolist()))
                 )

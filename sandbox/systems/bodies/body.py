@@ -1,8 +1,8 @@
 """What every kind of body declares."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
-from typing import Annotated, Literal, Self
+from collections.abc import Iterator, Mapping, Set
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,14 +10,13 @@ from pydantic import model_validator
 
 from sandbox.compute.arrays import Array
 from sandbox.errors import InvalidValueError, suggest
-from sandbox.forces.force import Force
 from sandbox.maths import rotations
-from sandbox.schema.declarations import NOT_NEGATIVE, POSITIVE, SHARE, Kind, declare, param, params
-from sandbox.schema.motion import MOTIONS, Motion, Placed
-from sandbox.schema.objects import SceneObject
+from sandbox.schema.declarations import NOT_NEGATIVE, POSITIVE, SHARE, declare, param, params
+from sandbox.schema.motion import MOTIONS, Motion
 from sandbox.schema.values import Color, Integer, Names, Number, Switch, ValueType, Vector
+from sandbox.simulation.bodies import BaseBody
 from sandbox.systems.bodies.constraints.goals import GOALS, Goal
-from sandbox.systems.bodies.drawing import BODY_DRAWINGS, BodyDrawing, Surface, Trail
+from sandbox.systems.bodies.drawing import BODY_DRAWINGS, BodyDrawing, Diagram, Surface, Trail
 from sandbox.systems.bodies.pins import Motor, Pins, Tie, or_by_rule
 from sandbox.systems.bodies.structure import Structure
 
@@ -48,6 +47,11 @@ class Stepping:
         limits=(1, 1e6),
         slider=(300, 30_000),
         logarithmic=True,
+        advanced=True,
+    )
+    tethers: Switch | None = param(
+        None,
+        "Keep a stiff sheet or rope from sagging; absent means on, unless it is drawn as springs",
         advanced=True,
     )
     tolerance: Number = param(
@@ -92,7 +96,22 @@ class Contact:
 
 
 @declare
-class Body(Kind, Contact, Stepping, Placed, SceneObject, ABC):
+class Body(Contact, Stepping, BaseBody, ABC):
+    """A soft body. An edit costs as little as its key allows.
+
+    One of `live_keys` is read as it is used. One of `structure_keys` may change where the nodes
+    start or which are joined, and then the body starts again. Any other is a material value, and
+    the solver's tables are made anew before the next step.
+    """
+
+    live_keys: ClassVar[Set[str]] = {
+        *("enabled", "color", "draw", "trail", "solver", "tolerance", "charge"),
+        *("self_collision", "touches", "friction", "restitution", "bounciness"),
+        *("air_drag", "air_lift"),
+    }
+    structure_keys: ClassVar[Set[str]] = set()  # Besides its position, rotation and velocity.
+    can_have_tethers: ClassVar[bool] = False
+
     position: Vector = param((0.0, 0.0, 0.0), "Where it is built", unit="m", slider=(-20, 20))
     rotation: Vector = param((0.0, 0.0, 0.0), rotations.HELP, unit="°", slider=(-180, 180))
     pins: Annotated[Pins, or_by_rule()] = param((), "Nodes that are held", limits=NOT_NEGATIVE)
@@ -146,12 +165,23 @@ class Body(Kind, Contact, Stepping, Placed, SceneObject, ABC):
     def chosen_solver(self) -> Solver:
         return self.solver or "xpbd"
 
-    def own_forces(self) -> tuple[Force, ...]:
-        return ()
+    @property
+    def has_tethers(self) -> bool:
+        if self.tear is not None or not self.can_have_tethers:
+            return False
+        return not isinstance(self.draw, Diagram) if self.tethers is None else self.tethers
+
+    def keys_to_keep(self, edited: Self) -> dict[str, Any]:
+        is_affected = self.has_tethers != edited.has_tethers
+        return {"tethers": self.has_tethers} if is_affected else {}
 
     @property
     def is_turned_over(self) -> bool:
         """Whether it stands for its mirror image in forces: compression for tension."""
+        return False
+
+    def moves_by_pins(self, keys: Set[str], pinned: Array) -> bool:
+        """Whether an edit of these keys only means to move pins, and the rest should follow."""
         return False
 
     def motions(self) -> list[Motion]:

@@ -7,13 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.colliders.resolver import Ball
 from sandbox.compute.arrays import Array
 from sandbox.forces.force import RATE
 from sandbox.maths import ode
 from sandbox.simulation.clock import Tick
 from sandbox.systems.bodies.contacts.bounces import bounce
-from sandbox.systems.bodies.coupling import Coupling
 from sandbox.systems.bodies.soft_body import SoftBody
 from sandbox.xpbd.node_buffer import ACCELERATION, VELOCITY
 
@@ -29,15 +27,16 @@ class _Part(NamedTuple):
 class PhaseSpace:
     """Bodies through one step, as one `ode.System`. Its state is (2, 3, n), body after body."""
 
-    def __init__(self, actors: Sequence[SoftBody], tick: Tick, coupling: Coupling) -> None:
-        self._tick, self._coupling, self._during = tick, coupling, (tick.start, tick.end)
+    def __init__(self, actors: Sequence[SoftBody], tick: Tick) -> None:
+        self._tick, self._during = tick, (tick.start, tick.end)
+        self._fields = actors[0].shared.fields
         states = [np.array([actor.state.position, actor.state.velocity]) for actor in actors]
         ends = np.cumsum([0, *(state.shape[2] for state in states)]).tolist()
         self._parts = [
             _Part(s, s.inverse_mass, slice(*span))
             for s, span in zip(actors, pairwise(ends), strict=True)
         ]
-        self._state, self.substeps = np.concatenate(states, axis=2), actors[0].body.substeps
+        self._state, self.substeps = np.concatenate(states, axis=2), actors[0].settings.substeps
 
     def get_state(self) -> Array:
         return self._state
@@ -47,7 +46,7 @@ class PhaseSpace:
 
     def derivative(self, time: float) -> Array:
         states = [self._held(part, self._state, time) for part in self._parts]
-        pulls = self._coupling.pulls(
+        pulls = self._fields.accelerations(
             {p.actor.name: s[0] for p, s in zip(self._parts, states, strict=True)}, time
         )
         change = np.empty_like(self._state)
@@ -76,9 +75,9 @@ class PhaseSpace:
     def integrate(self) -> tuple[float, str]:
         """Returns the adaptive solver's next stride, and why the step failed, if it did."""
         tick, actors = self._tick, [part.actor for part in self._parts]
-        solver, substeps = actors[0].body.chosen_solver, self.substeps
+        solver, substeps = actors[0].settings.chosen_solver, self.substeps
         stride = min(s.state.stride for s in actors)
-        tolerance = min(s.body.tolerance for s in actors)
+        tolerance = min(s.settings.tolerance for s in actors)
         fastest = _SPEED_OF_LIGHT + max(abs(s.state.initial.velocity).max() for s in actors)
         h = tick.length / substeps
         for substep in range(substeps):
@@ -138,16 +137,11 @@ class PhaseSpace:
     def _met(self, part: _Part, before: Array, start: float, end: float) -> Array:
         """A body's state after a substep, once it has met its colliders."""
         after, (actor, inverse_mass, nodes) = self._held(part, self._state, end), part
-        if len(actor.course.table):
-            actor.course.place(start, end, self._tick)
-            began = before[..., nodes].copy()
-            ball = Ball(actor.model.clearance, actor.body.bounciness)
-            bounce(
-                began.reshape(6, -1),
-                after.reshape(6, -1),
-                inverse_mass,
-                actor.course.table,
-                ball,
-                end - start,
-            )
+        if colliders := actor.colliders:
+            colliders.place(start, end, self._tick)
+            states = before[..., nodes].copy().reshape(6, -1), after.reshape(6, -1)
+            node = actor.model.clearance, actor.settings.bounciness
+            bounce(*states, inverse_mass, colliders.table, *node, end - start)
+            if colliders.gathers_impulse:
+                colliders.collect_impulses(colliders.table.rows)
         return after

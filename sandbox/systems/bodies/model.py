@@ -11,7 +11,7 @@ from sandbox.schema.motion import Motion
 from sandbox.systems.bodies.body import Body
 from sandbox.systems.bodies.contacts.shapes import Thickness
 from sandbox.systems.bodies.state import InitialState
-from sandbox.systems.bodies.structure import Springs
+from sandbox.systems.bodies.structure import Springs, Structure
 
 _TIE_DAMPING = 0.005  # s
 _SKIN, _ROPE_RADIUS = 0.004, 0.0075  # Of its size.
@@ -21,8 +21,10 @@ _THINNEST = 1e-3  # m, of faces that are listed by hand
 class BodyModel:
     """A body as built, in the world's frame. Arrays are (3, n) or (n,)."""
 
-    def __init__(self, body: Body) -> None:
-        self.body, self.structure = body, body.build()
+    def __init__(self, body: Body, built: Structure | None = None) -> None:
+        """`built` is what `body.build()` would give, if that is at hand."""
+        self.body, self.built = body, built or body.build()
+        self.structure = self.built
         structure, turn = self.structure, rotations.from_angles(body.rotation)
         turned = structure.position @ turn.T
         own = np.broadcast_to(structure.velocity, turned.shape) @ turn.T

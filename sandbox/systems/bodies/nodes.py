@@ -2,7 +2,8 @@
 
 from sandbox.compute.arrays import Array
 from sandbox.simulation.handles import Handle
-from sandbox.systems.bodies.networks.statics import Form, form_of
+from sandbox.systems.bodies.networks.actor import as_network
+from sandbox.systems.bodies.networks.statics import Form
 from sandbox.systems.bodies.soft_body import SoftBody
 
 
@@ -10,7 +11,7 @@ class Nodes(Handle[SoftBody]):
     """A body's n nodes and m springs. Arrays are copies."""
 
     def __len__(self) -> int:
-        return self._actor.body.node_count
+        return self._actor.settings.node_count
 
     def __repr__(self) -> str:
         return f"<Nodes: {len(self)} nodes, {len(self.springs)} springs>"
@@ -53,4 +54,4 @@ class Nodes(Handle[SoftBody]):
     @property
     def form(self) -> Form:
         """A network's shape and forces, in its drawing's axes and units."""
-        return form_of(self._actor)
+        return as_network(self._actor).form()

@@ -31,11 +31,11 @@ _PIN_COLOR = colors.linear("#6a707c")
 _MAX_TRAILS, _MAX_LABELS, _MAX_FAILED_SPRINGS = 512, 300, 300
 _PLAIN = drawing.Surface(pattern="plain")
 _DOT_STYLES = {"glow": Sprite(), "sphere": Ball(), "bird": Bird(), "liquid": Liquid()}
-_fabrics: WeakKeyDictionary[BodyModel, Fabric] = WeakKeyDictionary()
+_fabrics: WeakKeyDictionary[BodyModel, tuple[object, Fabric]] = WeakKeyDictionary()
 
 
 def render_items(actor: SoftBody, when: FrameTime) -> Iterator[RenderItem]:
-    body, structure = actor.body, actor.solver_data.structure
+    body, structure = actor.settings, actor.solver_data.structure
     if not body.enabled:
         return
     yield _geometry(actor)
@@ -45,7 +45,8 @@ def render_items(actor: SoftBody, when: FrameTime) -> Iterator[RenderItem]:
         return
     # Faces that were listed by hand, which have no `spacing`, show however it is drawn.
     if len(structure.faces) and (isinstance(body.draw, drawing.Surface) or not structure.spacing):
-        yield Surface(position, structure.faces, _fabric_of(actor.model), topology=actor.model)
+        fabric = _fabric_of(actor.model)
+        yield Surface(position, structure.faces, fabric, topology=fabric)
     match body.draw:
         case drawing.Surface():
             threads = position[actor.solver_data.threads]
@@ -78,7 +79,7 @@ def tension_colors(share: Array) -> Array:
 
 
 def _geometry(actor: SoftBody) -> Geometry:
-    body, state, structure = actor.body, actor.state, actor.solver_data.structure
+    body, state, structure = actor.settings, actor.state, actor.solver_data.structure
     return Geometry(
         state.position.T,
         state.velocity.T,
@@ -93,9 +94,10 @@ def _geometry(actor: SoftBody) -> Geometry:
 
 
 def _fabric_of(model: BodyModel) -> Fabric:
-    if model not in _fabrics:
+    look = model.body.draw, model.body.color
+    if model not in _fabrics or _fabrics[model][0] != look:
         draw = model.body.draw if isinstance(model.body.draw, drawing.Surface) else _PLAIN
-        _fabrics[model] = Fabric(
+        fabric = Fabric(
             colors.linear(model.body.color),
             colors.linear(draw.second_color),
             draw.pattern,
@@ -105,7 +107,8 @@ def _fabric_of(model: BodyModel) -> Fabric:
             draw.shine,
             translucency=0.0 if model.structure.is_closed else 0.3,
         )
-    return _fabrics[model]
+        _fabrics[model] = look, fabric
+    return _fabrics[model][1]
 
 
 def _texture_coordinates(model: BodyModel, draw: drawing.Surface) -> Array:
@@ -140,7 +143,7 @@ def _diagram(actor: SoftBody, draw: drawing.Diagram, position: Array) -> Iterato
     else:
         size = 2 * actor.model.radius or 4 * draw.thickness
     pin_size = min(size, draw.thickness) if draw.coils else size
-    yield Rods.balls(position[moving], size / 2, colors.linear(actor.body.color), shine=0.5)
+    yield Rods.balls(position[moving], size / 2, colors.linear(actor.settings.color), shine=0.5)
     yield Rods.balls(position[~moving], pin_size / 2, _PIN_COLOR, shine=0.5)
 
 
@@ -148,7 +151,7 @@ def _dots(actor: SoftBody, draw: drawing.Dots) -> Points:
     state = actor.state
     return Points.at(
         state.position.T,
-        _look_of(draw, actor.body.color),
+        _look_of(draw, actor.settings.color),
         velocity=state.velocity.T,
         previous=state.previous.T,
         age=state.age + 1,  # Older than a step, so that none is taken for newly born.
@@ -182,4 +185,4 @@ def _trails(actor: SoftBody, trail: drawing.Trail, position: Array, time: float)
     points += ago[:, None, None] * trail.drift
     opacity = (4 * (1 - ago[1:] / trail.seconds)).clip(0, 1).repeat(len(nodes))
     ends = np.stack([points[:-1], points[1:]], axis=2).reshape(-1, 2, 3)
-    return Lines(ends, colors.linear(trail.color or actor.body.color), opacity)
+    return Lines(ends, colors.linear(trail.color or actor.settings.color), opacity)

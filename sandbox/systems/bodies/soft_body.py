@@ -1,21 +1,25 @@
-"""A body at work."""
+"""One soft body at run time."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Set
 from dataclasses import replace
 from itertools import chain, repeat
 
 import numpy as np
 
-from sandbox.colliders import protocol
-from sandbox.colliders.collider import Collider
 from sandbox.compute.arrays import Array
-from sandbox.forces.force import Force, Matter, Sample
+from sandbox.forces.force import Matter, Sample
 from sandbox.forces.net_force import NetForce
-from sandbox.maths.vec import ZERO
+from sandbox.geometry.mesh import pair_keys
+from sandbox.maths.bounds import FURTHEST, clamped_array
+from sandbox.schema.declarations import params
 from sandbox.simulation.clock import Tick
-from sandbox.simulation.colliders import ColliderSet
+from sandbox.simulation.collider_set import ColliderSet
+from sandbox.simulation.colliders import Filter
 from sandbox.simulation.energy import Energy
+from sandbox.simulation.events import Recorded, blank_events
+from sandbox.simulation.shared import Shared
+from sandbox.simulation.system import Actor
 from sandbox.systems.bodies import tearing
 from sandbox.systems.bodies.body import TRAIL_POINTS, Body
 from sandbox.systems.bodies.constraints import Constraint
@@ -25,119 +29,143 @@ from sandbox.systems.bodies.solver_data import SolverData
 from sandbox.systems.bodies.state import BodyState
 from sandbox.xpbd.node_buffer import INVERSE_MASS
 
-_REACHING = 0.04  # s in which a hand closes most of the way to its target.
+_GRAB_TIME = 0.04  # s in which a grabbed node closes most of the way to the pointer.
+_PLACEMENT = {"position", "rotation", "velocity"}
+_REST_KEYS = {"rest_length", "length", "ties"}
 
 
-class SoftBody:
+class SoftBody(Actor[Body]):
     state: BodyState
-    model: BodyModel
-    _solver_data: SolverData | None = None
 
-    def configure(
-        self,
-        name: str,
-        body: Body,
-        forces: Iterable[Force],
-        colliders: Mapping[str, Collider],
-        tick: Tick,
-    ) -> None:
-        """Take on new settings. The nodes stay where they are unless the body's make-up changed."""
-        self.name, self._step = name, tick.length
-        if not hasattr(self, "blueprint") or self.model.body != body:
-            self.model = BodyModel(body)
-        model = self.model
-        if not hasattr(self, "state") or not self.state.initial.equals(model.initial):
-            self.start_again(max(tick.start, 0.0))
-        self.matter = Matter(model.structure.mass, model.radius, np.array(body.charge))
-        self.forces = NetForce([*forces, *body.own_forces()], name, self.matter)
-        self.course = ColliderSet({key: c for key, c in colliders.items() if c.acts_on(name)}, ZERO)
-        self.course.table["response"] = protocol.BOUNCE  # Nodes neither stick nor die.
+    def __init__(self, name: str, settings: Body, shared: Shared) -> None:
+        super().__init__(name, settings, shared)
+        self._model: BodyModel | None = None
+        self._solver_data: SolverData | None = None
+        self._forces_revision, self.own_forces = -1, settings.own_forces()
+        self.restart()
 
-    def after_edit(self, before: Body, time: float) -> None:
-        """A motor whose period has changed goes on from the same angle."""
-        leads = []
-        for old, new, lead in zip(
-            before.motions(),
-            self.body.motions(),
-            chain(self.state.leads, repeat(0.0)),
-            strict=False,
-        ):
-            periods = [getattr(motion, "period", 0) for motion in (old, new)]
-            is_retimed = all(periods) and periods[0] != periods[1] and self.state.age
-            leads.append((time + lead) * periods[1] / periods[0] - time if is_retimed else lead)
-        self.state = replace(self.state, tension=None, leads=tuple(leads))
+    def configure(self, settings: Body) -> None:
+        """The nodes stay where they are, unless its `InitialState` changes or it had stopped."""
+        before, self.settings, self._forces_revision = self.settings, settings, -1
+        if not (changed := _changed_keys(before, settings)):
+            return
+        self.own_forces = settings.own_forces()
+        is_live = changed <= settings.live_keys and before.has_tethers == settings.has_tethers
+        self._update_model(settings, changed, is_live)
+        may_differ = not changed.isdisjoint(_PLACEMENT | settings.structure_keys)
+        if self.state.failure or (may_differ and not self.state.initial.equals(self.model.initial)):
+            self.restart()
+        elif not is_live:
+            rest_length = None if changed & _REST_KEYS else self.state.rest_length
+            leads = self._leads_after(before)
+            self.state = replace(self.state, tension=None, leads=leads, rest_length=rest_length)
 
-    def carry_to(self, body: Body) -> Array | None:
-        """Get ready for an edit that moves its pins, and return their offsets from there, (3, n).
+    def travel_to(self, settings: Body) -> Array | None:
+        """Its pins travel, and the offset is (3, n).
 
-        None means that it is to be built anew: it has no pins, has not begun, or differs otherwise.
+        It is built anew instead if it has no pins, has not begun, or differs in more than them.
         """
-        old, new, state = self.model, BodyModel(body), self.state
-        if not (state.age and self.is_running and np.array_equal(old.pinned, new.pinned)):
+        old, state, changed = self.model, self.state, _changed_keys(self.settings, settings)
+        if not (state.age and self.is_running and old.pinned.any()):
+            return None
+        is_whole = changed <= _PLACEMENT
+        new = BodyModel(settings, old.built if is_whole else None)
+        if not np.array_equal(old.pinned, new.pinned):
             return None
         offset: Array = old.initial.position - new.initial.position
-        is_in_place = (body.position, body.rotation) == (old.body.position, old.body.rotation)
-        if not new.pinned.any() or (is_in_place and offset[:, ~new.pinned].any()):
+        moves_free_nodes = offset[:, ~new.pinned].any()
+        if not is_whole and moves_free_nodes and not settings.moves_by_pins(changed, new.pinned):
             return None
-        self.model, self.state = new, replace(state, initial=new.initial)
+        rest_length = state.rest_length if is_whole else self.solver_data.whole.springs.rest_length
+        self._model, self.state = new, replace(state, initial=new.initial, rest_length=rest_length)
         return offset
 
-    def start_again(self, time: float) -> None:
-        initial = self.model.initial
-        position, velocity = self.model.placed(time).copy(), initial.velocity.copy()
-        self.model.drive(position, velocity, time)
-        self.state = BodyState(initial, position, velocity, position)
+    @property
+    def can_travel(self) -> bool:
+        return self.state.age > 0
+
+    def restart(self) -> None:
+        model, time = self.model, max(self.shared.clock.time, 0.0)
+        position, velocity = model.placed(time).copy(), model.initial.velocity.copy()
+        model.drive(position, velocity, time)
+        self.state = BodyState(model.initial, position, velocity, position)
+
+    def save(self) -> BodyState:
+        return self.state
+
+    def restore(self, state: BodyState) -> None:
+        self.state = state
+
+    def let_go(self) -> None:
+        self.state = replace(self.state, grab=None)
 
     @property
-    def body(self) -> Body:
-        return self.model.body
+    def nbytes(self) -> int:
+        return self.state.nbytes
 
     @property
     def is_running(self) -> bool:
-        return self.body.enabled and not self.state.failure
+        return self.settings.enabled and not self.state.failure
+
+    @property
+    def model(self) -> BodyModel:
+        self._model = self._model or BodyModel(self.settings)
+        return self._model
 
     @property
     def solver_data(self) -> SolverData:
-        solver_data, torn = self._solver_data, self.state.torn
-        if not (
-            solver_data
-            and solver_data.model is self.model
-            and solver_data.torn is torn
-            and solver_data.step == self._step
-        ):
-            solver_data = self._solver_data = SolverData(self.model, torn, self._step)
-        return solver_data
+        data, inputs = self._solver_data, (self.model, self.state, 1 / self.shared.clock.rate)
+        if not (data and data.suits(*inputs)):
+            data = self._solver_data = SolverData(*inputs)
+        return data
+
+    @property
+    def forces(self) -> NetForce:
+        fields, body = self.shared.fields, self.settings
+        if self._forces_revision != fields.revision:
+            matter = Matter(self.model.structure.mass, self.model.radius, np.array(body.charge))
+            self._forces = fields.net_force_with(self.name, matter, self.own_forces)
+            self._forces_revision = fields.revision
+        return self._forces
+
+    @property
+    def colliders(self) -> ColliderSet:
+        return self.shared.colliders.select(self.name, Filter.ALL_AS_SOLID)
 
     @property
     def inverse_mass(self) -> Array:
-        """(n,), 1/kg. It is 0 for nodes that are pinned or gripped."""
+        """(n,), 1/kg. It is 0 for nodes that are pinned or grabbed."""
         if self.state.grab is None:
             return self.solver_data.inverse_mass
         inverse_mass = self.solver_data.inverse_mass.copy()
         inverse_mass[self.state.grab.node] = 0
         return inverse_mass
 
+    def step_alone(self, tick: Tick) -> bool:
+        """Take a step by a method of its own kind, if there is one, and say whether there is."""
+        return False
+
     def hold(self, position: Array, velocity: Array, time: float, tick: Tick) -> None:
-        """Put pinned and gripped nodes, in place, where they are at a `time` within `tick`."""
+        """Put pinned and grabbed nodes, in place, where they are at a `time` within `tick`."""
         self.model.drive(position, velocity, time, self.state.leads)
-        if (thing := ("bodies", self.name)) in tick.sweeps:
-            (before, now), speed = tick.swept(thing, (tick.start, time))
+        if (owner := ("bodies", self.name)) in tick.sweeps:
+            (before, now), speed = tick.swept(owner, (tick.start, time))
             pinned, still = self.model.pinned, ~self.model.moving
             position[:, still] = (self.state.position - before)[:, still]
             position[:, pinned] += now[:, pinned]
             velocity[:, pinned] += speed[:, pinned]
         if grab := self.state.grab:
             way = np.subtract(grab.target, self.state.position[:, grab.node]) * np.exp(
-                (tick.start - time) / _REACHING
+                (tick.start - time) / _GRAB_TIME
             )
             position[:, grab.node] = np.subtract(grab.target, way)
-            velocity[:, grab.node] = way / _REACHING
+            velocity[:, grab.node] = way / _GRAB_TIME
 
     def sample(
         self, position: Array, velocity: Array, time: float, during: tuple[float, float], age: float
     ) -> Sample:
         return Sample(
-            time, during, position, velocity, np.full(position.shape[1], age), self.matter
+            time, during, position, velocity, np.full(position.shape[1], age), self.forces.matter
         )
 
     def field(self, sample: Sample) -> Array:
@@ -146,7 +174,7 @@ class SoftBody:
 
     def air(self, sample: Sample) -> list[Constraint]:
         """The wind on its faces, if it has any and there is air."""
-        body, solver_data = self.body, self.solver_data
+        body, solver_data = self.settings, self.solver_data
         feels_air = len(solver_data.structure.faces) and (body.air_drag or body.air_lift)
         if not feels_air or (wind := self.forces.wind(sample)) is None:
             return []
@@ -165,7 +193,7 @@ class SoftBody:
         self, tick: Tick, position: Array, velocity: Array, tension: Callable[[], Array] | None
     ) -> None:
         """Take the outcome of a step."""
-        state, body = self.state, self.body
+        state, body = self.state, self.settings
         trail = state.trail if body.trail else ()
         if body.trail:
             interval = body.trail.seconds / (TRAIL_POINTS - 1)
@@ -190,6 +218,7 @@ class SoftBody:
     def cut(self, keys: Array) -> None:
         """Break springs by their `pair_keys`."""
         if len(keys):
+            self._report_tears(keys)
             self.state = replace(self.state, torn=np.union1d(self.state.torn, keys), tension=None)
 
     def fail(self, cause: str) -> None:
@@ -210,9 +239,10 @@ class SoftBody:
             return measured
         a, b = self.state.position.T[springs.ends.T]
         tension: Array = springs.stiffness * (np.linalg.norm(b - a, axis=1) - springs.rest_length)
-        return -tension if self.body.is_turned_over else tension
+        return -tension if self.settings.is_turned_over else tension
 
-    def energy(self, time: float) -> Energy:
+    def energy(self) -> Energy:
+        time = self.shared.clock.time
         state, solver_data = self.state, self.solver_data
         stored = np.sum(
             self.tension() ** 2 / np.maximum(2 * solver_data.structure.springs.stiffness, 1e-300)
@@ -222,3 +252,34 @@ class SoftBody:
         sample = self.sample(state.position, state.velocity, time, (time, time), state.age)
         kinetic = (state.velocity**2).sum(axis=0) @ solver_data.structure.mass / 2
         return Energy(float(kinetic), float(stored + self.forces.potential(sample)))
+
+    def _report_tears(self, keys: Array) -> None:
+        ends = self.solver_data.structure.springs.ends
+        ends = ends[np.isin(pair_keys(ends), keys)]
+        tears = blank_events(len(ends))
+        for name in ("position", "velocity"):
+            middles = getattr(self.state, name).T[ends].mean(axis=1)
+            tears[name] = clamped_array(middles, FURTHEST)
+        self.shared.events.report("tear", self.name, Recorded(tears, self.shared.clock.time))
+
+    def _update_model(self, settings: Body, changed: Set[str], is_live: bool) -> None:
+        model = self._model
+        if model and is_live:
+            model.body = settings
+        elif model and model.body is not settings:
+            self._model = BodyModel(settings, model.built) if changed <= _PLACEMENT else None
+
+    def _leads_after(self, before: Body) -> tuple[float, ...]:
+        """A motor whose period has changed goes on from the same angle."""
+        leads, time = [], self.shared.clock.time
+        so_far = chain(self.state.leads, repeat(0.0))
+        for old, new, lead in zip(before.motions(), self.settings.motions(), so_far, strict=False):
+            periods = [getattr(motion, "period", 0) for motion in (old, new)]
+            is_retimed = all(periods) and periods[0] != periods[1] and self.state.age
+            leads.append((time + lead) * periods[1] / periods[0] - time if is_retimed else lead)
+        return tuple(leads)
+
+
+def _changed_keys(before: Body, after: Body) -> set[str]:
+    pairs = ((key, getattr(before, key), getattr(after, key)) for key in params(type(after)))
+    return {key for key, old, new in pairs if old is not new and old != new}

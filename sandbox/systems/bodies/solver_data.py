@@ -15,8 +15,8 @@ from sandbox.systems.bodies.constraints.gas import gas_in
 from sandbox.systems.bodies.constraints.springs import SpringSet
 from sandbox.systems.bodies.constraints.tethers import tethers_on
 from sandbox.systems.bodies.contacts.shapes import NO_EDGES, CollisionShape
-from sandbox.systems.bodies.drawing import Diagram
 from sandbox.systems.bodies.model import BodyModel
+from sandbox.systems.bodies.state import BodyState
 from sandbox.xpbd.node_buffer import NodeBuffer
 
 # Substeps a second. As multiples of 240, they are the same at every usual step rate.
@@ -28,13 +28,20 @@ _RESOLVED = 0.05  # k h² w, below which a spring's stretch tells its tension.
 
 
 class SolverData:
-    def __init__(self, model: BodyModel, torn: Array, step: float) -> None:
-        self.model, self.torn, self.step = model, torn, step
-        self.structure = tearing.remains(model.structure, torn)
+    def __init__(self, model: BodyModel, state: BodyState, step: float) -> None:
+        self.model, self.torn, self.step = model, state.torn, step
+        self._rest_length, whole = state.rest_length, model.structure
+        if state.rest_length is not None and len(state.rest_length) == len(whole.springs.ends):
+            whole = whole._replace(springs=whole.springs._replace(rest_length=state.rest_length))
+        self.whole, self.structure = whole, tearing.remains(whole, state.torn)
         self.inverse_mass = ~model.pinned / self.structure.mass
         body = model.body
         rate = body.substep_rate or self._suitable_rate()
         self.substeps = max(body.substeps, math.ceil(rate * step - 1e-9))  # For XPBD.
+
+    def suits(self, model: BodyModel, state: BodyState, step: float) -> bool:
+        is_same = self.torn is state.torn and self._rest_length is state.rest_length
+        return is_same and self.model is model and self.step == step
 
     def _suitable_rate(self) -> float:
         """What the stiffest spring or any goal needs, as far as the number of springs allows."""
@@ -84,9 +91,7 @@ class SolverData:
     @cached_property
     def tethers(self) -> list[Constraint]:
         structure, pins, h = self.structure, self.model.pinned.sum(), self.step / self.substeps
-        body = self.model.body
-        needs_tensions = body.tear is not None or isinstance(body.draw, Diagram)
-        if structure.tethers == "none" or needs_tensions or not pins or not self.is_stiff:
+        if not (self.model.body.has_tethers and pins and self.is_stiff):
             return []
         if len(structure.mass) / pins * _GRAVITY * h * h < _SOLVER_STRAIN * structure.spacing:
             return []

@@ -11,7 +11,7 @@ from sandbox.systems.bodies.tearing import UNTORN
 
 
 class InitialState(NamedTuple):
-    """A body whose make-up differs is a new body."""
+    """How a body starts. An edit that changes this starts it again."""
 
     position: Array  # (3, n), before any motion
     velocity: Array  # (3, n)
@@ -22,7 +22,7 @@ class InitialState(NamedTuple):
 
 
 class Grab(NamedTuple):
-    """A node that a hand is pulling."""
+    """A node that the pointer is pulling."""
 
     node: int
     target: tuple[float, float, float]  # m
@@ -49,6 +49,7 @@ class BodyState:
     previous: Array  # The position a step ago.
     age: float = 0.0  # s
     torn: Array = field(default_factory=lambda: UNTORN)
+    rest_length: Array | None = None  # (m,), m: as built, once an edit has dragged its pins
     tension: Callable[[], Array] | None = None  # XPBD's, where the stretch would overstate it
     stride: float = np.inf  # s: the adaptive solver's next step
     trail: tuple[tuple[float, Array], ...] = ()  # Times and positions, newest first.

@@ -1,6 +1,6 @@
 """Extended position-based dynamics, in small substeps of one pass each (Macklin et al., 2019).
 
-Substeps come in rounds. Forces are sampled, and colliders asked, once in each. Whatever is in
+Substeps come in rounds. Forces are sampled, and colliders queried, once in each. Whatever is in
 contact goes through its substeps together.
 """
 
@@ -13,9 +13,8 @@ import numpy as np
 
 from sandbox.compute.arrays import Array
 from sandbox.simulation.clock import Tick
-from sandbox.simulation.colliders import ColliderSet
+from sandbox.simulation.collider_set import ColliderSet
 from sandbox.systems.bodies.constraints.spin import SpinKeeper
-from sandbox.systems.bodies.coupling import Coupling
 from sandbox.systems.bodies.soft_body import SoftBody
 from sandbox.xpbd.node_buffer import NodeBuffer, predict
 from sandbox.xpbd.planes import Planes, Round
@@ -24,7 +23,7 @@ _ROUND_RATE = 120  # 1/s
 
 
 class Contacts(Protocol):
-    """Between two stages, or within one."""
+    """Between two node buffers, or within one."""
 
     def solve(self, h: float, substep: int, substeps: int) -> None: ...
 
@@ -32,10 +31,10 @@ class Contacts(Protocol):
         """After a round's last substep."""
 
 
-class Walls(NamedTuple):
-    """The colliders that a stage's nodes meet, and how."""
+class ColliderContact(NamedTuple):
+    """The colliders that a node buffer's nodes meet, and how."""
 
-    course: ColliderSet
+    colliders: ColliderSet
     radius: float  # m
     margin: float  # m
     bounciness: float
@@ -43,25 +42,24 @@ class Walls(NamedTuple):
     def planes(
         self, buffer: NodeBuffer, start: float, end: float, h: float, tick: Tick
     ) -> Planes | None:
-        """For one round, once the stage has begun it."""
-        if not len(self.course.table):
+        """For one round, once the buffer has begun it."""
+        if not len(self.colliders):
             return None
-        self.course.place(start, end, tick)
+        self.colliders.place(start, end, tick)
         this = Round(end - start, h, self.radius, self.margin or 1e-3, self.bounciness)
-        return Planes(buffer, self.course.table, this)
+        return Planes(buffer, self.colliders, this)
 
 
-def walls_of(actor: SoftBody) -> Walls:
+def collider_contact_of(actor: SoftBody) -> ColliderContact:
     radius = actor.model.clearance
     margin = max(radius / 2, actor.solver_data.structure.spacing / 10)
-    return Walls(actor.course, radius, margin, actor.body.bounciness)
+    return ColliderContact(actor.colliders, radius, margin, actor.settings.bounciness)
 
 
-class Mover:
+class ActiveNodes:
     """A body under XPBD, through one step."""
 
-    def __init__(self, actor: SoftBody, tick: Tick, coupling: Coupling) -> None:
-        self._coupling = coupling
+    def __init__(self, actor: SoftBody, tick: Tick) -> None:
         self._actor, self._tick, self._solver_data = actor, tick, actor.solver_data
         self.buffer = actor.solver_data.buffer
         self.position = actor.state.position
@@ -82,11 +80,11 @@ class Mover:
         age = actor.state.age + middle - self._tick.start
         sample = actor.sample(ahead, velocity, middle, (start, end), age)
         field, self._air = actor.field(sample), actor.air(sample)
-        for pull in self._coupling.pulls({actor.name: ahead}, middle).values():
+        for pull in actor.shared.fields.accelerations({actor.name: ahead}, middle).values():
             field[:3] += pull
         self.buffer.begin(self.position, velocity, self._inverse_mass, field, h)
         self._solver_data.springs.tune(self._inverse_mass, h, round(span / h))
-        self._planes = walls_of(actor).planes(self.buffer, start, end, h, self._tick)
+        self._planes = collider_contact_of(actor).planes(self.buffer, start, end, h, self._tick)
 
     def relax(self, h: float, substep: int, substeps: int) -> None:
         solver_data, spin = self._solver_data, self._spin
@@ -119,7 +117,7 @@ class Mover:
         return self._solver_data.springs.measured() if self._solver_data.is_stiff else None
 
 
-class Guest:
+class PassiveNodes:
     """Nodes or particles that have taken their step by another method, and now only make contact.
 
     They fly a parabola between the same ends. Whatever turns them from it is added to their step.
@@ -132,7 +130,7 @@ class Guest:
         end: Array,
         velocity: Array,
         inverse_mass: Array,
-        walls: Walls | None,
+        walls: ColliderContact | None,
         tick: Tick,
     ) -> None:
         """`velocity` is that at the end. Arrays are (3, n), and `inverse mass` is (n,)."""
@@ -170,23 +168,26 @@ class Guest:
 
 
 def step(
-    cast: Sequence[Mover | Guest], contacts: Sequence[Contacts], tick: Tick, substeps: int
+    participants: Sequence[ActiveNodes | PassiveNodes],
+    contacts: Sequence[Contacts],
+    tick: Tick,
+    substeps: int,
 ) -> None:
     rounds = min(math.ceil(tick.length * _ROUND_RATE - 1e-9), substeps)
     substeps = -(-substeps // rounds)
     h = tick.length / (rounds * substeps)
     starts = (tick.start + tick.length * number / rounds for number in range(rounds))
     for start, end in pairwise([*starts, tick.end]):
-        for each in cast:
+        for each in participants:
             each.begin(start, end, h)
         for substep in range(substeps):
-            for each in cast:
+            for each in participants:
                 each.relax(h, substep, substeps)
             for pair in contacts:
                 pair.solve(h, substep, substeps)
-            for each in cast:
+            for each in participants:
                 each.collide((substep + 1) * h)
         for pair in contacts:
             pair.finish()
-        for each in cast:
+        for each in participants:
             each.end(end, h)

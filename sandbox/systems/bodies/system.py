@@ -1,84 +1,140 @@
-"""All of a world's bodies, and the order of their step."""
+"""The system of all soft bodies, and the order of their step."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator
+from typing import Any
 
-from sandbox.colliders.collider import Collider
-from sandbox.forces.force import Force
+from sandbox.appearance.items import FrameTime, RenderItem
+from sandbox.colliders import broad_phase
+from sandbox.colliders.deformable import DeformableSurface, MovingMesh
+from sandbox.compute.jit import Kernel
+from sandbox.geometry import bvh, neighbours
 from sandbox.simulation.clock import Tick
-from sandbox.systems.bodies import substeps
+from sandbox.simulation.energy import Energy
+from sandbox.simulation.system import System, Tables
+from sandbox.systems.bodies import rendering, substeps, tearing
 from sandbox.systems.bodies.body import Body
+from sandbox.systems.bodies.constraints import air, spin, springs, tethers
 from sandbox.systems.bodies.contact_groups import ContactGroups
-from sandbox.systems.bodies.contacts.swarms import Swarm
-from sandbox.systems.bodies.coupling import Coupling
+from sandbox.systems.bodies.contacts import bounces, manifold, shapes, solver
 from sandbox.systems.bodies.explicit import PhaseSpace
+from sandbox.systems.bodies.group import NodeGroup
+from sandbox.systems.bodies.kinds import SOFT_BODIES
 from sandbox.systems.bodies.kinds.network import Network
-from sandbox.systems.bodies.networks.relaxation import relax
+from sandbox.systems.bodies.networks.actor import NetworkBody
+from sandbox.systems.bodies.networks.rendering import network_items
+from sandbox.systems.bodies.nodes import Nodes
 from sandbox.systems.bodies.soft_body import SoftBody
+from sandbox.xpbd import node_buffer, planes, spheres
 
-_LOST = 1e18  # m, and m/s. A body that is further or faster than this would soon overflow.
-_WILD = 1e3  # m/s. A body whose explicit solver drives it faster is left out of all contact.
+_OVERFLOWING = 1e18  # m, and m/s. A body that is further or faster than this is stopped.
+_UNSTABLE = 1e3  # m/s. A body whose explicit solver drives it faster is left out of all contact.
+
+_KERNELS: tuple[Kernel[..., Any], ...] = (
+    *(springs.pull_ends, springs.slow_ends, springs.add_forces),
+    *(spin.measure_spin, spin.restore_spin, *node_buffer.KERNELS),
+    *(tethers.pull_tethers, air.apply_air, tearing.mark_longer),
+    *(neighbours.sort_into, neighbours.list_pairs, spheres.drop_neighbours, spheres.push_apart),
+)
+_CONTACT_KERNELS: tuple[Kernel[..., Any], ...] = (
+    *(solver.solve, solver.track, manifold.keep_close, manifold.fastest_closing),
+    *(shapes.bound, shapes.sum_normals, bvh.refit, bvh.list_overlaps),
+)
 
 
-class BodySystem:
-    def __init__(self) -> None:
-        self.systems: dict[str, SoftBody] = {}
+class BodySystem(System[SoftBody]):
+    section = "bodies"
+    kinds = SOFT_BODIES
+    handle = Nodes
 
-    def configure(
-        self,
-        bodies: Mapping[str, Body],
-        forces: Iterable[Force],
-        colliders: Mapping[str, Collider],
-        tick: Tick,
-    ) -> None:
-        self.systems = {name: self.systems.get(name) or SoftBody() for name in bodies}
-        for name, body in bodies.items():
-            self.systems[name].configure(name, body, forces, colliders, tick)
+    def create(self, name: str, settings: Body) -> SoftBody:
+        kind = NetworkBody if isinstance(settings, Network) else SoftBody
+        actor = kind(name, settings, self.shared)
+        actor.group = NodeGroup(actor)
+        return actor
 
-    def after_edit(self, before: Mapping[str, Body], is_retimed: bool, time: float) -> None:
-        """A body that had stopped starts again, if it or the step rate was changed."""
-        for name, actor in self.systems.items():
-            is_changed = actor.body != before.get(name, actor.body)
-            if actor.state.failure and (is_changed or is_retimed):
-                actor.start_again(time)
-            elif is_changed:
-                actor.after_edit(before[name], time)
+    @classmethod
+    def kernels_for(cls, scene: Tables) -> Iterator[Kernel[..., Any]]:
+        if not (bodies := [body for body in scene.bodies.values() if isinstance(body, Body)]):
+            return
+        yield from _KERNELS
+        if len(scene.bodies) + len(scene.emitters) > 1:
+            yield from _CONTACT_KERNELS
+        if scene.colliders or len(bodies) < len(scene.bodies) or scene.emitters:
+            yield from planes.KERNELS
+            yield from broad_phase.kernels_for(len(scene.colliders))
+            if any(body.chosen_solver != "xpbd" for body in bodies):
+                yield bounces.bounce
 
-    def step(self, tick: Tick, swarms: Sequence[Swarm], coupling: Coupling, done: set[str]) -> None:
-        """Explicit solvers go first. Then XPBD, with all contact. Then particles bounce.
+    def retimed(self) -> None:
+        """A body that had stopped may be stable at the new step rate."""
+        for actor in self.actors.values():
+            if actor.state.failure:
+                actor.restart()
 
-        Those that are `done` have been stepped already, and met each other, as grains or fluid.
-        """
-        running = [actor for actor in self.systems.values() if actor.is_running]
-        encounters = ContactGroups([s for s in running if _is_calm(s)], swarms, tick, done)
-        movers, teams = {}, defaultdict[object, list[SoftBody]](list)
-        for actor in running:
-            solver, name = actor.body.chosen_solver, actor.name
-            if name in done:
-                continue
-            if isinstance(actor.body, Network):
-                relax(actor, tick, coupling)
-            elif solver == "xpbd" or actor in encounters.touching:
-                # Stopping nodes after an explicit step would wind their springs up for nothing.
-                movers[actor] = substeps.Mover(actor, tick, coupling)
-            else:
-                team = (solver, actor.body.substeps) if coupling.links(name) else name
-                teams[team].append(actor)
-        for members in teams.values():
-            PhaseSpace(members, tick, coupling).step()
-        calm = [s for s in running if s in movers or (s.is_running and _is_calm(s))]
-        together = encounters.step({actor: movers.get(actor) for actor in calm})
-        for actor, mover in movers.items():
+    def energy(self, name: str | None) -> Iterable[Energy]:
+        """A body that is turned off counts only if it is asked for by name."""
+        return (
+            actor.energy()
+            for actor in self.actors.values()
+            if actor.name == name or (name is None and actor.settings.enabled)
+        )
+
+    def render_items(self, actor: SoftBody, when: FrameTime) -> Iterator[RenderItem]:
+        yield from rendering.render_items(actor, when)
+        if isinstance(actor, NetworkBody) and actor.is_running:
+            yield from network_items(actor, when)
+
+    def couple(self, tick: Tick) -> None:
+        """Explicit solvers go first, and then XPBD, with all contact."""
+        running = [actor for actor in self.actors.values() if actor.is_running]
+        if tick.number < 0 or not running:  # Only emitters are prewarmed.
+            return
+        contacts = ContactGroups([*filter(_is_stable, running)], self.shared.groups, tick)
+        active = self._step_explicit(running, contacts, tick)
+        stable = [
+            each for each in running if each in active or (each.is_running and _is_stable(each))
+        ]
+        together = contacts.step({actor: active.get(actor) for actor in stable})
+        for actor, nodes in active.items():
             if actor not in together:
-                substeps.step([mover], (), tick, actor.solver_data.substeps)
-            if abs(mover.position).max() < _LOST > abs(mover.velocity).max():
-                actor.finish(tick, mover.position, mover.velocity, mover.tension())
+                substeps.step([nodes], (), tick, actor.solver_data.substeps)
+            if abs(nodes.position).max() < _OVERFLOWING > abs(nodes.velocity).max():
+                actor.finish(tick, nodes.position, nodes.velocity, nodes.tension())
             else:
                 actor.fail("its forces have flung it beyond all measure. Weaken them")
-        for actor in calm:
-            if actor.is_running:
-                encounters.deflect_particles(actor)
+        for actor in stable if self.shared.groups.emitted else ():
+            if actor.is_running and len(actor.solver_data.structure.faces):
+                self.shared.colliders.surfaces.append(_surface_of(actor, contacts))
+
+    def _step_explicit(
+        self, running: list[SoftBody], contacts: ContactGroups, tick: Tick
+    ) -> dict[SoftBody, substeps.ActiveNodes]:
+        """Step the bodies that do not need XPBD, and return those that do."""
+        active, islands = {}, defaultdict[object, list[SoftBody]](list)
+        for actor in running:
+            method, name = actor.settings.chosen_solver, actor.name
+            if name in self.shared.groups.solved or actor.step_alone(tick):
+                continue
+            if method == "xpbd" or actor in contacts.touching:
+                # Stopping nodes after an explicit step would wind their springs up for nothing.
+                active[actor] = substeps.ActiveNodes(actor, tick)
+            else:
+                is_coupled = self.shared.fields.couples(name)
+                islands[(method, actor.settings.substeps) if is_coupled else name].append(actor)
+        for island in islands.values():
+            PhaseSpace(island, tick).step()
+        return active
 
 
-def _is_calm(actor: SoftBody) -> bool:
-    return actor.body.chosen_solver == "xpbd" or bool(abs(actor.state.velocity).max() < _WILD)
+def _is_stable(actor: SoftBody) -> bool:
+    is_slow = bool(abs(actor.state.velocity).max() < _UNSTABLE)
+    return actor.settings.chosen_solver == "xpbd" or is_slow
+
+
+def _surface_of(actor: SoftBody, contacts: ContactGroups) -> DeformableSurface:
+    """Impacts change its velocity in place. That array is this step's, so no snapshot has it."""
+    state, body, faces = actor.state, actor.settings, actor.solver_data.structure.faces
+    mesh = MovingMesh(state.previous, state.position, state.velocity, actor.inverse_mass, faces)
+    material = actor.model.skin, body.friction, body.restitution
+    return DeformableSurface(mesh, *material, body.meets, contacts.emitters_solved_with(actor))

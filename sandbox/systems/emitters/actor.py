@@ -1,229 +1,309 @@
-"""A particle system: one emitter at work, with its pool."""
+"""One emitter at run time: its particles, and the record that kernels read."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.appearance.drawing import Ribbon
+from sandbox.appearance.drawing import Ribbon, Strand
 from sandbox.colliders.collider import Collider
 from sandbox.compute import particles
 from sandbox.compute.arrays import Array
 from sandbox.compute.buffers import Buffer, Buffers
-from sandbox.compute.scheduler import Scheduler
-from sandbox.forces.force import Force
-from sandbox.maths.random import stream
+from sandbox.forces.force import RATE, Matter, Sample
+from sandbox.forces.net_force import NetForce
+from sandbox.maths import random
+from sandbox.maths.vec import Vec
 from sandbox.simulation.clock import Tick
+from sandbox.simulation.collider_set import ColliderSet
+from sandbox.simulation.colliders import Filter
 from sandbox.simulation.energy import Energy
-from sandbox.systems.emitters import layout
-from sandbox.systems.emitters.birth import Brood, Nursery
-from sandbox.systems.emitters.children import Pace, events_along_paths
+from sandbox.simulation.shared import Shared
+from sandbox.simulation.system import Actor
+from sandbox.systems.emitters import anchors
+from sandbox.systems.emitters.birth import BirthBatch, Spawner
 from sandbox.systems.emitters.emitter import Emitter
-from sandbox.systems.emitters.layout import Sites
-from sandbox.systems.emitters.mover import UNEVENTFUL, Mover, Outcome
-from sandbox.systems.emitters.source import ScreenShare, Source
+from sandbox.systems.emitters.offspring import offspring_of
+from sandbox.systems.emitters.records import EMITTER_DATA, TILE_DATA
+from sandbox.systems.emitters.sampling import field_on
+from sandbox.systems.emitters.sites import Offspring, Sites
+from sandbox.systems.emitters.source import scheduled_sites
 
-Offspring = list[tuple[str, Sites]]
-
-
-class Surroundings(NamedTuple):
-    """The rest of the scene, as far as emitters care."""
-
-    seed: int
-    forces: Iterable[Force]
-    colliders: Mapping[str, Collider]
-    screen_share: ScreenShare
-    swept: Collection[str]  # The colliders that are on their way to where an edit has put them.
+_ANCHOR, _ACCELERATION = Buffer("anchor"), Buffer("acceleration", 3)
+_FILLED_AT_BIRTH = {"expiry", "anchor", "acceleration", "trail"}
 
 
-@dataclass
-class EmitterState:
-    """All that a system has to remember. Only the pool is ever changed in place."""
+class BatchKey(NamedTuple):
+    """Emitters with equal keys can be moved together."""
 
-    pool: Buffers = field(default_factory=lambda: Buffers(particles.BUFFERS))
-    born: int = 0
-    dropped: int = 0
-    wait: float = 0.0
-    anchors: tuple[Collider, ...] = ()  # What the `anchor` column counts.
-    # What happened in the last step, which began at `since`.
-    since: float = 0.0
-    broods: tuple[Brood, ...] = ()
-    outcome: Outcome = UNEVENTFUL
+    forces: NetForce | None  # None if they are all uniform.
+    colliders: ColliderSet | None
+
+
+class EmitterState(NamedTuple):
+    pool: Buffers
+    born: int
+    dropped: int
+    wait: float
+    anchors: tuple[Collider, ...]  # What the `anchor` buffer counts.
+
+
+class EmitterActor(Actor[Emitter]):
+    row = 0  # Of its record in its system's table.
+    batch_key = BatchKey(None, None)
+
+    def __init__(self, name: str, settings: Emitter, shared: Shared) -> None:
+        super().__init__(name, settings, shared)
+        self.pool = Buffers(particles.BUFFERS)
+        self._anchors: tuple[Collider, ...] = ()
+        self._spawner: Spawner | None = None
+        self.record = np.zeros(1, EMITTER_DATA)
+        self.move_record(self.record)
+        self.configure(settings)
+
+    def move_record(self, record: Array) -> None:
+        """Keep its record, (1,), there from now on."""
+        record[:] = self.record
+        self.record, self._data = record, record[0]
+        self.pool.describe_in(record["pool"].reshape(1))
+
+    def configure(self, settings: Emitter) -> None:
+        """The live particles stay."""
+        before, self.settings = self.settings, settings
+        self._declare_buffers("anchor" in self.pool, "acceleration" in self.pool)
+        fading = [(each.min_opacity, each.opacity_over_life) for each in (before, settings)]
+        if fading[0] != fading[1]:
+            self._fill_buffers(self.pool.declared.keys() & {"expiry"}, 0)
+        self.invalidate()
+
+    def invalidate(self) -> None:
+        """Work out again all that follows from its settings, when it is next needed."""
+        self._forces_revision, self._is_spawner_stale = -1, True
+        self._written_for: object = None
+        self._anchored_for: object = None
+
+    def travel_to(self, settings: Emitter) -> Array | None:
+        """One that has only bursts, and is not between two of them, has no path to leave."""
+        emitter, time = self.settings, self.shared.clock.time
+        is_idle = emitter.is_over(time) or emitter.clock_at(time) <= 0
+        return None if is_idle and not emitter.has_rate else super().travel_to(settings)
+
+    def save(self) -> EmitterState:
+        wait = float(self._data["wait"])
+        return EmitterState(self.pool.copy(), self.born, self.dropped, wait, self._anchors)
+
+    def restore(self, state: EmitterState) -> None:
+        self.pool, self._anchors, data = state.pool.copy(), state.anchors, self._data
+        data["born"], data["dropped"], data["wait"] = state.born, state.dropped, state.wait
+        self.move_record(self.record)
+        self.invalidate()
 
     @property
     def nbytes(self) -> int:
-        """What a copy takes, and keeps alive."""
-        events = [self.outcome.deaths, *self.outcome.hits, *(b.sites.events for b in self.broods)]
-        return 4 * len(self.pool.table) * (self.pool.count + 32) + sum(e.nbytes for e in events)
+        return self.pool.nbytes
 
-    def copy(self) -> "EmitterState":
-        return replace(self, pool=self.pool.copy())
+    @property
+    def prewarm(self) -> float:
+        return (self.settings.prewarm - self.settings.start) * self.settings.enabled
 
+    @property
+    def born(self) -> int:
+        return int(self._data["born"])
 
-class EmitterActor:
-    def __init__(self, scheduler: Scheduler) -> None:
-        self.scheduler, self.state = scheduler, EmitterState()
+    @property
+    def dropped(self) -> int:
+        return int(self._data["dropped"])
 
-    def configure(self, name: str, emitter: Emitter, around: Surroundings) -> None:
-        """Take on new settings. The live particles stay."""
-        self.emitter, self.key = emitter, stream(around.seed, name)
-        self.mover = Mover(name, emitter, around.forces, around.colliders)
-        self._nursery = Nursery(emitter, self.key, around.colliders)
-        self._source = Source(name, emitter, self.key, self._nursery.shape, around.screen_share)
-        self._triggers = {child.on for child in emitter.children}
-        self._declare_columns(around.swept)
+    @property
+    def is_rooted(self) -> bool:
+        """A strand is a whole trajectory. Its particle stays at the root."""
+        return isinstance(self.settings.draw, Strand)
 
-    def step(self, tick: Tick, inherited: list[Sites], remember: bool) -> Offspring:
-        """Give birth, move, and bury. `inherited` are the births that parents asked for."""
-        state, emitter, pool = self.state, self.emitter, self.state.pool
-        state.since, state.broods, state.outcome = tick.start, (), UNEVENTFUL
-        self._born_before_step = state.born
+    @property
+    def forces(self) -> NetForce:
+        fields, emitter = self.shared.fields, self.settings
+        if self._forces_revision != fields.revision:
+            matter = Matter(emitter.mass, emitter.radius, emitter.charge)
+            self._forces, self._forces_revision = (
+                fields.net_force(self.name, matter),
+                fields.revision,
+            )
+        return self._forces
+
+    def colliders(self, only: Filter = Filter.ALL) -> ColliderSet:
+        emitter, pull = self.settings, Vec.of(self.forces.uniform[:RATE, 0])
+        level = emitter.kill_below
+        height = None if level is None else max(level - emitter.radius, -1e9)
+        return self.shared.colliders.select(self.name, only, pull, height)
+
+    @property
+    def spawner(self) -> Spawner:
+        emitter, last, colliders = self.settings, self._spawner, self.shared.colliders.of_scene
+        carrier = colliders.get(emitter.shape.collider_name or "")
+        if last is None or last.geometry.carrier is not carrier or self._is_spawner_stale:
+            is_same = (
+                last and last.geometry.carrier is carrier and last.emitter.shape == emitter.shape
+            )
+            geometry = last.geometry if last and is_same else emitter.shape.geometry(colliders)
+            stream = random.stream(self.shared.seed, self.name)
+            last = self._spawner = Spawner(emitter, stream, geometry)
+            self._is_spawner_stale = False
+        return last
+
+    def update_record(self) -> bool:
+        """As a step begins, write its settings if any has changed, and say whether one had."""
+        emitter, forces, data = self.settings, self.forces, self._data
+        if self._written_for == (forces, revision := self.shared.colliders.revision):
+            return False
+        self._written_for = forces, revision
+        colliders = None if self.is_rooted else self.colliders()
+        self._declare_buffers(bool(colliders and colliders.has_sticky), forces.has_mutual_field)
+        flies = not (self.is_rooted or forces.medium)
+        varies = flies and (forces.varying or forces.has_mutual_field)
+        self.batch_key = BatchKey(forces if varies else None, (flies and colliders) or None)
+
+        for key in (
+            "start",
+            "prewarm",
+            "max_particles",
+            "position",
+            "radius",
+            "bounciness",
+            "mass",
+        ):
+            data[key] = getattr(emitter, key)
+        data["spawn"], data["field"], data["flies"] = self.spawner.data[0], forces.uniform, flies
+        data["expiry_row"] = max(self.pool.row("expiry"), particles.LIFETIME)
+        for name in ("anchor", "normal", "acceleration"):
+            data[f"{name}_row"] = self.pool.row(name)
+        on_paths = any(child.on == "path" for child in emitter.children)
+        data["keeps_previous"] = on_paths or "anchor" in self.pool or bool(forces.medium)
+        self._plan_births(self.shared.clock.time)
+        return True
+
+    def update_anchors(self, tick: Tick) -> None:
+        """Free the particles that are stuck to a collider which an edit has changed."""
+        colliders = self.colliders()
+        if self._anchored_for != (now := (colliders, colliders.revision)):
+            self._anchored_for, shapes = now, tuple(colliders.shapes)
+            if shapes != self._anchors:
+                travels = [owner in tick.sweeps for owner in colliders.owners]
+                anchor = self.pool["anchor"]
+                anchor[:] = anchors.renumbered(anchor, self._anchors, shapes, travels)
+                self._anchors = shapes
+
+    def need_schedule(self) -> None:
+        """This step's births are more than a steady rate."""
+        self._data["steady_until"] = -math.inf
+
+    def spawn(self, tick: Tick, inherited: list[Sites]) -> Offspring:
+        """A step's births: those that parents asked for, and then its schedule's."""
+        emitter, data, before = self.settings, self._data, self.born
         if emitter.enabled and emitter.emits:
-            own, state.wait = self._source.sites_in(tick, state.wait)
+            own, data["wait"] = scheduled_sites(
+                self.name, self.spawner, tick, float(data["wait"]), self.shared.screen_share
+            )
             inherited = inherited + own
-        offspring = [
-            each for sites in inherited for each in self.give_birth(sites, tick.start, tick.length)
+        self._plan_births(tick.end)
+        return [
+            each
+            for sites in inherited
+            for each in self.give_birth(sites, tick.start, tick.length, self.born - before)
         ]
-        if not pool.count:
-            return offspring
-        if isinstance(emitter.draw, Ribbon):
-            self._extend_trails(emitter.draw, tick)
-        if "launch" in pool:
-            pool["launch"][:] = pool["velocity"]
-        state.outcome = self.mover.move(
-            pool, tick, remember or "path" in self._triggers, self.scheduler
-        )
-        dead, deaths, hits = state.outcome
-        offspring += self._children("death", deaths, tick.number)
-        if "collision" in self._triggers:
-            offspring += self._children("collision", layout.joined(hits), tick.number)
-        if "path" in self._triggers:
-            offspring += self._children_on_paths(tick)
-        if len(dead):
-            pool.remove(dead, self.scheduler)
-        return offspring
 
-    def energy(self, time: float) -> Energy:
-        return self.mover.energy(self.state.pool, time)
-
-    def sites_now(self, count: int, time: float) -> Sites:
-        return self._source.sites(time, [0.0], [count])
-
-    def give_birth(self, sites: Sites, time: float, step: float = 0.0) -> Offspring:
+    def give_birth(self, sites: Sites, time: float, step: float = 0.0, sofar: int = 0) -> Offspring:
         """Those that will die of age within `step` seconds have already given up their room.
 
-        They are in the pool until then, so no step has more than `max_particles` births.
+        They are in the pool until then, so no step has more than `max_particles` births, of which
+        it has had `sofar`.
         """
-        state, emitter, pool = self.state, self.emitter, self.state.pool
+        emitter, pool, spawner = self.settings, self.pool, self.spawner
         wanted = int(sites.ends[-1]) if emitter.enabled else 0
-        room = emitter.max_particles - pool.count
-        if step:
-            most = emitter.max_particles - (state.born - self._born_before_step)
-            if min(wanted, most) > room:
-                expiry = pool["expiry" if emitter.min_opacity else "lifetime"]
-                room += int(np.count_nonzero(pool["age"] + np.float32(step) >= expiry))
-            room = min(room, most)
-        size = max(min(wanted, room), 0)
-        state.dropped += wanted - size
+        room, most = emitter.max_particles - pool.count, emitter.max_particles - sofar
+        if step and min(wanted, most) > room:
+            expiry = pool["expiry" if emitter.min_opacity else "lifetime"]
+            room += int(np.count_nonzero(pool["age"] + np.float32(step) >= expiry))
+        size = max(min(wanted, room, most), 0)
+        self._data["dropped"] += wanted - size
         if not size:
             return []
-        brood = Brood(self._nursery, sites, state.born, size, time)
-        first = self._nursery.deliver(brood, pool, self.scheduler)
-        if len(pool.declared) > len(particles.BUFFERS):
-            self._fill_optional_columns(pool.declared, first)
-        state.born += size
-        state.broods += (brood,)
-        if "birth" in self._triggers:
-            return list(self._children("birth", brood.events(self.scheduler), brood.first_id))
-        return []
+        batch = BirthBatch(spawner, sites, self.born, size, time, self.shared.scheduler)
+        self._fill_buffers(pool.declared, spawner.spawn(batch, pool))
+        self._data["born"] += size
+        self.shared.events.report("birth", self.name, batch)
+        if not any(child.on == "birth" for child in emitter.children):
+            return []
+        return list(offspring_of(emitter, spawner.stream, "birth", batch.of(), batch.first_id))
 
-    def _children(
-        self, on: str, events: Array, occasion: int, only: int = -1
-    ) -> Iterator[tuple[str, Sites]]:
-        if not len(events):
-            return
-        taken = 0.0
-        for number, child in enumerate(self.emitter.children):
-            if child.on != on:
-                continue
-            if only in (-1, number):
-                key = stream(self.key, on, occasion, -1 if child.exclusive else number)
-                sites = child.sites(events, key, taken if child.exclusive else 0.0)
-                if len(sites.ends):
-                    yield child.emitter, sites
-            taken += child.probability * child.exclusive
-
-    def _children_on_paths(self, tick: Tick) -> Iterator[tuple[str, Sites]]:
-        pool, (dead, deaths, _) = self.state.pool, self.state.outcome
-        for number, child in enumerate(self.emitter.children):
-            if child.on == "path" and child.rate:
-                pace = Pace(self.key ^ 1, child.rate, tick.length, pool.row("normal"))
-                events = events_along_paths(pool.table, pool.count, dead, deaths, pace)
-                yield from self._children("path", events, tick.number, only=number)
-
-    def _extend_trails(self, ribbon: Ribbon, tick: Tick) -> None:
+    def extend_trails(self, tick: Tick) -> None:
+        ribbon = self.settings.draw
+        assert isinstance(ribbon, Ribbon)
         sample, late = divmod(tick.number, trail_interval(ribbon, tick.length))
         if not late:
             row = 3 * (sample % ribbon.points)
-            self.state.pool["trail"][row : row + 3] = self.state.pool["position"]
+            self.pool["trail"][row : row + 3] = self.pool["position"]
 
-    def _declare_columns(self, swept: Collection[str]) -> None:
-        state, emitter, pool = self.state, self.emitter, self.state.pool
-        anchors = tuple(self.mover.course.colliders.values())
-        widths = dict[str, int]()
+    def field(self, time: float, span: float, aged: float = 0.0) -> Array:
+        """(4, n), as `sampling.field_on` has it. It may be asked for between steps."""
+        pool, forces, record = self.pool, self.forces, self.record.copy()
+        record["field"], record["acceleration_row"] = forces.uniform, pool.row("acceleration")
+        field = np.empty((4, pool.count), np.float32)
+
+        def evaluate(first: int, size: int) -> None:
+            tile, own = np.array([(0, first, size, 0, 0, 0)], TILE_DATA), slice(first, first + size)
+            velocity = pool["velocity"][:, own]
+            field[:, own] = field_on(record, tile, forces, velocity, time, span, aged)
+
+        self.shared.scheduler.map(evaluate, pool.count)
+        return field
+
+    def energy(self) -> Energy:
+        pool, time, matter = self.pool, self.shared.clock.time, self.forces.matter
+        position, velocity = pool["position"].astype(float), pool["velocity"].astype(float)
+        sample = Sample(time, (time, time), position, velocity, pool["age"][0], matter)
+        kinetic = self.settings.mass * float(np.vdot(velocity, velocity)) / 2
+        return Energy(0.0 if self.is_rooted else kinetic, self.forces.potential(sample))
+
+    def _plan_births(self, time: float) -> None:
+        """Say for how long the kernel of steady births can do without its schedule."""
+        emitter = self.settings
+        rate, until = emitter.steady_from(time) if emitter.enabled else (0.0, math.inf)
+        moves = emitter.motion or emitter.shape.collider_name
+        has_children = any(child.on == "birth" for child in emitter.children)
+        is_plain = not (moves or has_children or _FILLED_AT_BIRTH & self.pool.declared.keys())
+        if emitter.enabled and emitter.has_rate and not (is_plain or emitter.is_over(time)):
+            rate, until = 0.0, -math.inf
+        self._data["rate"], self._data["steady_until"] = rate, until
+
+    def _declare_buffers(self, sticks: bool, is_pulled: bool) -> None:
+        emitter, extra = self.settings, list[Buffer]()
         if emitter.min_opacity:
-            widths["expiry"] = 1
-        if any(collider.on_hit == "stick" for collider in anchors):
-            widths["anchor"] = 1
-        if any(
-            child.inherit_normal and child.on in ("death", "path") for child in emitter.children
-        ):
-            widths["normal"] = 3
+            extra.append(Buffer("expiry"))
+        if any(each.inherit_normal and each.on in ("death", "path") for each in emitter.children):
+            extra.append(Buffer("normal", 3))
         if isinstance(emitter.draw, Ribbon):
-            widths["trail"] = 3 * emitter.draw.points
-        if self.mover.forces.has_mutual:  # What the others pull with, and the velocity a step ago.
-            widths |= {"pull": 3, "launch": 3}
-        fresh = pool.declare([*particles.BUFFERS, *(Buffer(*each) for each in widths.items())])
-        self._fill_optional_columns(fresh | (widths.keys() & {"expiry"}), 0)
-        if "normal" in fresh:
-            pool["normal"][1] = 1
-        if "anchor" in widths and anchors != state.anchors:
-            rides = [name in swept for name in self.mover.course.colliders]
-            renumbered = [0, *(_row_holding(old, anchors, rides) for old in state.anchors)]
-            pool["anchor"][:] = np.take(renumbered, pool["anchor"].astype(int))
-        state.anchors = anchors
+            extra.append(Buffer("trail", 3 * emitter.draw.points))
+        extra += [_ANCHOR] * sticks + [_ACCELERATION] * is_pulled
+        new = self.pool.declare([*particles.BUFFERS, *extra])
+        self._fill_buffers(new, 0)
+        if "normal" in new:
+            self.pool["normal"][1] = 1
 
-    def _fill_optional_columns(self, names: Iterable[str], first: int) -> None:
-        pool = self.state.pool
+    def _fill_buffers(self, names: Collection[str], first: int) -> None:
+        """Starting values in optional buffers, for the particles from `first` on."""
+        pool = self.pool
         if "expiry" in names:
-            share = self.emitter.visible_share(pool["opacity"][0, first:])
+            share = self.settings.visible_share(pool["opacity"][0, first:])
             pool["expiry"][0, first:] = share * pool["lifetime"][0, first:]
-        if "anchor" in names:
-            pool["anchor"][0, first:] = 0
-        if "pull" in names:
-            pool["pull"][:, first:] = pool["launch"][:, first:] = 0
         if "trail" in names:
             for axis in range(3):
                 pool["trail"][axis::3, first:] = pool["position"][axis, first:]
+        for name in ("anchor", "acceleration"):
+            if name in names:
+                pool[name][:, first:] = 0
 
 
 def trail_interval(ribbon: Ribbon, step: float) -> int:
     """Steps between the points of a trail."""
     return math.ceil(ribbon.seconds / (ribbon.points - 1) / step)
-
-
-def _row_holding(was: Collider, anchors: tuple[Collider, ...], rides: list[bool]) -> int:
-    """The anchor number of a collider after an edit, or 0 if it lets go of what stuck to it."""
-    for number, now in enumerate(anchors, start=1):
-        looks = {
-            "color": now.color,
-            "mottle": now.mottle,
-            "visible": now.visible,
-            "targets": now.targets,
-            "position": now.position if rides[number - 1] else was.position,
-        }
-        if now == replace(was, restitution=now.restitution, friction=now.friction, **looks):  # type: ignore[arg-type]
-            return number
-    return 0

@@ -13,8 +13,8 @@ from sandbox.maths.random import rng_for, uniform
 from sandbox.maths.vec import UP, load, put, wide
 from sandbox.schema.declarations import NOT_NEGATIVE, REQUIRED, SHARE, declare, param
 from sandbox.schema.values import IntegerRange, Name, Number, Switch, bounds
-from sandbox.systems.emitters import layout
-from sandbox.systems.emitters.layout import EVENT, EventArray, Sites
+from sandbox.simulation.events import EVENT, EventArray
+from sandbox.systems.emitters.sites import Sites, normal_of, write_event
 
 
 @declare
@@ -49,11 +49,11 @@ class Child:
         False, "Turn its +Y to the surface that the parent hit, or was born on", advanced=True
     )
 
-    def sites(self, events: Array, key: int, chance_taken: float) -> Sites:
+    def sites(self, events: Array, stream: int, chance_taken: float) -> Sites:
         """The births for one step's events. `chance_taken` belongs to exclusive siblings."""
         sites = Sites(np.empty(len(events), EVENT), np.empty(len(events), np.int64))
         rule = _Rule(
-            key,
+            stream,
             (chance_taken, chance_taken + self.probability),
             bounds(self.count),
             self.min_speed if self.on == "collision" else 0.0,
@@ -65,7 +65,7 @@ class Child:
 
 
 class _Rule(NamedTuple):
-    key: int
+    stream: int
     chances: tuple[float, float]
     counts: tuple[float, float]
     min_speed: float
@@ -77,7 +77,7 @@ class _Rule(NamedTuple):
 def choose(events: EventArray, rule: _Rule, sites: EventArray, ends: Indices) -> int:
     chosen, total = 0, 0
     for k in range(len(events)):
-        rng = rng_for(rule.key, k)
+        rng = rng_for(rule.stream, k)
         if events[k].speed < rule.min_speed:
             continue
         if not rule.chances[0] <= uniform(rng, 0) < rule.chances[1]:
@@ -92,19 +92,21 @@ def choose(events: EventArray, rule: _Rule, sites: EventArray, ends: Indices) ->
     return chosen
 
 
-class Pace(NamedTuple):
-    key: int
+class PathRule(NamedTuple):
+    stream: int
     rate: float  # 1/s
     step: float  # s
     normal_row: int
 
 
-def events_along_paths(pool: Array, count: int, dead: Array, deaths: Array, pace: Pace) -> Array:
+def events_along_paths(
+    pool: Array, count: int, dead: Array, deaths: Array, rule: PathRule
+) -> Array:
     """Evenly timed events on the paths of this step, in memory that the next call reuses."""
     room = 256
     while True:
         events = scratch("path events", (room,), EVENT)
-        found = mark_paths(pool, count, dead, deaths, pace, events)
+        found = mark_paths(pool, count, dead, deaths, rule, events)
         if found <= room:
             return events[:found]
         room = found
@@ -112,28 +114,28 @@ def events_along_paths(pool: Array, count: int, dead: Array, deaths: Array, pace
 
 @kernel
 def mark_paths(
-    pool: Table32, count: int, dead: Indices, deaths: EventArray, pace: Pace, events: EventArray
+    pool: Table32, count: int, dead: Indices, deaths: EventArray, rule: PathRule, events: EventArray
 ) -> int:
     found, next_dead = 0, 0
     for i in range(count):
-        age, end = np.float64(pool[particles.AGE, i]), pace.step
+        age, end = np.float64(pool[particles.AGE, i]), rule.step
         if next_dead < len(dead) and dead[next_dead] == i:
             end = deaths[next_dead].delay
             next_dead += 1
-        begin = max(pace.step - age, 0.0)
+        begin = max(rule.step - age, 0.0)
         # Siblings are out of phase, or their trails would form rings.
-        phase = (age - pace.step) * pace.rate + uniform(
-            rng_for(pace.key, particles.id_of(pool, i)), 0
+        phase = (age - rule.step) * rule.rate + uniform(
+            rng_for(rule.stream, particles.id_of(pool, i)), 0
         )
-        first, last = math.ceil(phase + begin * pace.rate), math.ceil(phase + end * pace.rate)
+        first, last = math.ceil(phase + begin * rule.rate), math.ceil(phase + end * rule.rate)
         for mark in range(first, min(last, first + len(events) - found)):
-            delay = (mark - phase) / pace.rate
+            delay = (mark - phase) / rule.rate
             before = wide(load(pool, particles.PREVIOUS, i))
             after = wide(load(pool, particles.POSITION, i))
             position = before + (after - before) * ((delay - begin) / (end - begin))
             velocity = wide(load(pool, particles.VELOCITY, i))
             event = events[found + mark - first]
-            layout.record(event, pool, i, position, velocity, delay)
-            put(event.normal, layout.normal_of(pool, pace.normal_row, i))
+            write_event(event, pool, i, position, velocity, delay)
+            put(event.normal, normal_of(pool, rule.normal_row, i))
         found += max(last - first, 0)
     return found

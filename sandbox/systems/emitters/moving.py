@@ -1,8 +1,8 @@
-"""The step of one block of particles.
+"""The kernel that steps emitted particles.
 
 Tile by tile, while it is in cache: vector passes flag the few for whom a free flight is wrong
-(newborn, dying, near a collider), those are set aside in a batch, and everyone flies. The batch is
-then flown properly, by `hurry` where that is enough and else by the resolver, and put back.
+(newborn, dying, near a collider), those are set aside in a batch, and all particles fly. The batch
+is then flown properly, by the fast path where that is enough and else by the resolver.
 """
 
 from typing import NamedTuple
@@ -24,121 +24,172 @@ from sandbox.colliders.batched import (
     Batch,
     Batches,
 )
+from sandbox.colliders.broad_phase import ColliderTable, flag_near
 from sandbox.colliders.floors import NEAR_CONTAINER, NEAR_OTHER, TIMED
-from sandbox.colliders.protocol import ColliderTable, Probe
-from sandbox.colliders.resolver import Ball
+from sandbox.colliders.protocol import ColliderRows, Probe
+from sandbox.colliders.resolver import Particle
 from sandbox.compute import particles
-from sandbox.compute.arrays import Array, Flags, Indices, Table32, single, unsigned
-from sandbox.compute.jit import inline, kernel, prefetch
+from sandbox.compute.arrays import Flags, Indices, Table32, single, unsigned
+from sandbox.compute.jit import inline, kernel, prefetch, table_at
 from sandbox.compute.particles import AGE, POSITION, PREVIOUS, VELOCITY
 from sandbox.compute.scheduler import BLOCK, TILE, per_thread
 from sandbox.forces.force import PULL, RATE
 from sandbox.maths.bounds import FASTEST, FURTHEST, clamped, clamped_vec
 from sandbox.maths.flight import flight
 from sandbox.maths.vec import ZERO, Vec, cast, dot, load, put, store, wide
-from sandbox.systems.emitters import layout
-from sandbox.systems.emitters.layout import Event, EventArray
+from sandbox.simulation.events import EVENT, Event, EventArray
+from sandbox.systems.emitters.records import EmitterData, EmitterTable, Tiles
+from sandbox.systems.emitters.sites import normal_of, write_event
 
 _DIES = 32  # A bit of a lane's flags.
-_CROWD = TILE // 16  # With this many flagged in a tile, it pays to look for those on a floor.
+_MANY_FLAGGED = (
+    TILE // 16
+)  # With this many flagged in a tile, it pays to look for those on a floor.
 
 
-class Rules(NamedTuple):
-    step: float  # s
-    radius: float  # m
-    bounciness: float
-    expiry_row: int  # The age at which a particle dies.
-    anchor_row: int  # 1 + the obstacle that it is stuck to, or 0.
-    normal_row: int
-    uniform: bool  # The field has one column for all.
-    rooted: bool  # Particles age, but stay where they are.
-    remember: bool  # Keep the position before the step.
-    # Addresses of callbacks. Compiled apart, they cost a fraction of the time.
+class Step(NamedTuple):
+    """What holds for all the tiles of a call."""
+
+    length: float  # s
+    uniform: bool  # Each emitter's own field holds for all its particles.
+    keeps_previous: bool
+    # Addresses of callbacks. Compiled apart, they take a fraction of the time to compile.
     resolve_lane: int
     resolve_batch: int
     rest_on_floors: int
 
 
+class Workspace(NamedTuple):
+    """A thread's memory. The last three arrays are what a call finds."""
+
+    batch: Batches
+    flags: Flags
+    flagged: Indices
+    dead: Indices  # Ascending within each pool.
+    deaths: EventArray
+    hits: EventArray
+
+
+class Rules(NamedTuple):
+    """One emitter's values, where the compiler can see that they do not change."""
+
+    step: float  # s
+    particle: Particle
+    expiry_row: int
+    anchor_row: int
+    normal_row: int
+    uniform: bool
+    flies: bool
+    keeps_previous: bool
+
+
 class Tile(NamedTuple):
     first: int  # In the pool.
-    offset: int  # In the block.
+    offset: int  # In the field.
     size: int
 
 
 @per_thread
-def workspace() -> tuple[Array, ...]:
-    """The last six arguments of `move_block`."""
-    events = np.empty((2, BLOCK), layout.EVENT)
-    return np.zeros(1, batched.BATCH), *protocol.flag_space(), np.empty(BLOCK, np.int64), *events
+def workspace() -> Workspace:
+    deaths, hits = np.empty((2, BLOCK), EVENT)
+    batch, dead = np.zeros(1, batched.BATCH), np.empty(BLOCK, np.int64)
+    return Workspace(batch, *protocol.flag_space(), dead, deaths, hits)
 
 
 @kernel
-def move_block(
-    pool: Table32,
-    first: int,
-    count: int,
-    field: Table32,
+def move_tiles(
+    emitters: EmitterTable,
+    tiles: Tiles,
+    varying: Table32,
     colliders: ColliderTable,
-    rules: Rules,
-    spare: Batches,
-    flags: Flags,
-    flagged: Indices,
-    dead: Indices,
-    deaths: EventArray,
-    hits: EventArray,
+    step: Step,
+    space: Workspace,
 ) -> tuple[int, int, int]:
-    """Step up to `count` particles, stopping early if the events fill their arrays.
+    """Step tiles in the field `varying`, stopping early if the events fill their arrays.
 
-    Returns how many were stepped, how many died, and how many hit something.
+    Returns how many tiles were stepped, how many particles died, and how many hit something.
     """
-    batch, ball, died, hit = spare[0], Ball(rules.radius, rules.bounciness), 0, 0
-    rows = batch.rows[:]
-    pull, rate = wide(load(field, PULL, 0)), np.float64(field[RATE, 0])
-    for offset in range(0, count, TILE):
-        if max(died, hit) + TILE > len(dead):
-            return offset, died, hit
-        tile = Tile(first + offset, offset, min(TILE, count - offset))
-        _age(pool, tile, rules, flags)
-        probe = _probe(pool, tile, field, rules)
-        for collider in colliders:
-            bit = NEAR_CONTAINER if collider.is_container else NEAR_OTHER
-            protocol.call_flag(collider.flag, collider, probe, flags, bit)
-        if rules.anchor_row >= 0:
-            for k in range(tile.size):
-                flags[k] &= TIMED if pool[rules.anchor_row, unsigned(tile.first + k)] else 255
-        size = protocol.list_flagged(flags, tile.size, flagged)
-        crowded = rules.uniform and size >= _CROWD and len(colliders) > 0
-        if crowded:
-            floors.call_rest_on_floors(
-                rules.rest_on_floors, colliders, probe, pull, rate, flags, rows
-            )
-            size = protocol.list_flagged(flags, tile.size, flagged)
-
-        _set_aside(pool, tile, field, rules, flags, flagged[:size], batch)
-        if rules.uniform and not crowded:
-            _fly_alike(pool, tile, field, 0.0 if rules.rooted else rules.step)
-        else:
-            _fly(pool, tile, rows if crowded else field, 0 if crowded else offset, rules.step)
-        if rules.anchor_row >= 0:
-            _hold(pool, tile, colliders, rules)
-
-        batched.call_resolve_batch(rules.resolve_batch, batch, size, colliders, ball, rules.step)
-        _finish_undone(pool, tile, colliders, rules, flagged[:size], probe, batch)
+    batch, died, hit = space.batch[0], 0, 0
+    for number in range(len(tiles)):
+        if max(died, hit) + TILE > len(space.dead):
+            return number, died, hit
+        data, emitter = tiles[number], emitters[tiles[number].emitter]
+        pool, rules = table_at(emitter.pool.table, np.float32), _rules_of(emitter, step)
+        tile = Tile(data.first, data.offset - tiles[0].offset, data.size)
+        field = emitter.field[:] if step.uniform else varying
+        size = _move_tile(pool, tile, field, colliders, rules, step, space)
+        data.deaths, data.hits = -died, -hit
         for lane in range(size):
-            i = tile.first + flagged[lane]
+            rows, i = batch.rows[:], tile.first + space.flagged[lane]
             store(pool, POSITION, i, clamped_vec(load(rows, AFTER, lane), FURTHEST))
             store(pool, VELOCITY, i, clamped_vec(load(rows, AFTER + 3, lane), FASTEST))
             if rows[APPROACH, lane] >= 0:
-                _record(hits[hit], pool, i, rows, IMPACT, IMPACT_CLOCK, lane)
-                put(hits[hit].normal, load(rows, NORMAL, lane))
-                hits[hit].speed = rows[APPROACH, lane]
+                _event_from_lane(space.hits[hit], pool, i, rows, IMPACT, IMPACT_CLOCK, lane)
+                put(space.hits[hit].normal, load(rows, NORMAL, lane))
+                space.hits[hit].speed = rows[APPROACH, lane]
                 hit += 1
             if batch.flags[lane] & _DIES:
-                _record(deaths[died], pool, i, rows, AFTER, UNTIL, lane)
-                put(deaths[died].normal, layout.normal_of(pool, rules.normal_row, i))
-                dead[died] = i
+                _event_from_lane(space.deaths[died], pool, i, rows, AFTER, UNTIL, lane)
+                put(space.deaths[died].normal, normal_of(pool, rules.normal_row, i))
+                space.dead[died] = i
                 died += 1
-    return count, died, hit
+        data.deaths, data.hits = data.deaths + died, data.hits + hit
+    return len(tiles), died, hit
+
+
+@inline
+def _rules_of(emitter: EmitterData, step: Step) -> Rules:
+    return Rules(
+        step.length,
+        Particle(emitter.radius, emitter.bounciness, emitter.mass),
+        emitter.expiry_row,
+        emitter.anchor_row if emitter.flies else -1,
+        emitter.normal_row,
+        step.uniform,
+        emitter.flies,
+        step.keeps_previous or emitter.keeps_previous,
+    )
+
+
+@inline
+def _move_tile(
+    pool: Table32,
+    tile: Tile,
+    field: Table32,
+    colliders: ColliderTable,
+    rules: Rules,
+    step: Step,
+    space: Workspace,
+) -> int:
+    """Returns how many were flagged. Their outcome is in the batch, and not yet in the pool."""
+    batch, flags, flagged = space.batch[0], space.flags, space.flagged
+    _age(pool, tile, rules, flags)
+    probe = _probe(pool, tile, field, rules)
+    flag_near(colliders, probe, flags, NEAR_CONTAINER, NEAR_OTHER)
+    if rules.anchor_row >= 0:
+        for k in range(tile.size):
+            flags[k] &= TIMED if pool[rules.anchor_row, unsigned(tile.first + k)] else 255
+    size, rows = protocol.list_flagged(flags, tile.size, flagged), batch.rows[:]
+    on_floors = rules.uniform and size >= _MANY_FLAGGED and len(colliders.rows) > colliders.gridded
+    if on_floors:
+        pull, rate = wide(load(field, PULL, 0)), np.float64(field[RATE, 0])
+        floors.call_rest_on_floors(step.rest_on_floors, colliders, probe, pull, rate, flags, rows)
+        size = protocol.list_flagged(flags, tile.size, flagged)
+
+    _set_aside(pool, tile, field, rules, flags, flagged[:size], batch)
+    if rules.uniform and not on_floors:
+        _fly_alike(pool, tile, field, rules.step if rules.flies else 0.0)
+    else:
+        _fly(pool, tile, rows if on_floors else field, 0 if on_floors else tile.offset, rules.step)
+    if rules.anchor_row >= 0:
+        _hold(pool, tile, colliders.rows, rules)
+    if size:
+        direct = colliders.rows[colliders.gridded :]
+        batched.call_resolve_batch(
+            step.resolve_batch, batch, size, direct, rules.particle, rules.step
+        )
+        _resolve_rest(pool, tile, colliders, rules, flagged[:size], probe, batch, step.resolve_lane)
+    return size
 
 
 @inline
@@ -149,14 +200,14 @@ def _age(pool: Table32, tile: Tile, rules: Rules, flags: Flags) -> None:
         age = pool[AGE, i]
         flags[k] = TIMED * ((age < single(0)) | (age + step >= pool[expiry, i]))
         pool[AGE, i] = age + step
-    if rules.remember:
+    if rules.keeps_previous:
         for k in range(tile.size):
             store(pool, PREVIOUS, tile.first + k, load(pool, POSITION, tile.first + k))
 
 
 @inline
 def _probe(pool: Table32, tile: Tile, field: Table32, rules: Rules) -> Probe:
-    drop, radius = ZERO, rules.radius
+    drop, radius = ZERO, rules.particle.radius
     if rules.uniform:
         drop = (
             wide(load(field, PULL, 0))
@@ -229,7 +280,7 @@ def _flushed(speed: float) -> float:
 
 
 @inline
-def _hold(pool: Table32, tile: Tile, colliders: ColliderTable, rules: Rules) -> None:
+def _hold(pool: Table32, tile: Tile, colliders: ColliderRows, rules: Rules) -> None:
     for i in range(tile.first, tile.first + tile.size):
         anchor = int(pool[rules.anchor_row, i])
         if anchor > 0:
@@ -239,7 +290,7 @@ def _hold(pool: Table32, tile: Tile, colliders: ColliderTable, rules: Rules) -> 
 
 
 @inline
-def _finish_undone(
+def _resolve_rest(
     pool: Table32,
     tile: Tile,
     colliders: ColliderTable,
@@ -247,38 +298,32 @@ def _finish_undone(
     chosen: Indices,
     probe: Probe,
     batch: Batch,
+    resolve_lane: int,
 ) -> None:
-    """Redo in the batch whatever `hurry` could not do."""
-    rows = batch.rows
+    """Run the resolver on the lanes that the fast path could not do."""
+    rows, particle = batch.rows, rules.particle
     onward = Probe(rows[:], 0, len(chosen), rules.step, probe.drop, probe.radius, rules.step)
-    for collider in colliders:
-        if not collider.is_container:
-            protocol.call_flag(collider.flag, collider, onward, batch.flags[:], NEAR_OTHER)
+    flag_near(colliders, onward, batch.flags[:], 0, NEAR_OTHER)
     for lane in range(len(chosen)):
         i = tile.first + chosen[lane]
-        if rules.rooted or (rules.anchor_row >= 0 and pool[rules.anchor_row, i] > 0):
+        if not rules.flies or (rules.anchor_row >= 0 and pool[rules.anchor_row, i] > 0):
             store(rows, AFTER, lane, load(pool, POSITION, i))
             store(rows, AFTER + 3, lane, load(pool, VELOCITY, i))
             rows[APPROACH, lane] = -1
-        elif len(colliders) and (batch.flags[lane] & NEAR_OTHER or not rows[DONE, lane]):
+        elif len(colliders.rows) and (batch.flags[lane] & NEAR_OTHER or not rows[DONE, lane]):
             row = batched.call_resolve_lane(
-                rules.resolve_lane,
-                batch,
-                lane,
-                colliders,
-                Ball(rules.radius, rules.bounciness),
-                rules.step,
+                resolve_lane, batch, lane, colliders, particle, rules.step
             )
-            if row >= 0 and colliders[row].response == protocol.STICK:
+            if row >= 0 and colliders.rows[row].response == protocol.STICK:
                 pool[rules.anchor_row, i] = row + 1
             elif row >= 0:
                 batch.flags[lane] |= _DIES
 
 
 @inline
-def _record(
+def _event_from_lane(
     event: Event, pool: Table32, i: int, rows: Table32, state: int, clock: int, lane: int
 ) -> None:
     position = clamped_vec(load(rows, state, lane), FURTHEST)
     velocity = clamped_vec(load(rows, state + 3, lane), FASTEST)
-    layout.record(event, pool, i, position, velocity, rows[clock, lane])
+    write_event(event, pool, i, position, velocity, rows[clock, lane])

@@ -6,8 +6,8 @@ import numpy as np
 
 from sandbox.compute.arrays import Array
 from sandbox.maths import colors
+from sandbox.simulation.events import EventKind, joined
 from sandbox.simulation.handles import Handle
-from sandbox.systems.emitters import layout
 from sandbox.systems.emitters.actor import EmitterActor
 
 
@@ -30,7 +30,7 @@ class Particles(Handle[EmitterActor]):
     """An emitter's live particles, in a repeatable but unspecified order. Arrays are copies."""
 
     def __len__(self) -> int:
-        return self._actor.state.pool.count
+        return self._actor.pool.count
 
     def __repr__(self) -> str:
         return f"<Particles: {len(self)} alive, {self.born} born, {self.dropped} dropped>"
@@ -38,12 +38,12 @@ class Particles(Handle[EmitterActor]):
     @property
     def born(self) -> int:
         """How many have ever been born."""
-        return self._actor.state.born
+        return self._actor.born
 
     @property
     def dropped(self) -> int:
         """How many births were refused because `max_particles` were alive."""
-        return self._actor.state.dropped
+        return self._actor.dropped
 
     @property
     def position(self) -> Array:
@@ -68,7 +68,7 @@ class Particles(Handle[EmitterActor]):
     @property
     def id(self) -> Array:
         """(n,): each particle's number in the order of birth, from 0."""
-        return self._whole_ids(self._column("id").ravel().view(np.uint32))
+        return self._whole_ids(self._column("id").ravel())
 
     @property
     def size(self) -> Array:
@@ -88,29 +88,29 @@ class Particles(Handle[EmitterActor]):
     @property
     def births(self) -> Events:
         """Those of the last step, and of any `burst` since."""
-        broods = self._actor.state.broods
-        parts = [brood.events(self._actor.scheduler) for brood in broods]
-        since = (
-            np.repeat([brood.time for brood in broods], [brood.size for brood in broods])
-            if broods
-            else 0.0
-        )
-        return self._events(layout.joined(parts), since)
+        return self._events("birth")
 
     @property
     def deaths(self) -> Events:
         """Those of the last step."""
-        return self._events(self._actor.state.outcome.deaths, self._actor.state.since)
+        return self._events("death")
 
     @property
     def hits(self) -> Events:
         """Each particle's hardest in the last step. Resting and sliding are not hits."""
-        return self._events(layout.joined(self._actor.state.outcome.hits), self._actor.state.since)
+        return self._events("collision")
 
     def _column(self, name: str) -> Array:
-        return self._actor.state.pool[name].copy()
+        return self._actor.pool[name].copy()
 
-    def _events(self, events: Array, since: float | Array) -> Events:
+    def _events(self, kind: EventKind) -> Events:
+        batches = self._actor.shared.events.read(kind, self._actor.name)
+        events = joined(each.events for each in batches)
+        since = (
+            np.repeat([each.time for each in batches], [len(each.events) for each in batches])
+            if batches
+            else 0.0
+        )
         columns = (events[name].copy() for name in ("position", "velocity", "normal", "speed"))
         return Events(
             self._whole_ids(events["id"]), since + events["delay"].astype(float), *columns

@@ -6,19 +6,19 @@ import numpy as np
 
 from sandbox.appearance.drawing import Ribbon, Strand
 from sandbox.appearance.items import FrameTime, Points, RenderItem, Trails
-from sandbox.compute.arrays import Array
 from sandbox.compute.buffers import Buffers
 from sandbox.systems.emitters.actor import EmitterActor, trail_interval
 
 
 def render_items(actor: EmitterActor, when: FrameTime) -> Iterator[RenderItem]:
     """One `Points`, even with no particles: the renderer then keeps its style on the GPU."""
-    pool, draw = actor.state.pool, actor.emitter.draw
+    pool, draw = actor.pool, actor.settings.draw
     yield Points(
         pool,
-        actor.emitter,
+        actor.settings,
         trails=_trails(pool, draw, when) if isinstance(draw, Ribbon) else None,
-        field=_field_at_roots(actor, when.time) if isinstance(draw, Strand) else None,
+        # A strand is bent by the forces at its root, as they are at the time shown.
+        field=actor.field(when.time, 0.0) if isinstance(draw, Strand) else None,
     )
 
 
@@ -29,15 +29,3 @@ def _trails(pool: Buffers, ribbon: Ribbon, when: FrameTime) -> Trails:
     ring = pool["trail"].reshape(ribbon.points, 3, pool.count)
     newest_first = ring[(latest - np.arange(ribbon.points)) % ribbon.points]
     return Trails(newest_first, (steps_since + 1) * when.step - when.lag, interval * when.step)
-
-
-def _field_at_roots(actor: EmitterActor, time: float) -> Array:
-    """(4, n). A strand is bent by the forces at its root, as they are at the time shown."""
-    pool = actor.state.pool
-    field = np.empty((4, pool.count), np.float32)
-
-    def evaluate(first: int, size: int) -> None:
-        field[:, first : first + size] = actor.mover.field(pool, first, size, time, 0.0)
-
-    actor.scheduler.map(evaluate, pool.count)
-    return field

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from sandbox.compute.arrays import Array
+from sandbox.compute.jit import inline
 from sandbox.limits import PARTICLES
 from sandbox.maths.random import chance
 from sandbox.schema.declarations import NOT_NEGATIVE, declare, param
@@ -37,6 +38,11 @@ class Burst:
             return int(clock - _EPSILON > self.time)
         fired = max(0, math.ceil((clock - _EPSILON - self.time) / self.interval))
         return fired if self.times is None else min(fired, self.times)
+
+    def next_after(self, clock: float) -> float:
+        fired = self.fired_before(clock)
+        is_spent = fired == (1 if self.interval is None else self.times)
+        return math.inf if is_spent else self.time + fired * (self.interval or 0.0)
 
 
 @declare
@@ -93,11 +99,14 @@ class Schedule(Timed):
         advanced=True,
     )
 
-    @cached_property
+    @property
+    def has_rate(self) -> bool:
+        return any((self.rate, self.rate_variation, self.rate_per_metre, self.rate_per_screen))
+
+    @property
     def emits(self) -> bool:
         """Whether it makes particles of its own, and is not just another's child."""
-        rates = self.rate, self.rate_variation, self.rate_per_metre, self.rate_per_screen
-        return any(rates) or bool(self.bursts)
+        return self.has_rate or bool(self.bursts)
 
     def cues(self) -> tuple[object, ...]:
         return (*self.bursts, *filter(None, [self.rate]))
@@ -126,27 +135,39 @@ class Schedule(Timed):
         ends = (b.fired_before(clock) == b.fired_before(clock + 1e12) for b in self.bursts)
         return not self.rate_variation and all(ends)
 
+    def steady_from(self, time: float) -> tuple[float, float]:
+        """Its constant rate if it stands still, and until when on its own clock that is all."""
+        clock = self.clock_at(time)
+        if not self.emits or self.is_over(time):
+            return 0.0, math.inf
+        if clock < 0:
+            return 0.0, 0.0
+        if self.rate_over_time or self.rate_variation or self.rate_per_screen:
+            return 0.0, -math.inf
+        end = math.inf if self.duration is None else self.duration
+        return self.rate, min([end, *(burst.next_after(clock) for burst in self.bursts)])
+
     def clock_at(self, time: float) -> float:
         """The emitter's own time, which is 0 as it begins."""
         return time - self.start + self.prewarm
 
-    def rate_at(self, clock: float, speed: float, screen_share: float, key: int) -> float:
+    def rate_at(self, clock: float, speed: float, screen_share: float, stream: int) -> float:
         """Reeves' rule, mean + random × variation, with a mean that follows time, path and size."""
         mean = self.rate + self.rate_per_metre * speed + self.rate_per_screen * screen_share
         if self.rate_over_time is not None:
             mean *= float(np.interp(clock, *self._factors))
         if self.rate_variation:
-            draw = chance(key, "rate", math.floor((clock + _EPSILON) / self.variation_interval))
+            draw = chance(stream, "rate", math.floor((clock + _EPSILON) / self.variation_interval))
             mean += self.rate_variation * (2 * draw - 1)
         return max(mean, 0.0)
 
-    def bursts_between(self, begin: float, end: float, key: int) -> list[tuple[float, int]]:
+    def bursts_between(self, begin: float, end: float, stream: int) -> list[tuple[float, int]]:
         """The clock and the count of each burst from `begin` until just before `end`."""
         fired = []
         for number, burst in enumerate(self.bursts):
             for repeat in range(burst.fired_before(begin), burst.fired_before(end)):
                 low, high = bounds(burst.count)
-                count = int(low + (high - low + 1) * chance(key, "burst", number, repeat))
+                count = int(low + (high - low + 1) * chance(stream, "burst", number, repeat))
                 fired.append((burst.time + repeat * (burst.interval or 0.0), count))
         return fired
 
@@ -155,6 +176,7 @@ class Schedule(Timed):
         return np.array(self.rate_over_time).T
 
 
+@inline
 def steady_births(rate: float, seconds: float, wait: float) -> tuple[int, float]:
     """How many a `rate` yields, and the new `wait`: the share of a birth still to accumulate."""
     amount = rate * seconds

@@ -1,50 +1,188 @@
-"""All of a world's particle systems, stepped parents first."""
+"""The system of all emitters."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from graphlib import TopologicalSorter
+from typing import Any
 
-from sandbox.compute.scheduler import Scheduler
-from sandbox.schema.values import Vector
+import numpy as np
+
+from sandbox.appearance.items import FrameTime, RenderItem
+from sandbox.colliders import batched, broad_phase, deformable, floors
+from sandbox.colliders.plane import Plane
+from sandbox.compute import buffers
+from sandbox.compute.arrays import Array
+from sandbox.compute.jit import Kernel
+from sandbox.maths.bounds import STRONGEST, clamped_array
 from sandbox.simulation.clock import Tick
-from sandbox.systems.emitters.actor import EmitterActor, Surroundings
+from sandbox.simulation.shared import Shared
+from sandbox.simulation.system import System, Tables
+from sandbox.systems.emitters import batch, birth, children, rendering, sampling, steady
+from sandbox.systems.emitters.actor import EmitterActor
 from sandbox.systems.emitters.emitter import Emitter
-from sandbox.systems.emitters.layout import Sites
+from sandbox.systems.emitters.generation import Generation, events_of
+from sandbox.systems.emitters.group import EmitterGroup, find_killed
+from sandbox.systems.emitters.offspring import offspring_of, offspring_on_paths
+from sandbox.systems.emitters.particles import Particles
+from sandbox.systems.emitters.records import EMITTER_DATA
+from sandbox.systems.emitters.sites import Offspring, Sites
 
 
-class EmitterSystem:
-    def __init__(self, scheduler: Scheduler) -> None:
-        self.systems: dict[str, EmitterActor] = {}
-        self._scheduler = scheduler
-        self._parents_first: list[str] = []
+class EmitterSystem(System[EmitterActor]):
+    section = "emitters"
+    kinds = (Emitter,)
+    handle = Particles
 
-    def configure(self, emitters: Mapping[str, Emitter], around: Surroundings) -> None:
-        self.systems = {
-            name: self.systems.get(name) or EmitterActor(self._scheduler) for name in emitters
-        }
-        for name, emitter in emitters.items():
-            self.systems[name].configure(name, emitter, around)
-        self._parents_first = parents_first(emitters)
+    def __init__(self, shared: Shared) -> None:
+        super().__init__(shared)
+        self.rearranged()
 
-    def step(self, tick: Tick, remember: bool) -> None:
-        """In this order a child is born, and flies the rest of the step, in its parent's step."""
-        inherited: defaultdict[str, list[Sites]] = defaultdict(list)
-        for name in self._parents_first:
-            for child, sites in self.systems[name].step(tick, inherited[name], remember):
-                inherited[child].append(sites)
+    def create(self, name: str, settings: Emitter) -> EmitterActor:
+        actor = EmitterActor(name, settings, self.shared)
+        actor.group = EmitterGroup(actor)
+        return actor
 
-    def burst(self, name: str, count: int, time: float, position: Vector | None) -> None:
-        waiting = [(name, self.systems[name].sites_now(count, time))]
-        if position is not None:
-            waiting[0][1].events["position"] = position
+    @classmethod
+    def kernels_for(cls, scene: Tables) -> Iterator[Kernel[..., Any]]:
+        emitters = scene.emitters.values()
+        if not emitters:
+            return
+        kills = any(emitter.kill_below is not None for emitter in emitters)
+        if scene.colliders or scene.bodies or kills:
+            yield from (batched.resolve_lane, floors.rest_on_floors)
+        yield from (*batch.KERNELS, birth.launch, birth.spawn_at, steady.spawn_steadily)
+        yield from (sampling.look_ahead, buffers.compact)
+        yield from Plane.kernels * kills
+        yield from broad_phase.kernels_for(len(scene.colliders))
+        yield from deformable.KERNELS * bool(scene.bodies)
+        if any(emitter.children for emitter in emitters):
+            yield from (children.choose, children.mark_paths)
+        if any(getattr(force, "is_medium", False) for force in scene.forces.values()):
+            yield find_killed
+
+    def rearranged(self) -> None:
+        self._edited: set[EmitterActor] = set()
+        self._revisions: tuple[int, int] | None = None  # Of the fields and the colliders.
+        self._structure: dict[EmitterActor, object] = {}
+        self._table = np.empty(0, EMITTER_DATA)
+
+    def edited(self, actor: EmitterActor) -> None:
+        self._edited.add(actor)
+
+    def retimed(self) -> None:
+        for actor in self.actors.values():
+            actor.invalidate()
+            self.edited(actor)
+
+    def render_items(self, actor: EmitterActor, when: FrameTime) -> Iterator[RenderItem]:
+        return rendering.render_items(actor, when)
+
+    def integrate(self, tick: Tick) -> None:
+        """Parents go first, so a child is born, and flies the rest of the step, in the same one."""
+        if not self.actors:
+            return
+        self._update()
+        for actor in self._sticking:
+            actor.update_anchors(tick)
+        if self._pulled:
+            self._sample_mutual_fields(tick)
+        for section, name in tick.sweeps:
+            if section == self.section:
+                self.actors[name].need_schedule()
+        inherited: dict[str, list[Sites]] = {}
+        groups = self.shared.groups
+        for generation in self._generations:
+            generation.step(tick, inherited, tick.keeps_previous or bool(groups.of_nodes))
+
+    def collide(self, tick: Tick) -> None:
+        for surface in self.shared.colliders.surfaces:
+            for name, group in self.shared.groups.emitted.items():
+                if name in self.actors and surface.meets(name) and (paths := group.paths()):
+                    deformable.deflect(paths, surface, tick.length)
+
+    def finish(self, tick: Tick) -> None:
+        """Hits in grains or a fluid are known only now. Children that they ask for start here."""
+        solved, offspring = self.shared.groups.solved, Offspring()
+        for actor in self.actors.values() if solved else ():
+            if actor.name in solved and isinstance(actor.group, EmitterGroup):
+                dead, deaths = actor.group.kill_on_contact(tick)
+                offspring += self._late_offspring(actor, dead, deaths, tick)
+                actor.pool.remove(dead, self.shared.scheduler)
+        for _, sites in offspring:
+            sites.events["delay"] = 0
+        self.give_births(offspring, tick.end)
+
+    def give_births(self, waiting: Offspring, time: float) -> None:
+        """At once, with all the births that those ask for."""
         while waiting:
             name, sites = waiting.pop(0)
-            waiting += self.systems[name].give_birth(sites, time)
+            waiting += self.actors[name].give_birth(sites, time)
+
+    def _late_offspring(
+        self, actor: EmitterActor, dead: Array, deaths: Array, tick: Tick
+    ) -> Offspring:
+        emitter, stream = actor.settings, actor.spawner.stream
+        if not emitter.children:
+            return []
+        return [
+            *offspring_of(emitter, stream ^ 2, "death", deaths, tick.number),
+            *offspring_of(emitter, stream, "collision", events_of(actor, "collision"), tick.number),
+            *offspring_on_paths(emitter, stream, actor.pool, dead, deaths, tick),
+        ]
+
+    def _update(self) -> None:
+        """Write the records that edits have outdated. Regroup only if some structure changed."""
+        revisions = self.shared.fields.revision, self.shared.colliders.revision
+        if revisions == self._revisions and not self._edited:
+            return
+        if len(self._table) != len(self.actors):
+            self._table = np.empty(len(self.actors), EMITTER_DATA)
+            for row, actor in enumerate(self.actors.values()):
+                actor.row = row
+                actor.move_record(self._table[row : row + 1])
+        suspects = self._edited if revisions == self._revisions else self.actors.values()
+        changed = [each for each in suspects if each.update_record() or each not in self._structure]
+        structure = {actor: _structure_of(actor) for actor in changed}
+        self._revisions, self._edited = revisions, set()
+        if any(self._structure.get(actor) != each for actor, each in structure.items()):
+            self._structure |= structure
+            self._regroup()
+        elif changed:
+            for generation in self._generations:
+                generation.forget_spawners()
+
+    def _regroup(self) -> None:
+        actors = self.actors.values()
+        self._sticking = [actor for actor in actors if "anchor" in actor.pool]
+        self._pulled = [actor for actor in actors if "acceleration" in actor.pool]
+        self._generations = [
+            Generation([self.actors[name] for name in names], self._table, self.shared)
+            for names in _generations({actor.name: actor.settings for actor in actors})
+        ]
+
+    def _sample_mutual_fields(self, tick: Tick) -> None:
+        """Before any emitter moves, so that all see each other in the same places."""
+        half = tick.length / 2
+        places = {
+            actor.name: actor.pool["position"] + actor.pool["velocity"].astype(float) * half
+            for actor in self._pulled
+        }
+        found = self.shared.fields.accelerations(places, tick.start + half)
+        for actor in self._pulled:
+            pull = found.get(actor.name)
+            actor.pool["acceleration"][:] = 0 if pull is None else clamped_array(pull, STRONGEST)
 
 
-def parents_first(emitters: Mapping[str, Emitter]) -> list[str]:
+def _structure_of(actor: EmitterActor) -> object:
+    """All that decides where an emitter is in the plan of a step."""
+    return actor.batch_key, [*actor.pool.declared], [c.emitter for c in actor.settings.children]
+
+
+def _generations(emitters: Mapping[str, Emitter]) -> Iterator[tuple[str, ...]]:
     family = TopologicalSorter[str](dict.fromkeys(emitters, ()))
     for name, emitter in emitters.items():
         for child in emitter.children:
             family.add(child.emitter, name)
-    return list(family.static_order())
+    family.prepare()
+    while family.is_active():
+        yield (ready := family.get_ready())
+        family.done(*ready)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from sandbox.colliders.protocol import Arc, ColliderTable
+from sandbox.colliders.broad_phase import ColliderTable, box_of, next_near
+from sandbox.colliders.protocol import Arc
 from sandbox.colliders.resolver import impact_with
 from sandbox.compute.arrays import Array, Indices, Table64
 from sandbox.compute.jit import kernel
@@ -14,7 +15,7 @@ from sandbox.maths.vec import ZERO, Vec, dot, length, load, store
 from sandbox.schema.declarations import NOT_NEGATIVE, POSITIVE, declare, param
 from sandbox.schema.motion import Placed
 from sandbox.schema.values import Name, Number
-from sandbox.systems.mutual.members import Member, joined, split
+from sandbox.simulation.groups import GroupState, joined, split
 from sandbox.xpbd.spheres import parting
 
 _BLOCK, _MOST_FEARED = 2048, 30
@@ -92,11 +93,14 @@ def avoid(
     position: Table64, colliders: ColliderTable, reach: float, most: float, pull: Table64
 ) -> None:
     for i in range(pull.shape[1]):
-        for collider in colliders:
-            near = impact_with(collider, Arc(load(position, 0, i), ZERO, ZERO), 0.0, 0.0, reach)
-            store(
-                pull, 0, i, load(pull, 0, i) + near.normal * (most * min(near.depth / reach, 1.0))
-            )
+        here = Arc(load(position, 0, i), ZERO, ZERO)
+        box = box_of(here, reach)
+        row = next_near(colliders, box, -1)
+        while row < len(colliders.rows):
+            near = impact_with(colliders.rows[row], here, 0.0, 0.0, reach)
+            strength = most * min(near.depth / reach, 1.0)
+            store(pull, 0, i, load(pull, 0, i) + near.normal * strength)
+            row = next_near(colliders, box, row)
 
 
 @declare
@@ -138,10 +142,14 @@ class Flocking(Placed, Mutual):
         return name != self.predator and super().acts_on(name)
 
     def pulls(
-        self, members: list[Member], predator: Member | None, time: float, scheduler: Scheduler
+        self,
+        groups: list[GroupState],
+        predator: GroupState | None,
+        time: float,
+        scheduler: Scheduler,
     ) -> list[Array]:
-        """Each member's accelerations, (3, n)."""
-        position, velocity = joined(members)
+        """Each group's accelerations, (3, n)."""
+        position, velocity = joined(groups)
         grid, count = neighbours.grid_of(position, self.sight), position.shape[1]
         birds = np.zeros((7, count + WIDTH))
         gains = Vec(self.separation, self.alignment, self.cohesion)
@@ -166,7 +174,7 @@ class Flocking(Placed, Mutual):
             distance = np.linalg.norm(away, axis=0) + 1e-9
             away *= 3 * self.agility * strides[bird] * (1 / distance - 1 / self.fear)
             pull += [np.bincount(bird, axis, count) for axis in away]
-        parts = [np.ascontiguousarray(part) for part in split(pull, members)]
-        for member, part in zip(members, parts, strict=True):
-            avoid(member.position, member.course.table, self.wariness, 3 * self.agility, part)
+        parts = [np.ascontiguousarray(part) for part in split(pull, groups)]
+        for group, part in zip(groups, parts, strict=True):
+            avoid(group.position, group.colliders.table, self.wariness, 3 * self.agility, part)
         return parts

@@ -9,8 +9,8 @@ from sandbox.forces.force import Mutual
 from sandbox.maths.constants import COULOMB, GRAVITATION
 from sandbox.schema.declarations import NOT_NEGATIVE, declare, param
 from sandbox.schema.values import Number
+from sandbox.simulation.groups import GroupState
 from sandbox.systems.mutual import direct, tree
-from sandbox.systems.mutual.members import Member
 
 _FEW = 2_000_000  # pairs, below which the direct sum is about as quick
 
@@ -32,7 +32,7 @@ class InverseSquare(Mutual, ABC):
     )
 
     @abstractmethod
-    def strength(self, member: Member) -> Array:
+    def strength(self, group: GroupState) -> Array:
         """(n,): what each particle acts with, and is acted on by."""
 
     @property
@@ -64,8 +64,8 @@ class Gravitation(InverseSquare):
         GRAVITATION, "G", unit="m³/(kg·s²)", limits=(0, 1e15), slider=(1e-11, 1e3), logarithmic=True
     )
 
-    def strength(self, member: Member) -> Array:
-        return member.each(member.matter.mass)
+    def strength(self, group: GroupState) -> Array:
+        return group.each(group.matter.mass)
 
     @property
     def attraction(self) -> float:
@@ -86,16 +86,16 @@ class Coulomb(InverseSquare):
         logarithmic=True,
     )
 
-    def strength(self, member: Member) -> Array:
-        return member.each(member.matter.charge)
+    def strength(self, group: GroupState) -> Array:
+        return group.each(group.matter.charge)
 
     @property
     def attraction(self) -> float:
         return -self.constant
 
 
-class Repulsion(Coulomb):
-    """What spreads a graph out. Its nodes count as one each, whatever their charge."""
+class GraphRepulsion(Coulomb):
+    """A `Repulsion`, as a law. Nodes count as one each, whatever their charge."""
 
-    def strength(self, member: Member) -> Array:
-        return member.each(1.0)
+    def strength(self, group: GroupState) -> Array:
+        return group.each(1.0)

@@ -40,11 +40,11 @@ def air_on(
     table[_WIND:, buffer.slot] = wind
     # Of a closed body's faces, only those on one side meet the wind.
     scale = DENSITY / (4 if structure.is_closed else 2)
-    return partial(blow_on, buffer.nodes, table, drag * scale, lift * scale)
+    return partial(apply_air, buffer.nodes, table, drag * scale, lift * scale)
 
 
 @kernel
-def blow_on(nodes: Table64, table: Table64, drag: float, lift: float, h: float) -> float:
+def apply_air(nodes: Table64, table: Table64, drag: float, lift: float, h: float) -> float:
     for i in range(0, nodes.shape[1], simd.WIDTH):
         through = read_vec(read, nodes, VELOCITY, i)
         if h > 0.0:

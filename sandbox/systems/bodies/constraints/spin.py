@@ -21,14 +21,16 @@ class SpinKeeper:
         self._all = buffer.nodes, buffer.slot, weights, buffer.slot[held], np.zeros((3, 2))
 
     def note(self) -> None:
-        note_spin(*self._all)
+        measure_spin(*self._all)
 
     def restore(self) -> None:
         restore_spin(*self._all)
 
 
 @kernel
-def note_spin(nodes: Table64, slots: Indices, mass: Row64, held: Indices, noted: Table64) -> None:
+def measure_spin(
+    nodes: Table64, slots: Indices, mass: Row64, held: Indices, noted: Table64
+) -> None:
     """`noted` gets the pivot, and the angular momentum about it."""
     pivot, spin = ZERO, ZERO
     for i in range(len(slots)):

@@ -1,4 +1,4 @@
-"""Hooke springs with dashpots, solved eight at a time wherever the stage has them in runs.
+"""Hooke springs with dashpots, solved eight at a time wherever the buffer has them in runs.
 
 Under XPBD damping is a pass of its own, on velocities. It can then only remove energy; as part of
 the constraint it fights the stiffness, and can add some.

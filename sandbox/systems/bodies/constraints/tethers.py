@@ -54,11 +54,11 @@ def _to_nearest(buffer: NodeBuffer, structure: Structure, pins: Array, stored: A
     anchors, table = np.zeros(width, np.int64), simd.zeros(2, width)
     anchors[slots] = buffer.slot[nearest[held]]
     table[:, slots] = lengths[held], stored[held] / lengths[held] ** 2
-    return partial(rein_in, buffer.nodes, anchors, table)
+    return partial(pull_tethers, buffer.nodes, anchors, table)
 
 
 @kernel
-def rein_in(nodes: Table64, anchors: Indices, table: Table64, h: float) -> float:
+def pull_tethers(nodes: Table64, anchors: Indices, table: Table64, h: float) -> float:
     for i in range(0, len(anchors), simd.WIDTH):
         now = simd.read_vec(simd.read, nodes, POSITION, i)
         x = simd.gather(nodes, POSITION, anchors, i)

@@ -1,7 +1,8 @@
 """Colliders under an explicit solver: a node that met one flies its substep again, exactly."""
 
-from sandbox.colliders.protocol import Arc, ColliderTable
-from sandbox.colliders.resolver import Ball, Moment, earliest, resolve
+from sandbox.colliders.broad_phase import ColliderTable
+from sandbox.colliders.protocol import Arc
+from sandbox.colliders.resolver import Moment, Particle, earliest, resolve
 from sandbox.compute.arrays import Row64, Table64
 from sandbox.compute.jit import kernel
 from sandbox.maths.vec import ZERO, load, store
@@ -13,7 +14,8 @@ def bounce(
     after: Table64,
     inverse_mass: Row64,
     colliders: ColliderTable,
-    ball: Ball,
+    radius: float,
+    bounciness: float,
     h: float,
 ) -> None:
     """States are (6, n). The flight is the parabola that has the solver's change of velocity."""
@@ -24,8 +26,9 @@ def bounce(
             Arc(now.position, now.velocity * h, change * (0.5 * h)),
             Arc(now.position, load(after, 0, i) - now.position, ZERO),
         ):
-            met = met or earliest(colliders, arc, 0.0, h, ball.radius, -1)[1] >= 0
+            met = met or earliest(colliders, arc, 0.0, h, radius, -1)[1] >= 0
         if met and inverse_mass[i] > 0.0:
-            end = resolve(colliders, ball, now, h, change * (1.0 / h), 0.0, h).end
+            node = Particle(radius, bounciness, 1.0 / inverse_mass[i])
+            end = resolve(colliders, node, now, h, change * (1.0 / h), 0.0, h).end
             store(after, 0, i, end.position)
             store(after, 3, i, end.velocity)

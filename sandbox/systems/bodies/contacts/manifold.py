@@ -102,7 +102,7 @@ def _thickness_between(a: CollisionShape, b: CollisionShape) -> tuple[float, flo
 
 
 def may_touch(a: CollisionShape, b: CollisionShape, closing: float) -> bool:
-    """Whether they can meet by closing so many metres, from the stages' previous positions."""
+    """Whether they can meet by closing so many metres, from the buffers' previous positions."""
     return any(map(len, close_pairs(a, b, sum(_thickness_between(a, b)), closing)))
 
 

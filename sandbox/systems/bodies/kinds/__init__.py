@@ -1,6 +1,5 @@
 """The kinds of body, a file for each. A kind only builds a structure; all are stepped alike."""
 
-from sandbox.schema.declarations import Kinds
 from sandbox.systems.bodies.kinds.balloon import Balloon
 from sandbox.systems.bodies.kinds.block import Block
 from sandbox.systems.bodies.kinds.cloth import Cloth
@@ -11,4 +10,4 @@ from sandbox.systems.bodies.kinds.network import Network
 from sandbox.systems.bodies.kinds.points import Points
 from sandbox.systems.bodies.kinds.rope import Rope
 
-BODIES = Kinds(Cloth, Rope, Block, Balloon, MeshBody, Points, Cloud, Graph, Network)
+SOFT_BODIES = (Cloth, Rope, Block, Balloon, MeshBody, Points, Cloud, Graph, Network)

@@ -15,6 +15,7 @@ class Balloon(Fabric):
     """A closed skin around a gas that obeys Boyle's law. If it tears, the gas is gone."""
 
     type = "balloon"
+    structure_keys = frozenset({"size", "resolution"})
     kernels = (gas.inflate,)
     size: Number = param(1.0, "Its diameter, slack", unit="m", limits=(1e-6, 1e9), slider=(0.2, 6))
     pressure: Number = modulus(200.0, "Of the gas, at that size", "Pa", most=1e4)

@@ -23,6 +23,7 @@ class Block(Material):
     """A lattice, for beams and jelly; node = (z × ny + y) × nx + x. Poisson's ratio is 1/4."""
 
     type = "block"
+    structure_keys = frozenset({"size", "resolution"})
     kernels = (crushing.uncrush,)
     size: Vector = param(
         (1.0, 1.0, 1.0), "Its sides", unit="m", limits=(1e-6, 1e9), slider=(0.1, 10)

@@ -17,6 +17,8 @@ class Cloth(Fabric):
     """A grid of nodes. It lies in XZ with its top toward -Z; node = row × nx + column."""
 
     type = "cloth"
+    can_have_tethers = True
+    structure_keys = frozenset({"size", "resolution"})
     size: Pair = param(
         (2.0, 2.0), "Width and height", unit="m", limits=(1e-6, 1e9), slider=(0.2, 20)
     )

@@ -16,6 +16,7 @@ class Cloud(Body):
     """Free nodes that fill a shape: stars, charges, grains or drops."""
 
     type = "cloud"
+    structure_keys = frozenset({"count", "shape", "total_mass", "seed"})
     count: Integer = param(1000, "Of nodes", limits=(1, 2e6), slider=(1, 50_000), logarithmic=True)
     shape: Annotated[Filling, FILLINGS] = param(FilledSphere(), "What they fill")
     total_mass: Number = total_mass(1.0)

@@ -4,6 +4,7 @@ import numpy as np
 
 from sandbox.forces.drag import Drag
 from sandbox.forces.force import Force
+from sandbox.forces.repulsion import Repulsion
 from sandbox.geometry.edge_list import EdgeListFile
 from sandbox.schema.declarations import NOT_NEGATIVE, POSITIVE, REQUIRED, declare, param
 from sandbox.schema.values import Number, Switch
@@ -17,6 +18,8 @@ class Graph(Body):
     """A layout: nodes of 1 kg repel each other, and edges are springs. It needs no other force."""
 
     type = "graph"
+    structure_keys = frozenset({"file", "flat"})
+    live_keys = Body.live_keys | {"repulsion", "drag", "label_size"}
     file: EdgeListFile = param(REQUIRED, "The names of two nodes in each row")
     length: Number = param(0.5, "Of an edge, at rest", unit="m", limits=POSITIVE, slider=(0.05, 3))
     stiffness: Number = param(
@@ -58,4 +61,4 @@ class Graph(Body):
         return Structure(position, np.ones(count), springs)
 
     def own_forces(self) -> tuple[Force, ...]:
-        return (Drag(rate=self.drag),)
+        return Drag(rate=self.drag), Repulsion(strength=self.repulsion, softening=self.length / 4)

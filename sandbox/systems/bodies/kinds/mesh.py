@@ -28,6 +28,8 @@ class MeshBody(Fabric):
     """An OBJ surface as cloth. Nodes are its vertices from 0, less any that repeat a place."""
 
     type = "mesh"
+    can_have_tethers = True
+    structure_keys = frozenset({"file", "scale"})
     kernels = (gas.inflate,)
     file: WeldedFile = param(REQUIRED, "Its surface")
     scale: Number = param(

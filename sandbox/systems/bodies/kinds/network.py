@@ -99,6 +99,8 @@ class Network(Body):
     """A drawing's lines as chains or cables, which find a form in pure tension."""
 
     type = "network"
+    structure_keys = frozenset({"file", "up", "scale", "weld"})
+    live_keys = Body.live_keys | {"panels", "full_warp", "reactions", "posts"}
     file: DrawingFile = param(REQUIRED, "Its lines, faces and points")
     up: Axis = param("z", "The drawing's vertical. Exports keep the drawing's axes")
     scale: Number = param(

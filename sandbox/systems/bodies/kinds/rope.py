@@ -1,5 +1,5 @@
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from typing import Annotated
 
 import numpy as np
@@ -14,12 +14,16 @@ from sandbox.systems.bodies.kinds.material import Material, modulus, shares
 from sandbox.systems.bodies.pins import Pins, or_by_rule
 from sandbox.systems.bodies.structure import Structure
 
+_END_NODES = {"start": 0, "end": -1}
+
 
 @declare
 class Rope(Material):
     """A line of equal links. One that is longer than its span starts as a hanging arc."""
 
     type = "rope"
+    can_have_tethers = True
+    structure_keys = frozenset({"start", "end", "length", "links"})
     kernels = Angle.kernels
     start: Vector = param((-1.0, 0.0, 0.0), "Node 0, from `position`", unit="m", slider=(-10, 10))
     end: Vector = param((1.0, 0.0, 0.0), "The last node, likewise", unit="m", slider=(-10, 10))
@@ -41,6 +45,9 @@ class Rope(Material):
     @property
     def most_springs(self) -> int:
         return self.links
+
+    def moves_by_pins(self, keys: Set[str], pinned: Array) -> bool:
+        return all(key in _END_NODES and pinned[_END_NODES[key]] for key in keys)
 
     def build(self) -> Structure:
         node, link = np.arange(self.node_count), self._link

@@ -7,7 +7,6 @@ import numpy as np
 from sandbox.compute.arrays import Array
 from sandbox.forces.force import RATE
 from sandbox.simulation.clock import Tick
-from sandbox.systems.bodies.coupling import Coupling
 from sandbox.systems.bodies.explicit import PhaseSpace
 from sandbox.systems.bodies.networks.flattening import flattened
 from sandbox.systems.bodies.networks.solver_data import network_data_of
@@ -17,8 +16,8 @@ _EASING = 0.12  # s in which an anchor goes most of the way to a new place.
 
 
 class _Relaxation(PhaseSpace):
-    def __init__(self, actor: SoftBody, tick: Tick, coupling: Coupling) -> None:
-        super().__init__([actor], tick, coupling)
+    def __init__(self, actor: SoftBody, tick: Tick) -> None:
+        super().__init__([actor], tick)
         self._actor = actor
         self._network = network = network_data_of(actor.solver_data)
         self.substeps = network.substeps
@@ -41,10 +40,10 @@ class _Relaxation(PhaseSpace):
         return change
 
 
-def relax(actor: SoftBody, tick: Tick, coupling: Coupling) -> None:
+def relax(actor: SoftBody, tick: Tick) -> None:
     before = actor.state
     actor.state = replace(before, position=before.surface)
-    space = _Relaxation(actor, tick, coupling)
+    space = _Relaxation(actor, tick)
     (stride, failure), actor.state = space.integrate(), before
     if failure:
         actor.fail(failure)

@@ -1,4 +1,4 @@
-"""A network's render items: those of any body, and panels, posts and arrows for reactions."""
+"""What a network shows besides its springs: panels, posts, and arrows for reactions."""
 
 from collections.abc import Iterator
 
@@ -23,10 +23,7 @@ _LONGEST_ARROW = 0.13  # Of the net's size.
 _MAX_ARROWS = 400
 
 
-def render_items(actor: SoftBody, when: FrameTime) -> Iterator[RenderItem]:
-    yield from rendering.render_items(actor, when)
-    if not actor.is_running:
-        return
+def network_items(actor: SoftBody, when: FrameTime) -> Iterator[RenderItem]:
     data, position = network_data_of(actor.solver_data), rendering.shown_position(actor, when)
     if shows_panels(actor):
         yield _panels(data, position)

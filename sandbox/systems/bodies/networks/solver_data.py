@@ -1,7 +1,8 @@
-"""A network's settings as arrays, in the world's frame. It is made anew with the body's rig."""
+"""A network's settings as arrays, in the world's frame. It is made anew with its `SolverData`."""
 
 import math
 from functools import cached_property
+from typing import cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -26,8 +27,8 @@ class NetworkData:
             solver_data.structure.springs,
             solver_data.structure.mass,
         )
-        assert isinstance(model.body, Network)
-        self.body = body = model.body
+        self._model = model
+        body = self.body
         self._torn = solver_data.torn
         self.anchors = np.flatnonzero(model.pinned)
         self.loose = loose_nodes(len(mass), springs.ends[springs.stiffness > 0], self.anchors)
@@ -56,6 +57,10 @@ class NetworkData:
         self.agility = mass / np.maximum(mass, h * h * stiffness + 2 * h * damping)  # (n,), to 1
         self.agility[self.loose] = self.agility[self.anchors] = 0
         self.damping = min(body.damping, 0.5 / h)  # 1/s
+
+    @property
+    def body(self) -> Network:
+        return cast(Network, self._model.body)
 
     @cached_property
     def is_whole(self) -> Array:

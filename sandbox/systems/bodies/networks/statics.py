@@ -12,7 +12,6 @@ from sandbox.formfinding.hanging import hang
 from sandbox.formfinding.shape import Shape, anchored_at, norms, shape_of
 from sandbox.geometry.drawings.net import Net
 from sandbox.schema.declarations import LARGEST
-from sandbox.systems.bodies.kinds.network import Network
 from sandbox.systems.bodies.networks.flattening import flattened, is_at_work
 from sandbox.systems.bodies.networks.solver_data import network_data_of
 from sandbox.systems.bodies.soft_body import SoftBody
@@ -31,8 +30,6 @@ class Form(NamedTuple):
 
 
 def form_of(actor: SoftBody) -> Form:
-    if not isinstance(actor.body, Network):
-        raise SandboxError(f'"{actor.name}" is a {actor.body.type}, and only a network has a form')
     network, state, structure = (
         network_data_of(actor.solver_data),
         actor.state,

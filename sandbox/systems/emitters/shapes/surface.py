@@ -6,56 +6,59 @@ from functools import lru_cache
 import numpy as np
 
 from sandbox.colliders.collider import Collider
-from sandbox.compute.arrays import Row64, Table32, Table64
-from sandbox.compute.jit import kernel
+from sandbox.compute.arrays import Table32
+from sandbox.compute.jit import callback, inline, locate, table_at
 from sandbox.geometry.mesh import Mesh
 from sandbox.geometry.obj import MeshFile
 from sandbox.geometry.winding import oriented
 from sandbox.maths.random import uniform
-from sandbox.maths.vec import Vec, cross, load, unit
+from sandbox.maths.vec import Vec, cross, load, unit, wide
 from sandbox.schema.assets import Asset
 from sandbox.schema.declarations import POSITIVE, REQUIRED, declare, param
-from sandbox.schema.motion import Placed
 from sandbox.schema.values import Name, Number
-from sandbox.systems.emitters.shapes.shape import Litter, Sampler, Shape, rng_of, settle
+from sandbox.systems.emitters.shapes.shape import (
+    Birth,
+    Births,
+    Geometry,
+    Shape,
+    ShapeData,
+    place_each,
+)
+
+_AREA = 9  # The row of the running total of areas, after three corners.
 
 
-@kernel
-def place_on_triangles(
-    pool: Table32, litter: Litter, corners: Table64, areas: Row64, offset: Vec, velocity: Vec
-) -> None:
-    """`corners` is (9, m), and `areas` is the running total of the triangles' areas."""
-    for k in range(litter.size):
-        rng = rng_of(litter, k)
-        target, low, high = uniform(rng, 0) * areas[-1], 0, len(areas) - 1
-        while low < high:
-            middle = (low + high) // 2
-            low, high = (middle + 1, high) if areas[middle] <= target else (low, middle)
-        a = load(corners, 0, low)
-        ab, ac = load(corners, 3, low) - a, load(corners, 6, low) - a
-        u, v = uniform(rng, 1), uniform(rng, 2)
-        if u + v > 1.0:
-            u, v = 1.0 - u, 1.0 - v
-        a += offset + velocity * (k * litter.spacing)
-        settle(pool, litter, k, a + ab * u + ac * v, unit(cross(ab, ac)))
+@inline
+def sample(shape: ShapeData, birth: Birth) -> tuple[Vec, Vec]:
+    rng, table = birth.rng, table_at(shape.triangles, np.float64)
+    low, high = 0, table.shape[1] - 1
+    target = uniform(rng, 0) * table[_AREA, high]
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if table[_AREA, middle] <= target else (low, middle)
+    a = load(table, 0, low)
+    ab, ac = load(table, 3, low) - a, load(table, 6, low) - a
+    u, v = uniform(rng, 1), uniform(rng, 2)
+    if u + v > 1.0:
+        u, v = 1.0 - u, 1.0 - v
+    a += wide(shape.origin) + wide(shape.velocity) * birth.elapsed
+    return a + ab * u + ac * v, unit(cross(ab, ac))
 
 
-class _Triangles:
-    def __init__(self, mesh: Mesh, carrier: Placed) -> None:
-        self._carrier = carrier
-        self._corners = np.ascontiguousarray(mesh.vertices[mesh.triangles].reshape(-1, 9).T)
-        self._areas = np.linalg.norm(mesh.area_vectors(), axis=1).cumsum()
-        self._reach = float(np.linalg.norm(mesh.vertices, axis=1).max())
-
-    def place(self, pool: Table32, litter: Litter) -> None:
-        offset, velocity = map(Vec.of, self._carrier.path(litter.time))
-        place_on_triangles(pool, litter, self._corners, self._areas, offset, velocity)
-
-    def reach(self, clock: float) -> float:
-        return self._reach
+@callback
+def place(shape: ShapeData, pool: Table32, births: Births, stream: int) -> None:
+    place_each(sample, shape, pool, births, stream)
 
 
-@lru_cache(maxsize=8)  # Each edit of an emitter asks again.
+def _geometry_of(mesh: Mesh, carrier: Collider | None) -> Geometry:
+    table = np.empty((_AREA + 1, len(mesh.triangles)))
+    table[:_AREA] = mesh.vertices[mesh.triangles].reshape(-1, _AREA).T
+    table[_AREA] = np.linalg.norm(mesh.area_vectors(), axis=1).cumsum()
+    reach = float(np.linalg.norm(mesh.vertices, axis=1).max())
+    return Geometry({"triangles": locate(table)}, reach, table, carrier)
+
+
+@lru_cache(maxsize=8)  # Each edit of the shape asks again.
 def _facing_out(file: Asset[Mesh]) -> Mesh:
     """Vertices at one place become one, so that faces agree across a seam. Every face is kept."""
     places, index = np.unique(file.content.vertices, axis=0, return_inverse=True)
@@ -67,13 +70,13 @@ class MeshSurface(Shape):
     """The faces of an OBJ file, evenly by area."""
 
     type = "mesh"
-    kernels = (place_on_triangles,)
+    kernels = (place,)
     file: MeshFile = param(REQUIRED, "An OBJ file")
     scale: Number = param(1.0, "Metres to the file's unit", limits=POSITIVE, slider=(0.01, 10))
 
-    def sampler(self, colliders: Mapping[str, Collider]) -> Sampler:
+    def geometry(self, colliders: Mapping[str, Collider]) -> Geometry:
         vertices, triangles = _facing_out(self.file)
-        return _Triangles(Mesh(vertices * self.scale, triangles), Placed())
+        return _geometry_of(Mesh(vertices * self.scale, triangles), None)
 
 
 @declare
@@ -81,10 +84,14 @@ class ColliderSurface(Shape):
     """The surface of a collider, such as terrain. The emitter's position is an offset from it."""
 
     type = "collider"
-    kernels = (place_on_triangles,)
+    kernels = (place,)
     name: Name = param(REQUIRED, "Which collider", refers_to=("colliders",))
 
-    def sampler(self, colliders: Mapping[str, Collider]) -> Sampler:
+    @property
+    def collider_name(self) -> str:
+        return self.name
+
+    def geometry(self, colliders: Mapping[str, Collider]) -> Geometry:
         collider = colliders[self.name]
         vertices, triangles = collider.mesh()
-        return _Triangles(Mesh(vertices @ collider.turn().T, triangles), collider)
+        return _geometry_of(Mesh(vertices @ collider.turn().T, triangles), collider)

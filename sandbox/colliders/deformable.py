@@ -1,28 +1,28 @@
-"""Particles against a body's faces, after both have taken their step.
+"""Colliders that deform, such as cloth. Particles meet them after both have taken their step.
 
 Each path is tested against the moving triangles near it, so none is too fast to be caught. The
 impulse is shared with the triangle's corners, which conserves momentum.
 """
 
 import math
+from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 import numpy as np
 
+from sandbox.colliders.paths import ParticlePaths, list_passing
 from sandbox.colliders.resolver import SETTLING, rebounded
 from sandbox.compute.arrays import Array, IndexTable, Indices, Row64, Table64
 from sandbox.compute.jit import inline, kernel
 from sandbox.geometry.neighbours import pairs_within
 from sandbox.maths.vec import UP, Vec, cross, dot, length, load, store
-from sandbox.systems.bodies.contacts.manifold import Material
-from sandbox.systems.bodies.contacts.swarms import Swarm
 
 _MOST_PROBES = 1024  # Along one path.
 _MOST_FACES = 4  # That one particle meets in a step.
 _OVERHANG = 0.05  # Of a triangle, beyond its edges, so that none slips between two.
 
 
-class Sheet(NamedTuple):
+class MovingMesh(NamedTuple):
     """Nodes before and after their step, (3, n). Impacts change `velocity`."""
 
     start: Table64
@@ -30,6 +30,16 @@ class Sheet(NamedTuple):
     velocity: Table64
     inverse_mass: Row64
     faces: IndexTable
+
+
+class DeformableSurface(NamedTuple):
+    mesh: MovingMesh
+    skin: float  # m that particles keep from it, besides their radius
+    friction: float
+    restitution: float
+    meets: Callable[[str], bool]  # By an emitter's name.
+    # Emitters that its own solver has met. Of theirs, only what got through that is caught here.
+    solved_with: Collection[str] = ()
 
 
 class _Rule(NamedTuple):
@@ -48,22 +58,24 @@ class _Impact(NamedTuple):
     move: Vec  # m in the step, against the point of the face that it began over
 
 
-def deflect(swarm: Swarm, sheet: Sheet, clearance: float, material: Material, step: float) -> bool:
-    """Keep particles `clearance` metres from the faces. Returns whether any hit."""
-    both = np.hstack([sheet.start, sheet.end])
+def deflect(paths: ParticlePaths, surface: DeformableSurface, step: float) -> None:
+    """Bounce particles off a surface. `step` is in seconds."""
+    mesh, clearance = surface.mesh, paths.radius + surface.skin
+    clearance /= 4 if paths.name in surface.solved_with else 1
+    both = np.hstack([mesh.start, mesh.end])
     box = np.array([both.min(axis=1) - clearance, both.max(axis=1) + clearance])
-    if not len(chosen := swarm.passing(box)):
-        return False
-    start, end, velocity = swarm.read(chosen)
-    centres = np.empty((3, len(sheet.faces)))
-    extent = enclose(sheet, centres) + clearance
+    if not len(chosen := paths.passing(box)):
+        return
+    start, end, velocity = paths.read(chosen)
+    centres = np.empty((3, len(mesh.faces)))
+    extent = bound_faces(mesh, centres) + clearance
     owner, probes = _probes(start, end, box, extent)
     near = pairs_within(1.5 * extent, probes, centres)
     near[:, 0] = owner[near[:, 0]]
-    rule = _Rule(1 / swarm.mass, clearance, material.restitution, material.friction, step)
-    if hits := strike(start, end, velocity, near, sheet, rule):
-        swarm.write(chosen, end, velocity)
-    return hits > 0
+    restitution = min(surface.restitution * paths.bounciness, 1.0)
+    rule = _Rule(1 / paths.mass, clearance, restitution, surface.friction, step)
+    if resolve_hits(start, end, velocity, near, mesh, rule):
+        paths.write(chosen, end, velocity)
 
 
 def _probes(start: Array, end: Array, box: Array, gap: float) -> tuple[Array, Array]:
@@ -82,17 +94,17 @@ def _probes(start: Array, end: Array, box: Array, gap: float) -> tuple[Array, Ar
 
 
 @kernel
-def enclose(sheet: Sheet, centres: Table64) -> float:
+def bound_faces(mesh: MovingMesh, centres: Table64) -> float:
     """Find where each face is centred during the step, and how far any corner gets from that."""
     furthest = 0.0
-    for k in range(len(sheet.faces)):
+    for k in range(len(mesh.faces)):
         third = Vec(1 / 3, 1 / 3, 1 / 3)
         centre = (
-            _mix(sheet.start, sheet.faces[k], third) + _mix(sheet.end, sheet.faces[k], third)
+            _mix(mesh.start, mesh.faces[k], third) + _mix(mesh.end, mesh.faces[k], third)
         ) * 0.5
         store(centres, 0, k, centre)
-        for node in sheet.faces[k]:
-            before, after = load(sheet.start, 0, node) - centre, load(sheet.end, 0, node) - centre
+        for node in mesh.faces[k]:
+            before, after = load(mesh.start, 0, node) - centre, load(mesh.end, 0, node) - centre
             furthest = max(furthest, dot(before, before), dot(after, after))
     return float(furthest**0.5)
 
@@ -116,8 +128,8 @@ def _seen_from(table: Table64, face: Indices, point: Vec) -> tuple[float, Vec, V
 
 
 @kernel
-def strike(
-    start: Table64, end: Table64, velocity: Table64, near: IndexTable, sheet: Sheet, rule: _Rule
+def resolve_hits(
+    start: Table64, end: Table64, velocity: Table64, near: IndexTable, mesh: MovingMesh, rule: _Rule
 ) -> int:
     """`near` pairs particles, in order, with faces."""
     hits, last = 0, 0
@@ -128,9 +140,9 @@ def strike(
         for _ in range(_MOST_FACES):
             soonest, met, impact = 2.0, -1, _Impact(UP, UP, 0.0, 0.0, UP)
             for k in range(first, last):
-                face = sheet.faces[near[k, 1]]
-                high, began, _ = _seen_from(sheet.start, face, load(start, 0, i))
-                low, ended, facing = _seen_from(sheet.end, face, load(end, 0, i))
+                face = mesh.faces[near[k, 1]]
+                high, began, _ = _seen_from(mesh.start, face, load(start, 0, i))
+                low, ended, facing = _seen_from(mesh.end, face, load(end, 0, i))
                 side = 1.0 if high >= 0.0 else -1.0
                 high, low = side * high, side * low
                 if low > (1.0 - 1e-6) * rule.clearance:
@@ -140,14 +152,14 @@ def strike(
                 at = began + (ended - began) * share
                 order = share + 0.5 * max(low, 0.0) / rule.clearance
                 if min(at) > -_OVERHANG and order < soonest and length(facing) > 0.5:
-                    moved = _mix(sheet.end, face, began) - _mix(sheet.start, face, began)
+                    moved = _mix(mesh.end, face, began) - _mix(mesh.start, face, began)
                     move = load(end, 0, i) - load(start, 0, i) - moved
                     soonest, met = order, near[k, 1]
                     impact = _Impact(at, facing * side, rule.clearance - low, high - low, move)
             if met < 0:
                 break
             store(end, 0, i, load(end, 0, i) + _correction(impact, rule.friction))
-            _exchange(velocity, i, sheet, sheet.faces[met], impact, rule)
+            _exchange(velocity, i, mesh, mesh.faces[met], impact, rule)
             hits += 1
     return hits
 
@@ -172,18 +184,21 @@ def _rebound(impact: _Impact, approach: float, rule: _Rule) -> float:
 
 @inline
 def _exchange(
-    velocity: Table64, i: int, sheet: Sheet, face: Indices, impact: _Impact, rule: _Rule
+    velocity: Table64, i: int, mesh: MovingMesh, face: Indices, impact: _Impact, rule: _Rule
 ) -> None:
     weights, normal = impact.weights, impact.normal
-    relative = load(velocity, 0, i) - _mix(sheet.velocity, face, weights)
+    relative = load(velocity, 0, i) - _mix(mesh.velocity, face, weights)
     approach, give = -dot(relative, normal), rule.inverse_mass
     if approach <= 0.0:
         return
     for corner in range(3):
-        give += weights[corner] ** 2 * sheet.inverse_mass[face[corner]]
+        give += weights[corner] ** 2 * mesh.inverse_mass[face[corner]]
     after = rebounded(relative, normal, approach, _rebound(impact, approach, rule), rule.friction)
     impulse = (after - relative) * (1.0 / give)
     store(velocity, 0, i, load(velocity, 0, i) + impulse * rule.inverse_mass)
     for corner in range(3):
-        kick = impulse * (weights[corner] * sheet.inverse_mass[face[corner]])
-        store(sheet.velocity, 0, face[corner], load(sheet.velocity, 0, face[corner]) - kick)
+        kick = impulse * (weights[corner] * mesh.inverse_mass[face[corner]])
+        store(mesh.velocity, 0, face[corner], load(mesh.velocity, 0, face[corner]) - kick)
+
+
+KERNELS = (resolve_hits, bound_faces, list_passing)

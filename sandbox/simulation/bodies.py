@@ -1,0 +1,32 @@
+"""The scene's `bodies` section, in which any system may have kinds."""
+
+from typing import Any, Self
+
+from sandbox.forces.force import Force
+from sandbox.schema.declarations import Kind, Kinds, declare
+from sandbox.schema.motion import Placed
+from sandbox.schema.objects import SceneObject
+
+
+@declare
+class BaseBody(Kind, Placed, SceneObject):
+    @property
+    def node_count(self) -> int:
+        """Known without building it. It counts toward the scene's limit."""
+        return 0
+
+    @property
+    def estimated_bytes(self) -> int:
+        """Likewise."""
+        return 0
+
+    def keys_to_keep(self, edited: Self) -> dict[str, Any]:
+        """Keys to write out, so that an edit of how it is drawn does not change how it moves."""
+        return {}
+
+    def own_forces(self) -> tuple[Force, ...]:
+        """Those that act on it alone, and are not in the scene."""
+        return ()
+
+
+BODIES = Kinds()

@@ -1,0 +1,151 @@
+"""The colliders that some particles can meet, laid out for kernels."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sandbox.colliders import broad_phase, protocol
+from sandbox.colliders.broad_phase import NO_GRID, ColliderTable
+from sandbox.colliders.collider import Collider, Floor
+from sandbox.compute.arrays import Array
+from sandbox.simulation.clock import ObjectId, Tick
+
+_SKIN = 1e-6  # Of the largest coordinate: 8 to 16 roundings of a float32.
+
+
+class ColliderStore:
+    """All of a world's colliders. A collider's id is its place in each list."""
+
+    def __init__(self, shapes: dict[ObjectId, Collider], rows: Array) -> None:
+        self.owners, self.shapes, self.rows = list(shapes), list(shapes.values()), rows
+        self.row_of = {owner: row for row, owner in enumerate(shapes)}
+        self.rows["id"] = np.arange(len(rows))
+        self.revision = 0  # The highest of its rows'.
+
+    def append(self, owner: ObjectId, shape: Collider, data: Any) -> None:
+        data["id"] = self.row_of[owner] = len(self.rows)
+        self.owners.append(owner)
+        self.shapes.append(shape)
+        self.rows = np.append(self.rows, data)
+
+    def write(self, owner: ObjectId, shape: Collider, data: Any) -> None:
+        row, self.revision = self.row_of[owner], self.revision + 1
+        data["id"], data["revision"] = row, self.revision
+        self.shapes[row], self.rows[row] = shape, data
+
+
+class Selection(NamedTuple):
+    """Which of a store's colliders are in a set, and how they act there."""
+
+    ids: tuple[int, ...]  # Those in the broad phase's grid come first.
+    gridded: int
+    floors: tuple[Floor | None, ...]  # For each of the others.
+    all_bounce: bool
+
+
+class ColliderSet:
+    """Emitters and bodies that meet the same colliders share one. Each places it before use."""
+
+    def __init__(
+        self, store: ColliderStore, selection: Selection, on_impulse: Callable[..., None]
+    ) -> None:
+        self._store, self._selection, self._on_impulse = store, selection, on_impulse
+        self._ids = np.array(selection.ids, np.int64)
+        self._row_of = {store.owners[each]: row for row, each in enumerate(selection.ids)}
+        self._at_rest = store.rows[self._ids]
+        self._on_paths = [row for row, shape in enumerate(self.shapes) if shape.motion]
+        self._free = np.flatnonzero(self._at_rest["gathers_impulse"])
+        self.gathers_impulse = bool(len(self._free))
+        self.has_sticky = bool((self._at_rest["response"] == protocol.STICK).any())
+        self.table = ColliderTable(self._at_rest.copy(), selection.gridded, NO_GRID)
+        self._load(np.arange(len(self)))
+        self._put_back(is_grid_stale=True)
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    @property
+    def revision(self) -> int:
+        """Rises when the values of any collider change."""
+        return self._store.revision
+
+    @property
+    def owners(self) -> Sequence[ObjectId]:
+        return list(self._row_of)
+
+    @property
+    def shapes(self) -> Sequence[Collider]:
+        return [self._store.shapes[each] for each in self._selection.ids]
+
+    def rows_of(self, ids: Array) -> Array:
+        """The rows in this set of some colliders that it has."""
+        order = np.argsort(self._ids)
+        rows: Array = order[np.searchsorted(self._ids, ids, sorter=order)]
+        return rows
+
+    def place(self, start: float, end: float, tick: Tick) -> None:
+        """Give moving colliders their straight line from one time to another, within a step."""
+        if self._revision != self._store.revision:
+            stale = np.flatnonzero(self._store.rows["revision"][self._ids] > self._revision)
+            self._load(stale)
+            self._put_back(is_grid_stale=bool((stale < self.table.gridded).any()))
+        elif self._is_displaced:
+            self._put_back(is_grid_stale=False)
+        swept = [self._row_of[owner] for owner in tick.sweeps if owner in self._row_of]
+        if swept or self._on_paths or self.gathers_impulse:
+            self._displace(swept, start, end, tick)
+
+    def collect_impulses(self, rows: Array) -> None:
+        """Pass on the impulses that kernels have added to the table's rows, or to a copy."""
+        for row in self._free:
+            self._on_impulse(self._store.owners[self._ids[row]], rows["impulse"][row].copy())
+        rows["impulse"] = 0
+
+    def _load(self, changed: Array) -> None:
+        rows, (_, gridded, floors, all_bounce) = self._at_rest, self._selection
+        rows[changed], self._revision = self._store.rows[self._ids[changed]], self._store.revision
+        for row in changed[changed >= gridded]:
+            if floor := floors[row - gridded]:
+                _write_floor(rows[row], floor)
+        rows["is_container"][np.flatnonzero(rows["is_container"])[:-1]] = False
+        if all_bounce:
+            rows["response"] = protocol.BOUNCE
+
+    def _put_back(self, is_grid_stale: bool) -> None:
+        rows, gridded, _ = self.table
+        rows[:], self._is_displaced = self._at_rest, False
+        if is_grid_stale:
+            self._grid = broad_phase.grid_of(rows[:gridded], 0.0) if gridded else NO_GRID
+        self.table = ColliderTable(rows, gridded, self._grid)
+
+    def _displace(self, swept: list[int], start: float, end: float, tick: Tick) -> None:
+        (rows, gridded, _), self._is_displaced = self.table, True
+        for number in {*swept, *self._on_paths}:
+            row, number_in_store = rows[number], self._ids[number]
+            places, _ = self._store.shapes[number_in_store].path((start, end))
+            if number in swept:
+                places += tick.swept(self._store.owners[number_in_store], (start, end))[0]
+                row["is_container"], row["has_floor"], row["floor"] = False, False, 0
+            row["origin"], row["velocity"] = places[0], (places[1] - places[0]) / (end - start)
+            fit_skin(row)
+        if self.gathers_impulse:
+            rows["origin"][self._free] += rows["velocity"][self._free] * (start - tick.start)
+        if min([*swept, *self._on_paths[:1], *self._free[:1]]) < gridded:
+            self.table = self.table._replace(grid=broad_phase.grid_of(rows[:gridded], end - start))
+
+
+def fit_skin(row: Any) -> None:
+    # For each axis apart, so that a wide floor does not hold particles high above itself.
+    axes = abs(row["axes"])
+    largest = abs(row["origin"]) + row["half"] @ axes
+    row["skin"] = _SKIN * (axes @ np.maximum(largest, min(1.0, row["half"].max())))
+
+
+def _write_floor(row: Any, floor: Floor) -> None:
+    axes, others = row["axes"], [axis for axis in range(3) if axis != floor.axis]
+    spans = np.zeros((2, 3)) if floor.endless else axes[others] / row["half"][others, None]
+    row["floor_skin"] = row["skin"][floor.axis]
+    level = floor.offset + floor.facing * row["floor_skin"]
+    centre = row["origin"] + level * axes[floor.axis]
+    row["floor"], row["has_floor"] = [floor.facing * axes[floor.axis], centre, *spans], True

@@ -1,0 +1,82 @@
+"""The forces and winds at every place: the scene's, the tools', and those that systems work out."""
+
+from collections.abc import Iterable, Mapping
+from typing import Protocol
+from weakref import WeakValueDictionary
+
+from sandbox.compute.arrays import Array
+from sandbox.errors import SandboxError
+from sandbox.forces.force import Force, Matter
+from sandbox.forces.net_force import NetForce
+
+
+class FieldSource(Protocol):
+    """A system whose field depends on the state of the world, as gravitation does."""
+
+    def couples(self, name: str) -> bool:
+        """Whether a body is pulled by others, and so should be integrated along with them."""
+
+    def accelerations(self, places: Mapping[str, Array], time: float) -> dict[str, Array]:
+        """In m/s², (3, n), for each of the groups at `places`, (3, n), that feels any."""
+
+    def forces_on(self, name: str, time: float) -> dict[str, Array]:
+        """In N, (3, n), by the force's name. It is for display, between steps."""
+
+
+class Fields:
+    def __init__(self) -> None:
+        self.revision = 0  # Rises when net forces have to be asked for again.
+        self.sources: list[FieldSource] = []
+        self.tool_forces: tuple[Force, ...] = ()
+        # A user's force may raise. The step goes on without it, so that the world is left whole.
+        self.failures: list[SandboxError] = []
+        self._declared: Mapping[str, Force] = {}
+        self._resolved: dict[str, Force] = {}
+        self._resolved_at = 0
+        self._shared = WeakValueDictionary[object, NetForce]()
+
+    def configure(self, forces: Mapping[str, Force]) -> None:
+        """Take the scene's. The work is left until they are next used."""
+        self._declared, self.revision = forces, self.revision + 1
+
+    def use_tool(self, forces: tuple[Force, ...]) -> None:
+        """These act on everything, in place of the tool's last ones."""
+        if forces != self.tool_forces:
+            self.tool_forces, self.revision = forces, self.revision + 1
+
+    def net_force(self, name: str, matter: Matter) -> NetForce:
+        """On an emitter. Alike emitters get the same object, as long as their forces stay."""
+        felt = self._felt_by(name)
+        identity = *map(id, felt.values()), *felt, id(self.tool_forces), matter
+        if (net := self._shared.get(identity)) is None:
+            net = self._shared[identity] = NetForce(felt, matter, self.tool_forces, self.failures)
+        return net
+
+    def net_force_with(self, name: str, matter: Matter, own: Iterable[Force]) -> NetForce:
+        """On a body, whose nodes differ in mass, and which may bring forces of its own."""
+        felt = self._felt_by(name) | {f"{force.type} in {name}": force for force in own}
+        return NetForce(felt, matter, self.tool_forces, self.failures)
+
+    def couples(self, name: str) -> bool:
+        return any(source.couples(name) for source in self.sources)
+
+    def accelerations(self, places: Mapping[str, Array], time: float) -> dict[str, Array]:
+        """The sum over all sources."""
+        return summed(source.accelerations(places, time) for source in self.sources)
+
+    def _felt_by(self, name: str) -> dict[str, Force]:
+        if self._resolved_at != self.revision:
+            before, self._resolved, self._resolved_at = self._resolved, {}, self.revision
+            for key, declared in self._declared.items():
+                force = declared.among(self._declared)
+                self._resolved[key] = before[key] if before.get(key) == force else force
+        return {key: force for key, force in self._resolved.items() if force.acts_on(name)}
+
+
+def summed(parts: Iterable[Mapping[str, Array]]) -> dict[str, Array]:
+    """Arrays added up by name."""
+    total: dict[str, Array] = {}
+    for part in parts:
+        for name, values in part.items():
+            total[name] = total[name] + values if name in total else values
+    return total

@@ -1,0 +1,111 @@
+"""Particle groups: an emitter's particles or a body's nodes, as other systems see them.
+
+Gravitation, flocks, grains and liquids act among particles of any origin, and heavy particles
+join a body's contact solver. This is all that they know of each other.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from sandbox.colliders.paths import ParticlePaths
+from sandbox.compute.arrays import Array, Layout
+from sandbox.forces.force import Force, Matter
+from sandbox.simulation.clock import Tick
+from sandbox.simulation.collider_set import ColliderSet
+
+
+class GroupState(NamedTuple):
+    """A group at one time."""
+
+    position: Array  # (3, n), m
+    velocity: Array  # (3, n), m/s
+    matter: Matter
+    colliders: ColliderSet
+
+    def each(self, value: float | Array) -> Array:
+        """A part of its matter, for each particle: (n,)."""
+        return np.full(self.position.shape[1], value, float)
+
+
+class SolverInput(NamedTuple):
+    """A group as a step begins, for the system that takes that step in place of its owner."""
+
+    state: GroupState
+    field: Array  # (4, n), half-way through the step
+    is_free: Array  # (n,), bool. The others go on at their velocity.
+    bounciness: float
+    softest_hit: float | None  # m/s. Softer contacts are not reported; with None, none is.
+
+
+# A particle's hit on a collider, or its touch of a sticky one however soft.
+CONTACT = np.dtype(
+    [
+        ("particle", "i8"),
+        ("collider", "i8"),  # Its id.
+        ("position", "f8", 3),  # m
+        ("normal", "f8", 3),
+        ("speed", "f8"),  # m/s into the surface
+        ("delay", "f8"),  # s since the step began
+    ]
+)
+Contacts = Annotated[Array, Layout(CONTACT, 1)]
+
+
+class SolverOutput(NamedTuple):
+    position: Array  # (3, n), m
+    velocity: Array  # (3, n), m/s
+    contacts: Sequence[Array]  # Of `CONTACT`, in the order of time.
+
+
+class ParticleGroup(ABC):
+    def own_forces(self) -> Sequence[Force]:
+        """Those that act on it alone, and are not in the scene."""
+        return ()
+
+    @abstractmethod
+    def state(self) -> GroupState | None:
+        """None if it has nothing that moves."""
+
+    @abstractmethod
+    def solver_input(self, medium: str, tick: Tick) -> SolverInput | None:
+        """None unless the force of that name, grains or a fluid, is to take its step."""
+
+    @abstractmethod
+    def take_output(self, output: SolverOutput, tick: Tick) -> None: ...
+
+
+class EmittedGroup(ParticleGroup):
+    """Many light particles. They fly first, and whatever they ran into turns them afterwards."""
+
+    @abstractmethod
+    def paths(self) -> ParticlePaths | None:
+        """Where they went in this step. None if it has nothing that moves."""
+
+    @abstractmethod
+    def solid_colliders(self) -> ColliderSet: ...
+
+
+class Groups:
+    """By name, system after system, in the scene's order."""
+
+    def __init__(self) -> None:
+        self.solved: set[str] = set()  # Those that grains or a liquid have moved in this step.
+        self.arrange({})
+
+    def arrange(self, groups: dict[str, ParticleGroup]) -> None:
+        self.all = groups
+        self.emitted = {n: each for n, each in groups.items() if isinstance(each, EmittedGroup)}
+        self.of_nodes = {name: each for name, each in groups.items() if name not in self.emitted}
+
+
+def joined(states: Sequence[GroupState]) -> tuple[Array, Array]:
+    """All their positions and velocities, each (3, n)."""
+    return np.hstack([s.position for s in states]), np.hstack([s.velocity for s in states])
+
+
+def split(values: Array, states: Sequence[GroupState]) -> list[Array]:
+    """The last axis of `values`, by group."""
+    return np.split(values, np.cumsum([s.position.shape[1] for s in states])[:-1], axis=-1)

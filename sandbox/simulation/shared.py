@@ -1,0 +1,30 @@
+"""All that systems have in common. They meet here, and nowhere else."""
+
+from collections.abc import Callable
+
+from sandbox.compute.scheduler import Scheduler
+from sandbox.maths.vec import Vec
+from sandbox.simulation.clock import Clock
+from sandbox.simulation.colliders import Colliders
+from sandbox.simulation.events import Events
+from sandbox.simulation.fields import Fields
+from sandbox.simulation.groups import Groups
+
+ScreenShare = Callable[[Vec, float], float]  # Of a sphere, by its centre and radius.
+
+
+class Shared:
+    # The world keeps these three up to date.
+    clock: Clock
+    seed: int
+    screen_share: ScreenShare
+
+    def __init__(self, scheduler: Scheduler) -> None:
+        self.scheduler = scheduler
+        self.colliders, self.fields = Colliders(), Fields()
+        self.events, self.groups = Events(), Groups()
+
+    def begin_step(self) -> None:
+        self.colliders.begin_step()
+        self.events.reports.clear()
+        self.groups.solved.clear()

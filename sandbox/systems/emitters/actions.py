@@ -1,0 +1,68 @@
+"""Births on demand."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sandbox import limits
+from sandbox.errors import SandboxError
+from sandbox.schema.values import Vector
+from sandbox.simulation.actions import Action, ActionContext, actor_named, whole_number
+from sandbox.systems.emitters.actor import EmitterActor
+from sandbox.systems.emitters.source import sites_on_path
+from sandbox.systems.emitters.system import EmitterSystem
+
+
+@dataclass(frozen=True)
+class Burst(Action):
+    emitter: str
+    count: int
+    position: Vector | None = None  # In place of the emitter's own.
+
+    def perform(self, world: ActionContext) -> None:
+        system = world.system(EmitterSystem)
+        actor = actor_named("burst", "emitter", self.emitter, system)
+        _burst(system, actor, _affordable("burst", self.count, actor), self.position)
+
+
+@dataclass(frozen=True)
+class Scatter(Action):
+    """Births along a line, whatever the emitter's shape. What is given replaces its own values."""
+
+    emitter: str
+    count: int
+    start: Vector
+    end: Vector
+    velocity: Vector | None = None
+    dies_at_once: bool = False
+
+    def perform(self, world: ActionContext) -> None:
+        system, reports = world.system(EmitterSystem), world.shared.events.reports
+        actor = actor_named("scatter", "emitter", self.emitter, system)
+        pool, first, own_report = actor.pool, actor.pool.count, len(reports)
+        _burst(system, actor, _affordable("scatter", self.count, actor), self.end)
+        places = np.linspace(self.end, self.start, pool.count - first, endpoint=False).T
+        for name in pool.declared.keys() & {"position", "previous", "trail"}:
+            pool[name][:, first:] = np.tile(places, (len(pool[name]) // 3, 1))
+        if self.velocity is not None:
+            pool["velocity"][:, first:] = np.array(self.velocity)[:, None]
+        if self.dies_at_once:
+            del reports[own_report : own_report + 1]  # They are there only for their deaths.
+            for name in pool.declared.keys() & {"lifetime", "expiry"}:
+                pool[name][:, first:] = 1e-6
+
+
+def _burst(system: EmitterSystem, actor: EmitterActor, count: int, position: Vector | None) -> None:
+    time = system.shared.clock.time
+    sites = sites_on_path(actor.settings, time, [0.0], [count])
+    if position is not None:
+        sites.events["position"] = position
+    system.give_births([(actor.name, sites)], time)
+
+
+def _affordable(action: str, count: int, actor: EmitterActor) -> int:
+    count, pool = whole_number(action, count), actor.pool
+    alive = min(pool.count + count, actor.settings.max_particles)
+    if shortfall := limits.memory_shortfall(alive * pool.table.itemsize * len(pool.table)):
+        raise SandboxError(f"{action}: {alive:,} particles would need {shortfall}")
+    return count

@@ -1,0 +1,96 @@
+"""Emitters that are stepped at the same time, because none is a descendant of another."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from sandbox.compute.arrays import Array
+from sandbox.simulation.clock import Tick
+from sandbox.simulation.events import EventKind, joined
+from sandbox.simulation.shared import Shared
+from sandbox.systems.emitters import steady
+from sandbox.systems.emitters.actor import BatchKey, EmitterActor
+from sandbox.systems.emitters.batch import Batch
+from sandbox.systems.emitters.birth import Spawner
+from sandbox.systems.emitters.offspring import offspring_of, offspring_on_paths
+from sandbox.systems.emitters.sites import Offspring, Sites
+
+
+class Generation:
+    def __init__(self, actors: Sequence[EmitterActor], emitters: Array, shared: Shared) -> None:
+        """`emitters` is the table of all records."""
+        self._actors, self._emitters, self._shared = actors, emitters, shared
+        self._members = np.array([actor.row for actor in actors], np.int64)
+        self._sources = {actor.name: number for number, actor in enumerate(actors)}
+        self._with_trails = [actor for actor in actors if "trail" in actor.pool]
+        alike = defaultdict[BatchKey, list[EmitterActor]](list)
+        for actor in sorted(actors, key=lambda actor: actor.row):
+            alike[actor.batch_key].append(actor)
+        self._batches = {key: Batch(key, each, emitters, shared) for key, each in alike.items()}
+        self._parents = [actor for actor in actors if actor.settings.children]
+
+    def forget_spawners(self) -> None:
+        vars(self).pop("_spawners", None)
+
+    def step(self, tick: Tick, inherited: dict[str, list[Sites]], keeps_previous: bool) -> None:
+        """`inherited` has the births that parents asked for, by emitter. These add their own."""
+        of_births = self._spawn(tick, inherited)
+        for actor in self._with_trails:
+            actor.extend_trails(tick)
+        for batch in self._batches.values():
+            batch.move(tick, keeps_previous)
+        for actor in self._parents:
+            for child, sites in chain(of_births.get(actor, ()), self._offspring(actor, tick)):
+                inherited.setdefault(child, []).append(sites)
+        for batch in self._batches.values():
+            batch.remove_dead()
+
+    @cached_property
+    def _spawners(self) -> Sequence[Spawner]:
+        return [actor.spawner for actor in self._actors]
+
+    def _spawn(
+        self, tick: Tick, inherited: dict[str, list[Sites]]
+    ) -> dict[EmitterActor, Offspring]:
+        for name in inherited.keys() & self._sources.keys():
+            self._actors[self._sources[name]].need_schedule()
+        results, shared = np.empty(len(self._members), steady.RESULT), self._shared
+        (born, undone), offspring = self._spawn_steadily(slice(None), tick, results), {}
+        for number in np.flatnonzero(results["count"] < 0).tolist() if undone else ():
+            actor = self._actors[number]
+            if results["count"][number] == steady.NEEDS_ROOM:
+                actor.pool.reserve(int(actor.settings.rate * tick.length) + 2)
+                born += self._spawn_steadily(slice(number, number + 1), tick, results)[0]
+            else:
+                offspring[actor] = actor.spawn(tick, inherited.get(actor.name, []))
+        if born:
+            batch = steady.SteadyBirths(self._spawners, results, tick.start, shared.scheduler)
+            shared.events.report("birth", self._sources, batch)
+        return offspring
+
+    def _spawn_steadily(self, some: slice, tick: Tick, results: Array) -> tuple[int, int]:
+        members, sites = self._members[some], steady.site_space()
+        return steady.spawn_steadily(
+            self._emitters, members, tick.start, tick.end, results[some], *sites
+        )
+
+    def _offspring(self, actor: EmitterActor, tick: Tick) -> Iterator[tuple[str, Sites]]:
+        if not actor.pool.count:
+            return
+        emitter, stream = actor.settings, actor.spawner.stream
+        triggers = {child.on for child in emitter.children}
+        deaths = events_of(actor, "death")
+        yield from offspring_of(emitter, stream, "death", deaths, tick.number)
+        if "collision" in triggers:
+            hits = events_of(actor, "collision")
+            yield from offspring_of(emitter, stream, "collision", hits, tick.number)
+        if "path" in triggers and (actor.is_rooted or not actor.forces.medium):
+            dead = self._batches[actor.batch_key].dead_of(actor)
+            yield from offspring_on_paths(emitter, stream, actor.pool, dead, deaths, tick)
+
+
+def events_of(actor: EmitterActor, kind: EventKind) -> Array:
+    return joined(each.events for each in actor.shared.events.read(kind, actor.name))

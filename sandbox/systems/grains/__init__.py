@@ -1,0 +1,1 @@
+"""Grains: hard spheres that pile up. A scene lists them among its forces."""

@@ -1,0 +1,1 @@
+"""Liquids. A scene lists them among its forces, as `fluid`."""

@@ -1,0 +1,42 @@
+"""The one list of systems, and the names of theirs that `World` offers to scripts."""
+
+from typing import Any
+
+from sandbox.forces import FORCES
+from sandbox.simulation.bodies import BODIES
+from sandbox.simulation.system import System
+from sandbox.systems.bodies.actions import Cut, Settle
+from sandbox.systems.bodies.nodes import Nodes
+from sandbox.systems.bodies.system import BodySystem
+from sandbox.systems.emitters.actions import Burst
+from sandbox.systems.emitters.particles import Particles
+from sandbox.systems.emitters.system import EmitterSystem
+from sandbox.systems.grains.system import GrainSystem
+from sandbox.systems.liquids.system import LiquidSystem
+from sandbox.systems.mutual.system import MutualSystem
+
+__all__ = [
+    "BODIES",
+    "FORCES",
+    "SYSTEMS",
+    "Burst",
+    "Cut",
+    "Nodes",
+    "Particles",
+    "Settle",
+    "register",
+]
+
+SYSTEMS: list[type[System[Any]]] = []  # Within a phase, they go in this order.
+_KINDS_BY_SECTION = {"forces": FORCES, "bodies": BODIES}
+
+
+def register(system: type[System[Any]]) -> None:
+    """Worlds that are made from now on have it, and scenes may use its kinds."""
+    SYSTEMS.append(system)
+    for kind in system.kinds if system.section in _KINDS_BY_SECTION else ():
+        _KINDS_BY_SECTION[system.section].add(kind)
+
+
+for _system in (EmitterSystem, BodySystem, MutualSystem, GrainSystem, LiquidSystem):
+    register(_system)

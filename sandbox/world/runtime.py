@@ -1,0 +1,172 @@
+"""A world's systems, kept in step with its scene. An edit reaches only the actors it changed."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+from sandbox.compute.scheduler import Scheduler
+from sandbox.scene.document import Scene
+from sandbox.scene.edits import Edit, Rename, Set
+from sandbox.schema import paths
+from sandbox.simulation.clock import Clock, ObjectId
+from sandbox.simulation.events import Report
+from sandbox.simulation.shared import Shared
+from sandbox.simulation.system import PHASES, Actor, System
+from sandbox.systems.registry import SYSTEMS
+from sandbox.world.delays import Delays
+
+S = TypeVar("S", bound=System[Any])
+
+_SECTIONS = ("forces", "colliders", "emitters", "bodies")
+MOVING = ("emitters", "bodies")  # Their objects share names, and have particles and events.
+
+
+class Changes(NamedTuple):
+    """How one section differs between two scenes."""
+
+    names: Collection[str]  # Of the objects that are new or changed.
+    is_rearranged: bool  # Its names, their order or their kinds differ.
+
+
+class RuntimeState(NamedTuple):
+    actors: Mapping[ObjectId, Any]
+    reports: tuple[Report, ...]
+    tool_forces: tuple[Any, ...]
+    delays: Delays
+
+
+class Runtime:
+    def __init__(self, scene: Scene, threads: int | None) -> None:
+        self.shared = shared = Shared(Scheduler(threads))
+        shared.clock = Clock(scene.simulation.step_rate)
+        self.systems = [system(shared) for system in SYSTEMS]
+        # For each phase, the methods of the systems that take part in it.
+        self.phases = {
+            phase: [
+                getattr(system, phase)
+                for system in self.systems
+                if getattr(type(system), phase) is not getattr(System, phase)
+            ]
+            for phase in PHASES
+        }
+        self.scene, self.delays = scene, Delays()
+        self._configure(scene, {name: Changes(getattr(scene, name), True) for name in _SECTIONS})
+
+    def system(self, kind: type[S]) -> S:
+        return next(system for system in self.systems if isinstance(system, kind))
+
+    def systems_of(self, *sections: str) -> Iterator[System[Any]]:
+        return (system for system in self.systems if system.section in sections)
+
+    def actors(self, *sections: str) -> dict[str, Actor[Any]]:
+        return {name: a for each in self.systems_of(*sections) for name, a in each.actors.items()}
+
+    def owner_of(self, section: str, name: str) -> System[Any] | None:
+        return next((system for system in self.systems_of(section) if name in system.actors), None)
+
+    def all_actors(self) -> Iterator[Actor[Any]]:
+        return (actor for system in self.systems for actor in system.actors.values())
+
+    def edit(self, edit: Edit, scene: Scene) -> None:
+        """Take on the scene that an edit has made."""
+        before, changes = self.scene, _changes(self.scene, scene, edit)
+        touched = [(section, name) for section, each in changes.items() for name in each.names]
+        self.delays = self.delays.after_edit(edit, touched, before, scene, self.shared.clock.time)
+        if isinstance(edit, Rename):
+            self._rename(edit)
+        self._configure(scene, changes)
+
+    def start_late(self, path: str) -> None:
+        self.delays = self.delays.started(path, self.shared.clock.time)
+        section, name = map(str, paths.parse(path))
+        self._configure(self.scene, {section: Changes([name], False)})
+
+    def save(self) -> RuntimeState:
+        actors = {
+            (system.section, name): actor.save()
+            for system in self.systems
+            for name, actor in system.actors.items()
+        }
+        shared = self.shared
+        return RuntimeState(
+            actors, (*shared.events.reports,), shared.fields.tool_forces, self.delays
+        )
+
+    def restore(self, scene: Scene, state: RuntimeState) -> None:
+        changes = _changes(self.scene, scene, None)
+        for section, name in self.delays.seconds.keys() | state.delays.seconds.keys():
+            names, is_rearranged = changes.get(section, Changes((), False))
+            changes[section] = Changes(
+                {*names, name} & getattr(scene, section).keys(), is_rearranged
+            )
+        self.delays = state.delays
+        self._configure(scene, changes)
+        for system in self.systems:
+            for name, actor in system.actors.items():
+                actor.restore(state.actors[system.section, name])
+                system.edited(actor)
+        self.shared.events.reports = [*state.reports]
+        self.shared.fields.use_tool(state.tool_forces)
+
+    def _configure(self, scene: Scene, changes: Mapping[str, Changes]) -> None:
+        before, self.scene, shared = self.scene, scene, self.shared
+        shared.clock = shared.clock.at_rate(scene.simulation.step_rate)
+        shared.seed, shared.screen_share = scene.seed, scene.camera.screen_share
+        if "forces" in changes:
+            shared.fields.configure(self.delays.applied(scene, "forces", scene.forces))
+        if changed := changes.get("colliders"):
+            shared.colliders.configure(scene.colliders, *changed)
+        for section, (names, is_rearranged) in changes.items():
+            created = self._arrange(section) if is_rearranged else ()
+            for name, settings in self.delays.applied(scene, section, names).items():
+                if name not in created and (system := self.owner_of(section, name)):
+                    system.actors[name].configure(settings)
+                    system.edited(system.actors[name])
+        if any(changes[section].is_rearranged for section in changes.keys() & MOVING):
+            self._list_groups()
+        if (scene.seed, scene.simulation) != (before.seed, before.simulation):
+            for system in self.systems:
+                system.retimed()
+
+    def _arrange(self, section: str) -> set[str]:
+        """Give each system the actors of its kinds, and return the names of the new ones."""
+        objects, created = getattr(self.scene, section), set()
+        for system in self.systems_of(section):
+            known, system.actors = system.actors, {}
+            for name, settings in self.delays.applied(self.scene, section, objects).items():
+                if name in known and type(known[name].settings) is type(settings):
+                    system.actors[name] = known.pop(name)
+                elif isinstance(settings, system.kinds):
+                    system.actors[name] = system.create(name, settings)
+                    created.add(name)
+            for name in known if section in MOVING else ():
+                self.shared.events.rename(name, None)
+            system.rearranged()
+        return created
+
+    def _list_groups(self) -> None:
+        actors = self.actors(*MOVING).items()
+        self.shared.groups.arrange({name: actor.group for name, actor in actors if actor.group})
+
+    def _rename(self, rename: Rename) -> None:
+        section, old = map(str, paths.parse(rename.path))
+        if system := self.owner_of(section, old):
+            actor = system.actors[rename.name] = system.actors.pop(old)
+            actor.name = rename.name
+        if section in MOVING:
+            self.shared.events.rename(old, rename.name)
+
+
+def _changes(before: Scene, after: Scene, edit: Edit | None) -> dict[str, Changes]:
+    """By section. An edit leaves all that it did not touch as the same objects."""
+    changes = {}
+    for section in _SECTIONS:
+        old, new = getattr(before, section), getattr(after, section)
+        if old is new:
+            continue
+        keys = paths.parse(edit.path) if isinstance(edit, Set) else ()
+        is_one = len(keys) > 1 and keys[0] == section
+        suspects: Iterable[Any] = keys[1:2] if is_one else new
+        names = [n for n in suspects if (was := old.get(n)) is not new[n] and was != new[n]]
+        is_retyped = any(type(old.get(name)) is not type(new[name]) for name in names)
+        changes[section] = Changes(names, is_retyped or not (is_one or [*old] == [*new]))
+    return changes
