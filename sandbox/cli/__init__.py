@@ -4,6 +4,7 @@ import errno
 import io
 import os
 import sys
+import warnings
 from collections.abc import Callable
 from typing import NoReturn
 
@@ -37,7 +38,9 @@ def main(arguments: list[str] | None = None) -> None:
     for name, command in _COMMANDS.items():
         app.command(name)(command)
     try:
-        app(_with_command(arguments), prog_name="particle-sandbox")
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            app(_with_command(arguments), prog_name="particle-sandbox")
     except SandboxError as error:
         _fail(str(error), 1 if getattr(error.__cause__, "errno", 0) in _DISK_ERRORS else 2)
     except MachineError as error:
@@ -57,6 +60,11 @@ def _with_command(arguments: list[str]) -> list[str]:
     if first.isalpha() and len(arguments) > 1 and not arguments[1].startswith("-"):
         raise SandboxError(f"{first}: no such command: {suggest(first, _COMMANDS)}")
     return ["play", *arguments]
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    """Print it without the path and the line of source that Python would add."""
+    print(f"warning: {message}", file=sys.stderr)
 
 
 def _fail(message: str, status: int) -> NoReturn:

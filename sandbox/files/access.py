@@ -55,7 +55,9 @@ def read_text(path: Path, limit: int = limits.FILE_BYTES) -> str:
     matches = from_bytes(
         path.read_bytes(), cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     )
-    return str(matches.best()).replace("\r\n", "\n").replace("\r", "\n")
+    # The best comes first, but in a short file "Δ" can score below its bytes as Windows-1252.
+    best = max(matches, key=lambda match: match.encoding == "utf_8" and not str(match).isascii())
+    return str(best).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def check_writable(folder: Path) -> None:

@@ -27,6 +27,8 @@ def with_layer(path, name, code_page="ANSI_1252", form="asc", version="R2000"):
         ("ANSI_1252", "cp1252", "Träger"),
         ("ANSI_932", "cp932", "表ソ"),
         ("ANSI_936", "gbk", "支座"),
+        *(("ANSI_936", "gbk", name) for name in "墙图模"),  # These bytes are valid UTF-8 too.
+        ("ANSI_1251", "cp1251", "\u041d\u0456"),
         ("ANSI_1361", "johab", "지점"),
         ("DOS866", "cp866", "Опоры"),
         ("dos850", "cp850", "Stütze"),
@@ -40,11 +42,26 @@ def test_a_layer_is_in_the_headers_code_page(tmp_path, form, code_page, codec, n
     assert list(formfinding.read(path).layers) == [name]
 
 
-@pytest.mark.parametrize("version", ["R12", "R2000", "R2018"])
-@pytest.mark.parametrize("code_page", ["ANSI_1251", "ANSI_1252"])
-def test_utf8_is_read_whatever_the_header_says(tmp_path, version, code_page):
+@pytest.mark.parametrize(
+    ("version", "code_page"),
+    [("R12", "ANSI_1252"), ("R2000", "ANSI_1252"), ("R2000", ""), ("R2018", "ANSI_1251")],
+)
+def test_utf8_is_read_in_a_new_file_or_under_the_default_code_page(tmp_path, version, code_page):
     path = with_layer(tmp_path / "a.dxf", "Опоры".encode(), code_page, version=version)
     assert list(formfinding.read(path).layers) == ["Опоры"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_byte_order_mark_outranks_the_header(tmp_path, encoding):
+    path = with_layer(tmp_path / "a.dxf", "Опоры".encode(), "ANSI_1251")
+    path.write_text(path.read_text("utf-8"), encoding)
+    assert list(formfinding.read(path).layers) == ["Опоры"]
+
+
+@pytest.mark.parametrize(("codec", "count"), [("cp1251", 0), ("utf-8", 1)])
+def test_a_name_that_may_be_utf8_under_another_code_page_has_a_note(tmp_path, codec, count):
+    net = formfinding.read(with_layer(tmp_path / "a.dxf", "Опоры".encode(codec), "ANSI_1251"))
+    assert sum("may be UTF-8" in note for note in net.notes) == count
 
 
 @pytest.mark.parametrize("form", ["asc", "bin"])

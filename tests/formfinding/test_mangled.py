@@ -83,7 +83,7 @@ READERS = {
 }
 
 
-@pytest.mark.filterwarnings("ignore:.*may be a header")
+@pytest.mark.filterwarnings("ignore:graph.csv")
 @pytest.mark.parametrize("name", READERS)
 def test_any_mangled_file_is_read_or_is_a_sandbox_error(tmp_path, name):
     (make, read), random, refused = READERS[name], np.random.default_rng(0), 0

@@ -29,6 +29,8 @@ def lines_of(net):
         "X1,Y1,Z1,X2,Y2,Z2",
         "fromX,fromY,fromZ,toX,toY,toZ",
         "Anfang X [m],Anfang Y [m],Anfang Z [m],Ende X [m],Ende Y [m],Ende Z [m]",
+        "VONX,VONY,VONZ,NACHX,NACHY,NACHZ",
+        "ENTRYXPOS,ENTRYYPOS,ENTRYZPOS,EXITXPOS,EXITYPOS,EXITZPOS",
         "xs,ys,zs,xe,ye,ze",
         "x,y,z,x.1,y.1,z.1",
         "x1,y1,elev1,x2,y2,elev2",
@@ -36,7 +38,7 @@ def lines_of(net):
     ],
 )
 def test_columns_go_by_their_headings_in_any_order(read, header):
-    table = [[*header.split(","), "", "LAYER", "length"]]
+    table = [[*header.split(","), "", "LAYER", "INDEX"]]
     table += [[*map(str, ends), str(k), "#roof {1}", "3"] for k, ends in enumerate(ENDS)]
     random = np.random.default_rng(0)
     for order in [np.roll(range(9), 2), *(random.permutation(9) for _ in range(8))]:
@@ -69,6 +71,21 @@ def test_other_headers(read, text):
 def test_a_header_that_leaves_the_order_open_is_named(read, header):
     with pytest.raises(SandboxError, match="line 1: .*" + '", "'.join(header.split(","))):
         read(f"{header}\n{ROWS}")
+
+
+@pytest.mark.parametrize(
+    "header", ["x,y,z,dx,dy,dz", "X1,Y1,Z1,DELTAX,DELTAY,DELTAZ", "x,y,z,Δx,Δy,Δz"]
+)
+def test_offsets_are_not_taken_for_an_end(read, header):
+    with pytest.raises(SandboxError, match=r"line 1: .*a point and a vector"):
+        read(f"{header}\n{ROWS}")
+
+
+@pytest.mark.parametrize("header", ["x,y,z,vx,vy,vz", "sx,sy,sz,dx,dy,dz", "a,b,c,d,e,f"])
+def test_headings_that_may_not_be_two_ends_are_named_in_a_note(read, header):
+    net = read(f"{header}\n{ROWS}")
+    assert lines_of(net) == np.reshape(ENDS, (2, 2, 3)).tolist()
+    assert '", "'.join(header.split(",")) in net.notes[-1]
 
 
 def test_row_numbers_with_no_heading_do_not_shift_the_columns(read):

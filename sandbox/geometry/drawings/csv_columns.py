@@ -6,11 +6,14 @@ from collections import defaultdict
 from sandbox.geometry.tables import words_of
 
 Columns = list[int | None]  # The column of x, y and z of each end. A 2D plan has no z.
+_Coordinate = tuple[str, str]  # The axis that a heading names, and the name of its end.
 
 _END_WORDS = "start|end|from|to|begin|source|target|src|dst|dest|first|second|head|tail"
 _END = rf"(?:{_END_WORDS}|point|node|vertex|coord(?:inate)?|pos(?:ition)?|pt|p|[abij]|\d)*"
 _COORDINATE = re.compile(f"({_END})([xyz])({_END})")
-_JOINED = re.compile(r"([xyz])([a-w]+)|([a-w])([xyz])")
+_VECTOR = re.compile(
+    r"d|δ|delta|diff|off(set)?|disp(lacement)?|dir(ection)?|vec(tor)?|vel(ocity)?|normal|force|size"
+)
 _AXES = {"x": "x", "y": "y", "z": "z", "east": "x", "easting": "x", "north": "y", "northing": "y"}
 _HEIGHTS = {"h", "height", "el", "elev", "elevation", "alt", "altitude", "level"}
 _NO_COORDINATE = {"id", "index", "unnamed", "layer", "length", "force", "weight", "q", "radius"}
@@ -19,10 +22,24 @@ _NO_COORDINATE = {"id", "index", "unnamed", "layer", "length", "force", "weight"
 def named_columns(header: list[str]) -> Columns:
     """The coordinate columns, or [] unless the header names exactly two ends."""
     headings = [words_of(cell) for cell in header]
-    for coordinate in (_usual_coordinate, _any_coordinate):
-        if columns := _paired(list(map(coordinate, headings))):
+    for found in (list(map(_usual_coordinate, headings)), _coordinates(headings)):
+        if columns := _paired(found):
             return columns if columns[2] is not None else _with_heights(columns, headings)
     return []
+
+
+def has_vector(header: list[str], columns: Columns) -> bool:
+    """Whether the columns are a point and a vector, such as x, y, z and dx, dy, dz."""
+    ends = _end_names(header, columns)
+    return any(map(_VECTOR.fullmatch, ends)) and any(re.fullmatch(_END, end) for end in ends)
+
+
+def may_have_vector(header: list[str], columns: Columns) -> bool:
+    """Whether they could be, as with vx beside x, or dx beside sx."""
+    ends = _end_names(header, columns)
+    return (
+        any(map(_VECTOR.fullmatch, ends)) or len({not re.fullmatch(_END, end) for end in ends}) > 1
+    )
 
 
 def layer_column(header: list[str]) -> int | None:
@@ -33,8 +50,7 @@ def layer_column(header: list[str]) -> int | None:
 def allows_usual_order(headings: list[str]) -> bool:
     """Whether six headings are consistent with the order x1, y1, z1, x2, y2, z2."""
     words = [words_of(cell) for cell in headings]
-    for place, each in enumerate(words):
-        found = _usual_coordinate(each) or _any_coordinate(each)
+    for place, (each, found) in enumerate(zip(words, _coordinates(words), strict=True)):
         if (found and found[0] != "xyz"[place % 3]) or _NO_COORDINATE.intersection(each):
             return False
     # Two that differ only in their end, such as e1 and e2, have to be three apart.
@@ -44,23 +60,44 @@ def allows_usual_order(headings: list[str]) -> bool:
     return is_by_end or all(stems.index(stem) % 3 == k % 3 for k, stem in enumerate(stems))
 
 
-def _usual_coordinate(words: list[str]) -> tuple[str, str] | None:
+def _end_names(header: list[str], columns: Columns) -> list[str]:
+    found = _coordinates([words_of(cell) for cell in header])
+    return [each[1] for k, each in enumerate(found) if each and k in (columns[0], columns[3])]
+
+
+def _coordinates(headings: list[list[str]]) -> list[_Coordinate | None]:
+    names = {"".join(words) for words in headings}
+    return [
+        _usual_coordinate(words) or _worded_coordinate(words) or _joined_coordinate(words, names)
+        for words in headings
+    ]
+
+
+def _usual_coordinate(words: list[str]) -> _Coordinate | None:
     """The axis and the end of a heading such as x1, StartX or source_x."""
     match = _COORDINATE.fullmatch("".join(words))
     return (match[2], match[1] + match[3]) if match else None
 
 
-def _any_coordinate(words: list[str]) -> tuple[str, str] | None:
-    """The same where the end has any name, as in `Anfang X`, `xs` or `ux`."""
-    if len(words) == 1 and words[0] not in _AXES and (joined := _JOINED.fullmatch(words[0])):
-        words = [part for part in joined.groups() if part]
+def _worded_coordinate(words: list[str]) -> _Coordinate | None:
+    """The same where the end has any name and the axis is a word, as in `Anfang X`."""
     axes = [word for word in words if word in _AXES]
     if len(axes) != 1:
         return None
     return _AXES[axes[0]], "".join(word for word in words if word != axes[0])
 
 
-def _paired(found: list[tuple[str, str] | None]) -> Columns:
+def _joined_coordinate(words: list[str], names: set[str]) -> _Coordinate | None:
+    """The same where the axis is a letter of a word: the one in which VONX and VONY differ."""
+    name = "".join(words)
+    for axis in re.finditer("[xyz]", name):
+        before, after = name[: axis.start()], name[axis.end() :]
+        if {f"{before}x{after}", f"{before}y{after}"} <= names:
+            return axis[0], before + after
+    return None
+
+
+def _paired(found: list[_Coordinate | None]) -> Columns:
     by_axis: dict[str, list[tuple[str, int]]] = defaultdict(list)
     for column, each in enumerate(found):
         if each:
@@ -77,7 +114,7 @@ def _with_heights(plan: Columns, headings: list[list[str]]) -> Columns:
     """Surveys give z another name, such as `elevation 1`."""
     renamed = [["z" if word in _HEIGHTS else word for word in words] for words in headings]
     found = [
-        (_usual_coordinate(words) or _any_coordinate(words)) if k in plan or "z" in words else None
-        for k, words in enumerate(renamed)
+        each if k in plan or "z" in renamed[k] else None
+        for k, each in enumerate(_coordinates(renamed))
     ]
     return _paired(found) or plan

@@ -10,7 +10,9 @@ from sandbox.files.escaping import from_cell
 from sandbox.geometry.drawings.csv_columns import (
     Columns,
     allows_usual_order,
+    has_vector,
     layer_column,
+    may_have_vector,
     named_columns,
 )
 from sandbox.geometry.drawings.sketch import MAX_COORDINATE, Sketch
@@ -30,6 +32,7 @@ class _Layout(NamedTuple):
     header: list[str]  # Empty unless it names the coordinates.
     columns: Columns
     layer: int  # Its column, which may be past the last.
+    assumed: tuple[str, ...] = ()  # Headings that do not clearly name the ends they are read as.
 
 
 def read_csv(path: Path) -> Sketch:
@@ -53,6 +56,8 @@ def read_csv(path: Path) -> Sketch:
     if None in layout.columns:
         unread = set(_numeric(body[0][1])) - {*layout.columns, layout.layer}
         sketch.remarks["columns of numbers skipped, as none is named z"] += len(unread)
+    if layout.assumed:
+        sketch.remarks[f"headers read as two end points ({listed([*layout.assumed])})"] += 1
     sketch.remarks["rows of titles skipped"] += max(len(titles) - 1, 0)
     return sketch
 
@@ -79,11 +84,10 @@ def _layout(above: list[Row], first: Row, delimiter: str) -> _Layout:
     numeric = _numeric(row)
     # NumPy writes its header as a comment, but # may also head a column of row numbers.
     headers = [(at, each[each[0] == "#" and len(each) > len(row) :]) for at, each in above]
-    for _, header in reversed(headers):
+    for at, header in reversed(headers):
         if columns := named_columns(header):
-            layer = layer_column(header)
-            return _Layout(header, columns, 2**31 if layer is None else layer)
-    layer = None
+            return _named_layout(at, header, columns)
+    layer, assumed = None, list[str]()
     for at, header in headers:
         headings = [header[k] for k in numeric if k < len(header) and header[k].strip()]
         is_prose = (delimiter == " " or _is_comment(header)) and len(header) != len(row)
@@ -91,12 +95,21 @@ def _layout(above: list[Row], first: Row, delimiter: str) -> _Layout:
             if len(numeric) != 6 or len(headings) != 6 or not allows_usual_order(headings):
                 which = f"which of {listed(header)} are x, y and z of each end?"
                 raise ValueError(f"line {at}: {_EXPECTED}, but {which} To say, {_ADVICE}")
-            layer = layer_column(header)
+            layer, assumed = layer_column(header), headings
     if len(numeric) > 6:
         raise ValueError(f"line {line}: there are {len(numeric)} numbers in a row: {_ADVICE}")
     if len(numeric) < 6:
         raise _row_error(line, row)
-    return _Layout([], list(numeric), numeric[-1] + 1 if layer is None else layer)
+    return _Layout([], list(numeric), numeric[-1] + 1 if layer is None else layer, (*assumed,))
+
+
+def _named_layout(line: int, header: list[str], columns: Columns) -> _Layout:
+    headings, layer = [header[k] for k in columns if k is not None], layer_column(header)
+    if has_vector(header, columns):
+        cause = f"{listed(headings)} look like a point and a vector"
+        raise ValueError(f"line {line}: {_EXPECTED}, but {cause}. If they are ends, {_ADVICE}")
+    assumed = headings if may_have_vector(header, columns) else []
+    return _Layout(header, columns, 2**31 if layer is None else layer, (*assumed,))
 
 
 def _without_comments(rows: list[Row], layout: _Layout, sketch: Sketch) -> list[Row]:
@@ -128,7 +141,7 @@ def _without_column_numbers(rows: list[Row], layout: _Layout, sketch: Sketch) ->
 
 
 def _add_lines(sketch: Sketch, rows: list[Row], layout: _Layout) -> None:
-    header, _, layer = layout
+    header, layer = layout.header, layout.layer
     last = max(k or 0 for k in layout.columns)
     width = len(header) or max(layer + (len(rows[0][1]) > layer), last + 1)
     coordinates, layers = [], []

@@ -18,6 +18,7 @@ from sandbox.geometry.drawings.dxf_entities import add_entities, expanded_size
 from sandbox.geometry.drawings.dxf_text import (
     code_page_of,
     is_binary_dxf,
+    may_be_garbled,
     recoded,
     text_of,
     unescaped,
@@ -50,12 +51,22 @@ def read_dxf(path: Path) -> Sketch:
         add_entities(sketch, document.modelspace(), {})
     if not (abs(np.array(sketch.coordinates)) <= MAX_COORDINATE).all():
         raise ValueError(f"it has a coordinate beyond {MAX_COORDINATE:g}")
-    for layers in (sketch.line_layers, sketch.face_layers, sketch.mark_layers):
-        names = {name: unescaped(name) for name in set(layers)}
-        if is_binary and code_page:
-            names = {name: unescaped(recoded(name, document.encoding, code_page)) for name in names}
-        layers[:] = map(names.__getitem__, layers)
+    _decode_layers(sketch, code_page, document.encoding if is_binary else None)
     return sketch
+
+
+def _decode_layers(sketch: Sketch, code_page: str | None, read_as: str | None) -> None:
+    """`read_as` is the code page that ezdxf chose, if it was given bytes."""
+    lists = sketch.line_layers, sketch.face_layers, sketch.mark_layers
+    names = {name: name for name in set().union(*lists)}
+    if code_page and read_as:
+        names = {name: recoded(name, read_as, code_page) for name in names}
+    if code_page:
+        doubt = f"layer names read as {code_page}, as $DWGCODEPAGE says, that may be UTF-8"
+        sketch.remarks[doubt] += sum(may_be_garbled(name, code_page) for name in names.values())
+    names = {written: unescaped(name) for written, name in names.items()}
+    for layers in lists:
+        layers[:] = map(names.__getitem__, layers)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from sandbox.files.access import read_text
 
 _BINARY_SENTINEL = b"AutoCAD Binary DXF\r\n\x1a\0"
 _FIRST_IN_UTF8 = "AC1021"
+_DEFAULT_PAGE = "1252"
 # All that $DWGCODEPAGE can name. ezdxf knows those of Windows, and takes the others for Western.
 _CODE_PAGE = re.compile(r"(?:ansi|dos)_?(\d+)|iso.?8859.\d+|mac.*|big5|ksc5601|johab|gb2312")
 # Four digits, or the eight that ezdxf writes beyond U+FFFF.
@@ -22,9 +23,15 @@ def is_binary_dxf(data: bytes) -> bool:
 
 
 def code_page_of(data: bytes) -> str | None:
-    """The codec that a file's header names, if any. A newer binary file is always UTF-8."""
+    """The codec that the header of a file before AutoCAD 2007 names, if it is not the default.
+
+    Scripts leave the default in place whatever they write, and an editor that saves a file with a
+    byte-order mark has changed its encoding.
+    """
     page = _CODE_PAGE.fullmatch(_header_variable(data, b"DWGCODEPAGE").lower())
-    if not page or (is_binary_dxf(data) and _header_variable(data, b"ACADVER") >= _FIRST_IN_UTF8):
+    if not page or page[1] == _DEFAULT_PAGE or data.startswith(codecs.BOM_UTF8):
+        return None
+    if _header_variable(data, b"ACADVER") >= _FIRST_IN_UTF8:
         return None
     name = f"cp{page[1]}" if page[1] else "mac_roman" if page[0][:3] == "mac" else page[0]
     try:
@@ -42,14 +49,16 @@ def _header_variable(data: bytes, name: bytes) -> str:
 
 
 def text_of(path: Path, code_page: str | None) -> str:
-    """Newer files are UTF-8, and so are many older ones that a script or an editor has saved."""
-    if code_page is None:
-        return read_text(path)
-    try:
-        return path.read_text("utf-8")
-    except UnicodeDecodeError:
-        # A long text is split across tags, at times in the middle of a character.
-        return path.read_text(code_page, errors="replace")
+    # A long text is split across tags, at times in the middle of a character.
+    return path.read_text(code_page, errors="replace") if code_page else read_text(path)
+
+
+def may_be_garbled(name: str, code_page: str) -> bool:
+    """Whether a name's bytes are not valid in this code page, or are valid UTF-8 as well."""
+    data = name.encode(code_page, "ignore")
+    return "\ufffd" in name or (
+        not data.isascii() and data.decode(errors="ignore").encode() == data
+    )
 
 
 def recoded(name: str, read_as: str, code_page: str) -> str:
