@@ -4,7 +4,7 @@ Where that is in doubt, the first row is an edge between the first two columns, 
 """
 
 import re
-from itertools import combinations
+from itertools import combinations, takewhile
 from typing import NamedTuple
 
 from sandbox.geometry.tables import Row, is_number, listed, words_of
@@ -46,8 +46,10 @@ def layout_of(rows: list[Row]) -> Layout:
     titles, body = rows[: layout.start - bool(layout.header)], rows[layout.start :]
     notes = [
         f"line {line}: {listed(cells)} is skipped as a title"
-        for line, cells in titles
-        if body and sum(map(bool, cells)) > 1 and len(cells) == len(body[0][1])
+        for line, cells in titles[:_MAX_TITLE_ROWS]
+        if body
+        and len(cells) == len(body[0][1])
+        and all(cells[k] for k in layout.columns if k < len(cells))
     ]
     if layout.columns == (0, 1) and _has_row_numbers(body, len(layout.header)):
         line, cells = body[0]
@@ -133,16 +135,17 @@ def _is_header(rows: list[Row], number: int, columns: Pair) -> bool:
             headings, nodes = headings | {*cells[:2]}, nodes | names_in(below, (0, 1), cells)
         return nodes.isdisjoint(each for each in headings if each.lower() not in _KEYWORDS)
     # What is above it must be titles, and not edges.
-    is_apart = len(rows[0][1]) != len(cells) or rows[number - 1][0] + 1 < rows[number][0]
+    is_ragged = len(rows[0][1]) != len(cells) or not all(rows[0][1][:2])
+    is_apart = is_ragged or rows[number - 1][0] + 1 < rows[number][0]
     above = names_in(rows[:number], columns)
     return bool(below) and (is_plain or is_apart) and nodes.isdisjoint(headings | above)
 
 
 def _unnamed_layout(rows: list[Row]) -> Layout:
     """With no known headings, a header has names that no edge has, and a column that shows it."""
-    (line, first), below = rows[0], rows[1:]
-    if not below:
+    if len(rows) < 2:
         return Layout([], 0, (0, 1))
+    (line, first), below = rows[0], rows[1:]
     is_isolated = not first[0] or names_in(below, (0, 1)).isdisjoint(first[:2])
     heads_numbers = _heads_numbers(first, below)
     others = [k for k, cell in enumerate(first) if not is_attribute(cell)]
@@ -158,13 +161,20 @@ def _unnamed_layout(rows: list[Row]) -> Layout:
             )
         return Layout(first, 1, (others[0], others[1]))
     if not all(first[:2]):
-        return Layout([], 1, (0, 1))  # It is no edge, so it is a title.
+        return _below_titles(rows)
     # Numbers head nothing, but for the 0, 1, ... that pandas gives to columns with no names.
     is_data = all(map(is_number, first[:2])) and first != list(map(str, range(len(first))))
     if (is_isolated and not is_data) or heads_numbers or _pairs_by_word(first, _END_WORDS):
         note = f"line {line}: {listed(first)} may be a header, but is read as an edge"
         return Layout([], 0, (0, 1), (f"{note}: to say, {_ADVICE}",))
     return Layout([], 0, (0, 1))
+
+
+def _below_titles(rows: list[Row]) -> Layout:
+    """Rows that lack one of their first two cells are no edges, so at the top they are titles."""
+    titles = len(list(takewhile(lambda row: not all(row[1][:2]), rows)))
+    layout = _unnamed_layout(rows[titles:])
+    return layout._replace(start=titles + layout.start)
 
 
 def _heads_numbers(first: list[str], below: list[Row]) -> bool:

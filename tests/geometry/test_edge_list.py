@@ -72,6 +72,8 @@ def test_columns_go_by_their_headings_in_any_order(edges, ends, delimiter):
         "head,relation,tail\nA,is,B\nB,has,C\nC,is,A",
         "A,B,start,stop\nB,C,x,y\nC,A,x,y",
         ",Graph,2024\n" + ROWS,
+        "Roads,,2024\nBy,,Ann\n" + ROWS,
+        "Places,,,Values\ntype,from_city,to_city,km\nroad,A,B,1\nroad,B,C,2\nrail,C,A,3",
         "from,to,source\nA,B,book\nB,C,book\nC,A,web",
         "weight,person,friend\n" + NUMBERED,
     ],
