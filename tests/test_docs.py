@@ -57,6 +57,20 @@ def test_the_reference_is_current():
     assert reference.PAGE.read_text(encoding="utf-8") == reference.page(), "run `tests/run gallery`"
 
 
+def test_the_example_of_a_new_force_follows_hookes_law(tmp_path):
+    [code] = blocks("architecture.md", "python")
+    (tmp_path / "spring.py").write_text(code, encoding="utf-8")
+    script = """import sandbox, spring
+sandbox.forces.FORCES.add(spring.Spring)
+world = sandbox.World(sandbox.loads("forces.s = 'spring'"))
+world.add("emitters.a", {"position": [1, 0, 0], "speed": 0})
+world.burst("a", 1)
+world.step(240)
+print(world.emitters["a"].position[0, 0])"""
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)
+    assert float(printed) == pytest.approx(np.cos(2), abs=1e-4)
+
+
 def test_the_schema_is_current():
     assert schema.FILE.read_text(encoding="utf-8") == schema.text(), "run `tests/run gallery`"
 

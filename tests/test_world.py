@@ -209,3 +209,14 @@ def test_memory_is_flat_through_ten_simulated_minutes():
         sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
     assert sizes[2] - sizes[0] < 12_000  # Ten bytes a step would show.
+
+
+def test_a_snapshot_can_be_pickled():
+    world, other = sandbox.World(sandbox.load("fireworks")), sandbox.World(sandbox.Scene())
+    world.step(200)
+    other.restore(pickle.loads(pickle.dumps(world.snapshot())))
+    for name, particles in world.emitters.items():
+        assert other.emitters[name].births.position.tolist() == particles.births.position.tolist()
+    assert sum(len(particles.births) for particles in other.emitters.values())
+    world.step(30), other.step(30)
+    assert bits(other) == bits(world)

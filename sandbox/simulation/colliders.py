@@ -18,7 +18,7 @@ from sandbox.simulation.clock import ObjectId
 from sandbox.simulation.collider_set import ColliderSet, ColliderStore, Selection, fit_skin
 
 _RESPONSES = {"bounce": protocol.BOUNCE, "stick": protocol.STICK, "kill": protocol.KILL}
-_MOST_CACHED = 2048
+_MOST_CACHED = 8192
 
 
 class Filter(Enum):
@@ -76,6 +76,7 @@ class Colliders:
 
     def begin_step(self) -> None:
         self._published, self._impulses, self.surfaces = {}, {}, []
+        self._is_stale |= len(self._sets) > _MOST_CACHED  # A slider leaves one for each value.
 
     def publish(self, owner: ObjectId, shape: Collider, state: RigidState) -> None:
         """Add a collider for this step, which `state` places. It gathers the impulses on it."""
@@ -102,8 +103,6 @@ class Colliders:
         self._update()
         query = tuple(self._targeted.get(name, ())), only, kill_height, pull
         if query not in self._sets:
-            if len(self._sets) > _MOST_CACHED:
-                self._sets = {}
             selection = self._selection(*query)
             if selection not in self._sets:
                 self._sets[selection] = ColliderSet(self._store, selection, self._add_impulse)

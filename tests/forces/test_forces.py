@@ -23,7 +23,7 @@ def acceleration(force, points, time=0.0, real=np.float64):
         np.zeros_like(position[0]),
         matter,
     )
-    net = NetForce(forces, "any", matter)
+    net = NetForce(dict(enumerate(forces)), matter, (), [])
     return net.complete(net.uniform.repeat(len(points), axis=1).astype(real), sample)[:3].T
 
 

@@ -4,7 +4,7 @@ from PIL import Image
 
 import sandbox
 from sandbox.render.offscreen import OffscreenRenderer
-from sandbox.world import instant_of
+from sandbox.world import instant_of, runtime_of
 from tests.worlds import run, world_of
 
 # The picture is 180 pixels high and, at z = 0, 18 m: ten pixels a metre.
@@ -87,8 +87,8 @@ def test_the_order_of_storage_does_not_show(picture_of, depth):
     a, b = cloud | {"color": ["red", "blue"]}, cloud | {"color": ["lime", "white"], "draw": DISC}
     world, shuffled = still_particles(a=a, b=b), still_particles(b=b, a=a)
     world.step(), shuffled.step()
-    for system in shuffled._population.systems.values():
-        table = system.state.pool.table
+    for actor in runtime_of(shuffled).actors("emitters").values():
+        table = actor.pool.table
         table[:, :150] = table[:, np.random.default_rng(0).permutation(150)]
     assert picture_of(world)[..., :3].mean() > 10
     np.testing.assert_array_equal(picture_of(world), picture_of(shuffled))

@@ -66,18 +66,20 @@ def test_they_are_refused_in_the_words_of_a_file(build, cause):
         build()
 
 
-def test_the_format_1_scene_has_every_key_and_each_keeps_its_value():
-    data = tomllib.loads(FORMAT_1.read_text(encoding="utf-8"))
-    scene, written = sandbox.load(FORMAT_1), set()
-    for node in tree.walk(tree.Node((), data, ROOT, None)):
-        if declaration := tree.declaration_of(node.form, node.value):
-            written |= {declaration, *((params(declaration).get(key)) for key in node.value)}
-        elif node.about and not isinstance(node.form, ListOf | Named) and node.form.name != "file":
-            assert tree.plain(tree.descend(tree.root(scene), node.keys).value) == node.value
+def test_the_format_1_scenes_have_every_key_and_each_keeps_its_value():
+    written = set()
+    for file in (FORMAT_1, FORMAT_1.with_stem("format-1-additions")):
+        data, scene = tomllib.loads(file.read_text(encoding="utf-8")), sandbox.load(file)
+        for node in tree.walk(tree.Node((), data, ROOT, None)):
+            is_value = node.about and not isinstance(node.form, ListOf | Named)
+            if declaration := tree.declaration_of(node.form, node.value):
+                written |= {declaration, *((params(declaration).get(key)) for key in node.value)}
+            elif is_value and node.form.name != "file":
+                assert tree.plain(tree.descend(tree.root(scene), node.keys).value) == node.value
+        sandbox.World(scene).step(2)
     for declaration in declarations(ROOT):
         assert declaration in written
         assert {key for key, about in params(declaration).items() if about not in written} == set()
-    sandbox.World(scene).step(2)
 
 
 def test_kinds_choices_and_colours_take_any_case_and_whole_numbers_are_floats():

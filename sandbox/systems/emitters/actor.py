@@ -228,8 +228,8 @@ class EmitterActor(Actor[Emitter]):
         self._data["dropped"] += wanted - size
         if not size:
             return []
-        batch = BirthBatch(spawner, sites, self.born, size, time, self.shared.scheduler)
-        self._fill_buffers(pool.declared, spawner.spawn(batch, pool))
+        batch = BirthBatch(spawner, sites, self.born, size, time)
+        self._fill_buffers(pool.declared, spawner.spawn(batch, pool, self.shared.scheduler))
         self._data["born"] += size
         self.shared.events.report("birth", self.name, batch)
         if not any(child.on == "birth" for child in emitter.children):

@@ -21,6 +21,7 @@ from sandbox.systems.emitters.shapes.shape import SHAPE_DATA, Births, Geometry, 
 from sandbox.systems.emitters.sites import Sites
 
 _BLOCK = 6000  # A birth costs some thirty steps, so blocks of them are short.
+_ONE_THREAD = Scheduler(1)
 _EJECTIONS = ("direction", "normal", "outward")
 _SPEED, _LIFETIME, _SIZE, _OPACITY, _COLOR, _HEADING, _, _TUMBLE = range(8, 16)  # Random channels.
 _RANGES = ("speed", "lifetime", "size", "opacity")
@@ -75,7 +76,11 @@ class Spawner:
             for name, value in values.items():
                 record[name] = value
 
-    def spawn(self, batch: "BirthBatch", pool: Buffers) -> int:
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The addresses in its record mean nothing to another process.
+        return _spawner_of, (self.emitter, self.stream, self.geometry.carrier)
+
+    def spawn(self, batch: "BirthBatch", pool: Buffers, scheduler: Scheduler) -> int:
         """Add a batch to the pool, and return the index of its first particle."""
         first, normal_row = pool.extend(batch.size), pool.row("normal")
         delays = batch.sites.events["delay"]
@@ -90,8 +95,13 @@ class Spawner:
             births = Births(first + skip, size, batch.first_id + skip, clock, spacing)
             spawn_at(data, pool.table, births, *batch.sites, skip, normal_row)
 
-        batch.scheduler.map(fill, batch.size, _BLOCK)
+        scheduler.map(fill, batch.size, _BLOCK)
         return first
+
+
+def _spawner_of(emitter: Emitter, stream: int, carrier: Any) -> Spawner:
+    colliders = {emitter.shape.collider_name or "": carrier}
+    return Spawner(emitter, stream, emitter.shape.geometry(colliders))
 
 
 class BirthBatch(NamedTuple):
@@ -102,7 +112,6 @@ class BirthBatch(NamedTuple):
     first_id: int
     size: int
     time: float  # s: what the sites' delays count from
-    scheduler: Scheduler
 
     @property
     def nbytes(self) -> int:
@@ -110,7 +119,7 @@ class BirthBatch(NamedTuple):
 
     def of(self, source: int = 0) -> EventArray:
         pool = Buffers([*particles.BUFFERS, Buffer("normal", 3)])
-        self.spawner.spawn(self, pool)
+        self.spawner.spawn(self, pool, _ONE_THREAD)
         events = blank_events(self.size)
         for name in ("position", "velocity", "normal"):
             events[name] = pool[name].T

@@ -67,7 +67,7 @@ class Generation:
             else:
                 offspring[actor] = actor.spawn(tick, inherited.get(actor.name, []))
         if born:
-            batch = steady.SteadyBirths(self._spawners, results, tick.start, shared.scheduler)
+            batch = steady.SteadyBirths(self._spawners, results, tick.start)
             shared.events.report("birth", self._sources, batch)
         return offspring
 

@@ -34,7 +34,6 @@ class SteadyBirths(NamedTuple):
     spawners: Sequence[Spawner]
     results: Array
     time: float
-    scheduler: Scheduler
 
     @property
     def nbytes(self) -> int:
@@ -45,7 +44,7 @@ class SteadyBirths(NamedTuple):
         if count <= 0:
             return NO_EVENTS
         sites = even_sites(spawner.emitter, self.time, 0.0, spawner.emitter.rate, wait, count)
-        return BirthBatch(spawner, sites, first_id, count, self.time, self.scheduler).of()
+        return BirthBatch(spawner, sites, first_id, count, self.time).of()
 
 
 @per_thread
