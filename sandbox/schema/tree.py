@@ -105,6 +105,8 @@ def descend(node: Node, keys: Keys) -> Node:
 
 def plain(value: Any) -> Any:
     """A deep copy in lists and dicts, with any NumPy values as Python's own."""
+    if type(value) in (float, int, str, bool):
+        return value
     if isinstance(value, Mapping):
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

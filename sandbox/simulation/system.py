@@ -5,13 +5,14 @@ A `System` steps all the scene objects of some kinds. Each such object is an `Ac
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar, Generic, Protocol, TypeVar
+from typing import Any, ClassVar, Generic, Protocol, TypeVar, cast
 
 import numpy as np
 
 from sandbox.appearance.items import FrameTime, RenderItem
 from sandbox.compute.arrays import Array
 from sandbox.compute.jit import Kernel
+from sandbox.schema.motion import Placed
 from sandbox.simulation.clock import Tick
 from sandbox.simulation.energy import Energy
 from sandbox.simulation.groups import ParticleGroup
@@ -40,8 +41,9 @@ class Actor(Generic[T]):
 
     def travel_to(self, settings: T) -> Array | None:
         """Get ready for an edit that moves it, and return its offset from there. None jumps."""
-        before, after = (getattr(each, "position", 0.0) for each in (self.settings, settings))
-        offset: Array = np.subtract(before, after)
+        offset: Array = np.subtract(
+            cast(Placed, self.settings).position, cast(Placed, settings).position
+        )
         return offset
 
     @property

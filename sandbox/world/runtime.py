@@ -1,6 +1,6 @@
 """A world's systems, kept in step with its scene. An edit reaches only the actors it changed."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from sandbox.compute.scheduler import Scheduler
@@ -61,7 +61,10 @@ class Runtime:
         return {name: a for each in self.systems_of(*sections) for name, a in each.actors.items()}
 
     def owner_of(self, section: str, name: str) -> System[Any] | None:
-        return next((system for system in self.systems_of(section) if name in system.actors), None)
+        for system in self.systems:
+            if system.section == section and name in system.actors:
+                return system
+        return None
 
     def all_actors(self) -> Iterator[Actor[Any]]:
         return (actor for system in self.systems for actor in system.actors.values())
@@ -121,8 +124,6 @@ class Runtime:
                 if name not in created and (system := self.owner_of(section, name)):
                     system.actors[name].configure(settings)
                     system.edited(system.actors[name])
-        if any(changes[section].is_rearranged for section in changes.keys() & MOVING):
-            self._list_groups()
         if (scene.seed, scene.simulation) != (before.seed, before.simulation):
             for system in self.systems:
                 system.retimed()
@@ -141,11 +142,9 @@ class Runtime:
             for name in known if section in MOVING else ():
                 self.shared.events.rename(name, None)
             system.rearranged()
-        return created
-
-    def _list_groups(self) -> None:
         actors = self.actors(*MOVING).items()
         self.shared.groups.arrange({name: actor.group for name, actor in actors if actor.group})
+        return created
 
     def _rename(self, rename: Rename) -> None:
         section, old = map(str, paths.parse(rename.path))
@@ -164,9 +163,10 @@ def _changes(before: Scene, after: Scene, edit: Edit | None) -> dict[str, Change
         if old is new:
             continue
         keys = paths.parse(edit.path) if isinstance(edit, Set) else ()
-        is_one = len(keys) > 1 and keys[0] == section
-        suspects: Iterable[Any] = keys[1:2] if is_one else new
-        names = [n for n in suspects if (was := old.get(n)) is not new[n] and was != new[n]]
+        if is_one := len(keys) > 1 and keys[0] == section:
+            names = [str(keys[1])]
+        else:
+            names = [n for n in new if (was := old.get(n)) is not new[n] and was != new[n]]
         is_retyped = any(type(old.get(name)) is not type(new[name]) for name in names)
         changes[section] = Changes(names, is_retyped or not (is_one or [*old] == [*new]))
     return changes

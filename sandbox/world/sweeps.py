@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -34,37 +34,29 @@ def after_edit(sweeps: Sweeps, edit: Edit, after: Scene, runtime: Runtime) -> Sw
     if isinstance(edit, Rename):
         old = paths.parse(edit.path)
         return {(key[0], edit.name) if key == old else key: each for key, each in sweeps.items()}
-    before, keys = runtime.scene, paths.parse(edit.path) if isinstance(edit, Set) else ()
-    # Any number of objects may be on their way, and a `Set` changes only one of them.
-    suspects = sweeps.keys() & {keys[:2]} if len(keys) > 1 else sweeps.keys()
-    kept = dict(sweeps)
-    for key in suspects:
+    before, kept = runtime.scene, dict(sweeps)
+    if isinstance(edit, Move) and is_place(edit.path):
+        section, name = key = cast(ObjectId, paths.parse(edit.path)[:2])
+        was, now = getattr(before, section)[name], getattr(after, section)[name]
+        if system := runtime.owner_of(section, name):
+            offset = system.actors[name].travel_to(now)
+        else:
+            offset = np.subtract(was.position, now.position)
+        if offset is not None:
+            kept[key] = Sweep(offset + sweeps[key].offset if key in sweeps else offset, edit.steps)
+            return kept
+    for key in _touched(sweeps, edit):
         if _place(before, key) != _place(after, key):
             del kept[key]
-    if isinstance(edit, Move) and is_place(edit.path):
-        section, name = key = str(keys[0]), str(keys[1])
-        was, now = (getattr(scene, section)[name] for scene in (before, after))
-        system = runtime.owner_of(section, name)
-        offset = (
-            system.actors[name].travel_to(now)
-            if system
-            else np.subtract(was.position, now.position)
-        )
-        if offset is not None:
-            left = sweeps[key].offset if key in sweeps else 0.0
-            kept[key] = Sweep(offset + left, edit.steps)
     return kept
 
 
 def still_travelling(sweeps: Sweeps, edit: Edit, runtime: Runtime) -> Sweeps:
     """After the edit. A body that it has built anew has no way left to go."""
-    keys = paths.parse(edit.path) if isinstance(edit, Set) else ()
-    suspects = (
-        sweeps.keys() & {keys[:2]} if keys[:1] and keys[0] in _PLACES and keys[1:] else sweeps
-    )
-    owners = ((key, runtime.owner_of(*key)) for key in suspects)
-    arrived = {key for key, system in owners if system and not system.actors[key[1]].can_travel}
-    return {key: each for key, each in sweeps.items() if key not in arrived} if arrived else sweeps
+    for key in _touched(sweeps, edit):
+        if (system := runtime.owner_of(*key)) and not system.actors[key[1]].can_travel:
+            sweeps = {other: each for other, each in sweeps.items() if other != key}
+    return sweeps
 
 
 def paced(sweeps: Sweeps, steps: int) -> Sweeps:
@@ -82,6 +74,14 @@ def after_step(sweeps: Sweeps) -> Sweeps:
         for key, (offset, steps) in sweeps.items()
         if steps > 1
     }
+
+
+def _touched(sweeps: Sweeps, edit: Edit) -> list[ObjectId]:
+    """Any number of objects may be on their way, and a `Set` in one of them leaves the rest."""
+    keys = paths.parse(edit.path) if sweeps and isinstance(edit, Set) else ()
+    if len(keys) > 1 and keys[0] in _PLACES:
+        return [cast(ObjectId, keys[:2])] if keys[:2] in sweeps else []
+    return list(sweeps)
 
 
 def _place(scene: Scene, key: ObjectId) -> list[Any]:

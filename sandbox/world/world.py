@@ -180,7 +180,7 @@ class World:
         An emitter, a collider or a body's pins travel to a new `position` through the next step,
         or through all the steps of the next `advance`. With `jump` they are there at once.
         """
-        self.apply((Move if sweeps.is_place(path) and not jump else Set)(path, value))
+        self._apply((Move if sweeps.is_place(path) and not jump else Set)(path, tree.plain(value)))
 
     def add(self, path: str, value: Mapping[str, Any]) -> None:
         """Add a thing, such as `forces.swirl`, from a table."""
@@ -208,6 +208,9 @@ class World:
         """Every change to a world comes through here, and is logged."""
         if isinstance(change, Set | Add):  # The caller may go on to change its list or table.
             change = replace(change, value=tree.plain(change.value))
+        self._apply(change)
+
+    def _apply(self, change: Edit | Action) -> None:
         runtime = self._runtime
         if isinstance(change, Action):
             change.perform(runtime)

@@ -13,8 +13,11 @@ from sandbox.schema.values import ValueType
 _ABSENT = "(absent)"
 
 
-def switch(value: bool, _: Field) -> bool:
-    return imgui.checkbox("##", value)[1]
+def switch(value: bool | None, field: Field) -> bool | None:
+    if not field.about.optional:
+        return imgui.checkbox("##", bool(value))[1]
+    choices = {"auto": None, "on": True, "off": False}
+    return choices[combo(next(word for word in choices if choices[word] is value), [*choices])]
 
 
 def text(value: str, _: Field | None = None) -> str:

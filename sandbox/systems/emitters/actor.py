@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,7 @@ from sandbox.systems.emitters.sites import Offspring, Sites
 from sandbox.systems.emitters.source import scheduled_sites
 
 _ANCHOR, _ACCELERATION = Buffer("anchor"), Buffer("acceleration", 3)
+_BUFFER_KEYS = attrgetter("draw", "children", "min_opacity", "opacity_over_life")
 _FILLED_AT_BIRTH = {"expiry", "anchor", "acceleration", "trail"}
 
 
@@ -60,7 +62,8 @@ class EmitterActor(Actor[Emitter]):
         self._spawner: Spawner | None = None
         self.record = np.zeros(1, EMITTER_DATA)
         self.move_record(self.record)
-        self.configure(settings)
+        self._declare_buffers(sticks=False, is_pulled=False)
+        self.invalidate()
 
     def move_record(self, record: Array) -> None:
         """Keep its record, (1,), there from now on."""
@@ -71,9 +74,8 @@ class EmitterActor(Actor[Emitter]):
     def configure(self, settings: Emitter) -> None:
         """The live particles stay."""
         before, self.settings = self.settings, settings
-        self._declare_buffers("anchor" in self.pool, "acceleration" in self.pool)
-        fading = [(each.min_opacity, each.opacity_over_life) for each in (before, settings)]
-        if fading[0] != fading[1]:
+        if _BUFFER_KEYS(before) != _BUFFER_KEYS(settings):
+            self._declare_buffers("anchor" in self.pool, "acceleration" in self.pool)
             self._fill_buffers(self.pool.declared.keys() & {"expiry"}, 0)
         self.invalidate()
 
@@ -86,8 +88,8 @@ class EmitterActor(Actor[Emitter]):
     def travel_to(self, settings: Emitter) -> Array | None:
         """One that has only bursts, and is not between two of them, has no path to leave."""
         emitter, time = self.settings, self.shared.clock.time
-        is_idle = emitter.is_over(time) or emitter.clock_at(time) <= 0
-        return None if is_idle and not emitter.has_rate else super().travel_to(settings)
+        is_idle = not emitter.has_rate and (emitter.is_over(time) or emitter.clock_at(time) <= 0)
+        return None if is_idle else super().travel_to(settings)
 
     def save(self) -> EmitterState:
         wait = float(self._data["wait"])

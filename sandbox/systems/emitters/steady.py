@@ -10,7 +10,7 @@ import numpy as np
 
 from sandbox.compute.arrays import Array, Indices, Layout
 from sandbox.compute.jit import kernel, table_at
-from sandbox.compute.scheduler import Scheduler, per_thread
+from sandbox.compute.scheduler import per_thread
 from sandbox.maths.vec import put, wide
 from sandbox.simulation.events import NO_EVENTS, EventArray, blank_events
 from sandbox.systems.emitters.birth import BirthBatch, Spawner, call_launch
