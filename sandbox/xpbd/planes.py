@@ -40,6 +40,7 @@ PLANE = np.dtype(
 PlaneArray = Annotated[Array, Layout(PLANE, 1)]
 SOFTEST_BOUNCE = 0.05  # m/s
 _MOST_SLIDES = 4
+_SLOP = 0.01  # Of the margin. A node that has sunk no deeper than this needs no new plane.
 
 
 class Round(NamedTuple):
@@ -78,12 +79,47 @@ class Planes:
             self.colliders.collect_impulses(rows)
 
 
+class SweptPlanes(Planes):
+    """For nodes that may be struck, so that their velocities do not foretell their paths.
+
+    They are swept after every substep, and get a plane as soon as they meet a collider. To lift
+    them out only when the round ends would load their springs and contacts for nothing.
+    """
+
+    def __init__(self, buffer: NodeBuffer, colliders: ColliderSet, this: Round) -> None:
+        super().__init__(buffer, colliders, this)
+        self._swept_to, self._found = self._start.copy(), np.empty(len(buffer.slot), PLANE)
+
+    def hold(self, clock: float) -> None:
+        super().hold(clock)
+        if count := find_late_planes(*self._query, self._swept_to, clock, self._found):
+            hold_above(self._nodes, self._found[:count], clock, self._round.substep)
+            self.planes = np.concatenate([self.planes, self._found[:count]])
+            self._swept_to[:] = self._nodes[:INVERSE_MASS]
+
+
 @inline
 def _flag(
     colliders: ColliderTable, paths: Table32, radius: float, span: float, flags: Flags
 ) -> None:
     flags[:] = 0
     flag_near(colliders, Probe(paths, 0, len(flags), 1.0, ZERO, radius, span), flags, 1, 1)
+
+
+@inline
+def _flag_moves(
+    nodes: Table64,
+    start: Table64,
+    colliders: ColliderTable,
+    this: Round,
+    paths: Table32,
+    flags: Flags,
+) -> None:
+    """Flag the nodes that may have touched a collider on a straight line from `start`."""
+    for i in range(len(flags)):
+        store(paths, 0, i, load(start, 0, i))
+        store(paths, 3, i, load(nodes, POSITION, i) - load(start, 0, i))
+    _flag(colliders, paths, this.radius, this.span, flags)
 
 
 @inline
@@ -160,10 +196,47 @@ def find_planes(
         while row < len(colliders.rows):
             count = _add_planes_of(planes, count, i, colliders.rows, row, path, this)
             row = next_near(colliders, box, row)
-    for plane in planes[:count]:
-        move = load(nodes, POSITION, plane.slot) - load(nodes, PREVIOUS, plane.slot)
-        plane.approach = dot(wide(plane.velocity) * this.substep - move, wide(plane.normal))
+    _note_approach(nodes, planes[:count], this.substep)
     return count
+
+
+@kernel
+def find_late_planes(
+    nodes: Table64,
+    colliders: ColliderTable,
+    this: Round,
+    paths: Table32,
+    flags: Flags,
+    swept_to: Table64,
+    clock: float,
+    planes: PlaneArray,
+) -> int:
+    """At most one for each node, where it has entered a collider since it was at `swept_to`."""
+    h, count = this.substep, 0
+    _flag_moves(nodes, swept_to, colliders, this, paths, flags)
+    for i in range(len(flags)):
+        begin, now = load(swept_to, 0, i), load(nodes, POSITION, i)
+        store(swept_to, 0, i, now)
+        if not flags[i] or nodes[INVERSE_MASS, i] == 0.0:
+            continue
+        met, row = earliest(colliders, Arc(begin, now - begin, ZERO), clock - h, h, this.radius, -1)
+        if row < 0:
+            continue
+        # Both ends of the move, as the collider would have seen them when the round began.
+        carried = wide(colliders.rows[row].velocity)
+        begin, now = begin - carried * (clock - h), now - carried * clock
+        point = begin + (now - begin) * met.share + met.normal * met.depth
+        if dot(point - now, met.normal) > _SLOP * this.margin:
+            count = _add_plane(planes, count, i, colliders.rows, row, met, point, this)
+    _note_approach(nodes, planes[:count], h)
+    return count
+
+
+@inline
+def _note_approach(nodes: Table64, planes: PlaneArray, h: float) -> None:
+    for plane in planes:
+        move = load(nodes, POSITION, plane.slot) - load(nodes, PREVIOUS, plane.slot)
+        plane.approach = dot(wide(plane.velocity) * h - move, wide(plane.normal))
 
 
 @kernel
@@ -238,10 +311,7 @@ def sweep(
     fastest = 0.0
     for collider in colliders.rows:
         fastest = max(fastest, length(wide(collider.velocity)))
-    for i in range(len(flags)):
-        store(paths, 0, i, load(start, 0, i))
-        store(paths, 3, i, load(nodes, POSITION, i) - load(start, 0, i))
-    _flag(colliders, paths, this.radius, this.span, flags)
+    _flag_moves(nodes, start, colliders, this, paths, flags)
     for i in range(this.first, min(this.end, len(flags))):
         begin = load(start, 0, i)
         whole = load(nodes, POSITION, i) - begin

@@ -81,6 +81,75 @@ def test_no_pair_gains_energy_in_a_heap(one, other, body):
 
 
 @pytest.mark.parametrize(("one", "other"), PAIRS)
+def test_no_pair_gains_energy_in_a_crash(one, other, body):
+    random = np.random.default_rng(200 + PAIRS.index((one, other)))
+    tables = [body(kind, random) for kind in random.permutation([one, other])]
+    for table in tables:
+        table["mass" if table["type"] == "points" else "total_mass"] = 10 ** random.uniform(-2, 2)
+        table["rotation"] = random.uniform(-90, 90, 3).tolist()
+        table["bounciness"] = random.choice([0.0, 1.0])
+    tables[1]["velocity"] = [0, -random.uniform(3, 15), 0]
+    world = heaped(tables, 0.05, 120)
+    assert greatest_energy(world, 0.25) < 1.01
+    assert not world.messages
+
+
+def thrown(kind, mass, speed=0, rotation=(0, 0, 0), **more):
+    """A body that starts downward, at `speed` in m/s."""
+    table = {"mass" if kind == "points" else "total_mass": mass, "velocity": [0, -speed, 0]}
+    return KINDS[kind] | table | {"rotation": list(rotation)} | more
+
+
+BOUNCY = {"bounciness": 1}
+CRASHES = {
+    # Cells are crushed further than one pass can push them back.
+    "ball-on-block": [thrown("block", 10), thrown("points", 50, 10, position=[0.03, 0, 0.02])],
+    "ball-on-light-block": [thrown("block", 1), thrown("points", 15, 10, position=[0.03, 0, 0.02])],
+    "ball-on-foam": [thrown("block", 0.2), thrown("points", 15, 15, position=[0.03, 0, 0.02])],
+    "block-on-its-corner": [thrown("block", 0.44, 15, (-29, 32, 21))],
+    # Nodes that were far from the floor are knocked into it.
+    "ball-on-upright-rope": [
+        thrown("rope", 0.088, 0, (-87, 87, 40), friction=0, **BOUNCY),
+        thrown("points", 2.366, 3, friction=0),
+    ],
+    "ball-on-upright-rod": [thrown("rope", 7.5, 0, (0, 0, 90), bend=5), thrown("points", 6, 15)],
+    # Two contacts meet one bounce.
+    "ball-off-a-joint": [
+        thrown("rope", 40, 0, (58, -74, 13), **BOUNCY),
+        thrown("points", 0.168, 15, **BOUNCY),
+    ],
+    "bouncy-ball-squeezed": [
+        thrown("points", 0.029, friction=1.5, **BOUNCY),
+        thrown("block", 0.022, 0, (-39, -47, 32), friction=1.5, **BOUNCY),
+        thrown("points", 2.37, 15, friction=1.5),
+    ],
+}
+
+
+@pytest.mark.parametrize("name", CRASHES)
+def test_a_hard_crash_gains_no_energy(name):
+    assert greatest_energy(heaped(CRASHES[name], 0.05, 120), 0.15) < 1.01
+
+
+def test_what_is_squeezed_is_not_thrown_out_when_substeps_shorten():
+    world = heaped([thrown("points", 0.01), thrown("points", 50)], 0, 120)
+    start = world.energy().total
+    run(world, 0.1)  # The light ball is now pressed 2 cm into the heavy one.
+    # A body with self-collision shares the substeps of all that touch.
+    fine = thrown("points", 1e-6, position=[3, 1, 0], substep_rate=9600, self_collision=True)
+    world.add("bodies.fine", fine)
+    assert max(world.energy().total for _ in steps(world, 0.1)) < 1.01 * start
+
+
+def test_the_energy_in_a_goal_is_counted_under_xpbd():
+    goal = {"type": "plane", "stiffness": 100}
+    world = world_of(bodies={"b": {"type": "points", "velocity": [0, 0, 1], "goals": [goal]}})
+    world.set("bodies.b.solver", "xpbd")
+    for _ in steps(world, 0.3):  # Half a swing.
+        assert world.energy().total == pytest.approx(0.5, rel=0.02)
+
+
+@pytest.mark.parametrize(("one", "other"), PAIRS)
 def test_every_pair_meets_in_free_space_and_keeps_its_momentum(one, other, body):
     random = np.random.default_rng(100 + PAIRS.index((one, other)))
     tables = [body(one, random), body(other, random) | {"velocity": [0, -3, 0]}]

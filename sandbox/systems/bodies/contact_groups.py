@@ -142,7 +142,7 @@ class ContactGroups:
         buffer, inverse_mass = NodeBuffer(len(chosen)), np.full(len(chosen), 1 / paths.mass)
         colliders = self._groups.emitted[paths.name].solid_colliders()
         walls = substeps.ColliderContact(
-            colliders, paths.radius, paths.radius / 2, paths.bounciness
+            colliders, paths.radius, paths.radius / 2, paths.bounciness, may_be_struck=True
         )
         passive = substeps.PassiveNodes(
             buffer, start, end, velocity, inverse_mass, walls, self._tick
@@ -180,10 +180,8 @@ class ContactGroups:
             self._manifolds.append((manifold, first, actor))
 
     def _passive_nodes_of(self, actor: SoftBody) -> substeps.PassiveNodes:
-        state, walls = (
-            actor.state,
-            substeps.collider_contact_of(actor) if actor in self.touching else None,
-        )
+        state, is_touching = actor.state, actor in self.touching
+        walls = substeps.collider_contact_of(actor, may_be_struck=True) if is_touching else None
         ends = state.previous, state.position
         buffer = actor.solver_data.buffer
         return substeps.PassiveNodes(

@@ -58,7 +58,9 @@ class SoftBody(Actor[Body]):
         elif not is_live:
             rest_length = None if changed & _REST_KEYS else self.state.rest_length
             leads = self._leads_after(before)
-            self.state = replace(self.state, tension=None, leads=leads, rest_length=rest_length)
+            self.state = replace(
+                self.state, tension=None, stored=None, leads=leads, rest_length=rest_length
+            )
 
     def travel_to(self, settings: Body) -> Array | None:
         """Its pins travel, and the offset is (3, n).
@@ -190,7 +192,12 @@ class SoftBody(Actor[Body]):
         ]
 
     def finish(
-        self, tick: Tick, position: Array, velocity: Array, tension: Callable[[], Array] | None
+        self,
+        tick: Tick,
+        position: Array,
+        velocity: Array,
+        tension: Callable[[], Array] | None,
+        stored: float | None = None,
     ) -> None:
         """Take the outcome of a step."""
         state, body = self.state, self.settings
@@ -206,6 +213,7 @@ class SoftBody(Actor[Body]):
             previous=state.position,
             age=state.age + tick.length,
             tension=tension,
+            stored=stored,
             trail=trail,
         )
         if body.tear is not None:
@@ -219,7 +227,9 @@ class SoftBody(Actor[Body]):
         """Break springs by their `pair_keys`."""
         if len(keys):
             self._report_tears(keys)
-            self.state = replace(self.state, torn=np.union1d(self.state.torn, keys), tension=None)
+            self.state = replace(
+                self.state, torn=np.union1d(self.state.torn, keys), tension=None, stored=None
+            )
 
     def fail(self, cause: str) -> None:
         self.state = replace(self.state, failure=cause, previous=self.state.position)
@@ -247,11 +257,16 @@ class SoftBody(Actor[Body]):
         stored = np.sum(
             self.tension() ** 2 / np.maximum(2 * solver_data.structure.springs.stiffness, 1e-300)
         )
-        solver_data.buffer.nodes[:INVERSE_MASS, solver_data.buffer.slot] = state.position
-        stored += sum(constraint(0.0) for constraint in solver_data.contents + solver_data.goals)
+        stored += self._constraint_energy() if state.stored is None else state.stored
         sample = self.sample(state.position, state.velocity, time, (time, time), state.age)
         kinetic = (state.velocity**2).sum(axis=0) @ solver_data.structure.mass / 2
         return Energy(float(kinetic), float(stored + self.forces.potential(sample)))
+
+    def _constraint_energy(self) -> float:
+        """J in its gas, cells and goals, from where the nodes are."""
+        solver_data = self.solver_data
+        solver_data.buffer.nodes[:INVERSE_MASS, solver_data.buffer.slot] = self.state.position
+        return sum(constraint(0.0) for constraint in solver_data.contents + solver_data.goals)
 
     def _report_tears(self, keys: Array) -> None:
         ends = self.solver_data.structure.springs.ends

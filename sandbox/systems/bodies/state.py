@@ -51,6 +51,7 @@ class BodyState:
     torn: Array = field(default_factory=lambda: UNTORN)
     rest_length: Array | None = None  # (m,), m: as built, once an edit has dragged its pins
     tension: Callable[[], Array] | None = None  # XPBD's, where the stretch would overstate it
+    stored: float | None = None  # J in its gas, cells and goals, if XPBD measured that
     stride: float = np.inf  # s: the adaptive solver's next step
     trail: tuple[tuple[float, Array], ...] = ()  # Times and positions, newest first.
     leads: tuple[float, ...] = ()  # s: how far ahead each motion's clock is

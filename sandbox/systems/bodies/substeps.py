@@ -17,7 +17,7 @@ from sandbox.simulation.collider_set import ColliderSet
 from sandbox.systems.bodies.constraints.spin import SpinKeeper
 from sandbox.systems.bodies.soft_body import SoftBody
 from sandbox.xpbd.node_buffer import NodeBuffer, predict
-from sandbox.xpbd.planes import Planes, Round
+from sandbox.xpbd.planes import Planes, Round, SweptPlanes
 
 _ROUND_RATE = 120  # 1/s
 
@@ -38,6 +38,7 @@ class ColliderContact(NamedTuple):
     radius: float  # m
     margin: float  # m
     bounciness: float
+    may_be_struck: bool  # By another body, or a heavy particle.
 
     def planes(
         self, buffer: NodeBuffer, start: float, end: float, h: float, tick: Tick
@@ -47,26 +48,30 @@ class ColliderContact(NamedTuple):
             return None
         self.colliders.place(start, end, tick)
         this = Round(end - start, h, self.radius, self.margin or 1e-3, self.bounciness)
-        return Planes(buffer, self.colliders, this)
+        return (SweptPlanes if self.may_be_struck else Planes)(buffer, self.colliders, this)
 
 
-def collider_contact_of(actor: SoftBody) -> ColliderContact:
+def collider_contact_of(actor: SoftBody, may_be_struck: bool) -> ColliderContact:
     radius = actor.model.clearance
     margin = max(radius / 2, actor.solver_data.structure.spacing / 10)
-    return ColliderContact(actor.colliders, radius, margin, actor.settings.bounciness)
+    return ColliderContact(
+        actor.colliders, radius, margin, actor.settings.bounciness, may_be_struck
+    )
 
 
 class ActiveNodes:
     """A body under XPBD, through one step."""
 
-    def __init__(self, actor: SoftBody, tick: Tick) -> None:
+    def __init__(self, actor: SoftBody, tick: Tick, may_be_struck: bool) -> None:
         self._actor, self._tick, self._solver_data = actor, tick, actor.solver_data
         self.buffer = actor.solver_data.buffer
         self.position = actor.state.position
         self.velocity = actor.state.velocity
         self._inverse_mass = actor.inverse_mass
         self._held = np.flatnonzero(self._inverse_mass == 0)
+        self._walls = collider_contact_of(actor, may_be_struck)
         self._planes: Planes | None = None
+        self.stored = 0.0  # J in its gas, cells and goals, in the last substep
         mass = self._solver_data.spinning_mass if len(self._held) <= 2 else None
         self._spin = None if mass is None else SpinKeeper(self.buffer, mass, self._held)
 
@@ -84,7 +89,7 @@ class ActiveNodes:
             field[:3] += pull
         self.buffer.begin(self.position, velocity, self._inverse_mass, field, h)
         self._solver_data.springs.tune(self._inverse_mass, h, round(span / h))
-        self._planes = collider_contact_of(actor).planes(self.buffer, start, end, h, self._tick)
+        self._planes = self._walls.planes(self.buffer, start, end, h, self._tick)
 
     def relax(self, h: float, substep: int, substeps: int) -> None:
         solver_data, spin = self._solver_data, self._spin
@@ -95,12 +100,13 @@ class ActiveNodes:
         if spin:
             spin.note()
         solver_data.springs.pull(measure=substep == substeps - 1)
+        self.stored = 0.0
         for constraint in solver_data.contents:
-            constraint(h)
+            self.stored += constraint(h)
         if spin:
             spin.restore()
         for constraint in solver_data.tethers + solver_data.goals:
-            constraint(h)
+            self.stored += constraint(h)
 
     def collide(self, clock: float) -> None:
         if self._planes:

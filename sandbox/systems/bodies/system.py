@@ -62,6 +62,8 @@ class BodySystem(System[SoftBody]):
             yield from _CONTACT_KERNELS
         if scene.colliders or len(bodies) < len(scene.bodies) or scene.emitters:
             yield from planes.KERNELS
+            if len(scene.bodies) + len(scene.emitters) > 1:
+                yield planes.find_late_planes
             yield from broad_phase.kernels_for(len(scene.colliders))
             if any(body.chosen_solver != "xpbd" for body in bodies):
                 yield bounces.bounce
@@ -100,7 +102,7 @@ class BodySystem(System[SoftBody]):
             if actor not in together:
                 substeps.step([nodes], (), tick, actor.solver_data.substeps)
             if abs(nodes.position).max() < _OVERFLOWING > abs(nodes.velocity).max():
-                actor.finish(tick, nodes.position, nodes.velocity, nodes.tension())
+                actor.finish(tick, nodes.position, nodes.velocity, nodes.tension(), nodes.stored)
             else:
                 actor.fail("its forces have flung it beyond all measure. Weaken them")
         for actor in stable if self.shared.groups.emitted else ():
@@ -118,7 +120,7 @@ class BodySystem(System[SoftBody]):
                 continue
             if method == "xpbd" or actor in contacts.touching:
                 # Stopping nodes after an explicit step would wind their springs up for nothing.
-                active[actor] = substeps.ActiveNodes(actor, tick)
+                active[actor] = substeps.ActiveNodes(actor, tick, actor in contacts.touching)
             else:
                 is_coupled = self.shared.fields.couples(name)
                 islands[(method, actor.settings.substeps) if is_coupled else name].append(actor)

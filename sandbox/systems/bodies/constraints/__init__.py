@@ -6,7 +6,10 @@ al., 2016) takes one implicit Euler step of length h along that gradient instead
     Δx = -h² w ∇C · k C / (1 + k h² Σ w |∇C|²)
 
 With h = 0 in the denominator that is the acceleration again, so one kernel does both: given a
-substep it moves the nodes, and given 0 it adds to their accelerations. It returns the energy.
+substep it moves the nodes, and given 0 it adds to their accelerations.
+
+It returns the energy of the force f that it applied, f² / 2k. With h = 0 that is k C² / 2. Where a
+substep is too long for a constraint, C is mostly the solver's error, which stores nothing like it.
 """
 
 from collections.abc import Callable

@@ -44,13 +44,9 @@ def uncrush(nodes: Table64, cells: IndexTable, built: Row64, stiffness: float, h
         give, work = 0.0, stiffness * abs(built[k]) / 6.0
         for corner in range(4):
             give += nodes[INVERSE_MASS, cells[k, corner]] * dot(slopes[corner], slopes[corner])
+        # Doubling `give` closes at most half of the error, as many cells share each node.
+        lack /= 1.0 + 2.0 * work * h * h * give
         for corner in range(4):
-            # Doubling `give` closes at most half of the error, as many cells share each node.
-            push(
-                nodes,
-                cells[k, corner],
-                slopes[corner] * (work * lack / (1.0 + 2.0 * work * h * h * give)),
-                h,
-            )
+            push(nodes, cells[k, corner], slopes[corner] * (work * lack), h)
         energy += 0.5 * work * lack * lack
     return energy

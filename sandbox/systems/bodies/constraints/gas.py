@@ -38,8 +38,9 @@ def inflate(
     for slot in range(slopes.shape[1]):
         give += nodes[INVERSE_MASS, slot] * dot(load(slopes, 0, slot), load(slopes, 0, slot))
     work, held = pressure * abs(built), max(ratio, _FLATTEST)
-    load_now = work / (held + h * h * give * work / held)
+    expanded = held + h * h * give * work / held
+    load_now = work / expanded
     for slot in range(slopes.shape[1]):
         push(nodes, slot, load(slopes, 0, slot) * load_now, h)
         store(slopes, 0, slot, ZERO)
-    return -work * (math.log(held) + (ratio - held) / held)
+    return -work * (math.log(expanded) + (ratio - held) / held)

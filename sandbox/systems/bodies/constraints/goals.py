@@ -35,7 +35,8 @@ def bend(nodes: Table64, triples: IndexTable, rest: Row64, stiffness: float, h: 
         give = nodes[INVERSE_MASS, first] * dot(at_first, at_first)
         give += nodes[INVERSE_MASS, last] * dot(at_last, at_last)
         give += nodes[INVERSE_MASS, joint] * dot(at_joint, at_joint)
-        torque = stiffness * error / (1.0 + stiffness * h * h * give)
+        error /= 1.0 + stiffness * h * h * give
+        torque = stiffness * error
         push(nodes, first, at_first * -torque, h)
         push(nodes, last, at_last * -torque, h)
         push(nodes, joint, at_joint * torque, h)
@@ -52,12 +53,8 @@ def keep_on(nodes: Table64, slots: Indices, shape: Table64, stiffness: float, h:
         error = load(shape, 0, 2) * offset.x + load(shape, 0, 3) * offset.y
         error += load(shape, 0, 4) * offset.z
         error -= unit(error) * radius
-        push(
-            nodes,
-            slot,
-            error * (-stiffness / (1.0 + stiffness * h * h * nodes[INVERSE_MASS, slot])),
-            h,
-        )
+        error *= 1.0 / (1.0 + stiffness * h * h * nodes[INVERSE_MASS, slot])
+        push(nodes, slot, error * -stiffness, h)
         energy += 0.5 * stiffness * dot(error, error)
     return energy
 

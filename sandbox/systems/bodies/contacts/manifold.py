@@ -157,7 +157,7 @@ def keep_close(
             offset = solver.offset_at(pair, contact, PREVIOUS)
             put(contact.offset, offset)
             contact.rest = min(dot(offset, wide(contact.normal)), search.reach)
-            contact.push, contact.is_active = 0.0, distance < search.reach
+            contact.push, contact.substep, contact.is_active = 0.0, 0.0, distance < search.reach
         contact.valid_until, contact.has_pushed = 0.0, False
         count += 1
     return count
@@ -182,5 +182,5 @@ def _recalled(pair: Pair, contact: solver.Contact, old: Contacts, reach: float) 
     put(contact.slip, wide(was.slip))
     # What was moved between steps, by no force of the contact's, must not be thrown back.
     contact.rest = min(was.rest + min(dot(jump, wide(was.normal)), 0.0), reach)
-    contact.push, contact.is_active = was.push, was.is_active
+    contact.push, contact.substep, contact.is_active = was.push, was.substep, was.is_active
     return length(jump) < reach

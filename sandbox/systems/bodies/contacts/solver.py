@@ -31,13 +31,16 @@ CONTACT = np.dtype(
         ("normal", "f8", 3),  # Toward the first shape.
         ("offset", "f8", 3),  # m: d, as the substep began
         ("rest", "f8"),  # m
+        ("substep", "f8"),  # s: the longest since it was last clear
+        ("slack", "f8"),  # m of its depth that this substep leaves alone
+        ("height", "f8"),  # m: n · d, before any bounce in this substep
         ("slip", "f8", 3),  # m that it has slid since it stuck, which friction takes back
         ("push", "f8"),  # m by which it parted them in the last substep
         ("grip", "f8"),  # m of slip that friction can still take back in this substep
         ("valid_until", "f8"),  # m that the shapes can travel before its geometry needs a look
         ("is_active", "?"),
         ("is_tracked", "?"),  # Its offset and slip are those of this substep.
-        ("has_pushed", "?"),
+        ("has_pushed", "?"),  # Since the last search, which is at most a round ago.
     ],
     align=True,
 )
@@ -78,6 +81,9 @@ def solve(pair: Pair, contacts: Contacts, surfaces: Surfaces, travelled: float, 
             _linearize(pair, contact, surfaces.reach, travelled)
         if contact.is_active and contact.rest < surfaces.radius:
             _ease_apart(pair, contact, surfaces.radius, h)
+        if contact.is_active and surfaces.restitution > 0.0:
+            contact.height = dot(offset_at(pair, contact, PREVIOUS), wide(contact.normal))
+        _keep_stiffness(pair, contact, h)
     for _ in range(_MOST_PASSES):
         deepest = 0.0
         for contact in contacts:
@@ -99,6 +105,21 @@ def _track(pair: Pair, contact: Contact, row: int) -> None:
     offset = offset_at(pair, contact, row)
     put(contact.slip, wide(contact.slip) + offset - wide(contact.offset))
     put(contact.offset, offset)
+
+
+@inline
+def _keep_stiffness(pair: Pair, contact: Contact, h: float) -> None:
+    """Keep what is squeezed from being shot out when a body with shorter substeps joins in.
+
+    A depth d that comes back in every substep pushes like a spring, with m d / h².
+    """
+    depth = 0.0
+    if h < contact.substep:
+        depth = contact.rest - dot(offset_at(pair, contact, PREVIOUS), wide(contact.normal))
+    if depth > 0.0:
+        contact.slack = depth * (1.0 - (h / contact.substep) ** 2)
+    else:
+        contact.slack, contact.substep = 0.0, h
 
 
 @inline
@@ -180,17 +201,37 @@ def _bounce(pair: Pair, contact: Contact, surfaces: Surfaces, depth: float, move
 
 
 @inline
+def _clear_overshoot(pair: Pair, contact: Contact, depth: float) -> float:
+    """Undo, with no gain of speed, the depth that a bounce nearby has left. Returns it, in m.
+
+    A bounce turns nodes round by moving their previous positions in. Standing still is then too
+    deep for their other contacts, which would add their push to the bounce's.
+    """
+    normal = wide(contact.normal)
+    before = dot(offset_at(pair, contact, PREVIOUS), normal)
+    overshoot = max(min(min(contact.height, contact.rest) - before, depth), 0.0)
+    for row in (POSITION, PREVIOUS):
+        _move(pair, contact, row, normal * overshoot)
+    return float(overshoot)
+
+
+@inline
 def _project(pair: Pair, contact: Contact, surfaces: Surfaces, h: float) -> float:
     """Returns the larger of its corrections, across and along the surface, in m."""
     normal, offset = wide(contact.normal), offset_at(pair, contact, POSITION)
-    depth = max(contact.rest - dot(offset, normal), 0.0)
+    depth = max(contact.rest - contact.slack - dot(offset, normal), 0.0)
     if depth + contact.push == 0.0:
         return 0.0
+    # One that touches again so soon is being pressed, and each bounce would pump energy in.
+    may_bounce = surfaces.restitution > 0.0 and not contact.has_pushed
     contact.has_pushed = True
+    if surfaces.restitution > 0.0:
+        depth -= _clear_overshoot(pair, contact, depth)
+        offset = offset_at(pair, contact, POSITION)
     if not contact.is_tracked:  # It has only now touched.
         before = offset_at(pair, contact, PREVIOUS)
         approach = dot(before - offset, normal)
-        if surfaces.restitution > 0.0 and approach > SOFTEST_BOUNCE * h:
+        if may_bounce and approach > SOFTEST_BOUNCE * h:
             _bounce(pair, contact, surfaces, min(depth, approach), offset - before)
             return float(depth)
         put(contact.offset, before)
