@@ -14,7 +14,7 @@ from sandbox.colliders import protocol
 from sandbox.colliders.broad_phase import ColliderTable
 from sandbox.colliders.protocol import FAR, NEVER, ColliderRows, point_on
 from sandbox.colliders.resolver import SETTLING, Moment, Particle, arc_from, rebounded, resolve
-from sandbox.colliders.support import is_lying, with_friction
+from sandbox.colliders.support import is_resting, with_friction
 from sandbox.compute.arrays import Array, Layout, single
 from sandbox.compute.jit import by_address, callback, inline
 from sandbox.compute.scheduler import TILE
@@ -61,14 +61,14 @@ def resolve_batch(
             floor_level = dot(wide(container.floor[1]) - origin, floor_up) + particle.radius
     x, y, z = cast(axes[0], single), cast(axes[1], single), cast(axes[2], single)
     low, high, centre = cast(lowest, single), cast(highest, single), cast(origin, single)
-    bounciness, grip, whole_step = single(restitution), single(friction), single(step)
+    bounciness, max_friction, whole_step = single(restitution), single(friction), single(step)
     up, level, touching = cast(floor_up, single), single(floor_level), single(0.5 * floor_skin)
 
     for k in range((count + 7) & ~7):
         now = Moment(load(rows, BEFORE, k), load(rows, BEFORE + 3, k), rows[BEGIN, k])
         pull, rate, span = load(rows, FIELD, k), rows[FIELD + 3, k], rows[UNTIL, k] - now.clock
         whole, weight = flight(rate, span, single), -dot(pull, up)
-        lies = is_lying(
+        rests = is_resting(
             dot(now.position - centre, up) - level,
             dot(now.velocity, up),
             weight,
@@ -76,10 +76,12 @@ def resolve_batch(
             whole_step,
         )
         pull = (
-            with_friction(now.velocity, pull + up * weight, grip * weight, whole) if lies else pull
+            with_friction(now.velocity, pull + up * weight, max_friction * weight, whole)
+            if rests
+            else pull
         )
-        # One that lies is looked at from a little higher, so that the floor is not in its way.
-        origin_seen = centre - up * (lies * (touching + touching))
+        # One that rests is looked at from a little higher, so that the floor is not in its way.
+        origin_seen = centre - up * (rests * (touching + touching))
         arc = arc_from(now, pull, rate, span, whole)
         start, lead = times((x, y, z), arc.start - origin_seen), times((x, y, z), arc.lead)
         bend = times((x, y, z), arc.bend)
@@ -94,12 +96,14 @@ def resolve_batch(
         position, velocity = point_on(arc, share), now.velocity * part.decay + pull * part.reach
         approach = -dot(velocity, normal)
         rebound = approach * bounciness
-        velocity = rebounded(velocity, normal, approach, rebound, grip) if hits else velocity
+        velocity = (
+            rebounded(velocity, normal, approach, rebound, max_friction) if hits else velocity
+        )
         rest = flight(rate, span - share * span, single)
         end = position + velocity * rest.reach + pull * rest.bend
 
         gained = max(-dot(pull, normal), single(0)) * whole_step
-        is_clean = (rebound > single(SETTLING) * gained) & (approach > gained) & (not lies)
+        is_clean = (rebound > single(SETTLING) * gained) & (approach > gained) & (not rests)
         inside = _within(start, low, high) & _within(times((x, y, z), end - origin_seen), low, high)
         rows[DONE, k] = single(1) if inside & (is_clean | (not hits)) else single(0)
         store(rows, AFTER, k, end)

@@ -5,7 +5,7 @@ Sooner or later most particles lie on a floor, and each would need the resolver 
 
 from sandbox.colliders.broad_phase import ColliderTable, flag_near
 from sandbox.colliders.protocol import Probe
-from sandbox.colliders.support import is_lying, with_friction
+from sandbox.colliders.support import is_resting, with_friction
 from sandbox.compute.arrays import Flags, Table32, single
 from sandbox.compute.jit import by_address, callback
 from sandbox.maths.flight import flight
@@ -13,14 +13,14 @@ from sandbox.maths.vec import Vec, cast, dot, load, store, wide
 
 # Bits of a particle's flags.
 NEAR_CONTAINER, NEAR_OTHER, TIMED = 1, 2, 4
-_LYING, _STILL_NEAR = 8, 16
+_RESTING, _STILL_NEAR = 8, 16
 
 
 @callback
 def rest_on_floors(
     colliders: ColliderTable, probe: Probe, pull: Vec, rate: float, flags: Flags, field: Table32
 ) -> None:
-    """Write each particle's `field`, with a floor's support and friction where it lies on one.
+    """Write each particle's `field`, with a floor's support and friction where it rests on one.
 
     Those particles are flagged afresh, for a path along the floor.
     """
@@ -38,16 +38,16 @@ def rest_on_floors(
         normal, centre = cast(up, single), cast(wide(floor.floor[1]) + up * probe.radius, single)
         across, along = cast(floor.floor[2], single), cast(floor.floor[3], single)
         touching, pressed, step = single(0.5 * floor.floor_skin), single(weight), single(probe.step)
-        slope, grip = cast(sideways, single), single(weight * floor.friction)
+        slope, max_friction = cast(sideways, single), single(weight * floor.friction)
         for k in range(probe.size):
             offset, velocity = load(state, 0, first + k) - centre, load(state, 3, first + k)
             on_face = max(abs(dot(offset, across)), abs(dot(offset, along))) < single(1)
             height, rising = dot(offset, normal), dot(velocity, normal)
-            lies = on_face & is_lying(height, rising, pressed, touching, step)
-            net = with_friction(velocity, slope, grip, ahead)
+            rests = on_face & is_resting(height, rising, pressed, touching, step)
+            net = with_friction(velocity, slope, max_friction, ahead)
             # Not a choice, which would become a masked store: those are slow on AMD processors.
-            store(field, 0, k, net * lies + load(field, 0, k) * (not lies))
-            flags[k] |= _LYING * lies
+            store(field, 0, k, net * rests + load(field, 0, k) * (not rests))
+            flags[k] |= _RESTING * rests
         level = Probe(
             state, first, probe.size, probe.ahead, sideways * ahead.bend, probe.radius, probe.step
         )
@@ -55,7 +55,7 @@ def rest_on_floors(
         for k in range(probe.size):
             bits = flags[k]
             afresh = (bits & TIMED) | NEAR_OTHER * (bits & _STILL_NEAR != 0)
-            flags[k] = afresh if bits & _LYING else bits & (_LYING - 1)
+            flags[k] = afresh if bits & _RESTING else bits & (_RESTING - 1)
 
 
 call_rest_on_floors = by_address(rest_on_floors.function)

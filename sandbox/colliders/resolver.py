@@ -96,7 +96,7 @@ def rebounded(relative: Vec, normal: Vec, approach: float, rebound: float, frict
 
 
 @inline
-def _follow_hollow(
+def _follow_concave(
     collider: ColliderData, now: Moment, pull: Vec, radius: float
 ) -> tuple[Moment, Vec, bool]:
     """After a slide along the tangent of a hollow, lift onto its surface, keeping the energy."""
@@ -113,7 +113,7 @@ def _follow_hollow(
 
 
 @inline
-def _ride_out(
+def _finish_on_surface(
     colliders: ColliderTable, now: Moment, carrier: Vec, until: float, radius: float
 ) -> Moment:
     """Out of segments: ride the last surface to the step's end, and end inside every container."""
@@ -144,7 +144,9 @@ def _restitution(collider: ColliderData, particle: Particle) -> float:
 
 
 @inline
-def _press(rows: ColliderRows, first: Surface, second: Surface, impulse: Vec, now: Moment) -> None:
+def _apply_impulse(
+    rows: ColliderRows, first: Surface, second: Surface, impulse: Vec, now: Moment
+) -> None:
     """Share an impulse between the surfaces of a crease. The first takes all that is along it."""
     if second.collider >= 0:
         cosine = dot(first.normal, second.normal)
@@ -168,29 +170,29 @@ def resolve(
     first, second, last, hardest = NO_SURFACE, NO_SURFACE, NO_SURFACE, NO_HIT
     rows, mass = colliders.rows, particle.mass
     for segment in range(MOST_SEGMENTS):
-        span, hollow = until - now.clock, -1
+        span, concave = until - now.clock, -1
         if span <= 1e-9 * step:
             return Resolution(now, -1, hardest)
         if first.collider >= 0 and rows[first.collider].stride > 0.0:
-            hollow = first.collider
-            pace = length(now.velocity - first.velocity) + 1e-30
-            span = min(span, rows[hollow].stride / pace)
+            concave = first.collider
+            speed = length(now.velocity - first.velocity) + 1e-30
+            span = min(span, rows[concave].stride / speed)
         whole, net = flight(rate, span, np.float64), pull
         if first.collider >= 0:
             net = supported(first, second, pull, rate, now.velocity, whole)
         arc = arc_from(now, net, rate, span, whole)
-        impact, row = earliest(colliders, arc, now.clock, span, particle.radius, hollow)
+        impact, row = earliest(colliders, arc, now.clock, span, particle.radius, concave)
 
         share = min(impact.share, 1.0)
         part = whole if row < 0 else flight(rate, share * span, np.float64)
         velocity = now.velocity * part.decay + net * part.reach
         now = Moment(point_on(arc, share), velocity, now.clock + share * span)
         if first.collider >= 0:
-            _press(rows, first, second, (pull - net) * (part.reach * mass), now)
-        if hollow >= 0 and share > 0.0:
-            now, normal, held = _follow_hollow(rows[hollow], now, pull, particle.radius)
-            _press(rows, first, NO_SURFACE, (velocity - now.velocity) * mass, now)
-            first = Surface(hollow if held else -1, normal, first.velocity, first.friction)
+            _apply_impulse(rows, first, second, (pull - net) * (part.reach * mass), now)
+        if concave >= 0 and share > 0.0:
+            now, normal, held = _follow_concave(rows[concave], now, pull, particle.radius)
+            _apply_impulse(rows, first, NO_SURFACE, (velocity - now.velocity) * mass, now)
+            first = Surface(concave if held else -1, normal, first.velocity, first.friction)
             second = NO_SURFACE
         if row < 0:
             continue
@@ -209,7 +211,7 @@ def resolve(
             now = Moment(position, now.velocity, now.clock)
             continue
         if collider.response == protocol.STICK:
-            _press(rows, last, NO_SURFACE, relative * mass, now)
+            _apply_impulse(rows, last, NO_SURFACE, relative * mass, now)
             hit = Hit(Moment(position, last.velocity, now.clock), normal, approach)
             end = Moment(position + last.velocity * (until - now.clock), last.velocity, until)
             return Resolution(end, row, hit)
@@ -228,8 +230,8 @@ def resolve(
             against_second = wedged(last, second, pull, velocity)
             if against_first and against_second:  # Held by three surfaces.
                 gained = now.velocity - last.velocity + pull * (until - now.clock)
-                _press(rows, last, first, gained * mass, now)
-                end = _ride_out(colliders, now, last.velocity, until, particle.radius)
+                _apply_impulse(rows, last, first, gained * mass, now)
+                end = _finish_on_surface(colliders, now, last.velocity, until, particle.radius)
                 return Resolution(Moment(end.position, last.velocity, until), -1, hardest)
             first, second = (
                 last,
@@ -237,8 +239,10 @@ def resolve(
             )
             if second.collider >= 0:
                 velocity = along_crease(first, second, velocity)
-        _press(rows, last, second, (now.velocity - velocity) * mass, now)
+        _apply_impulse(rows, last, second, (now.velocity - velocity) * mass, now)
         now = Moment(position, velocity, now.clock)
         if approach > max(settling / SETTLING, hardest.speed, 1e-6):
             hardest = Hit(now, normal, approach)
-    return Resolution(_ride_out(colliders, now, last.velocity, until, particle.radius), -1, hardest)
+    return Resolution(
+        _finish_on_surface(colliders, now, last.velocity, until, particle.radius), -1, hardest
+    )

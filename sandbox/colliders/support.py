@@ -1,4 +1,4 @@
-"""Resting and sliding: what surfaces do to a particle that lies on them."""
+"""Resting and sliding: what surfaces do to a particle that rests on them."""
 
 from typing import NamedTuple
 
@@ -19,21 +19,21 @@ NO_SURFACE = Surface(-1, UP, ZERO, 0.0)
 
 
 @inline
-def is_lying(height: float, rising: float, weight: float, touching: float, step: float) -> bool:
-    """Whether a particle lies on a floor: it touches, is pressed to it, and does not bounce."""
+def is_resting(height: float, rising: float, weight: float, touching: float, step: float) -> bool:
+    """Whether a particle rests on a floor: it touches, is pressed to it, and does not bounce."""
     is_still: bool = abs(rising) < single(1e-3) * weight * step
     return (abs(height) < touching) & is_still
 
 
 @inline
-def with_friction(slip: Vec, pull: Vec, grip: float, ahead: Flight) -> Vec:
-    """`pull` plus the steady friction, at most `grip`, that leaves the least slip after a flight.
+def with_friction(slip: Vec, pull: Vec, max_friction: float, ahead: Flight) -> Vec:
+    """`pull` plus the steady friction, up to a limit, that leaves the least slip after a flight.
 
     This is Coulomb's law taken implicitly, so it stops a particle dead and never reverses it.
     """
     free = slip * ahead.decay + pull * ahead.reach
     speed = length(free)
-    spare = speed - grip * ahead.reach
+    spare = speed - max_friction * ahead.reach
     kept = free * (spare / speed) if spare > 0 else free * 0.0
     return (kept - slip * ahead.decay) * (ahead.reach / (ahead.reach * ahead.reach))
 
@@ -55,8 +55,8 @@ def supported(
         else:
             other_load = 0.0
     pull += first.normal * load + second.normal * other_load
-    grip = first.friction * max(load, 0.0) + second.friction * other_load
-    return with_friction(velocity - first.velocity, pull, grip, ahead) + carried
+    max_friction = first.friction * max(load, 0.0) + second.friction * other_load
+    return with_friction(velocity - first.velocity, pull, max_friction, ahead) + carried
 
 
 @inline

@@ -72,12 +72,12 @@ def sweep_concave(distance: Any, collider: ColliderData, arc: Arc, radius: float
     at_once = meet_plane(gap, normal, arc, skin)
     if at_once.share == 0.0:
         return at_once
-    pace = length(arc.lead) + 2.0 * length(arc.bend) + 1e-30
+    speed = length(arc.lead) + 2.0 * length(arc.bend) + 1e-30
     clear, buried, least = 0.0, NEVER, 0.5 * collider.stride
     for sample in range(4 * _EVEN_SAMPLES):
         if buried > 1.0:
             least *= 1.0 if sample < _EVEN_SAMPLES else 2.0
-            share = min(clear + max(gap * collider.flatness, least) / pace, 1.0)
+            share = min(clear + max(gap * collider.flatness, least) / speed, 1.0)
         else:
             share = 0.5 * (clear + buried)
         gap, normal, skin = clearance(distance, collider, point_on(arc, share), radius)
@@ -87,6 +87,6 @@ def sweep_concave(distance: Any, collider: ColliderData, arc: Arc, radius: float
             clear = share
         if clear == 1.0:
             return MISS
-        if buried <= 1.0 and (buried - clear) * pace < 0.25 * skin:
+        if buried <= 1.0 and (buried - clear) * speed < 0.25 * skin:
             break
     return Impact(clear, normal, 0.0)

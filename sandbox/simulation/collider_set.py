@@ -92,7 +92,9 @@ class ColliderSet:
             self._put_back(is_grid_stale=bool((stale < self.table.gridded).any()))
         elif self._is_displaced:
             self._put_back(is_grid_stale=False)
-        swept = [self._row_of[owner] for owner in tick.sweeps if owner in self._row_of]
+        # A system places its own colliders, whatever an edit did to their owners.
+        edited = (owner for owner in tick.sweeps if owner[0] == "colliders")
+        swept = [self._row_of[owner] for owner in edited if owner in self._row_of]
         if swept or self._on_paths or self.gathers_impulse:
             self._displace(swept, start, end, tick)
 

@@ -38,6 +38,7 @@ class Fields:
     def configure(self, forces: Mapping[str, Force]) -> None:
         """Take the scene's. The work is left until they are next used."""
         self._declared, self.revision = forces, self.revision + 1
+        self.failures.clear()
 
     def use_tool(self, forces: tuple[Force, ...]) -> None:
         """These act on everything, in place of the tool's last ones."""

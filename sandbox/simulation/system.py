@@ -115,8 +115,11 @@ class System(ABC, Generic[A]):
     def edited(self, actor: A) -> None:
         """An actor was configured or restored."""
 
+    def reseeded(self) -> None:
+        """The scene's seed was edited."""
+
     def retimed(self) -> None:
-        """The scene's seed or its `simulation` table was edited."""
+        """The scene's `simulation` table was edited."""
 
     def energy(self, name: str | None) -> Iterable[Energy]:
         """Its parts of the energy of one emitter or body, or of the whole world."""

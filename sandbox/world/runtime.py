@@ -109,6 +109,7 @@ class Runtime:
                 system.edited(actor)
         self.shared.events.reports = [*state.reports]
         self.shared.fields.use_tool(state.tool_forces)
+        self.shared.fields.failures.clear()
 
     def _configure(self, scene: Scene, changes: Mapping[str, Changes]) -> None:
         before, self.scene, shared = self.scene, scene, self.shared
@@ -124,7 +125,10 @@ class Runtime:
                 if name not in created and (system := self.owner_of(section, name)):
                     system.actors[name].configure(settings)
                     system.edited(system.actors[name])
-        if (scene.seed, scene.simulation) != (before.seed, before.simulation):
+        if scene.seed != before.seed:
+            for system in self.systems:
+                system.reseeded()
+        if scene.simulation is not before.simulation and scene.simulation != before.simulation:
             for system in self.systems:
                 system.retimed()
 
@@ -148,6 +152,8 @@ class Runtime:
 
     def _rename(self, rename: Rename) -> None:
         section, old = map(str, paths.parse(rename.path))
+        if old == rename.name:
+            return
         if system := self.owner_of(section, old):
             actor = system.actors[rename.name] = system.actors.pop(old)
             actor.name = rename.name

@@ -13,17 +13,15 @@ from sandbox.simulation.clock import ObjectId, Sweep
 from sandbox.world.runtime import Runtime
 
 Sweeps = Mapping[ObjectId, Sweep]
-_PLACES = {
-    "emitters": ("position",),
-    "colliders": ("position",),
-    "bodies": ("position", "rotation", "positions", "start", "end"),
-}
+_SECTIONS = ("emitters", "colliders", "bodies")
 
 
-def is_place(path: str) -> bool:
+def is_place(scene: Scene, path: str) -> bool:
     """Whether the value at a path says where an emitter, a collider or a body is."""
     keys = paths.parse(path)
-    return len(keys) > 2 and keys[2] in _PLACES.get(str(keys[0]), ())
+    if len(keys) < 3 or keys[0] not in _SECTIONS:
+        return False
+    return keys[2] in _place_keys(getattr(scene, str(keys[0])).get(keys[1]))
 
 
 def after_edit(sweeps: Sweeps, edit: Edit, after: Scene, runtime: Runtime) -> Sweeps:
@@ -35,7 +33,7 @@ def after_edit(sweeps: Sweeps, edit: Edit, after: Scene, runtime: Runtime) -> Sw
         old = paths.parse(edit.path)
         return {(key[0], edit.name) if key == old else key: each for key, each in sweeps.items()}
     before, kept = runtime.scene, dict(sweeps)
-    if isinstance(edit, Move) and is_place(edit.path):
+    if isinstance(edit, Move) and is_place(before, edit.path):
         section, name = key = cast(ObjectId, paths.parse(edit.path)[:2])
         was, now = getattr(before, section)[name], getattr(after, section)[name]
         if system := runtime.owner_of(section, name):
@@ -59,12 +57,12 @@ def still_travelling(sweeps: Sweeps, edit: Edit, runtime: Runtime) -> Sweeps:
     return sweeps
 
 
-def paced(sweeps: Sweeps, steps: int) -> Sweeps:
+def with_steps(sweeps: Sweeps, steps: int) -> Sweeps:
     """Those that were waiting to learn how long they have are given so many steps."""
     return {key: each._replace(steps=each.steps or steps) for key, each in sweeps.items()}
 
 
-def paced_edit(change: Any, steps: int) -> Any:
+def edit_with_steps(change: Any, steps: int) -> Any:
     return replace(change, steps=change.steps or steps) if isinstance(change, Move) else change
 
 
@@ -79,11 +77,15 @@ def after_step(sweeps: Sweeps) -> Sweeps:
 def _touched(sweeps: Sweeps, edit: Edit) -> list[ObjectId]:
     """Any number of objects may be on their way, and a `Set` in one of them leaves the rest."""
     keys = paths.parse(edit.path) if sweeps and isinstance(edit, Set) else ()
-    if len(keys) > 1 and keys[0] in _PLACES:
+    if len(keys) > 1 and keys[0] in _SECTIONS:
         return [cast(ObjectId, keys[:2])] if keys[:2] in sweeps else []
     return list(sweeps)
 
 
 def _place(scene: Scene, key: ObjectId) -> list[Any]:
     found = getattr(scene, key[0]).get(key[1])
-    return [getattr(found, key, None) for key in _PLACES[key[0]]]
+    return [getattr(found, name, None) for name in _place_keys(found)]
+
+
+def _place_keys(settings: object) -> tuple[str, ...]:
+    return getattr(settings, "place_keys", ("position",))

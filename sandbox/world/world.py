@@ -120,7 +120,7 @@ class World:
         shared.clock, due = shared.clock.bank(float(seconds), self.scene.simulation.speed)
         deadline = perf_counter() + budget
         if due:
-            self._pace_moves(due)
+            self._assign_move_steps(due)
         for taken in range(1, due + 1):
             last = taken == due or perf_counter() > deadline
             self._step(keeps_previous=last)
@@ -147,21 +147,22 @@ class World:
     def _next_tick(self, keeps_previous: bool) -> Tick:
         tick = self._shared.clock.next_tick(keeps_previous)
         if self._sweeps:
-            self._pace_moves(1)
+            self._assign_move_steps(1)
             tick, self._sweeps = tick._replace(sweeps=self._sweeps), sweeps.after_step(self._sweeps)
         return tick
 
-    def _pace_moves(self, steps: int) -> None:
+    def _assign_move_steps(self, steps: int) -> None:
         """What was moved since the last step arrives in so many. The log has to say so."""
         if all(sweep.steps for sweep in self._sweeps.values()):
             return
-        self._sweeps = sweeps.paced(self._sweeps, steps)
+        self._sweeps = sweeps.with_steps(self._sweeps, steps)
         if self._log and self._log[-1].step == self.steps:
             first = bisect_left(self._log, self.steps, key=lambda entry: entry.step)
             self._log, self._recent = self._log[:first], [*self._log[first:], *self._recent]
         first = bisect_left(self._recent, self.steps, key=lambda entry: entry.step)
         self._recent[first:] = (
-            Entry(step, sweeps.paced_edit(change, steps)) for step, change in self._recent[first:]
+            Entry(step, sweeps.edit_with_steps(change, steps))
+            for step, change in self._recent[first:]
         )
 
     def _handles(self, section: str) -> Handles[Any]:
@@ -180,7 +181,8 @@ class World:
         An emitter, a collider or a body's pins travel to a new `position` through the next step,
         or through all the steps of the next `advance`. With `jump` they are there at once.
         """
-        self._apply((Move if sweeps.is_place(path) and not jump else Set)(path, tree.plain(value)))
+        travels = sweeps.is_place(self.scene, path) and not jump
+        self._apply((Move if travels else Set)(path, tree.plain(value)))
 
     def add(self, path: str, value: Mapping[str, Any]) -> None:
         """Add a thing, such as `forces.swirl`, from a table."""

@@ -131,11 +131,14 @@ class MediumActor(Actor[Medium]):
             _Part(each, medium.reach(each.state), slots)
             for each, slots in zip(inputs, split(buffer.slot, states), strict=True)
         ]
-        radius, sight = np.zeros(buffer.nodes.shape[1]), max(p.reach.neighbours for p in parts)
+        radius, search_radius = (
+            np.zeros(buffer.nodes.shape[1]),
+            max(p.reach.neighbours for p in parts),
+        )
         for part in parts:
             radius[part.slots] = part.reach.radius
 
-        rounds, substeps = self._schedule(velocity, sight, tick)
+        rounds, substeps = self._schedule(velocity, search_radius, tick)
         span = tick.length / rounds
         h = span / substeps
         for number in range(rounds):
@@ -146,7 +149,7 @@ class MediumActor(Actor[Medium]):
                 if len(part.given.state.colliders)
             }
             walls, middle = [*walled.values()], position + velocity * (span / 2)
-            pairs, strides = neighbours.some_pairs(sight, middle, None, scheduler)
+            pairs, strides = neighbours.some_pairs(search_radius, middle, None, scheduler)
             self._is_sampled |= bool(strides.max() > 1)
             project = medium.solver(
                 Neighbourhood(
@@ -168,11 +171,11 @@ class MediumActor(Actor[Medium]):
         ends = zip(parts, split(position, states), split(velocity, states), strict=True)
         return [SolverOutput(x, v, part.contacts) for part, x, v in ends]
 
-    def _schedule(self, velocity: Array, sight: float, tick: Tick) -> tuple[int, int]:
+    def _schedule(self, velocity: Array, search_radius: float, tick: Tick) -> tuple[int, int]:
         """The rounds in a step, and the substeps in each. Fast particles need more searches."""
         medium = self.settings
         substeps = math.ceil(medium.substep_rate * tick.length - 1e-9)
-        closing = float(np.ptp(velocity, axis=1).max()) * tick.length / (1.5 * sight)
+        closing = float(np.ptp(velocity, axis=1).max()) * tick.length / (1.5 * search_radius)
         wanted = math.ceil(max(tick.length * medium.round_rate - 1e-9, closing))
         rounds = min(wanted, max(substeps // 2, 1))
         return rounds, -(-substeps // rounds)

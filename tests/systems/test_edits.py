@@ -175,3 +175,24 @@ def test_a_cut_is_an_event():
     world.cut("rope", [1])
     [tears] = runtime_of(world).shared.events.read("tear", "rope")
     assert tears.events["position"].tolist() == [[-0.25, 0, 0]]
+
+
+def test_a_rename_to_the_same_name_keeps_the_order(busy):
+    busy.rename("bodies.cloth", "cloth")
+    assert list(runtime_of(busy).actors("bodies")) == ["cloth", "rope"]
+
+
+def test_what_is_stuck_to_a_collider_follows_it_and_not_its_twin():
+    ball = {"type": "sphere", "on_hit": "stick"}
+    drop = {"position": [5, 1.5, 0], "direction": [0, -1, 0], "speed": 10}
+    world = world_of(
+        emitters={"a": drop}, colliders={"one": ball, "two": ball | {"position": [5, 0, 0]}}
+    )
+    world.burst("a", 1)
+    world.step(20)
+    world.set("colliders.one.position", [0, 0, 1])
+    world.step()
+    world.rename("colliders.two", "other")
+    world.set("colliders.other.position", [5, 2, 0])
+    world.step()
+    assert world.emitters["a"].position[0] == pytest.approx([5, 3, 0], abs=1e-4)

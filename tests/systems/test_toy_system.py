@@ -165,6 +165,15 @@ def test_a_soft_body_pushes_it_and_momentum_is_kept(solver):
     assert momentum(world)[0] + world.bodies["node"].velocity[0, 0] == pytest.approx(3)
 
 
+def test_its_collider_stays_where_its_system_puts_it():
+    far = {"marble": {"type": "marble", "position": [0, 9, 0]}}
+    world = world_of(bodies=far, emitters={"shot": SHOT | {"position": [0.1, 0, 0], "speed": 0}})
+    world.burst("shot", 1)
+    world.set("bodies.marble.position", [0, 9.1, 0])
+    world.step()
+    assert world.emitters["shot"].position[0] == pytest.approx([0.1, 0, 0])
+
+
 def test_it_is_rewound_edited_and_saved(tmp_path):
     world = world_of(bodies=MARBLE, emitters={"hose": HOSE})
     history, states = RewindHistory(world), []

@@ -110,6 +110,7 @@ class Body(Contact, Stepping, BaseBody, ABC):
         *("air_drag", "air_lift"),
     }
     structure_keys: ClassVar[Set[str]] = set()  # Besides its position, rotation and velocity.
+    place_keys: ClassVar[tuple[str, ...]] = ("position", "rotation")  # Its pins follow these.
     can_have_tethers: ClassVar[bool] = False
 
     position: Vector = param((0.0, 0.0, 0.0), "Where it is built", unit="m", slider=(-20, 20))

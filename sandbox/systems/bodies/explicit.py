@@ -59,12 +59,12 @@ class PhaseSpace:
 
     def step(self) -> None:
         """Each body takes the outcome, or all stop and say why."""
-        stride, failure = self.integrate()
+        adaptive_step, failure = self.integrate()
         for actor, _, nodes in self._parts:
             if failure:
                 actor.fail(failure)
             else:
-                actor.state = replace(actor.state, stride=stride)
+                actor.state = replace(actor.state, adaptive_step=adaptive_step)
                 actor.finish(
                     self._tick,
                     self._state[0, :, nodes].copy(),
@@ -73,10 +73,10 @@ class PhaseSpace:
                 )
 
     def integrate(self) -> tuple[float, str]:
-        """Returns the adaptive solver's next stride, and why the step failed, if it did."""
+        """Returns the adaptive solver's next adaptive_step, and why the step failed, if it did."""
         tick, actors = self._tick, [part.actor for part in self._parts]
         solver, substeps = actors[0].settings.chosen_solver, self.substeps
-        stride = min(s.state.stride for s in actors)
+        adaptive_step = min(s.state.adaptive_step for s in actors)
         tolerance = min(s.settings.tolerance for s in actors)
         fastest = _SPEED_OF_LIGHT + max(abs(s.state.initial.velocity).max() for s in actors)
         h = tick.length / substeps
@@ -87,11 +87,11 @@ class PhaseSpace:
             try:
                 with np.errstate(all="ignore"):
                     if solver == "adaptive":
-                        stride = ode.adaptive(self, time, h, tolerance, stride)
+                        adaptive_step = ode.adaptive(self, time, h, tolerance, adaptive_step)
                     else:
                         ode.FIXED[solver](self, time, h)
             except ode.StalledError:
-                return stride, (
+                return adaptive_step, (
                     f"at {time:.4g} s no step of the adaptive solver met its tolerance. "
                     "Nodes may have collided. Try some softening, more substeps, a looser "
                     "tolerance, or the solver xpbd."
@@ -100,13 +100,13 @@ class PhaseSpace:
                 needed = max(actor.solver_data.stable_substeps() for actor in actors)
                 more = f"at least {needed}" if needed > substeps else "more"
                 return (
-                    stride,
+                    adaptive_step,
                     f"{solver} blew up at {time:.4g} s. Try {more} substeps, or the solver xpbd.",
                 )
             self._state = np.concatenate(
                 [self._met(part, before, time, end) for part in self._parts], axis=2
             )
-        return stride, ""
+        return adaptive_step, ""
 
     def _acceleration(self, part: _Part, state: Array, time: float, pull: Array | None) -> Array:
         (actor, inverse_mass, _), (position, velocity) = part, state

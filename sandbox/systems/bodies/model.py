@@ -80,15 +80,15 @@ class BodyModel:
         return self.initial.position + shift[:, None] if shift.any() else self.initial.position
 
     def drive(
-        self, position: Array, velocity: Array, time: float, leads: tuple[float, ...] = ()
+        self, position: Array, velocity: Array, time: float, time_offsets: tuple[float, ...] = ()
     ) -> None:
         """Put the pins, in place, where and as fast as they are at `time`.
 
-        Each motion's clock may be ahead of that, by its one of `leads`.
+        Each motion's clock may be ahead of that, by its one of `time_offsets`.
         """
         velocity[:, self._pins] = 0
-        for (motion, nodes, origin), lead in zip(
-            self._driven, chain(leads, repeat(0.0)), strict=False
+        for (motion, nodes, origin), time_offset in zip(
+            self._driven, chain(time_offsets, repeat(0.0)), strict=False
         ):
-            offset, speed = motion.at(np.array([time + lead]))
+            offset, speed = motion.at(np.array([time + time_offset]))
             position[:, nodes], velocity[:, nodes] = origin + offset[:, None], speed[:, None]

@@ -53,13 +53,15 @@ class SoftBody(Actor[Body]):
         is_live = changed <= settings.live_keys and before.has_tethers == settings.has_tethers
         self._update_model(settings, changed, is_live)
         may_differ = not changed.isdisjoint(_PLACEMENT | settings.structure_keys)
-        if self.state.failure or (may_differ and not self.state.initial.equals(self.model.initial)):
+        # `touches` alone may be another object's rename.
+        is_retried = self.state.failure and changed != {"touches"}
+        if is_retried or (may_differ and not self.state.initial.equals(self.model.initial)):
             self.restart()
         elif not is_live:
             rest_length = None if changed & _REST_KEYS else self.state.rest_length
-            leads = self._leads_after(before)
+            time_offsets = self._time_offsets_after(before)
             self.state = replace(
-                self.state, tension=None, stored=None, leads=leads, rest_length=rest_length
+                self.state, tension=None, stored=None, time_offsets=time_offsets, rest_length=rest_length
             )
 
     def travel_to(self, settings: Body) -> Array | None:
@@ -149,7 +151,7 @@ class SoftBody(Actor[Body]):
 
     def hold(self, position: Array, velocity: Array, time: float, tick: Tick) -> None:
         """Put pinned and grabbed nodes, in place, where they are at a `time` within `tick`."""
-        self.model.drive(position, velocity, time, self.state.leads)
+        self.model.drive(position, velocity, time, self.state.time_offsets)
         if (owner := ("bodies", self.name)) in tick.sweeps:
             (before, now), speed = tick.swept(owner, (tick.start, time))
             pinned, still = self.model.pinned, ~self.model.moving
@@ -284,15 +286,15 @@ class SoftBody(Actor[Body]):
         elif model and model.body is not settings:
             self._model = BodyModel(settings, model.built) if changed <= _PLACEMENT else None
 
-    def _leads_after(self, before: Body) -> tuple[float, ...]:
+    def _time_offsets_after(self, before: Body) -> tuple[float, ...]:
         """A motor whose period has changed goes on from the same angle."""
-        leads, time = [], self.shared.clock.time
-        so_far = chain(self.state.leads, repeat(0.0))
-        for old, new, lead in zip(before.motions(), self.settings.motions(), so_far, strict=False):
+        time_offsets, time = [], self.shared.clock.time
+        so_far = chain(self.state.time_offsets, repeat(0.0))
+        for old, new, time_offset in zip(before.motions(), self.settings.motions(), so_far, strict=False):
             periods = [getattr(motion, "period", 0) for motion in (old, new)]
             is_retimed = all(periods) and periods[0] != periods[1] and self.state.age
-            leads.append((time + lead) * periods[1] / periods[0] - time if is_retimed else lead)
-        return tuple(leads)
+            time_offsets.append((time + time_offset) * periods[1] / periods[0] - time if is_retimed else time_offset)
+        return tuple(time_offsets)
 
 
 def _changed_keys(before: Body, after: Body) -> set[str]:

@@ -52,9 +52,9 @@ class BodyState:
     rest_length: Array | None = None  # (m,), m: as built, once an edit has dragged its pins
     tension: Callable[[], Array] | None = None  # XPBD's, where the stretch would overstate it
     stored: float | None = None  # J in its gas, cells and goals, if XPBD measured that
-    stride: float = np.inf  # s: the adaptive solver's next step
+    adaptive_step: float = np.inf  # s: the adaptive solver's next step
     trail: tuple[tuple[float, Array], ...] = ()  # Times and positions, newest first.
-    leads: tuple[float, ...] = ()  # s: how far ahead each motion's clock is
+    time_offsets: tuple[float, ...] = ()  # s: how far ahead each motion's clock is
     grab: Grab | None = None
     contacts: Mapping[str, Array] = field(default_factory=dict)  # By the name of the other thing.
     time: float = 0.0  # s: the end of a network's last step

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from sandbox.appearance.drawing import Ribbon, Strand
-from sandbox.colliders.collider import Collider
 from sandbox.compute import particles
 from sandbox.compute.arrays import Array
 from sandbox.compute.buffers import Buffer, Buffers
@@ -22,7 +21,7 @@ from sandbox.simulation.colliders import Filter
 from sandbox.simulation.energy import Energy
 from sandbox.simulation.shared import Shared
 from sandbox.simulation.system import Actor
-from sandbox.systems.emitters import anchors
+from sandbox.systems.emitters.anchors import Anchors, renumbered
 from sandbox.systems.emitters.birth import BirthBatch, Spawner
 from sandbox.systems.emitters.emitter import Emitter
 from sandbox.systems.emitters.offspring import offspring_of
@@ -48,7 +47,7 @@ class EmitterState(NamedTuple):
     born: int
     dropped: int
     wait: float
-    anchors: tuple[Collider, ...]  # What the `anchor` buffer counts.
+    anchors: Anchors
 
 
 class EmitterActor(Actor[Emitter]):
@@ -58,7 +57,7 @@ class EmitterActor(Actor[Emitter]):
     def __init__(self, name: str, settings: Emitter, shared: Shared) -> None:
         super().__init__(name, settings, shared)
         self.pool = Buffers(particles.BUFFERS)
-        self._anchors: tuple[Collider, ...] = ()
+        self._anchors: Anchors = {}
         self._spawner: Spawner | None = None
         self.record = np.zeros(1, EMITTER_DATA)
         self.move_record(self.record)
@@ -150,7 +149,8 @@ class EmitterActor(Actor[Emitter]):
             geometry = last.geometry if last and is_same else emitter.shape.geometry(colliders)
             stream = random.stream(self.shared.seed, self.name)
             last = self._spawner = Spawner(emitter, stream, geometry)
-            self._is_spawner_stale = False
+            # The record has the addresses of the spawner's tables, so the two change together.
+            self._data["spawn"], self._is_spawner_stale = last.data[0], False
         return last
 
     def update_record(self) -> bool:
@@ -188,12 +188,12 @@ class EmitterActor(Actor[Emitter]):
         """Free the particles that are stuck to a collider which an edit has changed."""
         colliders = self.colliders()
         if self._anchored_for != (now := (colliders, colliders.revision)):
-            self._anchored_for, shapes = now, tuple(colliders.shapes)
-            if shapes != self._anchors:
-                travels = [owner in tick.sweeps for owner in colliders.owners]
+            self._anchored_for = now
+            anchors = dict(zip(colliders.owners, colliders.shapes, strict=True))
+            if [*anchors.items()] != [*self._anchors.items()]:
                 anchor = self.pool["anchor"]
-                anchor[:] = anchors.renumbered(anchor, self._anchors, shapes, travels)
-                self._anchors = shapes
+                anchor[:] = renumbered(anchor, self._anchors, anchors, tick.sweeps)
+                self._anchors = anchors
 
     def need_schedule(self) -> None:
         """This step's births are more than a steady rate."""

@@ -1,25 +1,33 @@
 """Particles that are stuck to colliders. The `anchor` buffer has 1 + the collider's row, or 0."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
 from sandbox.colliders.collider import Collider
 from sandbox.compute.arrays import Array
 from sandbox.schema.declarations import params
+from sandbox.simulation.clock import ObjectId
 
 # An edit of any other key of a collider frees what is stuck to it.
 _HARMLESS = {"color", "mottle", "visible", "targets", "restitution", "friction"}
 
 
+Anchors = Mapping[ObjectId, Collider]  # In the order of their rows.
+
+
 def renumbered(
-    anchor: Array, before: Sequence[Collider], after: Sequence[Collider], travels: Sequence[bool]
+    anchor: Array, before: Anchors, after: Anchors, swept: Collection[ObjectId]
 ) -> Array:
-    """The buffer for new colliders. One that `travels` to a new place takes its particles along."""
-    numbers = np.zeros(len(before) + 1)
+    """The buffer for new colliders. One that is `swept` elsewhere takes its particles along."""
+    owners, numbers = list(before), np.zeros(len(before) + 1)
     for number in np.unique(anchor[anchor > 0]).astype(int):
-        same = (_is_same(before[number - 1], *each) for each in zip(after, travels, strict=True))
-        numbers[number] = next((row + 1 for row, found in enumerate(same) if found), 0)
+        owner = owners[number - 1]
+        # If its name is gone, it may have been renamed.
+        for name in [owner] if owner in after else (key for key in after if key not in before):
+            if _is_same(before[owner], after[name], name in swept):
+                numbers[number] = list(after).index(name) + 1
+                break
     result: Array = numbers[anchor.astype(int)]
     return result
 

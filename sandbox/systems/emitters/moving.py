@@ -176,11 +176,13 @@ def _move_tile(
         floors.call_rest_on_floors(step.rest_on_floors, colliders, probe, pull, rate, flags, rows)
         size = protocol.list_flagged(flags, tile.size, flagged)
 
-    _set_aside(pool, tile, field, rules, flags, flagged[:size], batch)
+    _gather_flagged(pool, tile, field, rules, flags, flagged[:size], batch)
     if rules.uniform and not on_floors:
-        _fly_alike(pool, tile, field, rules.step if rules.flies else 0.0)
+        _integrate_uniform(pool, tile, field, rules.step if rules.flies else 0.0)
     else:
-        _fly(pool, tile, rows if on_floors else field, 0 if on_floors else tile.offset, rules.step)
+        _integrate(
+            pool, tile, rows if on_floors else field, 0 if on_floors else tile.offset, rules.step
+        )
     if rules.anchor_row >= 0:
         _hold(pool, tile, colliders.rows, rules)
     if size:
@@ -223,7 +225,7 @@ def _probe(pool: Table32, tile: Tile, field: Table32, rules: Rules) -> Probe:
 
 
 @inline
-def _set_aside(
+def _gather_flagged(
     pool: Table32,
     tile: Tile,
     field: Table32,
@@ -249,7 +251,7 @@ def _set_aside(
 
 
 @inline
-def _fly_alike(pool: Table32, tile: Tile, field: Table32, seconds: float) -> None:
+def _integrate_uniform(pool: Table32, tile: Tile, field: Table32, seconds: float) -> None:
     decay, reach, bend = flight(field[RATE, 0], single(seconds), np.float32)
     for axis in range(3):
         x, v = unsigned(POSITION + axis), unsigned(VELOCITY + axis)
@@ -262,7 +264,7 @@ def _fly_alike(pool: Table32, tile: Tile, field: Table32, seconds: float) -> Non
 
 
 @inline
-def _fly(pool: Table32, tile: Tile, field: Table32, offset: int, seconds: float) -> None:
+def _integrate(pool: Table32, tile: Tile, field: Table32, offset: int, seconds: float) -> None:
     for k in range(tile.size):
         i, pull = tile.first + k, load(field, PULL, offset + k)
         decay, reach, bend = flight(field[RATE, unsigned(offset + k)], single(seconds), np.float32)

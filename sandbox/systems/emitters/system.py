@@ -68,7 +68,7 @@ class EmitterSystem(System[EmitterActor]):
     def edited(self, actor: EmitterActor) -> None:
         self._edited.add(actor)
 
-    def retimed(self) -> None:
+    def reseeded(self) -> None:
         for actor in self.actors.values():
             actor.invalidate()
             self.edited(actor)

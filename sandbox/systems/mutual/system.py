@@ -106,11 +106,11 @@ class MutualSystem(System[Actor[Law]]):
         return laws
 
     def _gather(self, laws: Mapping[str, Law]) -> dict[str, GroupState]:
-        feared = {law.predator for law in laws.values() if isinstance(law, Flocking)}
+        predators = {law.predator for law in laws.values() if isinstance(law, Flocking)}
         return {
             name: state
             for name, group in self.shared.groups.all.items()
-            if name in feared or any(law.acts_on(name) for law in laws.values())
+            if name in predators or any(law.acts_on(name) for law in laws.values())
             if (state := group.state())
         }
 

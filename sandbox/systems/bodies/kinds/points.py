@@ -25,6 +25,7 @@ class Points(Body):
     """Nodes and springs that are listed one by one."""
 
     type = "points"
+    place_keys = ("position", "rotation", "positions")
     structure_keys = frozenset({"positions", "velocities", "springs"})
     positions: Vectors = param(
         ((0.0, 0.0, 0.0),), "Of its nodes, from `position`", unit="m", limits=(-1e15, 1e15)

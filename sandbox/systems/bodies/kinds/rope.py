@@ -22,6 +22,7 @@ class Rope(Material):
     """A line of equal links. One that is longer than its span starts as a hanging arc."""
 
     type = "rope"
+    place_keys = ("position", "rotation", "start", "end")
     can_have_tethers = True
     structure_keys = frozenset({"start", "end", "length", "links"})
     kernels = Angle.kernels

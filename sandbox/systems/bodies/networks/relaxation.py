@@ -36,7 +36,7 @@ class _Relaxation(PhaseSpace):
             change[1] -= self._pull + 2 * actor.field(sample)[:RATE]
         else:
             change[1] += self._pull
-        change[1] = (change[1] * network.agility - network.damping * change[0]) * self._is_free
+        change[1] = (change[1] * network.mass_ratio - network.damping * change[0]) * self._is_free
         return change
 
 
@@ -44,11 +44,13 @@ def relax(actor: SoftBody, tick: Tick) -> None:
     before = actor.state
     actor.state = replace(before, position=before.surface)
     space = _Relaxation(actor, tick)
-    (stride, failure), actor.state = space.integrate(), before
+    (adaptive_step, failure), actor.state = space.integrate(), before
     if failure:
         actor.fail(failure)
         return
     surface, velocity = space.get_state()
     after = flattened(before, surface, network_data_of(actor.solver_data))
-    actor.state = replace(before, stride=stride, time=tick.end, flattening=after.flattening)
+    actor.state = replace(
+        before, adaptive_step=adaptive_step, time=tick.end, flattening=after.flattening
+    )
     actor.finish(tick, after.position, velocity, None)

@@ -54,8 +54,8 @@ class NetworkData:
         afforded = min(_EDGES_A_STEP // max(len(springs.ends), 1), _MOST_SUBSTEPS)
         self.substeps = max(min(needed, afforded), body.substeps)
         h = solver_data.step / self.substeps
-        self.agility = mass / np.maximum(mass, h * h * stiffness + 2 * h * damping)  # (n,), to 1
-        self.agility[self.loose] = self.agility[self.anchors] = 0
+        self.mass_ratio = mass / np.maximum(mass, h * h * stiffness + 2 * h * damping)  # (n,), to 1
+        self.mass_ratio[self.loose] = self.mass_ratio[self.anchors] = 0
         self.damping = min(body.damping, 0.5 / h)  # 1/s
 
     @property
@@ -84,7 +84,7 @@ class NetworkData:
         if not ((wanted := self.body.planarize) and len(self.panels.quads)):
             return None
         held = self.anchors if wanted.held is None else self.body.chosen(wanted.held)
-        return Flattener(len(self.agility), self.faces, wanted.tolerance, held, wanted.fairness)
+        return Flattener(len(self.mass_ratio), self.faces, wanted.tolerance, held, wanted.fairness)
 
 
 _made: WeakKeyDictionary[SolverData, NetworkData] = WeakKeyDictionary()

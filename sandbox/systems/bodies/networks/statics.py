@@ -42,7 +42,7 @@ def form_of(actor: SoftBody) -> Form:
     hung = shape_of(surface.T, ends, held, stiffness, rest, loads)
     reactions = hung.reactions[:count]
     # A net that swings through its balance has not settled.
-    momentum = norms(state.velocity.T) @ (structure.mass / network.agility.clip(1e-9) ** 0.5)
+    momentum = norms(state.velocity.T) @ (structure.mass / network.mass_ratio.clip(1e-9) ** 0.5)
     unrest = hung.residual * (len(loads) - len(held)) + momentum * max(network.damping, 1.0)
     size, loose = np.ptp(surface, axis=1).max(), network.loose[body.net.degree[network.loose] > 0]
     settled = (
