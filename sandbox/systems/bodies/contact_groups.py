@@ -156,10 +156,10 @@ class ContactGroups:
         )
         buffer.place(start)
         near, before = _NearParticles(paths, chosen, passive, end, velocity), len(self._manifolds)
-        pace = (end - start) / self._tick.length
+        mean_velocity = (end - start) / self._tick.length
         for actor, passing in found.items():
             if len(passing):
-                self._add(near, shape, paths.name, pace, actor, _material(paths, actor))
+                self._add(near, shape, paths.name, mean_velocity, actor, _material(paths, actor))
         if len(self._manifolds) > before:
             self._near.append(near)
 

@@ -114,7 +114,7 @@ class PhaseSpace:
         sample = actor.sample(position, velocity, time, self._during, age)
         field, others = (
             actor.field(sample),
-            actor.air(sample) + solver_data.contents + solver_data.goals,
+            actor.air(sample) + solver_data.volume_constraints + solver_data.goals,
         )
         acceleration: Array = (
             field[:RATE] - field[RATE] * velocity + (0.0 if pull is None else pull)

@@ -49,8 +49,8 @@ def render_items(actor: SoftBody, when: FrameTime) -> Iterator[RenderItem]:
         yield Surface(position, structure.faces, fabric, topology=fabric)
     match body.draw:
         case drawing.Surface():
-            threads = position[actor.solver_data.threads]
-            yield Rods(threads, structure.spacing / 14 or 0.01, color, shine=0.0)
+            bare_edges = position[actor.solver_data.bare_edges]
+            yield Rods(bare_edges, structure.spacing / 14 or 0.01, color, shine=0.0)
         case drawing.Tubes(thickness=thickness, shine=shine):
             ends = position[structure.springs.ends[~structure.springs.is_brace]]
             yield Rods(ends, thickness / 2, color, shine)
@@ -84,7 +84,7 @@ def _geometry(actor: SoftBody) -> Geometry:
         state.position.T,
         state.velocity.T,
         structure.faces,
-        edges=actor.solver_data.threads,
+        edges=actor.solver_data.bare_edges,
         color=colors.linear(body.color),
         size=body.draw.usual_size(),
         age=state.age,

@@ -61,7 +61,11 @@ class SoftBody(Actor[Body]):
             rest_length = None if changed & _REST_KEYS else self.state.rest_length
             time_offsets = self._time_offsets_after(before)
             self.state = replace(
-                self.state, tension=None, stored=None, time_offsets=time_offsets, rest_length=rest_length
+                self.state,
+                tension=None,
+                stored=None,
+                time_offsets=time_offsets,
+                rest_length=rest_length,
             )
 
     def travel_to(self, settings: Body) -> Array | None:
@@ -268,7 +272,9 @@ class SoftBody(Actor[Body]):
         """J in its gas, cells and goals, from where the nodes are."""
         solver_data = self.solver_data
         solver_data.buffer.nodes[:INVERSE_MASS, solver_data.buffer.slot] = self.state.position
-        return sum(constraint(0.0) for constraint in solver_data.contents + solver_data.goals)
+        return sum(
+            constraint(0.0) for constraint in solver_data.volume_constraints + solver_data.goals
+        )
 
     def _report_tears(self, keys: Array) -> None:
         ends = self.solver_data.structure.springs.ends
@@ -290,10 +296,14 @@ class SoftBody(Actor[Body]):
         """A motor whose period has changed goes on from the same angle."""
         time_offsets, time = [], self.shared.clock.time
         so_far = chain(self.state.time_offsets, repeat(0.0))
-        for old, new, time_offset in zip(before.motions(), self.settings.motions(), so_far, strict=False):
+        for old, new, time_offset in zip(
+            before.motions(), self.settings.motions(), so_far, strict=False
+        ):
             periods = [getattr(motion, "period", 0) for motion in (old, new)]
             is_retimed = all(periods) and periods[0] != periods[1] and self.state.age
-            time_offsets.append((time + time_offset) * periods[1] / periods[0] - time if is_retimed else time_offset)
+            time_offsets.append(
+                (time + time_offset) * periods[1] / periods[0] - time if is_retimed else time_offset
+            )
         return tuple(time_offsets)
 
 

@@ -46,10 +46,10 @@ class SolverData:
     def _suitable_rate(self) -> float:
         """What the stiffest spring or any goal needs, as far as the number of springs allows."""
         springs = self.model.structure.springs
-        give = self.inverse_mass[springs.ends].sum(axis=1)
-        needed = math.sqrt((springs.stiffness * give).max(initial=0) / _RESOLVED)
+        inverse_mass_sum = self.inverse_mass[springs.ends].sum(axis=1)
+        needed = math.sqrt((springs.stiffness * inverse_mass_sum).max(initial=0) / _RESOLVED)
         needed = math.inf if self.model.body.all_goals() else needed
-        afforded = _SPRINGS_A_SECOND / max(len(give), 1)
+        afforded = _SPRINGS_A_SECOND / max(len(inverse_mass_sum), 1)
         return max(min(max(needed, _USUAL_RATE), afforded, _MOST_RATE) // 240 * 240, _LEAST_RATE)
 
     def stable_substeps(self) -> int:
@@ -79,7 +79,7 @@ class SolverData:
         return [goal.on(self.buffer, built, self.torn) for goal in self.model.body.all_goals()]
 
     @cached_property
-    def contents(self) -> list[Constraint]:
+    def volume_constraints(self) -> list[Constraint]:
         """What resists being squeezed: a gas, or cells."""
         built, structure, found = self.model.initial.position, self.structure, []
         if structure.pressure:
@@ -109,7 +109,7 @@ class SolverData:
         return structure.mass * is_joined if is_joined[ends].all() else None
 
     @cached_property
-    def threads(self) -> Array:
+    def bare_edges(self) -> Array:
         """(k, 2): the springs of a sheet that are in no face, and so would not be seen."""
         springs, faces = self.structure.springs, self.structure.faces
         if len(self.model.structure.faces) and not (len(self.torn) or self.model.body.ties):
@@ -130,7 +130,7 @@ class SolverData:
             model.initial.position,
             model.thickness,
             structure.faces,
-            self.threads if structure.spacing else NO_EDGES,
+            self.bare_edges if structure.spacing else NO_EDGES,
             np.flatnonzero(is_ball),
             structure.is_closed and not len(self.torn),
         )
@@ -139,5 +139,5 @@ class SolverData:
     def is_stiff(self) -> bool:
         """Whether XPBD's substep is too long for some spring to be solved properly."""
         springs, substep = self.structure.springs, self.step / self.substeps
-        give = self.inverse_mass[springs.ends].sum(axis=1)
-        return bool((springs.stiffness * give * substep**2 > _RESOLVED).any())
+        inverse_mass_sum = self.inverse_mass[springs.ends].sum(axis=1)
+        return bool((springs.stiffness * inverse_mass_sum * substep**2 > _RESOLVED).any())

@@ -101,7 +101,7 @@ class ActiveNodes:
             spin.note()
         solver_data.springs.pull(measure=substep == substeps - 1)
         self.stored = 0.0
-        for constraint in solver_data.contents:
+        for constraint in solver_data.volume_constraints:
             self.stored += constraint(h)
         if spin:
             spin.restore()

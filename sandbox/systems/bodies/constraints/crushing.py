@@ -41,11 +41,11 @@ def uncrush(nodes: Table64, cells: IndexTable, built: Row64, stiffness: float, h
             cross(c, a) * scale,
             cross(a, b) * scale,
         )
-        give, work = 0.0, stiffness * abs(built[k]) / 6.0
+        mobility, work = 0.0, stiffness * abs(built[k]) / 6.0
         for corner in range(4):
-            give += nodes[INVERSE_MASS, cells[k, corner]] * dot(slopes[corner], slopes[corner])
-        # Doubling `give` closes at most half of the error, as many cells share each node.
-        lack /= 1.0 + 2.0 * work * h * h * give
+            mobility += nodes[INVERSE_MASS, cells[k, corner]] * dot(slopes[corner], slopes[corner])
+        # Doubling `mobility` closes at most half of the error, as many cells share each node.
+        lack /= 1.0 + 2.0 * work * h * h * mobility
         for corner in range(4):
             push(nodes, cells[k, corner], slopes[corner] * (work * lack), h)
         energy += 0.5 * work * lack * lack

@@ -27,7 +27,7 @@ def inflate(
     nodes: Table64, faces: IndexTable, slopes: Table64, built: float, pressure: float, h: float
 ) -> float:
     """`slopes` must be zeros, and is left so. In between it holds the gradient of V / V₀."""
-    origin, ratio, give = load(nodes, POSITION, faces[0, 0]), 0.0, 0.0
+    origin, ratio, mobility = load(nodes, POSITION, faces[0, 0]), 0.0, 0.0
     for k in range(len(faces)):
         a = load(nodes, POSITION, faces[k, 0])
         b, c = load(nodes, POSITION, faces[k, 1]), load(nodes, POSITION, faces[k, 2])
@@ -36,9 +36,9 @@ def inflate(
         for corner in range(3):
             store(slopes, 0, faces[k, corner], load(slopes, 0, faces[k, corner]) + slope)
     for slot in range(slopes.shape[1]):
-        give += nodes[INVERSE_MASS, slot] * dot(load(slopes, 0, slot), load(slopes, 0, slot))
+        mobility += nodes[INVERSE_MASS, slot] * dot(load(slopes, 0, slot), load(slopes, 0, slot))
     work, held = pressure * abs(built), max(ratio, _FLATTEST)
-    expanded = held + h * h * give * work / held
+    expanded = held + h * h * mobility * work / held
     load_now = work / expanded
     for slot in range(slopes.shape[1]):
         push(nodes, slot, load(slopes, 0, slot) * load_now, h)

@@ -32,10 +32,10 @@ def bend(nodes: Table64, triples: IndexTable, rest: Row64, stiffness: float, h: 
         at_first = cross(a, unit(axis)) * (1.0 / dot(a, a))
         at_last = cross(unit(axis), b) * (1.0 / dot(b, b))
         at_joint = at_first + at_last
-        give = nodes[INVERSE_MASS, first] * dot(at_first, at_first)
-        give += nodes[INVERSE_MASS, last] * dot(at_last, at_last)
-        give += nodes[INVERSE_MASS, joint] * dot(at_joint, at_joint)
-        error /= 1.0 + stiffness * h * h * give
+        mobility = nodes[INVERSE_MASS, first] * dot(at_first, at_first)
+        mobility += nodes[INVERSE_MASS, last] * dot(at_last, at_last)
+        mobility += nodes[INVERSE_MASS, joint] * dot(at_joint, at_joint)
+        error /= 1.0 + stiffness * h * h * mobility
         torque = stiffness * error
         push(nodes, first, at_first * -torque, h)
         push(nodes, last, at_last * -torque, h)

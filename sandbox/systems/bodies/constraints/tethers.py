@@ -64,8 +64,8 @@ def pull_tethers(nodes: Table64, anchors: Indices, table: Table64, h: float) -> 
         x = simd.gather(nodes, POSITION, anchors, i)
         y = simd.gather(nodes, POSITION + 1, anchors, i)
         line = Vec(x, y, simd.gather(nodes, POSITION + 2, anchors, i)) - now
-        grip = simd.read(table, _STIFFNESS, i) * simd.read(nodes, INVERSE_MASS, i) * (h * h)
+        gain = simd.read(table, _STIFFNESS, i) * simd.read(nodes, INVERSE_MASS, i) * (h * h)
         span = math.sqrt(dot(line, line) + 1e-60)
-        pull = grip * max(span - simd.read(table, _LENGTH, i), 0.0)
-        simd.write_vec(simd.write, nodes, POSITION, i, now + line * (pull / (span * (1.0 + grip))))
+        pull = gain * max(span - simd.read(table, _LENGTH, i), 0.0)
+        simd.write_vec(simd.write, nodes, POSITION, i, now + line * (pull / (span * (1.0 + gain))))
     return 0.0

@@ -28,7 +28,7 @@ class Thickness(NamedTuple):
 
 
 class Simplices:
-    """Vertices, edges or triangles on a stage: `slots` is (k, 1), (k, 2) or (k, 3)."""
+    """Vertices, edges or triangles in a node buffer: `slots` is (k, 1), (k, 2) or (k, 3)."""
 
     def __init__(self, buffer: NodeBuffer, built: Array, nodes: Array) -> None:
         self.slots = np.ascontiguousarray(buffer.slot[nodes])
@@ -72,17 +72,17 @@ class CollisionShape:
         built: Array,
         thickness: Thickness,
         faces: Array = NO_FACES,
-        threads: Array = NO_EDGES,
+        bare_edges: Array = NO_EDGES,
         balls: Array = NO_EDGES[:, 0],
         is_closed: bool = False,
         labels: Array | None = None,
     ) -> None:
-        """`built` is (3, n). `threads`, (m, 2), and `balls`, (k,), are in no face, and collide too.
+        """`built` is (3, n). `bare_edges`, (m, 2), and `balls`, (k,), are in no face, and collide too.
 
         `labels`, (n,), tell its nodes apart from step to step, if their order does not.
         """
         self.buffer, self.thickness = buffer, thickness
-        bare = np.concatenate([threads, balls[:, None].repeat(2, axis=1)])
+        bare = np.concatenate([bare_edges, balls[:, None].repeat(2, axis=1)])
         sides, edge_of = Mesh(built.T, faces).edges() if len(faces) else (NO_EDGES, NO_FACES)
         edges, self._edge_of = np.concatenate([sides, bare]), np.ascontiguousarray(edge_of)
         self.vertices = Simplices(buffer, built, np.unique(edges)[:, None])
@@ -92,7 +92,7 @@ class CollisionShape:
             Simplices(buffer, built, edges),
             Simplices(buffer, built, bare),
         )
-        self.has_only_balls = not (len(faces) or len(threads))
+        self.has_only_balls = not (len(faces) or len(bare_edges))
         lengths = np.linalg.norm(np.subtract(*built.T[edges.T]), axis=1)
         self.edge_length = float(lengths.mean()) if len(edges) else 0.0  # m
         self.labels = np.zeros(buffer.nodes.shape[1], np.int64)  # By slot.

@@ -36,7 +36,7 @@ CONTACT = np.dtype(
         ("height", "f8"),  # m: n · d, before any bounce in this substep
         ("slip", "f8", 3),  # m that it has slid since it stuck, which friction takes back
         ("push", "f8"),  # m by which it parted them in the last substep
-        ("grip", "f8"),  # m of slip that friction can still take back in this substep
+        ("friction_budget", "f8"),  # m of slip that friction can still take back in this substep
         ("valid_until", "f8"),  # m that the shapes can travel before its geometry needs a look
         ("is_active", "?"),
         ("is_tracked", "?"),  # Its offset and slip are those of this substep.
@@ -76,7 +76,7 @@ def solve(pair: Pair, contacts: Contacts, surfaces: Surfaces, travelled: float, 
         if contact.is_tracked:
             _track(pair, contact, PREVIOUS)
             _limit_slip(contact, surfaces.friction * contact.push)
-            contact.push = contact.grip = 0.0
+            contact.push = contact.friction_budget = 0.0
         if travelled >= contact.valid_until:
             _linearize(pair, contact, surfaces.reach, travelled)
         if contact.is_active and contact.rest < surfaces.radius:
@@ -236,14 +236,14 @@ def _project(pair: Pair, contact: Contact, surfaces: Surfaces, h: float) -> floa
             return float(depth)
         put(contact.offset, before)
         put(contact.slip, ZERO)
-        contact.is_tracked, contact.grip = True, 0.0
+        contact.is_tracked, contact.friction_budget = True, 0.0
     contact.push += depth
-    contact.grip += surfaces.friction * depth
+    contact.friction_budget += surfaces.friction * depth
     slip = wide(contact.slip) + offset - wide(contact.offset)
     slip -= normal * dot(slip, normal)
     slid = length(slip)
-    taken = min(slid, contact.grip)
-    contact.grip -= taken
+    taken = min(slid, contact.friction_budget)
+    contact.friction_budget -= taken
     _move(pair, contact, POSITION, normal * depth - slip * (taken / (slid + 1e-300)))
     return float(max(depth, taken))
 
@@ -251,14 +251,14 @@ def _project(pair: Pair, contact: Contact, surfaces: Surfaces, h: float) -> floa
 @inline
 def _move(pair: Pair, contact: Contact, row: int, change: Vec) -> None:
     """Change the offset in a row by so much, keeping momentum."""
-    give = 1e-300
+    mobility = 1e-300
     for k in range(4):
-        give += (
+        mobility += (
             contact.weights[k] ** 2 * pair.nodes[_side(contact, k)][INVERSE_MASS, contact.slots[k]]
         )
     for k in range(4):
         nodes, slot = pair.nodes[_side(contact, k)], contact.slots[k]
-        share = contact.weights[k] * nodes[INVERSE_MASS, slot] / give
+        share = contact.weights[k] * nodes[INVERSE_MASS, slot] / mobility
         store(nodes, row, slot, load(nodes, row, slot) + change * share)
 
 
