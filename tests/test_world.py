@@ -2,6 +2,7 @@ import gc
 import pickle
 import sys
 import tracemalloc
+import weakref
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
@@ -220,3 +221,15 @@ def test_a_snapshot_can_be_pickled():
     assert sum(len(particles.births) for particles in other.emitters.values())
     world.step(30), other.step(30)
     assert bits(other) == bits(world)
+
+
+def test_a_second_world_of_a_prewarmed_scene_is_the_same_and_nothing_outlives_the_scene():
+    scene = sandbox.load("fountain")
+    first = sandbox.World(scene)
+    first.step(20)
+    second, kept = sandbox.World(scene), weakref.ref(scene)
+    second.step(20)
+    assert bits(second) == bits(first)
+    del first, second, scene
+    gc.collect()
+    assert kept() is None

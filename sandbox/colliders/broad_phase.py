@@ -12,6 +12,7 @@ from sandbox.colliders import protocol
 from sandbox.colliders.protocol import Arc, ColliderRows, Probe
 from sandbox.compute.arrays import Array, Flags, Layout, Table64, single, unsigned
 from sandbox.compute.jit import Kernel, by_address, callback, inline, kernel
+from sandbox.compute.stack import stack_table
 from sandbox.maths.vec import ZERO, Vec, cast, load
 
 _FEW = 8  # Up to this many are quicker to test one by one.
@@ -20,7 +21,7 @@ _MOST_CELLS, _MOST_ENTRIES = 2**18, 2**20
 # Of a cell. Each collider is also listed this far around its box, so that a particle with a
 # shorter path needs to look in one cell only.
 _MARGIN = 0.5
-_CANDIDATE = 128  # A bit of a particle's flags.
+_CHUNK = 256  # particles
 
 _Numbers = Annotated[Array, Layout(np.int32, 1)]
 _Cell = tuple[int, int, int]
@@ -38,6 +39,7 @@ class Grid(NamedTuple):
     boxes: Table64  # (6, n): each collider's low and high corners, through the step
     starts: _Numbers  # Where each cell's entries begin, and one more.
     entries: _Numbers  # Rows of the table.
+    is_listed: Flags  # Whether each cell has any. One more, which is set, stands for any cell.
     # Addresses of callbacks, so that a scene with few colliders never compiles them.
     flag: int
     search: int
@@ -50,7 +52,7 @@ class ColliderTable(NamedTuple):
 
 
 _NONE = np.zeros(0, np.int32)
-NO_GRID = Grid(ZERO, 1.0, (1, 1, 1), np.zeros((6, 0)), _NONE, _NONE, 0, 0)
+NO_GRID = Grid(ZERO, 1.0, (1, 1, 1), np.zeros((6, 0)), _NONE, _NONE, np.zeros(0, np.uint8), 0, 0)
 NO_COLLIDERS = ColliderTable(np.zeros(0, protocol.COLLIDER_DATA), 0, NO_GRID)
 
 
@@ -79,10 +81,12 @@ def grid_of(rows: Array, span: float) -> Grid:
             break
         side *= max(shape.prod() / _MOST_CELLS, 1.3) ** (1 / 3)
     x, y, z = map(int, shape)
-    arrays = boxes, np.zeros(x * y * z + 1, np.int32), np.empty(int(room) + 1, np.int32)
+    starts, is_listed = np.zeros(x * y * z + 1, np.int32), np.ones(x * y * z + 1, np.uint8)
+    arrays = boxes, starts, np.empty(int(room) + 1, np.int32), is_listed
     addresses = flag_gridded.address, search_grid.address
     grid = Grid(Vec.of(low - 2 * side), 1 / side, (x, y, z), *arrays, *addresses)
     fill_grid(grid)
+    is_listed[:-1] = starts[1:] != starts[:-1]
     return grid
 
 
@@ -124,7 +128,17 @@ def _overlaps(grid: Grid, row: int, box: Box) -> bool:
 
 
 @inline
-def _search(grid: Grid, box: Box, after: int) -> int:
+def _search_cells(grid: Grid, first: int, last: int, box: Box, after: int, found: int) -> int:
+    for k in range(grid.starts[unsigned(first)], grid.starts[unsigned(last + 1)]):
+        row = int(grid.entries[unsigned(k)])
+        if after < row < found and _overlaps(grid, row, box):
+            found = row
+    return found
+
+
+@callback
+def search_grid(grid: Grid, box: Box, after: int) -> int:
+    """The lowest row above `after` that overlaps the box, or else the count of the grid's rows."""
     count = found = int(grid.boxes.shape[1])
     # The margin makes up for what is taken off the box here.
     middle, slack = (box.low + box.high) * 0.5, 0.98 * _MARGIN / grid.per_metre
@@ -139,51 +153,54 @@ def _search(grid: Grid, box: Box, after: int) -> int:
     for z in range(first[2], last[2] + 1):
         for y in range(first[1], last[1] + 1):
             line = (z * grid.shape[1] + y) * grid.shape[0]
-            for k in range(grid.starts[line + first[0]], grid.starts[line + last[0] + 1]):
-                row = grid.entries[unsigned(k)]
-                if after < row < found and _overlaps(grid, row, box):
-                    found = row
+            found = _search_cells(grid, line + first[0], line + last[0], box, after, found)
     return found
 
 
-@callback
-def search_grid(grid: Grid, box: Box, after: int) -> int:
-    """The lowest row above `after` that overlaps the box, or else the count of the grid's rows."""
-    return _search(grid, box, after)
+_call_search = by_address(search_grid.function)
 
 
 @callback
 def flag_gridded(grid: Grid, probe: Probe, flags: Flags, bit: int) -> None:
-    """A vector pass finds those in a cell that lists any collider. Only they are searched for."""
-    state, first, (nx, ny, nz), drop = probe.state, probe.first, grid.shape, probe.drop
+    """A vector pass finds each one's cell. Only those in a cell that lists a collider go on."""
+    state, (nx, ny, nz), drop = probe.state, cast(grid.shape, single), probe.drop
     margin = Vec(abs(drop.x), abs(drop.y), abs(drop.z)) + Vec(1.0, 1.0, 1.0) * probe.radius
     origin, per_metre = cast(grid.origin, single), single(grid.per_metre)
-    last, ahead = cast((nx - 1, ny - 1, nz - 1), single), single(probe.ahead / 2)
     rounding = 1e-6 * max(abs(grid.origin.x), abs(grid.origin.y), abs(grid.origin.z))
     longest = single(0.98 * _MARGIN / grid.per_metre - max(margin) - rounding)
-    for k in range(probe.size):
-        half = load(state, 3, first + k) * ahead
-        x, y, z = (load(state, 0, first + k) + half - origin) * per_metre
-        i, j, m = _index(x, last.x), _index(y, last.y), _index(z, last.z)
-        cell = unsigned((m * ny + j) * nx + i)
-        is_listed = grid.starts[cell] != grid.starts[cell + unsigned(1)]
-        is_long = max(abs(half.x), abs(half.y), abs(half.z)) > longest
-        flags[k] |= np.uint8(_CANDIDATE) * (is_listed | is_long)
-    for k in range(probe.size):
-        if flags[k] & _CANDIDATE:
+    ahead, anywhere = single(probe.ahead / 2), len(grid.is_listed) - 1
+    work = stack_table(2, _CHUNK, np.int32)  # Cells, and then the particles that go on.
+    for done in range(0, probe.size, _CHUNK):
+        first, size, count = probe.first + done, min(_CHUNK, probe.size - done), 0
+        for k in range(size):
+            half = load(state, 3, first + k) * ahead
+            x, y, z = (load(state, 0, first + k) + half - origin) * per_metre
+            cell = (_whole(z, nz) * ny + _whole(y, ny)) * nx + _whole(x, nx)
+            is_long = max(abs(half.x), abs(half.y), abs(half.z)) > longest
+            work[0, unsigned(k)] = np.int32(single(anywhere) if is_long else cell)
+        for k in range(size):
+            work[1, unsigned(count)] = k
+            count += grid.is_listed[unsigned(work[0, unsigned(k)])]
+        for k in work[1, :count]:
             start = cast(load(state, 0, first + k), np.float64)
             end = start + cast(load(state, 3, first + k), np.float64) * probe.ahead
-            is_near = _search(grid, _around(start, end, margin), -1) < grid.boxes.shape[1]
-            flags[k] = flags[k] - _CANDIDATE | bit * is_near
+            box, none = _around(start, end, margin), grid.boxes.shape[1]
+            if work[0, k] == anywhere:
+                found = _call_search(grid.search, grid, box, -1)
+            else:
+                found = _search_cells(grid, work[0, k], work[0, k], box, -1, none)
+            flags[done + k] |= bit * (found < none)
 
 
 @inline
-def _index(cells: float, last: float) -> np.int32:
-    below = cells if cells < last else last
-    return np.int32(below if below > single(0) else single(0))
+def _whole(cells: float, count: float) -> float:
+    """A cell's number along an axis. A float32 holds it, and the whole index, exactly."""
+    below = cells if cells < count - single(1) else count - single(1)
+    whole: float = np.trunc(below if below > single(0) else single(0))
+    return whole
 
 
-_call_flag, _call_search = by_address(flag_gridded.function), by_address(search_grid.function)
+_call_flag = by_address(flag_gridded.function)
 
 
 def kernels_for(count: int) -> tuple[Kernel[..., Any], ...]:

@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import weakref
 from bisect import bisect_left
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sandbox.errors import SandboxError, suggest
+from sandbox.limits import MEGABYTE
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Add, Edit, Move, Remove, Rename, Set
 from sandbox.schema import paths, tree
@@ -22,6 +24,9 @@ from sandbox.simulation.handles import Handles
 from sandbox.systems.registry import Burst, Cut, Nodes, Particles, Settle
 from sandbox.world import sweeps
 from sandbox.world.runtime import MOVING, Runtime, RuntimeState
+
+_MOST_KEPT = 32 * MEGABYTE
+_prewarmed: dict[int, RuntimeState] = {}  # By the id of a scene, for as long as that lives.
 
 
 class Entry(NamedTuple):
@@ -56,9 +61,20 @@ class World:
         self._interpolating = False
         self._sweeps: sweeps.Sweeps = {}
         prewarm = max((actor.prewarm for actor in self._runtime.all_actors()), default=0.0)
-        rate = scene.simulation.step_rate
-        self._shared.clock = Clock(rate, steps=-math.ceil(max(prewarm, 0) * rate))
-        self.step(-self.steps)
+        if prewarm > 0:
+            self._prewarm(math.ceil(prewarm * scene.simulation.step_rate))
+
+    def _prewarm(self, steps: int) -> None:
+        """Run up to time 0. A later world of the same scene, as at a reset, takes a copy."""
+        scene, runtime = self.scene, self._runtime
+        if state := _prewarmed.get(id(scene)):
+            runtime.restore(scene, state)
+            return
+        self._shared.clock = replace(self._shared.clock, steps=-steps)
+        self.step(steps)
+        if bytes_of(self) <= _MOST_KEPT:
+            _prewarmed[id(scene)] = runtime.save()
+            weakref.finalize(scene, _prewarmed.pop, id(scene), None)
 
     @property
     def scene(self) -> Scene:

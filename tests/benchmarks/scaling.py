@@ -80,20 +80,25 @@ def colliders():
 
 
 def new_world():
-    """Prewarming is stepping, so scenes that ask for it are given apart."""
-    cold, prewarmed = {}, {}
-    for name in sandbox.bundled():
-        sandbox.World(sandbox.load(name)).step()
-        times = []
-        for _ in range(5):
-            scene, start = sandbox.load(name), perf_counter()
-            sandbox.World(scene)
-            times.append((perf_counter() - start) * 1000)
-        has_prewarm = any(each.prewarm > each.start for each in scene.emitters.values())
-        (prewarmed if has_prewarm else cold)[name] = statistics.median(times)
-    for work, times in (("A new world", cold), ("One that prewarms", prewarmed)):
+    """Prewarming is stepping. The first world of a scene does it, and the others take a copy."""
+    effects = [name for name in sandbox.bundled() if sandbox.load(name).emitters]
+    for work, names, worlds_before in (
+        ("The first world of an effect", effects, 0),
+        ("A later one of the same scene", effects, 1),
+        ("The first of a scene with only bodies", set(sandbox.bundled()) - set(effects), 0),
+    ):
+        times = {
+            name: statistics.median(_built(name, worlds_before) for _ in range(3)) for name in names
+        }
         slowest = max(times, key=times.get)
         measured = f"median of {len(times)} scenes {statistics.median(times.values()):.1f} ms"
-        yield Result(
-            f"{work}: the slowest, `{slowest}`", measured, times[slowest], " ms", at_most=20
-        )
+        yield Result(f"{work}: `{slowest}`", measured, times[slowest], " ms", at_most=20)
+
+
+def _built(name, worlds_before):
+    scene = sandbox.load(name)
+    for _ in range(worlds_before):
+        sandbox.World(scene)
+    start = perf_counter()
+    sandbox.World(scene)
+    return (perf_counter() - start) * 1000

@@ -10,6 +10,7 @@ import pytest
 
 from sandbox.compute import jit
 from sandbox.compute import numba_internals as internals
+from sandbox.compute.stack import stack_table
 from sandbox.maths import simd
 from sandbox.maths.vec import Vec
 
@@ -57,6 +58,15 @@ def test_a_table_by_address():
     table = np.arange(12.0).reshape(3, 4)
     read = numba.njit(lambda at: jit.table_at(at, np.float64)[2, 1], **internals.NO_RUNTIME)
     assert read(np.array(jit.locate(table))) == 9
+
+
+def test_a_table_on_the_stack():
+    def fill_and_sum():
+        table = stack_table(2, 5, np.int32)
+        table[0], table[1] = 1, 10
+        return table.sum()
+
+    assert numba.njit(fill_and_sum, **internals.NO_RUNTIME)() == 55
 
 
 def test_a_call_by_address():

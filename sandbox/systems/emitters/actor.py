@@ -141,7 +141,7 @@ class EmitterActor(Actor[Emitter]):
     @property
     def spawner(self) -> Spawner:
         emitter, last, colliders = self.settings, self._spawner, self.shared.colliders.of_scene
-        carrier = colliders.get(emitter.shape.collider_name or "")
+        carrier = None if (name := emitter.shape.collider_name) is None else colliders[name]
         if last is None or last.geometry.carrier is not carrier or self._is_spawner_stale:
             is_same = (
                 last and last.geometry.carrier is carrier and last.emitter.shape == emitter.shape
@@ -179,7 +179,7 @@ class EmitterActor(Actor[Emitter]):
         data["expiry_row"] = max(self.pool.row("expiry"), particles.LIFETIME)
         for name in ("anchor", "normal", "acceleration"):
             data[f"{name}_row"] = self.pool.row(name)
-        on_paths = any(child.on == "path" for child in emitter.children)
+        on_paths = "path" in emitter.triggers
         data["keeps_previous"] = on_paths or "anchor" in self.pool or bool(forces.medium)
         self._plan_births(self.shared.clock.time)
         return True
@@ -207,7 +207,8 @@ class EmitterActor(Actor[Emitter]):
                 self.name, self.spawner, tick, float(data["wait"]), self.shared.screen_share
             )
             inherited = inherited + own
-        self._plan_births(tick.end)
+        if self._data["steady_until"] < math.inf:
+            self._plan_births(tick.end)
         return [
             each
             for sites in inherited
@@ -227,14 +228,17 @@ class EmitterActor(Actor[Emitter]):
             expiry = pool["expiry" if emitter.min_opacity else "lifetime"]
             room += int(np.count_nonzero(pool["age"] + np.float32(step) >= expiry))
         size = max(min(wanted, room, most), 0)
-        self._data["dropped"] += wanted - size
+        if size < wanted:
+            self._data["dropped"] += wanted - size
         if not size:
             return []
         batch = BirthBatch(spawner, sites, self.born, size, time)
-        self._fill_buffers(pool.declared, spawner.spawn(batch, pool, self.shared.scheduler))
-        self._data["born"] += size
+        first = spawner.spawn(batch, pool, self.shared.scheduler)
+        if len(pool.declared) > len(particles.BUFFERS):
+            self._fill_buffers(pool.declared, first)
+        self._data["born"] = batch.first_id + size
         self.shared.events.report("birth", self.name, batch)
-        if not any(child.on == "birth" for child in emitter.children):
+        if "birth" not in emitter.triggers:
             return []
         return list(offspring_of(emitter, spawner.stream, "birth", batch.of(), batch.first_id))
 
@@ -272,7 +276,7 @@ class EmitterActor(Actor[Emitter]):
         emitter = self.settings
         rate, until = emitter.steady_from(time) if emitter.enabled else (0.0, math.inf)
         moves = emitter.motion or emitter.shape.collider_name
-        has_children = any(child.on == "birth" for child in emitter.children)
+        has_children = "birth" in emitter.triggers
         is_plain = not (moves or has_children or _FILLED_AT_BIRTH & self.pool.declared.keys())
         if emitter.enabled and emitter.has_rate and not (is_plain or emitter.is_over(time)):
             rate, until = 0.0, -math.inf

@@ -106,6 +106,8 @@ class Batch:
 
     def dead_of(self, actor: EmitterActor) -> Array:
         """The ascending indices of those that died in `move`."""
+        if not len(self._dead) or len(self._actors) == 1:
+            return self._dead
         return self._dead[slice(*span_of(self._tiles, actor.row, False))]
 
     def remove_dead(self) -> None:
@@ -134,8 +136,11 @@ class Batch:
     def _report(self, outcomes: list[_Outcome], tick: Tick) -> None:
         (dead, deaths, hits), events = zip(*outcomes, strict=True), self._shared.events
         self._dead = np.concatenate(dead) if len(dead) > 1 else dead[0]
-        events.report("death", self._sources, TileEvents(self._tiles, "deaths", deaths, tick.start))
-        events.report("collision", self._sources, TileEvents(self._tiles, "hits", hits, tick.start))
+        tiles, sources = self._tiles, self._sources
+        if len(self._dead):
+            events.report("death", sources, TileEvents(tiles, "deaths", deaths, tick.start))
+        if self._colliders:
+            events.report("collision", sources, TileEvents(tiles, "hits", hits, tick.start))
 
 
 @kernel

@@ -1,5 +1,6 @@
 """The declaration of an emitter."""
 
+from functools import cached_property
 from typing import Annotated, Literal
 
 from sandbox.appearance.look import Look
@@ -80,3 +81,8 @@ class Substance:
 @declare
 class Emitter(Schedule, Launch, Look, Substance, Placed, SceneObject):
     """A source of particles. As another's child it emits at the parent, not at its own position."""
+
+    @cached_property
+    def triggers(self) -> frozenset[str]:
+        """The events that its children answer."""
+        return frozenset(child.on for child in self.children)

@@ -9,7 +9,7 @@ import numpy as np
 
 from sandbox.compute.arrays import Array
 from sandbox.simulation.clock import Tick
-from sandbox.simulation.events import EventKind, joined
+from sandbox.simulation.events import NO_EVENTS, EventKind, joined
 from sandbox.simulation.shared import Shared
 from sandbox.systems.emitters import steady
 from sandbox.systems.emitters.actor import BatchKey, EmitterActor
@@ -26,6 +26,7 @@ class Generation:
         self._members = np.array([actor.row for actor in actors], np.int64)
         self._sources = {actor.name: number for number, actor in enumerate(actors)}
         self._with_trails = [actor for actor in actors if "trail" in actor.pool]
+        self._has_sources = any(actor.settings.emits for actor in actors)
         alike = defaultdict[BatchKey, list[EmitterActor]](list)
         for actor in sorted(actors, key=lambda actor: actor.row):
             alike[actor.batch_key].append(actor)
@@ -43,6 +44,8 @@ class Generation:
         for batch in self._batches.values():
             batch.move(tick, keeps_previous)
         for actor in self._parents:
+            if not actor.pool.count:
+                continue
             for child, sites in chain(of_births.get(actor, ()), self._offspring(actor, tick)):
                 inherited.setdefault(child, []).append(sites)
         for batch in self._batches.values():
@@ -55,8 +58,13 @@ class Generation:
     def _spawn(
         self, tick: Tick, inherited: dict[str, list[Sites]]
     ) -> dict[EmitterActor, Offspring]:
-        for name in inherited.keys() & self._sources.keys():
-            self._actors[self._sources[name]].need_schedule()
+        children = [
+            self._actors[self._sources[name]] for name in inherited if name in self._sources
+        ]
+        if not self._has_sources:
+            return {actor: actor.spawn(tick, inherited[actor.name]) for actor in children}
+        for actor in children:
+            actor.need_schedule()
         results, shared = np.empty(len(self._members), steady.RESULT), self._shared
         (born, undone), offspring = self._spawn_steadily(slice(None), tick, results), {}
         for number in np.flatnonzero(results["count"] < 0).tolist() if undone else ():
@@ -78,17 +86,15 @@ class Generation:
         )
 
     def _offspring(self, actor: EmitterActor, tick: Tick) -> Iterator[tuple[str, Sites]]:
-        if not actor.pool.count:
-            return
-        emitter, stream = actor.settings, actor.spawner.stream
-        triggers = {child.on for child in emitter.children}
-        deaths = events_of(actor, "death")
-        yield from offspring_of(emitter, stream, "death", deaths, tick.number)
+        emitter, stream, triggers = actor.settings, actor.spawner.stream, actor.settings.triggers
+        batch = self._batches[actor.batch_key]
+        deaths = events_of(actor, "death") if len(dead := batch.dead_of(actor)) else NO_EVENTS
+        if len(deaths) and "death" in triggers:
+            yield from offspring_of(emitter, stream, "death", deaths, tick.number)
         if "collision" in triggers:
             hits = events_of(actor, "collision")
             yield from offspring_of(emitter, stream, "collision", hits, tick.number)
         if "path" in triggers and (actor.is_rooted or not actor.forces.medium):
-            dead = self._batches[actor.batch_key].dead_of(actor)
             yield from offspring_on_paths(emitter, stream, actor.pool, dead, deaths, tick)
 
 

@@ -103,7 +103,7 @@ class Schedule(Timed):
     def has_rate(self) -> bool:
         return any((self.rate, self.rate_variation, self.rate_per_metre, self.rate_per_screen))
 
-    @property
+    @cached_property
     def emits(self) -> bool:
         """Whether it makes particles of its own, and is not just another's child."""
         return self.has_rate or bool(self.bursts)

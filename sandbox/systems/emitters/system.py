@@ -174,7 +174,8 @@ class EmitterSystem(System[EmitterActor]):
 
 def _structure_of(actor: EmitterActor) -> object:
     """All that decides where an emitter is in the plan of a step."""
-    return actor.batch_key, [*actor.pool.declared], [c.emitter for c in actor.settings.children]
+    names = [child.emitter for child in actor.settings.children]
+    return actor.batch_key, [*actor.pool.declared], actor.settings.emits, names
 
 
 def _generations(emitters: Mapping[str, Emitter]) -> Iterator[tuple[str, ...]]:

@@ -57,7 +57,7 @@ class MutualSystem(System[Actor[Law]]):
         self._last = {}
 
     def prepare(self, tick: Tick) -> None:
-        self._laws = self._current_laws()
+        self._laws = self._current_laws() if self.actors or self.shared.groups.of_nodes else {}
         if self._laws:
             self._states, self._start = self._gather(self._laws), tick.start
             self._steering = summed(self._flocks(self._laws, self._states, tick).values())

@@ -77,7 +77,7 @@ class CollisionShape:
         is_closed: bool = False,
         labels: Array | None = None,
     ) -> None:
-        """`built` is (3, n). `bare_edges`, (m, 2), and `balls`, (k,), are in no face, and collide too.
+        """`built` is (3, n). `bare_edges`, (m, 2), and `balls`, (k,), are in no face, but collide.
 
         `labels`, (n,), tell its nodes apart from step to step, if their order does not.
         """
