@@ -8,6 +8,7 @@ from sandbox.compute.jit import Kernel
 from sandbox.errors import MachineError
 from sandbox.world import instant_of
 from tests import desktop
+from tests.worlds import thorough
 
 Kernel.checks_types = True
 
@@ -50,7 +51,7 @@ def unavailable(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
-@pytest.fixture(params=[30, 60, 240], ids="{}Hz".format)
+@pytest.fixture(params=[30, thorough(60), 240], ids="{}Hz".format)
 def step_rate(request):
     return request.param
 

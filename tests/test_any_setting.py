@@ -11,7 +11,7 @@ from sandbox.forces import FORCES
 from sandbox.schema import paths, tree
 from sandbox.schema.declarations import Kinds
 from sandbox.schema.values import ValueType
-from tests.worlds import world_of
+from tests.worlds import thorough, world_of
 
 # At their limits these are only slow.
 COSTLY = {
@@ -56,7 +56,7 @@ def extreme(node, random):
     return random.choice(ends, np.shape(node.value)).tolist()
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", [3, 6, 7, *map(thorough, (0, 1, 2, 4, 5, 8, 9))])
 def test_any_valid_scene_steps_to_finite_values_and_saves_and_loads_equal(
     seed, picture_of, tmp_path
 ):

@@ -10,6 +10,7 @@ from PIL import Image
 
 from tests import desktop
 from tests.lowest import ROOT, lowest_pins, uv
+from tests.worlds import thorough
 
 IMPORT_EVERYTHING = """import importlib, pkgutil, sandbox
 for module in pkgutil.walk_packages(sandbox.__path__, "sandbox."):
@@ -41,7 +42,10 @@ def lowest_from_a_wheel(folder):
 
 @pytest.mark.parametrize(
     ("requirements", "scene", "clip"),
-    [(lowest_from_a_wheel, "fountain", "clip.mp4"), (newest_from_git, "cloth", "clip.webp")],
+    [
+        (lowest_from_a_wheel, "fountain", "clip.mp4"),
+        thorough(newest_from_git, "cloth", "clip.webp"),
+    ],
 )
 def test_every_command_runs_at_once_with_no_home_and_leaves_the_install_alone(
     requirements, scene, clip, display, tmp_path

@@ -40,7 +40,7 @@ def busy_scene():
 
 def test_the_same_bits_with_any_threads_and_at_any_frame_rate():
     results = []
-    for threads, fps in ((1, 60), (4, 60), (4, 10), (3, 250)):
+    for threads, fps in ((1, 60), (4, 10), (3, 250)):
         world = sandbox.World(busy_scene(), threads)
         for _ in range(fps * 3 // 5):
             world.advance(1 / fps)

@@ -1,12 +1,18 @@
 """Small worlds for tests, written as Python tables."""
 
 import numpy as np
+import pytest
 import tomlkit
 
 import sandbox
 
 G = 9.81
 GRAVITY = {"gravity": {"type": "gravity"}}
+
+
+def thorough(*values):
+    """A case that only `tests/run thorough` runs."""
+    return pytest.param(*values, marks=pytest.mark.thorough)
 
 
 def scene_of(step_rate=120, **tables):

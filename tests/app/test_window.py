@@ -192,6 +192,7 @@ def test_a_heavy_scene_slows_down_and_says_so(display):
         assert app.ask("playback.paused")
 
 
+@pytest.mark.thorough
 def test_the_overlay_gets_frames_of_its_own_when_drawing_is_slow(display):
     with playing(display, "box", "--set", "emitters.cloud.bursts[0].count=250000") as app:
         app.wait_for("world.steps > 2")
@@ -214,6 +215,7 @@ def test_a_dense_screen_gets_a_larger_overlay():
         assert app.ask("playback.paused, screen.shape") == [True, [1440, 2560, 3]]
 
 
+@pytest.mark.thorough
 def test_recording_and_exporting_go_on_behind_the_window(display, home, tmp_path):
     (home / "videos").mkdir(parents=True)
     with playing(display, "campfire") as app:

@@ -215,6 +215,7 @@ def test_the_gizmos_turn_is_written_back_as_angles(angles):
     )
 
 
+@pytest.mark.thorough
 def test_thousands_of_random_drags_edits_undos_and_seeks(context, monkeypatch):
     created = []  # An object that is dropped without being released stays in here.
     for name in ("buffer", "texture", "vertex_array", "framebuffer"):
