@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 VENV = ROOT / ".venv-lowest"
 # Not the whole `test` group, as its linters may need newer libraries than the project does.
-TOOLS = ["jsonschema", "pytest", "pytest-xdist", "uv"]
+TOOLS = ["jsonschema", "pytest", "pytest-xdist", "tomlkit", "uv"]
 
 
 def uv(*arguments):
