@@ -16,6 +16,7 @@ from sandbox import limits
 from sandbox.scene.loading import BUNDLED_FOLDER
 from tests import desktop, reference, schema
 from tests.export.scenes import frames_of
+from tests.worlds import thorough
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -130,7 +131,7 @@ def test_the_first_effect_can_be_followed(command):
     assert (frames_of("sparks.gif")[..., 0] > 200).mean() > 0.005
 
 
-@pytest.mark.parametrize("name", ["game.py", "game_3d.py", "magnet.py"])
+@pytest.mark.parametrize("name", ["game.py", "game_3d.py", thorough("magnet.py")])
 def test_the_examples_show_something(name, display, tmp_path):
     command = [sys.executable, "-c", WATCHER, saved_script(name, tmp_path)]
     seen = subprocess.check_output(command, env=desktop.environment(display), timeout=240)

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 import sandbox
+from tests.worlds import thorough
 
 RECORDED = Path(__file__).with_name("trajectories.json")
 SECONDS = (0.25, 1.0, 2.5)  # Of play.
@@ -54,10 +55,12 @@ def differences(found, expected):
     return max(errors[:2].max(), count), errors[2:].max()
 
 
+@pytest.mark.parametrize("until", [1.0, thorough(2.5)])
 @pytest.mark.parametrize("name", sandbox.bundled())
-def test_it_moves_as_recorded(name):
+def test_it_moves_as_recorded(name, until):
     recorded = json.loads(RECORDED.read_text(encoding="utf-8"))[name]
-    for seconds, found, expected in zip(SECONDS, trajectory(name), recorded, strict=True):
+    times = [seconds for seconds in SECONDS if seconds <= until]
+    for seconds, found, expected in zip(times, trajectory(name), recorded, strict=False):
         assert found.keys() == expected.keys()
         for key in found:
             bulk, single = differences(found[key], expected[key])

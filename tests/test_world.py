@@ -34,7 +34,14 @@ def busy_scene():
             },
             "mist": {"spread": 180, "lifetime": 0.4},
         },
-        bodies={"sheet": {"type": "cloth", "resolution": [8, 8]}},
+        bodies={
+            "sheet": {
+                "type": "cloth",
+                "resolution": [8, 8],
+                "size": [0.5, 0.5],
+                "position": [0, 1, 0],
+            }
+        },
     )
 
 
@@ -190,6 +197,7 @@ def test_scenes_and_their_errors_cross_processes():
             pool.submit(sandbox.loads, "sead = 1").result()
 
 
+@pytest.mark.thorough
 def test_memory_is_flat_through_ten_simulated_minutes():
     sparks = {
         "rate": 40,
