@@ -7,6 +7,9 @@ import pytest
 from scipy.spatial import cKDTree
 
 from sandbox.geometry.neighbours import some_pairs
+from sandbox.maths.bounds import FURTHEST
+from sandbox.simulation.groups import CONTACT, SolverOutput
+from sandbox.world import runtime_of
 from tests.worlds import GRAVITY, G, bits, body_of, run, spray, steps, world_of
 
 FLUID, GRAINS = {"f": {"type": "fluid", "spacing": 0.05}}, {"f": {"type": "grains"}}
@@ -295,3 +298,13 @@ def test_grains_and_drops_stick_to_a_slope_and_ride_on_it(kind):
     before = drops.position
     world.step(120)
     assert drops.position - before == pytest.approx(np.tile([0, 0, 1], (8, 1)), abs=1e-4)
+
+
+def test_a_solvers_contact_far_beyond_float32_leaves_a_stuck_particle_finite():
+    world, drops = dropped("grains", {"on_hit": "stick"})
+    world.step()
+    runtime, contacts = runtime_of(world), np.zeros(1, CONTACT)
+    contacts["position"], contacts["speed"] = 1e60, 1e60
+    output = SolverOutput(drops.position.T, drops.velocity.T, [contacts])
+    runtime.shared.groups.all["drops"].take_output(output, runtime.shared.clock.next_tick())
+    assert drops.position[0] == pytest.approx([FURTHEST] * 3)

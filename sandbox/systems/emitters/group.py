@@ -100,8 +100,9 @@ class EmitterGroup(EmittedGroup):
             sticks = colliders.table.rows["response"][rows] == protocol.STICK
             stuck, rows = contacts["particle"][sticks], rows[sticks]
             pool["anchor"][0, stuck] = rows + 1
-            pool["position"][:, stuck] = contacts["position"][sticks].T
-            pool["velocity"][:, stuck] = colliders.table.rows["velocity"][rows].T
+            pool["position"][:, stuck] = clamped_array(contacts["position"][sticks].T, FURTHEST)
+            carried = colliders.table.rows["velocity"][rows].T
+            pool["velocity"][:, stuck] = clamped_array(carried, FASTEST)
         order = np.argsort(-contacts["speed"], kind="stable")
         chosen, hardest = np.unique(contacts["particle"][order], return_index=True)
         hits = blank_events(len(chosen))
