@@ -3,7 +3,6 @@
 import math
 from collections import deque
 from collections.abc import Collection, Iterable, Mapping
-from graphlib import TopologicalSorter
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -11,11 +10,12 @@ from sandbox.appearance.drawing import Ribbon
 from sandbox.forces.force import Mutual
 from sandbox.scene.tables import SceneTables
 from sandbox.schema.values import bounds
+from sandbox.simulation.clock import ObjectId
 from sandbox.simulation.events import EVENT
 from sandbox.systems.emitters.children import Child
 from sandbox.systems.emitters.emitter import Emitter
+from sandbox.systems.emitters.hierarchy import generations
 
-ObjectKey = tuple[str, str]  # A section and a name.
 _Targets = tuple[str, ...] | None  # None means all.
 
 # Bytes, with room for a pool to grow and for a step's working arrays.
@@ -63,7 +63,7 @@ class Footprint(NamedTuple):
     particles: int
     nodes: int
     nbytes: int
-    by_object: dict[ObjectKey, Usage]
+    by_object: dict[ObjectId, Usage]
     child_births: dict[str, dict[str, _EventBound]]  # By the child's name, then the parent's.
     mutual_targets: frozenset[_Targets]  # Of each mutual force that is enabled.
 
@@ -86,7 +86,7 @@ def footprint_of(scene: SceneTables) -> Footprint:
 
 
 def updated_footprint(
-    footprint: Footprint, before: SceneTables, scene: SceneTables, changed: Collection[ObjectKey]
+    footprint: Footprint, before: SceneTables, scene: SceneTables, changed: Collection[ObjectId]
 ) -> Footprint:
     """`footprint_of(scene)`, from that of `before` and the objects in which the two differ."""
     if scene.simulation.step_rate != before.simulation.step_rate or any(
@@ -162,7 +162,7 @@ class _Builder:
         _store(by_child, child, by_parent or None)
         return True
 
-    def _set_usage(self, key: ObjectKey, usage: Usage | None) -> None:
+    def _set_usage(self, key: ObjectId, usage: Usage | None) -> None:
         particles, nodes, nbytes, by_object, child_births, mutual_targets = self.footprint
         if by_object.get(key) == usage:
             return
@@ -216,11 +216,7 @@ def _mutual_targets(force: object) -> list[_Targets]:
 
 
 def _parents_first(emitters: Mapping[str, Emitter]) -> list[str]:
-    hierarchy = TopologicalSorter[str](dict.fromkeys(emitters, ()))
-    for name, emitter in emitters.items():
-        for child in emitter.children:
-            hierarchy.add(child.emitter, name)
-    return list(hierarchy.static_order())
+    return [name for names in generations(emitters) for name in names]
 
 
 def _own_births(emitter: Emitter) -> _EventBound:

@@ -19,13 +19,14 @@ from sandbox.scene.document import (
     with_footprint,
     with_origin,
 )
-from sandbox.scene.footprint import Footprint, ObjectKey, child_names, updated_footprint
+from sandbox.scene.footprint import Footprint, child_names, updated_footprint
 from sandbox.scene.play import Play
 from sandbox.schema import assets, paths, tree
 from sandbox.schema.draft import Draft
 from sandbox.schema.forms import Param, Table
 from sandbox.schema.paths import Keys
 from sandbox.schema.values import ValueType
+from sandbox.simulation.clock import ObjectId
 
 _CURRENT_FOLDER = Path()
 
@@ -78,7 +79,7 @@ def _is_plain(about: Param | None) -> bool:
     return about is not None and isinstance(about.form, ValueType) and not about.refers_to
 
 
-def _objects_at(changed: Iterable[Keys]) -> set[ObjectKey]:
+def _objects_at(changed: Iterable[Keys]) -> set[ObjectId]:
     return {(str(keys[0]), str(keys[1])) for keys in changed if keys[0] in SECTIONS}
 
 
@@ -114,7 +115,7 @@ def _with_descendants(scene: Scene, emitters: set[str]) -> set[str]:
 
 
 def _is_within_limits(
-    before: Scene, scene: Scene, footprint: Footprint, changed: set[ObjectKey]
+    before: Scene, scene: Scene, footprint: Footprint, changed: set[ObjectId]
 ) -> bool:
     if scene.simulation.step_rate != before.simulation.step_rate:
         emitters = list(scene.emitters)

@@ -134,10 +134,11 @@ class Runtime:
 
     def _arrange(self, section: str) -> set[str]:
         """Give each system the actors of its kinds, and return the names of the new ones."""
-        objects, created = getattr(self.scene, section), set()
+        objects = self.delays.applied(self.scene, section, getattr(self.scene, section))
+        created = set()
         for system in self.systems_of(section):
             known, system.actors = system.actors, {}
-            for name, settings in self.delays.applied(self.scene, section, objects).items():
+            for name, settings in objects.items():
                 if name in known and type(known[name].settings) is type(settings):
                     system.actors[name] = known.pop(name)
                 elif isinstance(settings, system.kinds):

@@ -1,7 +1,6 @@
 """The system of all emitters."""
 
-from collections.abc import Iterator, Mapping
-from graphlib import TopologicalSorter
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -21,6 +20,7 @@ from sandbox.systems.emitters.actor import EmitterActor
 from sandbox.systems.emitters.emitter import Emitter
 from sandbox.systems.emitters.generation import Generation, events_of
 from sandbox.systems.emitters.group import EmitterGroup, find_killed
+from sandbox.systems.emitters.hierarchy import generations
 from sandbox.systems.emitters.offspring import offspring_of, offspring_on_paths
 from sandbox.systems.emitters.particles import Particles
 from sandbox.systems.emitters.records import EMITTER_DATA
@@ -156,7 +156,7 @@ class EmitterSystem(System[EmitterActor]):
         self._pulled = [actor for actor in actors if "acceleration" in actor.pool]
         self._generations = [
             Generation([self.actors[name] for name in names], self._table, self.shared)
-            for names in _generations({actor.name: actor.settings for actor in actors})
+            for names in generations({actor.name: actor.settings for actor in actors})
         ]
 
     def _sample_mutual_fields(self, tick: Tick) -> None:
@@ -176,14 +176,3 @@ def _structure_of(actor: EmitterActor) -> object:
     """All that decides where an emitter is in the plan of a step."""
     names = [child.emitter for child in actor.settings.children]
     return actor.batch_key, [*actor.pool.declared], actor.settings.emits, names
-
-
-def _generations(emitters: Mapping[str, Emitter]) -> Iterator[tuple[str, ...]]:
-    family = TopologicalSorter[str](dict.fromkeys(emitters, ()))
-    for name, emitter in emitters.items():
-        for child in emitter.children:
-            family.add(child.emitter, name)
-    family.prepare()
-    while family.is_active():
-        yield (ready := family.get_ready())
-        family.done(*ready)
