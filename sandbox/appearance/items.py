@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike
 
 from sandbox.appearance.look import Look
 from sandbox.appearance.materials import GREY, RGB, WHITE, Material, Matte
+from sandbox.appearance.volumes import Slice, Volume
 from sandbox.compute import particles
 from sandbox.compute.arrays import Array
 from sandbox.compute.buffers import Buffers
@@ -182,6 +183,7 @@ class Surface:
     offset: tuple[float, float, float] = (0.0, 0.0, 0.0)
     turn: Array = field(default_factory=lambda: np.eye(3))  # (3, 3), before the offset
     normals: Array | None = None  # (n, 3), of unit length. By default they follow from its faces.
+    burn: Array | None = None  # (n, 2), if it is flammable. See `compute.particles.BURN`.
 
     @property
     def gpu_vertices(self) -> GpuVertices | None:
@@ -212,6 +214,7 @@ class Rods:
     color: RGB | Array = GREY  # For all, or (n, 3).
     shine: float = 0.3  # From 0, matt, to 1, glossy.
     shape: RodShape = "tube"
+    burn: Array | None = None  # (n, 2), as for a `Surface`.
 
     @classmethod
     def balls(
@@ -310,4 +313,6 @@ class Geometry:
     is_framed: bool = True  # Whether `--fit` makes room for it.
 
 
-RenderItem = Points | Surface | Instances | Rods | Posts | Lines | Text | Light | Geometry
+RenderItem = (
+    Points | Surface | Instances | Rods | Posts | Lines | Text | Light | Geometry | Volume | Slice
+)

@@ -23,6 +23,9 @@ POSITION, VELOCITY, AGE, LIFETIME, PREVIOUS, ID, COLOR, SIZE, OPACITY, _ = accum
     (buffer.width for buffer in BUFFERS), initial=0
 )
 FOAM = Buffer("foam")  # Drops have this too: the air that each has trapped, from 0 to 1.
+# What is flammable has this: its heat, which is 1 while it is alight, from 0 to 1 as it is about to
+# catch, and negative while it is wet; and the share of it that has burnt.
+BURN = Buffer("burn", 2)
 WHITE = 0xFFFFFF
 
 
