@@ -19,6 +19,7 @@ OBJECTS = 1000  # In one section of a scene.
 PARTICLES = 200_000_000  # Alive at once, in all.
 NODES = 10_000_000  # In all.
 PIECES = 100_000  # Of one rigid body.
+CELLS = 512**3  # Of one gas.
 STEP_RATE = 1_000_000  # 1/s
 PREWARM_STEPS = 1_000_000
 STEPS = 100_000_000  # In one export.

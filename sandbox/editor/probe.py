@@ -115,7 +115,8 @@ def _acceleration(
     velocity: Array,
     age: float,
 ) -> Array:
-    felt = (force.among(world.scene.forces) for force in forces if force.acts_on(name))
+    resolved = runtime_of(world).shared.fields.resolved
+    felt = (resolved(force) for force in forces if force.acts_on(name))
     net = NetForce({str(number): force for number, force in enumerate(felt)}, matter, (), [])
     time = world.time
     during = (time, time + 1 / world.scene.simulation.step_rate)

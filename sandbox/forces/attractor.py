@@ -33,6 +33,7 @@ class Attractor(Placed, PerParticleForce):
     """A softened inverse square: a = strength r / (r² + softening²)^1.5."""
 
     type = "attractor"
+    is_radial = True
     function = staticmethod(attractor)
     kernels = (force_kernel(attractor),)
     strength: Number = param(20.0, "Negative repels", unit="m³/s²", slider=(-200, 200))

@@ -32,6 +32,7 @@ class Blast(Timed, Placed, PerParticleForce):
     """A brief push away from a point, fading evenly to nothing at its radius."""
 
     type = "blast"
+    is_radial = True
     function = staticmethod(blast)
     kernels = (force_kernel(blast),)
     timed_by = "time"

@@ -26,6 +26,7 @@ class Buoyancy(PerParticleForce):
     """The lift of hot gas, which fades as it cools: a = strength exp(-age / cooling), upward."""
 
     type = "buoyancy"
+    is_ambient = True
     function = staticmethod(buoyancy)
     kernels = (force_kernel(buoyancy),)
     strength: Number = param(6.0, "At birth", unit="m/s²", slider=(-30, 30))

@@ -46,6 +46,9 @@ class Sample(NamedTuple):
 
 @declare
 class Force(Kind, Effector, ABC):
+    is_ambient: ClassVar[bool] = False  # It stands for weight or for the air, everywhere.
+    is_radial: ClassVar[bool] = False  # It pushes toward a point, or away from it.
+
     region: Annotated[Region, REGIONS] | None = param(
         None, "Where it acts; absent means everywhere", advanced=True
     )
@@ -54,6 +57,11 @@ class Force(Kind, Effector, ABC):
     def uniform(self) -> bool:
         """Whether it ignores position, velocity, age and time. Then it costs nothing to apply."""
         return False
+
+    @property
+    def stirs_gases(self) -> bool:
+        """Whether it acts on a gas that its `targets` do not name."""
+        return not self.is_ambient or self.region is not None
 
     @abstractmethod
     def add_to(self, field: Table, sample: Sample) -> None:

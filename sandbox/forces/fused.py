@@ -7,8 +7,8 @@ import numpy as np
 
 from sandbox.compute.arrays import Array, Layout, Row, Row64, Table
 from sandbox.compute.jit import inline, kernel_by_address
+from sandbox.compute.packing import packed
 from sandbox.forces.force import Force, Matter
-from sandbox.forces.packing import packed
 from sandbox.forces.per_particle import PerParticleForce, names_in
 
 _MOST_NUMBERS = 32

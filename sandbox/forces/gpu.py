@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sandbox.compute.arrays import single
+from sandbox.compute.gpu.device import Device
 from sandbox.compute.gpu.glsl.arguments import Resident, Single
 from sandbox.forces.force import Force, Interval
 from sandbox.forces.net_force import NetForce
@@ -33,16 +34,18 @@ def why_not_on_gpu(net: NetForce) -> str:
     return f"it feels over {MOST_VARYING} forces" if len(net.varying) > MOST_VARYING else ""
 
 
-def varying_terms(net: NetForce, time: float, during: Interval) -> Single:
+def varying_terms(gpu: Device, net: NetForce, time: float, during: Interval) -> Single:
     """The argument for `with_terms`: the forces that vary, at `time`, in the step `during`."""
-    return Single(terms_of(net.varying, time, during))
+    return Single(terms_of(gpu, net.varying, time, during))
 
 
-def terms_of(forces: Iterable[Force], time: float, during: Interval) -> tuple[Term, ...]:
+def terms_of(
+    gpu: Device, forces: Iterable[Force], time: float, during: Interval
+) -> tuple[Term, ...]:
     terms = []
     for force in forces:
         assert isinstance(force, PerParticleForce)
-        if (params := force.parameters(time, during)) is not None:
+        if (params := force.parameters_on(gpu, time, during)) is not None:
             terms.append(term_of(force, force.function, params, time))
     return tuple(terms)
 

@@ -26,6 +26,7 @@ class Gravity(PerParticleForce):
     """The same acceleration for everything."""
 
     type = "gravity"
+    is_ambient = True
     function = staticmethod(gravity)
     uniform = True
     acceleration: Vector = param((0.0, -9.81, 0.0), "Free fall", unit="m/s²", slider=(-30, 30))

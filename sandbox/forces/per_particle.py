@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from sandbox.compute.arrays import Row, Row64, Table
+from sandbox.compute.gpu.device import Device
 from sandbox.compute.jit import Kernel, inline
+from sandbox.compute.packing import packed, unpacked
 from sandbox.compute.vectorize import use_widest_vectors
 from sandbox.forces.force import PULL, RATE, Force, Interval, Matter, Sample
-from sandbox.forces.packing import packed, unpacked
 from sandbox.forces.particle import ForceFunction, Particle
 from sandbox.forces.specialize import specialize
 from sandbox.maths.precision import cast_record
@@ -33,6 +34,10 @@ class PerParticleForce(Force):
     @abstractmethod
     def parameters(self, time: float, during: Interval) -> tuple[Any, ...] | None:
         """The function's `params` at `time`, in the step `during`. None while it does nothing."""
+
+    def parameters_on(self, gpu: Device, time: float, during: Interval) -> tuple[Any, ...] | None:
+        """The same, for a shader."""
+        return self.parameters(time, during)
 
     @property
     def kernel(self) -> Kernel[..., None]:

@@ -19,6 +19,7 @@ class Stokes(PerParticleForce):
     """Drag on a small sphere in a flow: F = 6π viscosity radius (flow - v). It needs a radius."""
 
     type = "stokes"
+    is_ambient = True
     viscosity: Number = param(
         1.81e-5,
         "Air is 1.81e-5, and water 1e-3",

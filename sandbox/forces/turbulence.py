@@ -12,10 +12,10 @@ import numpy as np
 
 from sandbox.compute.arrays import Array, Row, Row64, Table, Table64
 from sandbox.compute.jit import Kernel, inline, kernel
+from sandbox.compute.packing import unpacked
 from sandbox.compute.scheduler import TILE
 from sandbox.compute.vectorize import use_widest_vectors
 from sandbox.forces.force import PULL, Interval
-from sandbox.forces.packing import unpacked
 from sandbox.forces.particle import FieldValue, Particle
 from sandbox.forces.per_particle import PerParticleForce
 from sandbox.forces.waves import ARC_PEAK, MEAN_SQUARE, parabolic_arcs

@@ -12,9 +12,13 @@ from sandbox.schema.values import Name, Vector
 class Windy(PerParticleForce):
     """A force that drags toward the velocity of the air."""
 
+    is_ambient = True
     wind: Vector = param((0.0, 0.0, 0.0), "The air's velocity", unit="m/s", slider=(-20, 20))
     wind_from: Name | None = param(
-        None, "Take that force's `wind` in place of its own", advanced=True, refers_to=("forces",)
+        None,
+        "A gas, or a force, whose wind to take in place of its own",
+        advanced=True,
+        refers_to=("gases", "forces"),
     )
 
     def among(self, forces: Mapping[str, Force]) -> Self:

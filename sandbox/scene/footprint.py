@@ -88,6 +88,8 @@ def footprint_of(scene: SceneTables) -> Footprint:
     builder.update_emitters(_parents_first(scene.emitters))
     for name in scene.colliders:
         builder.update_collider(name)
+    for name in scene.gases:
+        builder.update_gas(name)
     return builder.footprint
 
 
@@ -110,6 +112,8 @@ def updated_footprint(
             emitters += builder.update_body(name)
         elif section == "colliders":
             builder.update_collider(name)
+        elif section == "gases":
+            builder.update_gas(name)
         elif section == "emitters":
             old, new = before.emitters.get(name), scene.emitters.get(name)
             if old and new and _sizing_values(old) == _sizing_values(new):
@@ -146,6 +150,10 @@ class _Builder:
         collider = self._scene.colliders.get(name)
         usage = Usage(nbytes=_VERTEX * collider.vertex_count) if collider else None
         self._set_usage(("colliders", name), usage)
+
+    def update_gas(self, name: str) -> None:
+        gas = self._scene.gases.get(name)
+        self._set_usage(("gases", name), Usage(nbytes=gas.estimated_bytes) if gas else None)
 
     def update_emitters(self, names: Iterable[str]) -> None:
         """These, and their descendants for as far as the births that they ask for change."""

@@ -24,6 +24,7 @@ from sandbox.scene.play import Play
 from sandbox.schema import assets, paths, tree
 from sandbox.schema.draft import Draft
 from sandbox.schema.forms import Param, Table
+from sandbox.schema.objects import MOVING
 from sandbox.schema.paths import Keys
 from sandbox.schema.values import ValueType
 from sandbox.simulation.clock import ObjectId
@@ -100,7 +101,7 @@ def _fits_in(before: Scene, scene: Scene, section: str, name: str) -> bool:
     """Whether a changed object has a name that it may have, and closes no loop of children."""
     objects = getattr(scene, section)
     if name in objects and name not in getattr(before, section):
-        is_shared = name in scene.emitters and name in scene.bodies
+        is_shared = sum(name in getattr(scene, each) for each in MOVING) > 1
         if is_shared or not name.strip() or any(relations.count_errors({section: objects})):
             return False
     if section != "emitters":

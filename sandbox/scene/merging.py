@@ -12,9 +12,10 @@ from sandbox.forces.wind import Windy
 from sandbox.scene.document import SECTIONS, Scene
 from sandbox.scene.edits import Rename, with_values
 from sandbox.schema import paths, tree
+from sandbox.schema.objects import MOVING
 from sandbox.schema.values import Vector
 
-_MOVING = ("emitters", "bodies")
+_PLACES = ("position", "first", "last")  # The keys that are points in the world.
 
 
 def free_name(stem: str, *taken: Collection[str]) -> str:
@@ -26,7 +27,7 @@ def names_in(scene: Scene, section: str) -> set[str]:
     """The names that a new object of this section cannot have."""
     return {
         name
-        for each in (_MOVING if section in _MOVING else [section])
+        for each in (MOVING if section in MOVING else [section])
         for name in getattr(scene, each)
     }
 
@@ -52,19 +53,21 @@ def merged(host: Scene, guest: Scene, prefix: str, offset: Vector) -> Scene:
             if force in common and scene is guest:
                 del objects["forces"][name]
             elif force not in common and force.targets is None:
-                objects["forces"][name] = replace(force, targets=own)
+                objects["forces"][name] = replace(
+                    force, targets=(*own, *(scene.gases if force.stirs_gases else ()))
+                )
         for name, collider in scene.colliders.items():
             if collider.targets is None and getattr(collider, "inside", False):
-                objects["colliders"][name] = replace(collider, targets=own)
+                objects["colliders"][name] = replace(collider, targets=(*own, *scene.gases))
     for name, force in guest.forces.items():
-        if wind and isinstance(force, Windy):
+        if wind and isinstance(force, Windy) and force.wind_from not in guest.gases:
             objects["forces"][name] = replace(objects["forces"][name], wind_from=wind)
     return with_values(host, list(objects.items()))
 
 
 def _shifted(scene: Scene, offset: Vector) -> Scene:
     places = (
-        node for node in tree.walk(tree.root(scene)) if node.about and node.keys[-1] == "position"
+        node for node in tree.walk(tree.root(scene)) if node.about and node.keys[-1] in _PLACES
     )
     moved = [
         (paths.text(n.keys), np.add(n.value, offset).round(6))

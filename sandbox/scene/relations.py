@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
-from itertools import chain
+from itertools import chain, combinations
 from typing import Any, NamedTuple
 
 from sandbox import limits
@@ -13,9 +13,11 @@ from sandbox.scene.tables import SECTIONS, SceneTables
 from sandbox.scene.thinning import Thinning
 from sandbox.schema import paths, tree
 from sandbox.schema.forms import Named, Table
+from sandbox.schema.objects import MOVING
 from sandbox.schema.validation_errors import ValidationError, raise_errors
 from sandbox.schema.values import ValueType
 
+_ONE_OF = {"emitters": "an emitter", "bodies": "a body"}
 _NAMES_USED = "_names_used"  # Cached on an object: every name that it refers to.
 
 
@@ -24,7 +26,7 @@ class Reference(NamedTuple):
 
     node: tree.Node  # The value that holds the name.
     name: str
-    sections: tuple[str, ...]  # Where the object may be.
+    sections: tuple[str, ...]  # Where the object may be. The first that has the name is meant.
 
 
 def check(scene: SceneTables, exempt: tuple[Control, ...] = ()) -> Footprint:
@@ -60,7 +62,12 @@ def references_to(scene: SceneTables, section: str, name: str) -> list[tree.Node
             if name in _names_used(node):
                 holders.append(node)
     found = chain.from_iterable(map(references, holders))
-    return [each.node for each in found if each.name == name and section in each.sections]
+    having = [each for each in SECTIONS if name in getattr(scene, each)]
+    return [
+        node
+        for node, used, sections in found
+        if used == name and next(filter(having.__contains__, sections), None) == section
+    ]
 
 
 def _names_used(node: tree.Node) -> frozenset[str]:
@@ -98,11 +105,10 @@ def name_errors(data: Mapping[str, Any]) -> Iterator[ValidationError]:
             for n in names[section]
             if not n.strip()
         )
-    for name in names["bodies"]:
-        if name in names["emitters"]:
-            yield ValidationError(
-                ("bodies", name), "an emitter has this name; emitters and bodies share names"
-            )
+    for earlier, later in combinations(MOVING, 2):
+        for name in filter(names[earlier].__contains__, names[later]):
+            taken = f"{_ONE_OF[earlier]} has this name; {earlier} and {later} share names"
+            yield ValidationError((later, name), taken)
     hierarchy = TopologicalSorter[str]()
     for node, name, sections in references(tree.Node((), data, Table(SceneTables), None)):
         if not any(name in names[section] for section in sections):

@@ -16,12 +16,13 @@ from sandbox.schema.frozen_map import FrozenMap
 from sandbox.schema.values import Integer, Text
 from sandbox.simulation.bodies import BaseBody
 from sandbox.systems.emitters.emitter import Emitter
+from sandbox.systems.gases.gas import Gas
 from sandbox.systems.registry import BODIES, FORCES, JOINTS, Joint
 
 T = TypeVar("T")
 
 FORMAT = 1
-SECTIONS = ("forces", "colliders", "emitters", "bodies", "joints", "marks")
+SECTIONS = ("forces", "colliders", "emitters", "bodies", "joints", "gases", "marks")
 
 
 Section = Annotated[Mapping[str, T], AfterValidator(FrozenMap)]
@@ -51,4 +52,5 @@ class SceneTables:
     emitters: Section[Emitter] = param(FrozenMap(), "Emitters by name")
     bodies: Section[Annotated[BaseBody, BODIES]] = param(FrozenMap(), "Bodies by name")
     joints: Section[Annotated[Joint, JOINTS]] = param(FrozenMap(), "Joints by name")
+    gases: Section[Gas] = param(FrozenMap(), "Gases by name")
     marks: Section[Annotated[Mark, MARKS]] = param(FrozenMap(), "Labels, lines and rulers by name")

@@ -8,6 +8,7 @@ from sandbox.schema.declarations import declare, param
 from sandbox.schema.values import Names, Switch
 
 MASSES = (1e-30, 1e32)
+MOVING = ("emitters", "bodies", "gases")  # The sections whose objects share their names.
 
 
 @declare
@@ -17,10 +18,10 @@ class SceneObject:
 
 @declare
 class Effector(SceneObject):
-    """An object that acts on emitters and bodies."""
+    """An object that acts on emitters, bodies and gases."""
 
     targets: Names | None = param(
-        None, "What it acts on; absent means all", advanced=True, refers_to=("emitters", "bodies")
+        None, "What it acts on; absent means all", advanced=True, refers_to=MOVING
     )
 
     def acts_on(self, name: str) -> bool:

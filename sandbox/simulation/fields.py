@@ -6,8 +6,12 @@ from weakref import WeakValueDictionary
 
 from sandbox.compute.arrays import Array
 from sandbox.errors import SandboxError
-from sandbox.forces.force import Force, Matter
+from sandbox.forces.force import Force, Matter, Mutual
+from sandbox.forces.gas_drag import GasDrag, WindSource
 from sandbox.forces.net_force import NetForce
+from sandbox.forces.wind import Windy
+
+_AIR = Matter(mass=1.0, radius=0.0, charge=0.0)
 
 
 class FieldSource(Protocol):
@@ -34,6 +38,7 @@ class Fields:
         # A user's force may raise. The step goes on without it, so that the world is left whole.
         self.failures: list[SandboxError] = []
         self._declared: Mapping[str, Force] = {}
+        self._winds: Mapping[str, WindSource] = {}
         self._resolved: dict[str, Force] = {}
         self._resolved_at = 0
         self._shared = WeakValueDictionary[object, NetForce]()
@@ -43,23 +48,47 @@ class Fields:
         self._declared, self.revision = forces, self.revision + 1
         self.failures.clear()
 
+    def use_winds(self, gases: Mapping[str, WindSource]) -> None:
+        """Those that a force's `wind_from` may name."""
+        self._winds, self.revision = gases, self.revision + 1
+
     def use_tool(self, forces: tuple[Force, ...]) -> None:
         """These act on everything, in place of the tool's last ones."""
         if forces != self.tool_forces:
             self.tool_forces, self.revision = forces, self.revision + 1
 
-    def net_force(self, name: str, matter: Matter) -> NetForce:
-        """On an emitter. Alike emitters get the same object, as long as their forces stay."""
-        felt = self._felt_by(name)
+    def net_force(self, name: str, matter: Matter, size: float = 0.0) -> NetForce:
+        """On an emitter, or on solids of a `size` in metres.
+
+        Alike emitters get the same object, as long as their forces stay.
+        """
+        felt = self._felt_by(name, size)
         identity = *map(id, felt.values()), *felt, id(self.tool_forces), matter
         if (net := self._shared.get(identity)) is None:
             net = self._shared[identity] = NetForce(felt, matter, self.tool_forces, self.failures)
         return net
 
-    def net_force_with(self, name: str, matter: Matter, own: Iterable[Force]) -> NetForce:
+    def net_force_with(
+        self, name: str, matter: Matter, own: Iterable[Force], size: float
+    ) -> NetForce:
         """On a body, whose nodes differ in mass, and which may bring forces of its own."""
-        felt = self._felt_by(name) | {f"{force.type} in {name}": force for force in own}
+        felt = self._felt_by(name, size) | {f"{force.type} in {name}": force for force in own}
         return NetForce(felt, matter, self.tool_forces, self.failures)
+
+    def on_air(self, name: str) -> tuple[NetForce, NetForce]:
+        """On a gas: the forces that are not radial, and those that are."""
+        felt = {
+            key: force
+            for key, force in self._felt_by(name).items()
+            if (force.stirs_gases or force.targets) and not isinstance(force, Mutual | GasDrag)
+        }
+
+        def net(is_radial: bool) -> NetForce:
+            own = {key: force for key, force in felt.items() if force.is_radial == is_radial}
+            tools = tuple(force for force in self.tool_forces if force.is_radial == is_radial)
+            return NetForce(own, _AIR, tools, self.failures)
+
+        return net(False), net(True)
 
     def couples(self, name: str) -> bool:
         return any(source.couples(name) for source in self.sources)
@@ -72,13 +101,28 @@ class Fields:
         """The sum over all sources."""
         return summed(source.accelerations(places, time) for source in self.sources)
 
-    def _felt_by(self, name: str) -> dict[str, Force]:
+    def resolved(self, force: Force) -> Force:
+        """One of the scene's, with the wind that it names."""
+        if isinstance(force, Windy):
+            leader = self._declared.get(force.wind_from or "")
+            for name in (force.wind_from, leader.wind_from if isinstance(leader, Windy) else None):
+                if name is not None and name in self._winds:
+                    return GasDrag(force, self._winds[name], 0.0)
+        return force.among(self._declared)
+
+    def _felt_by(self, name: str, size: float = 0.0) -> dict[str, Force]:
         if self._resolved_at != self.revision:
             before, self._resolved, self._resolved_at = self._resolved, {}, self.revision
             for key, declared in self._declared.items():
-                force = declared.among(self._declared)
+                force = self.resolved(declared)
                 self._resolved[key] = before[key] if before.get(key) == force else force
-        return {key: force for key, force in self._resolved.items() if force.acts_on(name)}
+        return {
+            key: GasDrag(force.declared, force.source, size)
+            if size and isinstance(force, GasDrag)
+            else force
+            for key, force in self._resolved.items()
+            if force.acts_on(name)
+        }
 
 
 def summed(parts: Iterable[Mapping[str, Array]]) -> dict[str, Array]:

@@ -40,6 +40,14 @@ class GpuGroupState(NamedTuple):
     colliders: ColliderSet
 
 
+class Sheet(NamedTuple):
+    """A body's faces at one time."""
+
+    position: Array  # (3, n), m
+    velocity: Array  # (3, n), m/s
+    faces: Array  # (m, 3)
+
+
 class SolverInput(NamedTuple):
     """A group as a step begins, for the system that takes that step in place of its owner."""
 
@@ -101,7 +109,7 @@ class ParticleGroup(ABC):
         return ()
 
     def meets(self, name: str) -> bool:
-        """Whether the particles of that emitter bounce off it."""
+        """Whether the particles of that emitter bounce off it, or that gas flows round it."""
         return False
 
     @property
@@ -112,6 +120,10 @@ class ParticleGroup(ABC):
     @abstractmethod
     def state(self) -> GroupState | None:
         """None if it has nothing that moves. From the GPU it is a read-back, which waits."""
+
+    def sheet(self) -> Sheet | None:
+        """None if it has no faces."""
+        return None
 
     def gpu_state(self) -> GpuGroupState | None:
         """None unless the GPU steps it. Then, in `prepare`, it is given its accelerations."""
@@ -147,6 +159,16 @@ class EmittedGroup(ParticleGroup):
     @abstractmethod
     def paths(self) -> ParticlePaths | None:
         """Where they went in this step. None if it has nothing that moves."""
+
+    @property
+    def temperature(self) -> float:
+        """In K above the air. Hot particles light what they touch."""
+        return 0.0
+
+    @property
+    def is_wet(self) -> bool:
+        """Whether they put fire out."""
+        return False
 
     @property
     def solver_matter(self) -> Matter:

@@ -9,6 +9,7 @@ from sandbox.simulation.colliders import Colliders
 from sandbox.simulation.devices import Devices
 from sandbox.simulation.events import Events
 from sandbox.simulation.fields import Fields
+from sandbox.simulation.gases import Gases
 from sandbox.simulation.groups import Groups
 from sandbox.simulation.media import MediumStep
 from sandbox.simulation.solids import FreeSolids, SolidGroup
@@ -28,7 +29,7 @@ class Shared:
     def __init__(self, scheduler: Scheduler, devices: Devices) -> None:
         self.scheduler, self.devices = scheduler, devices
         self.colliders, self.fields = Colliders(), Fields()
-        self.events, self.groups = Events(), Groups()
+        self.events, self.groups, self.gases = Events(), Groups(), Gases()
         self.solids: FreeSolids | None = None  # The system that has any puts them here.
         self.medium: MediumStep | None = None  # From `solve` until it has been taken.
 
@@ -36,6 +37,7 @@ class Shared:
         self.colliders.begin_step(1 / self.clock.rate)
         self.events.reports.clear()
         self.groups.solved.clear()
+        self.gases.releases.clear()
         self.medium = None
 
     @property

@@ -11,6 +11,8 @@ from sandbox.systems.bodies.system import BodySystem
 from sandbox.systems.emitters.actions import Burst
 from sandbox.systems.emitters.particles import Particles
 from sandbox.systems.emitters.system import EmitterSystem
+from sandbox.systems.gases.handle import Air
+from sandbox.systems.gases.system import GasSystem
 from sandbox.systems.media.system import MediumSystem
 from sandbox.systems.mutual.system import MutualSystem
 from sandbox.systems.rigid.handles import JointStates, Pieces
@@ -22,6 +24,7 @@ __all__ = [
     "FORCES",
     "JOINTS",
     "SYSTEMS",
+    "Air",
     "Burst",
     "Cut",
     "Joint",
@@ -44,5 +47,13 @@ def register(system: type[System[Any]]) -> None:
         _KINDS_BY_SECTION[system.section].add(kind)
 
 
-for _system in (EmitterSystem, BodySystem, RigidSystem, JointSystem, MutualSystem, MediumSystem):
+for _system in (
+    EmitterSystem,
+    BodySystem,
+    RigidSystem,
+    JointSystem,
+    MutualSystem,
+    MediumSystem,
+    GasSystem,
+):
     register(_system)

@@ -9,8 +9,9 @@ from sandbox.colliders.collider import Collider
 from sandbox.compute.scheduler import Scheduler
 from sandbox.errors import SandboxError
 from sandbox.scene.document import Scene
+from sandbox.schema.objects import MOVING
 from sandbox.simulation.system import System
-from sandbox.world.runtime import MOVING, Runtime
+from sandbox.world.runtime import Runtime
 from sandbox.world.world import World
 
 _EPSILON = 1e-6  # steps

@@ -10,6 +10,7 @@ from sandbox.scene.edits import Edit, Rename, Set
 from sandbox.scene.refinement import Refinement
 from sandbox.scene.thinning import Thinning
 from sandbox.schema import paths
+from sandbox.schema.objects import MOVING
 from sandbox.simulation.clock import Clock, ObjectId
 from sandbox.simulation.devices import DeviceChoice, Devices
 from sandbox.simulation.events import Report
@@ -23,8 +24,7 @@ from sandbox.world.delays import Delays
 
 S = TypeVar("S", bound=System[Any])
 
-_SECTIONS = ("forces", "colliders", "emitters", "bodies", "joints")
-MOVING = ("emitters", "bodies")  # Their objects share names, and have particles and events.
+_SECTIONS = ("forces", "colliders", "emitters", "bodies", "joints", "gases")
 
 
 class Changes(NamedTuple):

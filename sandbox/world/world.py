@@ -23,10 +23,10 @@ from sandbox.simulation.devices import Devices
 from sandbox.simulation.energy import Energy
 from sandbox.simulation.handles import Handles
 from sandbox.simulation.loads import Load
-from sandbox.systems.registry import Burst, Cut, JointStates, Particles, Settle
+from sandbox.systems.registry import Air, Burst, Cut, JointStates, Particles, Settle
 from sandbox.world import sweeps
 from sandbox.world.devices import AnyDevice, choose_device
-from sandbox.world.runtime import MOVING, Runtime, RuntimeState
+from sandbox.world.runtime import Runtime, RuntimeState
 
 _MOST_KEPT = 32 * MEGABYTE
 # By the id of a scene, for as long as that lives, and by the device, which rounds in its own way.
@@ -112,6 +112,10 @@ class World:
         return self._handles("joints")
 
     @property
+    def gases(self) -> Mapping[str, Air]:
+        return self._handles("gases")
+
+    @property
     def colliders(self) -> Mapping[str, Load]:
         colliders = self._shared.colliders
 
@@ -142,7 +146,7 @@ class World:
 
     def energy(self, name: str | None = None) -> Energy:
         """In joules, of the whole world or of one body or emitter."""
-        if name is not None and name not in (known := self._runtime.actors(*MOVING)):
+        if name is not None and name not in (known := self._runtime.actors("emitters", "bodies")):
             advice = suggest(name, known)
             raise SandboxError(f'energy: there is no body or emitter "{name}": {advice}')
         parts = [part for system in self._runtime.systems for part in system.energy(name)]

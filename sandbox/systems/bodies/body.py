@@ -13,6 +13,7 @@ from sandbox.errors import InvalidValueError, suggest
 from sandbox.maths import rotations
 from sandbox.schema.declarations import NOT_NEGATIVE, POSITIVE, SHARE, declare, param, params
 from sandbox.schema.motion import MOTIONS, Motion
+from sandbox.schema.objects import MOVING
 from sandbox.schema.values import Color, Integer, Names, Number, Switch, ValueType, Vector
 from sandbox.simulation.bodies import BaseBody
 from sandbox.systems.bodies.constraints.goals import GOALS, Goal
@@ -79,9 +80,9 @@ class Contact:
     self_collision: Switch = param(False, "Keep it from passing through itself")
     touches: Names | None = param(
         None,
-        "The emitters and other bodies that it collides with; absent means all",
+        "The emitters, other bodies and gases that it meets; absent means all",
         advanced=True,
-        refers_to=("emitters", "bodies"),
+        refers_to=MOVING,
     )
     friction: Number = param(
         0.3, "Against itself, bodies and particles", limits=(0, 1000), slider=(0, 2), advanced=True

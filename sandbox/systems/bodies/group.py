@@ -11,7 +11,7 @@ from sandbox.compute.arrays import Array
 from sandbox.forces.force import RATE, Force
 from sandbox.maths.colors import packed
 from sandbox.simulation.clock import Tick
-from sandbox.simulation.groups import GroupState, ParticleGroup, SolverInput, SolverOutput
+from sandbox.simulation.groups import GroupState, ParticleGroup, Sheet, SolverInput, SolverOutput
 from sandbox.systems.bodies.soft_body import SoftBody
 from sandbox.systems.bodies.state import InMedium
 
@@ -37,6 +37,12 @@ class NodeGroup(ParticleGroup):
         if not actor.is_running:
             return None
         return GroupState(state.position, state.velocity, actor.forces.matter, actor.colliders)
+
+    def sheet(self) -> Sheet | None:
+        state, faces = self._actor.state, self._actor.solver_data.structure.faces
+        if not (self._actor.is_running and len(faces)):
+            return None
+        return Sheet(state.position, state.velocity, faces)
 
     @property
     def medium(self) -> str | None:

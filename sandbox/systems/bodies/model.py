@@ -61,6 +61,7 @@ class BodyModel:
         self.radius = structure.spacing / 2 if body.radius is None else body.radius
         # Against colliders. A sheet needs some to clear their edges, but a coarse one would hover.
         size = float(np.ptp(structure.position, axis=0).max())
+        self.breadth = size * bool(len(structure.faces))  # As an obstacle to a gas.
         thin = size * (0.004 if structure.is_closed else 0.016)
         self.clearance = min(self.radius, thin) if body.radius is None else body.radius
         # Against bodies and particles, which meet its faces and edges too.

@@ -143,7 +143,9 @@ class SoftBody(Actor[Body]):
         fields, body = self.shared.fields, self.settings
         if self._forces_revision != fields.revision:
             matter = Matter(self.model.structure.mass, self.model.radius, np.array(body.charge))
-            self._forces = fields.net_force_with(self.name, matter, self.own_forces)
+            self._forces = fields.net_force_with(
+                self.name, matter, self.own_forces, self.model.breadth
+            )
             self._forces_revision = fields.revision
         return self._forces
 

@@ -146,7 +146,8 @@ class RigidBody(Actor[Rigid]):
         fields, body = self.shared.fields, self.settings
         if self._forces_revision != fields.revision:
             radius = (body.shape.form.volume * 3 / (4 * math.pi)) ** (1 / 3)
-            self._forces = fields.net_force(self.name, Matter(body.mass, radius, body.charge))
+            matter = Matter(body.mass, radius, body.charge)
+            self._forces = fields.net_force(self.name, matter, size=5 * radius)
             self._forces_revision = fields.revision
         return self._forces
 

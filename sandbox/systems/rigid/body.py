@@ -9,6 +9,7 @@ from sandbox.errors import InvalidValueError
 from sandbox.maths.rotations import HELP
 from sandbox.schema.declarations import SHARE, declare, param
 from sandbox.schema.motion import MOTIONS, Motion
+from sandbox.schema.objects import MOVING
 from sandbox.schema.values import Color, Names, Number, Palette, Switch, Vector, Vectors
 from sandbox.simulation.bodies import BaseBody
 from sandbox.systems.rigid.shapes import RIGID_SHAPES, RigidBox, RigidShape
@@ -66,9 +67,9 @@ class Rigid(Finish, BaseBody):
     )
     touches: Names | None = param(
         None,
-        "The emitters and other bodies that it collides with; absent means all",
+        "The emitters, other bodies and gases that it meets; absent means all",
         advanced=True,
-        refers_to=("emitters", "bodies"),
+        refers_to=MOVING,
     )
     charge: Number = param(0.0, "Of each piece", unit="C", slider=(-1, 1), advanced=True)
     motion: Annotated[Motion, MOTIONS] | None = param(

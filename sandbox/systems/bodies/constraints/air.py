@@ -16,6 +16,7 @@ from sandbox.geometry.normals import vertex_areas
 from sandbox.maths import simd
 from sandbox.maths.simd import read, read_vec, write, write_vec
 from sandbox.maths.vec import Vec, dot
+from sandbox.simulation.gases import AIR_DENSITY
 from sandbox.systems.bodies.structure import Structure
 from sandbox.xpbd.node_buffer import (
     ACCELERATION,
@@ -27,7 +28,6 @@ from sandbox.xpbd.node_buffer import (
     NodeBuffer,
 )
 
-DENSITY = 1.2  # kg/m³
 _AREA, _WIND = 0, 3
 
 
@@ -49,7 +49,7 @@ def air_on(
 
 def with_density(structure: Structure, drag: float, lift: float) -> tuple[float, float]:
     # Of a closed body's faces, only those on one side meet the wind.
-    scale = DENSITY / (4 if structure.is_closed else 2)
+    scale = AIR_DENSITY / (4 if structure.is_closed else 2)
     return drag * scale, lift * scale
 
 

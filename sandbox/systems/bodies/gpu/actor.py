@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from sandbox.compute.gpu.device import Device
 from sandbox.compute.gpu.pending import Timer
 from sandbox.forces.force import Matter
+from sandbox.forces.gas_drag import GasDrag
 from sandbox.forces.gpu import why_not_on_gpu
 from sandbox.forces.net_force import NetForce
 from sandbox.simulation.clock import Tick
@@ -64,7 +65,9 @@ class LatticeBody(SoftBody):
     def _net_force(self) -> NetForce:
         """Unlike `forces`, it has nothing for each node, so a tool may change it in every step."""
         matter = Matter(1.0, self.model.radius, self.settings.charge)
-        return self.shared.fields.net_force_with(self.name, matter, self.own_forces)
+        return self.shared.fields.net_force_with(
+            self.name, matter, self.own_forces, self.model.breadth
+        )
 
     def _why_not_on_gpu(self) -> str:
         body, devices = self.settings, self.shared.devices
@@ -82,6 +85,8 @@ class LatticeBody(SoftBody):
                 seam.body == self.name for other in self._bodies() for seam in other.settings.seams
             ),
             "it feels a force between particles": net.has_mutual_field,
+            "there is a gas, whose obstacles are found on the CPU": self.shared.gases.running
+            or any(isinstance(force, GasDrag) for force in net.forces),
             "it may push a free collider": self.colliders.is_pushable,
             "it is too large for the driver's storage blocks": (
                 body.node_count * _BLOCK_BYTES > devices.gpu.allocator.block_size

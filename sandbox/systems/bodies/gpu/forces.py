@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sandbox.compute.gpu.device import Device
 from sandbox.forces.force import Force, Interval, Sample
 from sandbox.forces.gpu import term_of, terms_of
 from sandbox.forces.gravity import GravityParams, gravity
@@ -24,12 +25,14 @@ class RoundForces(NamedTuple):
     charge: float  # C
 
 
-def forces_in(net: NetForce, during: Interval, age: float, feels_air: bool) -> RoundForces:
+def forces_in(
+    gpu: Device, net: NetForce, during: Interval, age: float, feels_air: bool
+) -> RoundForces:
     """For the round `during`, whose middle the body reaches at an `age`."""
     time, (_, radius, charge) = (during[0] + during[1]) / 2, net.matter
     sample = Sample(time, during, _NOWHERE, _NOWHERE, _NOWHERE[0], net.matter)
     blowing = (_wind_of(force, sample) for force in net.forces if feels_air)
-    winds, terms = tuple(filter(None, blowing)), terms_of(net.forces, time, during)
+    winds, terms = tuple(filter(None, blowing)), terms_of(gpu, net.forces, time, during)
     return RoundForces(terms, winds or None, age, float(radius), float(charge))
 
 

@@ -112,7 +112,7 @@ class GpuStep:
         structure = tables.data.structure
         age = self._actor.state.age + during[0] + span / 2 - self._tick.start
         feels_air = bool(len(structure.faces) and (body.air_drag or body.air_lift))
-        forces = forces_in(self._forces, during, age, feels_air)
+        forces = forces_in(self._gpu, self._forces, during, age, feels_air)
         given = tables.masses, tables.fans, Single(forces), Single(rounds.Timing(span, self._h))
         self._gpu.run(rounds.begin_round, self._count, self._work, start, *given)
         return with_density(structure, body.air_drag, body.air_lift) if forces.winds else None

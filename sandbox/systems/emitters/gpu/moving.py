@@ -85,7 +85,7 @@ class _Rules(NamedTuple):
 def field_of(pool: GpuBuffers, forces: NetForce, time: float, span: float) -> Single:
     """Half-way through `span` seconds from `time`, which makes a step the leapfrog method."""
     uniform = particle.FieldValue(Vec.of(forces.uniform[:RATE, 0]), float(forces.uniform[RATE, 0]))
-    terms = varying_terms(forces, time + span / 2, (time, time + span))
+    terms = varying_terms(pool.device, forces, time + span / 2, (time, time + span))
     matter = tuple(map(float, forces.matter))
     return Single(Field(uniform, terms, Static(pool.row("acceleration")), matter, span / 2))
 

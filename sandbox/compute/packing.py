@@ -1,8 +1,8 @@
-"""A force's parameters as one row of numbers, so that all forces' kernels have one signature."""
+"""Parameters as one row of numbers, so that kernels that take different ones have one signature."""
 
 from collections.abc import Iterator
 from itertools import count
-from typing import Any
+from typing import Any, get_type_hints
 
 import numpy as np
 from numba import types
@@ -32,7 +32,19 @@ def packed(params: tuple[Any, ...]) -> list[float]:
 def unpacked(_: Any, row: Any, record_class: Any) -> Any:
     """Inside a kernel, the record that was `packed` into a float64 row."""
     record = numba_type(record_class.instance_class, np.float64)
+    return record(row, record_class), _reader(row, record)
 
+
+@intrinsic  # type: ignore[untyped-decorator]
+def unpacked_arguments(_: Any, row: Any, function: Any) -> Any:
+    """Likewise, a tuple of all but the first of an inline function's arguments."""
+    hints = get_type_hints(function.typing_key, include_extras=True)
+    _, *others = (hint for name, hint in hints.items() if name != "return")
+    arguments = internals.tuple_type([numba_type(hint, np.float32) for hint in others])
+    return arguments(row, function), _reader(row, arguments)
+
+
+def _reader(row: Any, kind: Any) -> Any:
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
         def numbers() -> Iterator[Any]:
             for k in count():
@@ -41,9 +53,9 @@ def unpacked(_: Any, row: Any, record_class: Any) -> Any:
                     internals.element_pointer(context, builder, row, values[0], [index])
                 )
 
-        return _read(context, builder, record, numbers())
+        return _read(context, builder, kind, numbers())
 
-    return record(row, record_class), emit
+    return emit
 
 
 def _read(context: Any, builder: Any, kind: Any, numbers: Iterator[Any]) -> Any:

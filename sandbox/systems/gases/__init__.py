@@ -1,0 +1,1 @@
+"""Gases: boxes of incompressible air, with the smoke, heat and fuel that it carries."""

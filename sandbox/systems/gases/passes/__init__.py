@@ -1,0 +1,1 @@
+"""Running a function of one cell over a grid, on either processor."""
