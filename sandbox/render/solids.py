@@ -1,4 +1,4 @@
-"""Drawing the items that are not particles: surfaces, instances, rods, lines and text."""
+"""Drawing the items that are not particles: surfaces, instances, rods, slices, lines and text."""
 
 from collections.abc import Iterable
 
@@ -6,11 +6,13 @@ import moderngl
 import numpy as np
 
 from sandbox.appearance.items import Instances, Lines, Posts, RenderItem, Rods, Surface, Text
+from sandbox.appearance.volumes import Slice
 from sandbox.compute.arrays import Array
 from sandbox.render.gpu import ResourceOwner
 from sandbox.render.instances import InstanceRenderer
 from sandbox.render.lines import LineRenderer
 from sandbox.render.rods import RodRenderer
+from sandbox.render.slices import SliceRenderer
 from sandbox.render.surfaces import SurfaceRenderer
 from sandbox.render.text import TextRenderer
 from sandbox.scene.settings import Ground
@@ -22,11 +24,12 @@ class SolidRenderer(ResourceOwner):
         self._surfaces = self.own(SurfaceRenderer(context))
         self._instances = self.own(InstanceRenderer(context))
         self._rods = self.own(RodRenderer(context))
+        self._slices = self.own(SliceRenderer(context))
         self._lines = self.own(LineRenderer(context))
         self._text = self.own(TextRenderer(context))
 
     def prepare(self, items: Iterable[RenderItem], ground: Ground | None) -> None:
-        surfaces, instances, rods, lines, text = [], [], [], [], []
+        surfaces, instances, rods, slices, lines, text = [], [], [], [], [], []
         for item in items:
             match item:
                 case Surface():
@@ -37,6 +40,8 @@ class SolidRenderer(ResourceOwner):
                     rods.append(item)
                 case Posts() if ground:
                     rods += item.rods(ground.height)
+                case Slice():
+                    slices.append(item)
                 case Lines():
                     lines.append(item)
                 case Text():
@@ -44,12 +49,14 @@ class SolidRenderer(ResourceOwner):
         self._surfaces.prepare(surfaces)
         self._instances.prepare(instances)
         self._rods.prepare(rods)
+        self._slices.prepare(slices)
         self._lines.prepare(lines)
         self._text.prepare(text)
 
     @property
     def has_surfaces(self) -> bool:
-        return bool(self._surfaces.bounds or self._instances.bounds or self._rods.bounds)
+        casters = self._surfaces.bounds or self._instances.bounds or self._rods.bounds
+        return bool(casters or self._slices.pictures)
 
     def bounds(self) -> Array | None:
         """The low and high corner, (2, 3), of all that casts shadows."""
@@ -60,8 +67,12 @@ class SolidRenderer(ResourceOwner):
         self._surfaces.draw(shadow_pass)
         self._instances.draw(shadow_pass)
         self._rods.draw(shadow_pass)
+        if not shadow_pass:
+            self._slices.draw_opaque()
 
     def draw_lines(self, is_veiled: bool) -> None:
+        """Over the translucent parts of slices."""
+        self._slices.draw_translucent(is_veiled)
         self._lines.draw(is_veiled)
 
     def draw_text(self) -> None:

@@ -77,7 +77,7 @@ class _GpuMesh(ResourceOwner):
             coordinates = material.coordinates
             upload(self._attribute, item.vertices if coordinates is None else coordinates)
             if material.image is not None:
-                pixels = _premultiplied(material.image) if material.cutoff else material.image
+                pixels = premultiplied(material.image) if material.cutoff else material.image
                 self._image = self.own(fitted_texture(context, pixels))
                 self._image.repeat_x = self._image.repeat_y = material.is_tiled
                 self._cutoff = material.cutoff
@@ -158,7 +158,7 @@ def _uniforms(material: Material) -> dict[str, Any]:
     }
 
 
-def _premultiplied(pixels: Array) -> Array:
+def premultiplied(pixels: Array) -> Array:
     """So that the colour of a hole, which is often black, does not blur into its rim."""
     return np.asarray(Image.fromarray(pixels).convert("RGBa"))
 
