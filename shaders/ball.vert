@@ -5,12 +5,19 @@
 out vec2 quad_position;
 flat out vec4 tint, ball, shading;  // ball: centre, radius. shading: shine, is additive, radius in pixels, cone
 flat out mat3 axes;
+#ifdef BURN
+flat out vec3 burning;  // Its burn, and an offset into the noise.
+#endif
 
 void main() {
-    Particle p = read_particle(find_record(gl_VertexID >> 2, 3));
+    ivec2 record = find_record(gl_VertexID >> 2, 3 + BURN_TEXELS);
+    Particle p = read_particle(record);
     vec4 drawing = setting(p, DRAWING);
     float radius;
     tint = particle_color(p, p.life, radius);
+#ifdef BURN
+    burning = vec3(record_texel(record, 3).xy, 200.0 * p.seed);
+#endif
     float w = project(p.position).w;
     float pixels = radius * focal / w, drawn_pixels = max(pixels, 1.0);
     tint.a *= pixels * pixels / (drawn_pixels * drawn_pixels);

@@ -2,6 +2,9 @@
 #include "frame.glsl"
 #include "lighting.glsl"
 #include "holes.glsl"
+#ifdef BURN
+#include "burning_sheet.glsl"
+#endif
 
 const int IMAGE = -1, GINGHAM = 1, STRIPES = 2, CHECKS = 3, SEGMENTS = 4;  // As in appearance/materials.py.
 const int VERTEX_COLORS = -2;  // As in render/surfaces.py.
@@ -44,5 +47,13 @@ void main() {
     vec3 transmitted = translucency * max(-dot(normal, sun_direction), 0.0) * sun_visibility(point, -normal);
     vec3 light = diffuse_lighting(point, normal, 0.15) + sun_light * transmitted;
     light = max(light, 0.3 * headlight(point, normal));  // So that it shows in a dark scene.
+#ifdef BURN
+    Char here = char_here();
+    vec3 glow = embers(here);  // Derivatives are undefined after a discard.
+    vec3 gloss = specular(point, normal, shine) * (1.0 - blackened(burning, here.grain));
+    color = vec4(apply_fog(charred_sheet(base_color(), here) * light + gloss + glow, point), 1.0);
+    if (here.left <= 0.0) discard;
+#else
     color = vec4(apply_fog(base_color() * light + specular(point, normal, shine), point), 1.0);
+#endif
 }

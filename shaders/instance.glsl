@@ -4,6 +4,12 @@
 
 uniform usampler2D records;
 
+#ifdef BURN
+const int BURN_TEXELS = 1;  // It ends a record.
+#else
+const int BURN_TEXELS = 0;
+#endif
+
 #ifdef INDIRECT
 #include "record_layout.glsl"
 uniform usampler2D order;

@@ -1,6 +1,9 @@
 #include "frame.glsl"
 #include "lighting.glsl"
 #include "mottle.glsl"
+#ifdef BURN
+#include "burning_sheet.glsl"
+#endif
 
 uniform vec3 albedo, offset;
 uniform mat3 turn;
@@ -28,5 +31,11 @@ void main() {
     float height = triplanar_noise((point - offset) * turn, normal * turn);
     vec3 surface = albedo * mottled(height, 0.7 * mottle);
     vec3 light = diffuse_lighting(point, bumped(normal, 0.3 * mottle * height), 0.0);
+#ifdef BURN
+    Char here = char_here();
+    color = vec4(apply_fog(charred_sheet(surface, here) * light + embers(here), point), 1.0);
+    if (here.left <= 0.0) discard;
+#else
     color = vec4(apply_fog(surface * light, point), 1.0);
+#endif
 }

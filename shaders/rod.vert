@@ -9,6 +9,11 @@ in vec4 instance_color;
 out vec3 point, smooth_normal;
 flat out vec4 material;
 #endif
+#ifdef BURN
+in vec2 burn;
+flat out vec2 burning;
+out vec3 own_point;  // In radii, and far from any other rod's.
+#endif
 
 void main() {
     vec3 along = start == end ? vec3(0.0, 0.0, 1.0) : normalize(end - start);
@@ -22,5 +27,10 @@ void main() {
     smooth_normal = axes * outward;
     material = instance_color;
     gl_Position = project(world_position);
+#endif
+#ifdef BURN
+    burning = burn;
+    // It thins as it burns, and its pattern must not slide, so its length is taken as fixed.
+    own_point = vec3(path.xy, start == end ? 0.0 : 5.0 * path.z) + outward * path.w + 7.3 * float(gl_InstanceID % 256);
 #endif
 }

@@ -2,6 +2,9 @@
 // STREAKS and GROUND are left out where there are none, as each costs every pixel something.
 #include "frame.glsl"
 #include "instance.glsl"
+#ifdef BURN
+#include "burn.glsl"
+#endif
 
 noperspective out vec2 quad_position;  // In radii, from the centre.
 out float above_ground;  // From 0 to 1, where it fades into the ground.
@@ -32,10 +35,15 @@ vec4 frame_cell(Particle p, vec4 frames) {
 #endif
 
 void main() {
-    Particle p = read_particle(find_record(gl_VertexID >> 2, 3));
+    ivec2 record = find_record(gl_VertexID >> 2, 3 + BURN_TEXELS);
+    Particle p = read_particle(record);
     vec4 drawing = setting(p, DRAWING);  // shape, layer, exposure, 1 if it adds + 2 if it is lit
     float radius;
     vec4 color = particle_color(p, p.life, radius);
+#ifdef BURN
+    vec2 burn = record_texel(record, 3).xy;
+    color.rgb = charred(color.rgb, burn, 0.0);
+#endif
     vec4 head = project(p.position);
     vec3 behind = p.position;
 #ifdef STREAKS
@@ -80,6 +88,9 @@ void main() {
     quad_position = corner + vec2(sign(corner.x) * half_length, 0.0);
     float height = p.position.y - ground_height + (right.y * pixel.x + up.y * pixel.y) * head.w / focal;
     above_ground = ground_fade(height, radius, pixels);
+#ifdef BURN
+    color.rgb += ember(alight(burn) * blackened(burn, 1.0) * (0.3 + 0.25 * flicker(burn, p.seed)));
+#endif
     tint = premultiplied(color, p.position, is_additive);
 
     vec4 end = corner.x > 0.0 ? head : tail;

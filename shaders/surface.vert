@@ -3,6 +3,21 @@
 uniform vec3 offset;
 uniform mat3 turn;
 in vec3 position;
+
+#ifdef BURN
+in vec2 burn;
+in vec3 rest_position;
+out vec2 burning;
+out vec3 weave;
+#endif
+
+void pass_on_burn() {
+#ifdef BURN
+    burning = burn;
+    weave = rest_position;
+#endif
+}
+
 #ifdef SHADOW_PASS
 #ifdef HOLES
 in vec3 texcoord;
@@ -13,6 +28,7 @@ void main() {
 #ifdef HOLES
     uv = texcoord.xy;
 #endif
+    pass_on_burn();
     gl_Position = shadow_projection * vec4(turn * position + offset, 1.0);
 }
 #else
@@ -28,6 +44,7 @@ void main() {
     point = turn * position + offset;
     smooth_normal = turn * normal;
     uvw = texcoord;
+    pass_on_burn();
     gl_Position = project(point);
 }
 #endif

@@ -6,7 +6,7 @@ from typing import Any, Generic, Literal, NamedTuple, Protocol, TypeVar
 import moderngl
 
 from sandbox.render.gpu import Shader
-from sandbox.render.records import StyledPoints, texels_of
+from sandbox.render.records import StyledPoints, burns, texels_of
 
 Records_co = TypeVar("Records_co", covariant=True)
 
@@ -24,6 +24,14 @@ class Layer(NamedTuple):
     @property
     def texels(self) -> int:
         return texels_of(self.items[0][1])
+
+    def split_by_burning(self) -> list["Layer"]:
+        """What is flammable has longer records and a shader of its own, so the rest pay nothing."""
+        inert = [styled for styled in self.items if not burns(styled[1])]
+        flammable = [styled for styled in self.items if burns(styled[1])]
+        shader = self.shader._replace(defines=(*self.shader.defines, "BURN"))
+        layers = self._replace(items=inert), self._replace(items=flammable, shader=shader)
+        return [layer for layer in layers if layer.items]
 
     def use_target(self) -> None:
         if self.target:

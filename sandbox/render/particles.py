@@ -107,7 +107,8 @@ class ParticleRenderer(ResourceOwner):
             self._draw(Layer(birds, _BIRD))
         segments = self._shot.quality.strand_segments
         for styled in self._drawn_as(Strand):
-            self._draw(Layer([styled], _STRAND, 2 * segments + 1, {"segments": segments}))
+            layer = Layer([styled], _STRAND, 2 * segments + 1, {"segments": segments})
+            self._draw(*layer.split_by_burning())
 
     def draw_sand(self) -> None:
         if self._grains:
@@ -116,8 +117,8 @@ class ParticleRenderer(ResourceOwner):
     def draw_opaque_balls(self) -> None:
         if balls := [styled for styled in self._drawn_as(Ball) if _is_opaque(styled[1].look)]:
             # Sorted all the same, for their antialiased edges.
-            layer = Layer(balls, _BALL)
-            self._drawer_for(layer).draw_sorted([layer], "balls")
+            layers = Layer(balls, _BALL).split_by_burning()
+            self._drawer_for(*layers).draw_sorted(layers, "balls")
 
     def draw_liquids(self) -> None:
         if self._drops:
@@ -165,7 +166,8 @@ class ParticleRenderer(ResourceOwner):
     def _layers(self, blend: str, near_solids: bool) -> Iterator[Layer]:
         veil = ("VEILED",) * self.has_liquid
         for layer in self._bare_layers(blend, near_solids):
-            yield layer._replace(shader=layer.shader._replace(defines=layer.shader.defines + veil))
+            shader = layer.shader._replace(defines=layer.shader.defines + veil)
+            yield from layer._replace(shader=shader).split_by_burning()
 
     def _bare_layers(self, blend: str, near_solids: bool) -> Iterator[Layer]:
         scene = self._targets.scene

@@ -4,17 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sandbox.appearance.drawing import Liquid, Picture, Strand
+from sandbox.appearance.drawing import Ball, Liquid, Picture, Sprite, Strand, Streak
 from sandbox.appearance.items import FrameTime, Points
 from sandbox.compute import particles
 from sandbox.compute.arrays import Array, Indices, Table32, unsigned
-from sandbox.compute.buffers import ABSENT
+from sandbox.compute.buffers import ABSENT, Buffers
 from sandbox.compute.jit import kernel
 from sandbox.compute.scheduler import Scheduler, scratch
 from sandbox.maths.vec import Vec, cast, dot, load, put
 from sandbox.render.ages import drift
 
-# Three texels, as `particle.glsl` reads them. Ribbons and strands append more.
+# Three texels, as `particle.glsl` reads them. Ribbons and strands append more, and then what
+# burns appends one.
 POSITION, SIZE, VELOCITY, AGE, LIFE, OPACITY, COLOR, STYLE = 0, 3, 4, 7, 8, 9, 10, 11
 WIDTH = 12
 # The top byte of COLOR is how much sun reaches the particle, or how clear of air a drop is.
@@ -26,7 +27,13 @@ StyledPoints = tuple[int, Points]  # With the number of its style.
 def texels_of(points: Points) -> int:
     """In each of its records."""
     trail = points.trails.length if points.trails else 0
-    return WIDTH // 4 + (1 if isinstance(points.look.draw, Strand) else trail)
+    return WIDTH // 4 + (1 if isinstance(points.look.draw, Strand) else trail) + burns(points)
+
+
+def burns(points: Points) -> bool:
+    """Whether it is flammable, and drawn in a way that shows it."""
+    shows = isinstance(points.look.draw, Strand | Ball | Sprite | Picture | Streak)
+    return shows and isinstance(points.storage, Buffers) and particles.BURN.name in points.storage
 
 
 def is_flipbook(points: Points) -> bool:
@@ -63,10 +70,12 @@ def _pack_points(
 
     scheduler.map(pack_block, len(records))
     if isinstance(points.look.draw, Strand):
-        records[:, WIDTH:] = points.field.on_host().T if points.field else 0
+        records[:, WIDTH : WIDTH + 4] = points.field.on_host().T if points.field else 0
     elif points.trails:
         trail = points.trails.unrolled(points.buffers).transpose(2, 0, 1)
         records[:, WIDTH:].reshape(len(records), -1, 4)[..., :3] = trail
+    if burns(points):
+        records[:, -4:-2] = points.buffers[particles.BURN.name].T
     if foam_row(points) != ABSENT:
         air = np.fmin(np.fmax(points.buffers["foam"][0], 0), 1)
         records.view(np.uint32)[:, COLOR] -= (air * 255).astype(np.uint32) << 24

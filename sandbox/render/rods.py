@@ -1,6 +1,7 @@
 """Drawing `Rods`, instanced. Each is a wire around a path between two points."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 import moderngl
 import numpy as np
@@ -13,6 +14,7 @@ from sandbox.render.gpu import ResourceOwner, upload
 
 _COARSE_ABOVE = 400  # Above this many of a shape, each gets fewer triangles.
 _TURNS = 11
+_BURNT_RADIUS = 0.35  # The share of it that is left at the last.
 
 
 class RodRenderer(ResourceOwner):
@@ -23,23 +25,27 @@ class RodRenderer(ResourceOwner):
             self.program("rod.vert", "depth_only.frag", "SHADOW_PASS"),
         )
         self._models: dict[
-            tuple[RodShape, bool], tuple[moderngl.Buffer, list[moderngl.VertexArray]]
+            tuple[RodShape, bool, bool], tuple[moderngl.Buffer, list[moderngl.VertexArray]]
         ] = {}
         self.prepare(())
 
+    @cached_property
+    def _burning(self) -> moderngl.Program:
+        return self.program("rod.vert", "rod.frag", "SHADOWS", "BURN")
+
     def prepare(self, items: Iterable[Rods]) -> None:
-        by_shape: dict[RodShape, list[Array]] = {}
+        by_kind: dict[tuple[RodShape, bool], list[Array]] = {}
         self.bounds: list[Array] = []  # Low and high corners, (2, 3).
         for item in items:
             if len(item.ends) and item.radius:
-                by_shape.setdefault(item.shape, []).append(_instances(item))
+                by_kind.setdefault((item.shape, item.burn is not None), []).append(_instances(item))
                 points = item.ends.reshape(-1, 3).T.copy()
                 low, high = points.min(axis=1) - item.radius, points.max(axis=1) + item.radius
                 self.bounds.append(np.array([low, high]))
         self._batches: list[tuple[list[moderngl.VertexArray], int]] = []
-        for shape, parts in by_shape.items():
+        for (shape, burns), parts in by_kind.items():
             rows = np.concatenate(parts)
-            instances, arrays = self._model(shape, len(rows) > _COARSE_ABOVE)
+            instances, arrays = self._model(shape, len(rows) > _COARSE_ABOVE, burns)
             upload(instances, rows)
             self._batches.append((arrays, len(rows)))
 
@@ -48,30 +54,35 @@ class RodRenderer(ResourceOwner):
             arrays[shadow_pass].render(instances=count)
 
     def _model(
-        self, shape: RodShape, is_coarse: bool
+        self, shape: RodShape, is_coarse: bool, burns: bool
     ) -> tuple[moderngl.Buffer, list[moderngl.VertexArray]]:
-        if (shape, is_coarse) not in self._models:
+        if (shape, is_coarse, burns) not in self._models:
             context, (vertices, triangles) = self.context, _mesh(shape, is_coarse)
             mesh = self.own(context.buffer(vertices.astype(np.float32, order="C")))
             indices = self.own(context.buffer(triangles.astype(np.uint32, order="C")))
             instances = self.own(context.buffer(reserve=44, dynamic=True))
             per_vertex, ends = (mesh, "4f 3f", "path", "outward"), ("start", "end", "radius")
-            contents = (
-                [per_vertex, (instances, "3f 3f 1f 4f/i", *ends, "instance_color")],
-                [per_vertex, (instances, "3f 3f 1f 16x/i", *ends)],
-            )
+            shaded, depth = self._programs
+            tinted, skipped = ["3f 3f 1f 4f/i", *ends, "instance_color"], "16x"
+            if burns:
+                shaded, skipped = self._burning, "24x"
+                tinted = ["3f 3f 1f 4f 2f/i", *ends, "instance_color", "burn"]
+            layouts = tinted, [f"3f 3f 1f {skipped}/i", *ends]
             arrays = [
-                self.own(context.vertex_array(program, content, indices))
-                for program, content in zip(self._programs, contents, strict=True)
+                self.own(context.vertex_array(program, [per_vertex, (instances, *layout)], indices))
+                for program, layout in zip((shaded, depth), layouts, strict=True)
             ]
-            self._models[shape, is_coarse] = instances, arrays
-        return self._models[shape, is_coarse]
+            self._models[shape, is_coarse, burns] = instances, arrays
+        return self._models[shape, is_coarse, burns]
 
 
 def _instances(item: Rods) -> Array:
-    rows = np.empty((len(item.ends), 11), np.float32)
+    rows = np.empty((len(item.ends), 11 if item.burn is None else 13), np.float32)
     rows[:, :6], rows[:, 6] = item.ends.reshape(-1, 6), item.radius
     rows[:, 7:10], rows[:, 10] = item.color, item.shine
+    if item.burn is not None:
+        rows[:, 11:] = item.burn
+        rows[:, 6] *= 1 - (1 - _BURNT_RADIUS) * item.burn[:, 1] ** 2
     return rows
 
 

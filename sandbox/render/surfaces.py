@@ -1,7 +1,6 @@
 """Drawing `Surface` items, and the shadows that they cast."""
 
 from collections.abc import Iterable
-from functools import cached_property
 from typing import Any
 
 import moderngl
@@ -18,6 +17,11 @@ from sandbox.render.gl_state import max_texture_size
 from sandbox.render.gpu import UNITS, ResourceOwner, assign, upload
 
 _IMAGE, _VERTEX_COLORS = -1, -2  # In place of a pattern's number, as in fabric.frag.
+_FEWEST_CELLS = 900  # A coarser mesh burns with as much detail as one of this many.
+# A fragment shader, and its defines.
+_MATTE = "matte.frag", "SHADOWS"
+_FABRIC = "fabric.frag", "SHADOWS", "FABRIC"
+_DEPTH = "depth_only.frag", "SHADOW_PASS"
 
 
 class SurfaceRenderer(ResourceOwner):
@@ -25,25 +29,23 @@ class SurfaceRenderer(ResourceOwner):
 
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
-        self.matte = self.program("surface.vert", "matte.frag", "SHADOWS")
-        self.fabric = self.program("surface.vert", "fabric.frag", "SHADOWS", "FABRIC")
-        self.depth_only = self.program("surface.vert", "depth_only.frag", "SHADOW_PASS")
+        self._programs: dict[tuple[str, ...], moderngl.Program] = {}
+        for usual in (_MATTE, _FABRIC, _DEPTH):  # At once, so that no frame waits for them.
+            self.program_for(*usual)
         # For a fabric with no image. Even unread, its sampler must not be left on the target.
         self.no_image = self.own(context.texture((1, 1), 4, bytes(4)))
         self._meshes: list[_GpuMesh] = []
         self.bounds: list[Array] = []  # Low and high corners, (2, 3).
 
-    # A shader that may discard is slower everywhere, so only fabrics with holes have one.
-    @cached_property
-    def lace(self) -> moderngl.Program:
-        return self.program("surface.vert", "fabric.frag", "SHADOWS", "FABRIC", "HOLES")
-
-    @cached_property
-    def lace_depth(self) -> moderngl.Program:
-        return self.program("surface.vert", "depth_only.frag", "SHADOW_PASS", "HOLES")
+    def program_for(self, *fragment_and_defines: str) -> moderngl.Program:
+        if fragment_and_defines not in self._programs:
+            self._programs[fragment_and_defines] = self.program(
+                "surface.vert", *fragment_and_defines
+            )
+        return self._programs[fragment_and_defines]
 
     def prepare(self, items: Iterable[Surface]) -> None:
-        unused: dict[tuple[int, type], list[_GpuMesh]] = {}  # Items may share a topology.
+        unused: dict[tuple[int, type, bool], list[_GpuMesh]] = {}  # Items may share a topology.
         for mesh in reversed(self._meshes):
             unused.setdefault(_identity(mesh.item), []).append(mesh)
         self._meshes = []
@@ -81,16 +83,25 @@ class _GpuMesh(ResourceOwner):
                 self._image = self.own(fitted_texture(context, pixels))
                 self._image.repeat_x = self._image.repeat_y = material.is_tiled
                 self._cutoff = material.cutoff
-        program = renderer.matte
-        content: list[Any] = [(self._vertices, "3f 3f", "position", "normal")]
+        shaded: list[Any] = [(self._vertices, "3f 3f", "position", "normal")]
+        depth: list[Any] = [(self._vertices, "3f 12x", "position")]
         if not isinstance(material, Matte):
-            program = renderer.lace if self._cutoff else renderer.fabric
-            content.append((self._attribute, "3f", "texcoord"))
-        self._shaded = self.own(context.vertex_array(program, content, self._indices))
-        positions = [(self._vertices, "3f 12x", "position")]
-        program = renderer.lace_depth if self._cutoff else renderer.depth_only
-        content = positions + content[1:] * bool(self._cutoff)
-        self._depth = self.own(context.vertex_array(program, content, self._indices))
+            shaded.append((self._attribute, "3f", "texcoord"))
+        if self._cutoff:
+            depth.append(shaded[-1])
+        if item.burn is not None:
+            self._burn = self.own(context.buffer(reserve=8, dynamic=True))
+            weave = self.own(context.buffer(_weave(item)))
+            for content in (shaded, depth):
+                content += [(self._burn, "2f", "burn"), (weave, "3f", "rest_position")]
+        # A shader that may discard is slower everywhere, so only what may have holes has one.
+        holes = ("HOLES",) * bool(self._cutoff) + ("BURN",) * (item.burn is not None)
+        program = renderer.program_for(
+            *(_MATTE if isinstance(material, Matte) else _FABRIC), *holes
+        )
+        self._shaded = self.own(context.vertex_array(program, shaded, self._indices))
+        program = renderer.program_for(*_DEPTH, *holes)
+        self._depth = self.own(context.vertex_array(program, depth, self._indices))
         self.update(item, is_new=True)
 
     def update(self, item: Surface, is_new: bool = False) -> None:
@@ -104,6 +115,8 @@ class _GpuMesh(ResourceOwner):
             self.local_bounds = np.array([mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)])
         if isinstance(item.material, VertexColors):
             upload(self._attribute, item.material.colors)
+        if item.burn is not None:
+            upload(self._burn, item.burn)
         self.item = item
 
     def _take_from_gpu(self, vertices: GpuVertices | None) -> bool:
@@ -138,8 +151,22 @@ class _GpuMesh(ResourceOwner):
         triangles.render(vertices=self.item.faces.size)
 
 
-def _identity(item: Surface) -> tuple[int, type]:
-    return id(item.faces if item.topology is None else item.topology), type(item.material)
+def _identity(item: Surface) -> tuple[int, type, bool]:
+    topology = item.faces if item.topology is None else item.topology
+    return id(topology), type(item.material), item.burn is None
+
+
+def _weave(item: Surface) -> Array:
+    """(n, 3) float32: where each vertex is in the material, in about the mesh's spacing.
+
+    A fabric's coordinates are best, as they do not depend on when it is first drawn.
+    """
+    rest = item.material.coordinates if isinstance(item.material, Fabric) else None
+    if rest is None or not np.ptp(rest, axis=0).any():
+        rest = item.vertices
+    _, width, length = np.sort(np.ptp(rest, axis=0))
+    spacing = max(np.sqrt(width * length / max(len(rest), _FEWEST_CELLS)), 1e-3 * length, 1e-30)
+    return np.ascontiguousarray((rest - rest.min(axis=0)) / spacing, np.float32)
 
 
 def _uniforms(material: Material) -> dict[str, Any]:
