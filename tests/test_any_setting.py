@@ -44,6 +44,7 @@ def crowded_world():
             "f": {"type": "rigid", "positions": [[0, 1, 0], [0, 2, 0]], "substep_rate": 240},
         },
         joints={"g": {"type": "hinge", "bodies": ["f", "f"], "pieces": [0, 1]}},
+        gases={"h": {"resolution": [6, 5, 4], "sources": [{"on": "a"}, {"fuel": 1, "heat": 1e4}]}},
         sun={},
         ground={},
     )
@@ -82,6 +83,8 @@ def test_any_valid_scene_steps_to_finite_values_and_saves_and_loads_equal(
         world.step()
         for each in (*world.emitters.values(), *world.bodies.values()):
             assert np.isfinite([each.position, each.velocity]).all(), world.log[-1]
+        for air in world.gases.values():
+            assert all(np.isfinite(each).all() for each in (air.velocity, air.smoke, air.pressure))
         if number % 30 == 29:
             # With no text to patch, and over the text that it began as.
             for scene in (dataclasses.replace(world.scene), world.scene):

@@ -64,6 +64,10 @@ def bits(world):
         state[name] = [column.tobytes() for column in columns], p.born, p.dropped
     for name, body in world.bodies.items():
         state[name] = body.position.tobytes(), body.velocity.tobytes()
+    for name, air in world.gases.items():
+        state[name] = [
+            each.tobytes() for each in (air.velocity, air.smoke, air.temperature, air.fuel)
+        ]
     return state
 
 

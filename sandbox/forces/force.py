@@ -89,6 +89,7 @@ class Mutual(Force):
     """One that acts between particles. A system applies it, to all of them at once."""
 
     is_medium: ClassVar[bool] = False  # It takes its particles' whole step, as a fluid does.
+    is_liquid: ClassVar[bool] = False
 
     def add_to(self, field: Table, sample: Sample) -> None:
         """It adds nothing to a field."""

@@ -26,6 +26,7 @@ class NetForce:
         mutual = {name: force for name, force in felt.items() if isinstance(force, Mutual)}
         # The name of the grains or the fluid that takes its step.
         self.medium = next((name for name, force in mutual.items() if force.is_medium), None)
+        self.is_liquid = self.medium is not None and mutual[self.medium].is_liquid
         self.has_mutual_field = not all(force.is_medium for force in mutual.values())
         own = [force for name, force in felt.items() if name not in mutual]
         self.forces = [*own, *tool_forces]

@@ -258,7 +258,7 @@ def _own_births(emitter: Emitter) -> _EventBound:
 def _events(child: Child, born: _EventBound, alive: float, life: float, step: float) -> _EventBound:
     if child.on == "birth":
         return born
-    if child.on == "death":  # Those born over a whole lifetime may all die at once.
+    if child.on in ("death", "burn"):  # Those born over a whole lifetime may all do so at once.
         return _EventBound(alive, born.rate, born.total)
     pace = child.rate if child.on == "path" else 1 / step
     return _EventBound(alive, alive * pace, born.total * (life * pace + 1))

@@ -32,7 +32,7 @@ class BaseChild:
 class Child(BaseChild):
     """Births in another emitter, where and when something happens to one of these particles."""
 
-    on: Literal["death", "birth", "collision", "path"] = param("death", "What sets it off")
+    on: Literal["death", "birth", "collision", "path", "burn"] = param("death", "What sets it off")
     rate: Number = param(
         30.0,
         "How often; only for `path`",
@@ -45,6 +45,6 @@ class Child(BaseChild):
 
 @declare
 class BodyChild(BaseChild):
-    """Births in an emitter, where a body is hit, or where a spring or a joint of it breaks."""
+    """Births in an emitter, where a body is hit, catches fire, or breaks a spring or a joint."""
 
-    on: Literal["collision", "tear"] = param("collision", "What sets it off")
+    on: Literal["collision", "tear", "burn"] = param("collision", "What sets it off")

@@ -11,7 +11,7 @@ from sandbox.maths.bounds import FURTHEST, clamped_array
 from sandbox.maths.vec import UP
 from sandbox.simulation.children import BodyChild
 
-EventKind = Literal["birth", "death", "collision", "tear"]
+EventKind = Literal["birth", "death", "collision", "tear", "burn"]
 
 EVENT = np.dtype(
     [

@@ -1,5 +1,6 @@
 """Gases as other systems see them: a temperature at each place, and a way to add to them."""
 
+from collections.abc import Mapping
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -26,16 +27,23 @@ class Release(NamedTuple):
 
 
 class GasField(Protocol):
+    @property
+    def is_running(self) -> bool: ...
+
     def temperature_at(self, points: Array) -> Array:
         """(n,), K above the air outside, beside points (3, n)."""
 
 
 class Gases:
     def __init__(self) -> None:
-        self.running: list[GasField] = []
+        self.all: Mapping[str, GasField] = {}
         self.releases: list[
             Release
         ] = []  # Other systems add these in `prepare`, before gases step.
+
+    @property
+    def running(self) -> list[GasField]:
+        return [gas for gas in self.all.values() if gas.is_running]
 
     def temperature_at(self, points: Array) -> Array:
         """That of the hottest, or 0."""

@@ -18,6 +18,8 @@ from sandbox.forces.force import Force, Matter
 from sandbox.simulation.clock import Tick
 from sandbox.simulation.collider_set import ColliderSet
 
+_MOST_COPIES, _MOST_ON_PATHS = 16, 20_000  # Of points, for each particle and for all.
+
 
 class GroupState(NamedTuple):
     """A group at one time."""
@@ -117,6 +119,16 @@ class ParticleGroup(ABC):
         """Whether the rounding of a float32 force would upset its solver."""
         return False
 
+    @property
+    def temperature(self) -> float:
+        """In K above the air. Hot particles light what they touch."""
+        return 0.0
+
+    @property
+    def drop_radius(self) -> float:
+        """In metres, if its particles put fire out. Otherwise 0."""
+        return 0.0
+
     @abstractmethod
     def state(self) -> GroupState | None:
         """None if it has nothing that moves. From the GPU it is a read-back, which waits."""
@@ -161,16 +173,6 @@ class EmittedGroup(ParticleGroup):
         """Where they went in this step. None if it has nothing that moves."""
 
     @property
-    def temperature(self) -> float:
-        """In K above the air. Hot particles light what they touch."""
-        return 0.0
-
-    @property
-    def is_wet(self) -> bool:
-        """Whether they put fire out."""
-        return False
-
-    @property
     def solver_matter(self) -> Matter:
         """As it has it in a `medium`."""
         raise NotImplementedError
@@ -195,6 +197,14 @@ class Groups:
 def joined(states: Sequence[GroupState]) -> tuple[Array, Array]:
     """All their positions and velocities, each (3, n)."""
     return np.hstack([s.position for s in states]), np.hstack([s.velocity for s in states])
+
+
+def along_paths(state: GroupState, gap: float, step: float) -> tuple[Array, int]:
+    """Points, (3, n × copies), about `gap` apart on the last step's paths, and those copies."""
+    wanted = min(abs(state.velocity).max() * step / gap + 1, _MOST_COPIES)
+    copies = max(min(int(wanted), _MOST_ON_PATHS // state.position.shape[1]), 1)
+    ago = np.arange(copies) * (step / copies)
+    return (state.position[..., None] - state.velocity[..., None] * ago).reshape(3, -1), copies
 
 
 def split(values: Array, states: Sequence[GroupState]) -> list[Array]:

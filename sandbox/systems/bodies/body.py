@@ -16,6 +16,7 @@ from sandbox.schema.motion import MOTIONS, Motion
 from sandbox.schema.objects import MOVING
 from sandbox.schema.values import Color, Integer, Names, Number, Switch, ValueType, Vector
 from sandbox.simulation.bodies import BaseBody
+from sandbox.simulation.burning import Flammable
 from sandbox.systems.bodies.constraints.goals import GOALS, Goal
 from sandbox.systems.bodies.drawing import BODY_DRAWINGS, BodyDrawing, Diagram, Surface, Trail
 from sandbox.systems.bodies.pins import Attachment, Motor, Pins, Seam, Tie, or_by_rule
@@ -108,7 +109,7 @@ class Body(Contact, Stepping, BaseBody, ABC):
     live_keys: ClassVar[Set[str]] = {
         *("enabled", "color", "draw", "trail", "solver", "tolerance", "charge"),
         *("self_collision", "touches", "friction", "restitution", "bounciness"),
-        *("air_drag", "air_lift", "seams", "children", "sounds"),
+        *("air_drag", "air_lift", "seams", "children", "sounds", "flammable"),
     }
     structure_keys: ClassVar[Set[str]] = set()  # Besides its position, rotation and velocity.
     place_keys: ClassVar[tuple[str, ...]] = ("position", "rotation")  # Its pins follow these.
@@ -124,6 +125,7 @@ class Body(Contact, Stepping, BaseBody, ABC):
         slider=(0.01, 3),
         logarithmic=True,
     )
+    flammable: Flammable | None = param(None, "How it burns", advanced=True)
     color: Color = param("#c9453a", "Of its surface, tubes or nodes")
     draw: Annotated[BodyDrawing, BODY_DRAWINGS] = param(Surface(), "The way to draw it")
     trail: Trail | None = param(None, "Lines along its nodes' paths", advanced=True)
@@ -178,7 +180,7 @@ class Body(Contact, Stepping, BaseBody, ABC):
 
     @property
     def has_tethers(self) -> bool:
-        if self.tear is not None or not self.can_have_tethers:
+        if self.tear is not None or self.flammable or not self.can_have_tethers:
             return False
         return not isinstance(self.draw, Diagram) if self.tethers is None else self.tethers
 

@@ -32,6 +32,14 @@ class NodeGroup(ParticleGroup):
     def needs_float64(self) -> bool:
         return self._actor.settings.chosen_solver == "adaptive"
 
+    @property
+    def drop_radius(self) -> float:
+        return self._solver_radius if self._actor.forces.is_liquid and self.medium else 0.0
+
+    @property
+    def _solver_radius(self) -> float:
+        return self._actor.forces.matter.radius or self._actor.settings.draw.usual_size() / 2
+
     def state(self) -> GroupState | None:
         actor, state = self._actor, self._actor.state
         if not actor.is_running:
@@ -60,7 +68,7 @@ class NodeGroup(ParticleGroup):
         ahead, during = state.position + velocity * half, (tick.start, tick.end)
         field = actor.field(actor.sample(ahead, velocity, time, during, state.age + half))
         field[:3] += actor.shared.fields.accelerations({actor.name: ahead}, time).get(actor.name, 0)
-        matter = matter._replace(radius=matter.radius or actor.settings.draw.usual_size() / 2)
+        matter = matter._replace(radius=self._solver_radius)
         start = GroupState(state.position, velocity, matter, actor.colliders)
         is_free, ids = actor.inverse_mass > 0, np.arange(len(actor.inverse_mass))
         gained = math.hypot(*field[:RATE, 0]) * tick.length

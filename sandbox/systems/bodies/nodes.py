@@ -1,5 +1,7 @@
 """What scripts see of a body."""
 
+import numpy as np
+
 from sandbox.compute.arrays import Array
 from sandbox.simulation.event_columns import Events
 from sandbox.simulation.handles import Handle
@@ -56,6 +58,12 @@ class Nodes(Handle[SoftBody]):
     def faces(self) -> Array:
         """(k, 3), the nodes of each triangle."""
         return self._actor.solver_data.structure.faces.copy()
+
+    @property
+    def burnt(self) -> Array:
+        """(n,): the share of each node that has burnt, if it is flammable."""
+        burn = self._actor.state.burn
+        return np.zeros(len(self)) if burn is None else burn[1].copy()
 
     @property
     def hits(self) -> Events:

@@ -1,6 +1,7 @@
 """A soft body's render items."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, lru_cache, partial
 
 import numpy as np
@@ -17,7 +18,7 @@ from sandbox.appearance.items import (
 )
 from sandbox.appearance.look import Look
 from sandbox.compute.arrays import Array
-from sandbox.compute.particles import BUFFERS, FOAM
+from sandbox.compute.particles import BUFFERS, BURN, FOAM
 from sandbox.maths import colors
 from sandbox.systems.bodies import drawing
 from sandbox.systems.bodies.gpu.surface import gpu_vertices
@@ -46,18 +47,25 @@ def render_items(actor: SoftBody, when: FrameTime) -> Iterator[RenderItem]:
     if not actor.is_running:  # Its surface could be miles wide, and hide all else.
         yield Lines(position()[structure.springs.ends[:_MAX_FAILED_SPRINGS]], color, 0.3)
         return
+    burn = None if actor.state.burn is None else actor.state.burn.T
     # Faces that were listed by hand, which have no `spacing`, show however it is drawn.
     if len(structure.faces) and (isinstance(body.draw, drawing.Surface) or not structure.spacing):
-        yield from surfaces_of(actor.model, structure, gpu_vertices(actor, when) or position())
+        yield from surfaces_of(
+            actor.model, structure, gpu_vertices(actor, when) or position(), burn
+        )
     match body.draw:
         case drawing.Surface():
             bare = actor.solver_data.bare_edges
+            if burn is not None:  # What has burnt leaves no threads.
+                bare = bare[(burn[bare, 1] < 1).all(axis=1)]
             ends = position()[bare] if len(bare) else np.zeros((0, 2, 3))
-            yield Rods(ends, structure.spacing / 14 or 0.01, color, shine=0.0)
+            yield _burning(Rods(ends, structure.spacing / 14 or 0.01, color, shine=0.0), burn, bare)
         case drawing.Tubes(thickness=thickness, shine=shine):
-            ends = position()[structure.springs.ends[~structure.springs.is_brace]]
-            yield Rods(ends, thickness / 2, color, shine)
-            yield Rods.balls(position(), thickness / 2, color, shine)
+            links = structure.springs.ends[~structure.springs.is_brace]
+            yield _burning(Rods(position()[links], thickness / 2, color, shine), burn, links)
+            nodes = np.arange(body.node_count) if burn is None else np.flatnonzero(burn[:, 1] < 1)
+            balls = Rods.balls(position()[nodes], thickness / 2, color, shine)
+            yield _burning(balls, burn, nodes[:, None])
         case drawing.Diagram() as diagram:
             yield from _diagram(actor, diagram, position())
         case drawing.Dots() as dots:
@@ -79,6 +87,11 @@ def tension_colors(share: Array) -> Array:
     weight = 1 - (1 - strength) ** 3  # In linear RGB, a little colour would not show.
     mixed: Array = _SLACK + (np.where(share[:, None] > 0, _TAUT, _COMPRESSED) - _SLACK) * weight
     return mixed
+
+
+def _burning(rods: Rods, burn: Array | None, nodes: Array) -> Rods:
+    """`nodes`, (m, k), are those of each rod."""
+    return rods if burn is None else replace(rods, burn=burn[nodes].mean(axis=1))
 
 
 def _geometry(actor: SoftBody) -> Geometry:
@@ -126,8 +139,11 @@ def _dots(actor: SoftBody, draw: drawing.Dots) -> Points:
         previous=state.previous.T,
         age=state.age + 1,  # Older than a step, so that none is taken for newly born.
     )
+    if state.burn is not None:
+        points.buffers.declare([*BUFFERS, BURN])
+        points.buffers["burn"][:] = state.burn
     if own := state.in_medium if actor.forces.medium else None:
-        points.buffers.declare([*BUFFERS, FOAM])
+        points.buffers.declare([*points.buffers.declared.values(), FOAM])
         points.buffers["foam"][0] = own.foam
         if own.color == actor.settings.color:
             points.buffers["color"][0] = own.colors

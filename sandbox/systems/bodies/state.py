@@ -90,6 +90,7 @@ class BodyState:
     time: float = 0.0  # s: the end of a network's last step
     flattening: Flattening | None = None
     in_medium: InMedium | None = None
+    burn: Array | None = None  # (2, n), as `compute.particles.BURN`
     failure: str = ""  # Why it has stopped.
 
     @property
@@ -126,6 +127,7 @@ class BodyState:
         return (
             self.initial.position.nbytes * (arrays + 3 * bool(self.tension or self.flattening))
             + self.torn.nbytes
+            + (0 if self.burn is None else self.burn.nbytes)
             + 3 * (self.in_medium.foam.nbytes if self.in_medium else 0)
             + sum(contacts.nbytes for contacts in self.contacts.values())
         )

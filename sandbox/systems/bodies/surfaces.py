@@ -43,22 +43,23 @@ _looks: WeakKeyDictionary[BodyModel, tuple[object, Fabric | list[_Patch]]] = Wea
 
 
 def surfaces_of(
-    model: BodyModel, remains: Structure, position: Array | GpuVertices
+    model: BodyModel, remains: Structure, position: Array | GpuVertices, burn: Array | None
 ) -> Iterator[Surface]:
-    """`remains` is what has not torn, and `position` is (n, 3)."""
+    """`remains` is what has not torn, `position` is (n, 3), and `burn` is (n, 2)."""
     key = model.body.draw, model.body.color
     if model not in _looks or _looks[model][0] != key:
         _looks[model] = key, _look_of(model)
     look = _looks[model][1]
     if isinstance(look, Fabric):
-        yield Surface(position, remains.faces, look, topology=look)
+        yield Surface(position, remains.faces, look, topology=look, burn=burn)
         return
     position = position() if callable(position) else position
     # From the welded nodes, so that no seam shows in the shading.
     normals = Mesh(position, remains.faces).vertex_normals()
     for patch in look:
         faces, nodes = patch.faces_left(remains.is_face_kept), patch.nodes
-        yield Surface(position[nodes], faces, patch.fabric, topology=patch, normals=normals[nodes])
+        surface = Surface(position[nodes], faces, patch.fabric, patch, normals=normals[nodes])
+        yield surface if burn is None else replace(surface, burn=burn[nodes])
 
 
 def texture_problem(model: BodyModel) -> str:

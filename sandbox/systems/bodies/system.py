@@ -14,7 +14,7 @@ from sandbox.geometry import bvh, neighbours
 from sandbox.simulation.clock import Tick
 from sandbox.simulation.energy import Energy
 from sandbox.simulation.system import System, Tables
-from sandbox.systems.bodies import rendering, substeps, tearing, wavefront
+from sandbox.systems.bodies import burning, rendering, substeps, tearing, wavefront
 from sandbox.systems.bodies.body import Body
 from sandbox.systems.bodies.constraints import air, bending, spin, springs, tethers
 from sandbox.systems.bodies.contact_groups import ContactGroups
@@ -115,6 +115,8 @@ class BodySystem(System[SoftBody]):
     def prepare(self, tick: Tick) -> None:
         for actor in self.actors.values() if tick.number >= 0 else ():
             actor.attach(tick)
+            if actor.is_running:
+                burning.burn(actor, tick)
 
     def couple(self, tick: Tick) -> None:
         """Bodies on the GPU go first, then explicit solvers, and then XPBD, with all contact."""

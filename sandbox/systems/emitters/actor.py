@@ -41,8 +41,8 @@ from sandbox.systems.emitters.source import scheduled_sites
 
 _ANCHOR, _ACCELERATION = Buffer("anchor"), Buffer("acceleration", 3)
 _IN_MEDIUM = Buffer("slot"), particles.FOAM  # As in `SolverOutput`, but slots count from 1.
-_BUFFER_KEYS = attrgetter("draw", "children", "min_opacity", "opacity_over_life")
-_FILLED_AT_BIRTH = {"expiry", "anchor", "acceleration", "trail", "slot"}
+_BUFFER_KEYS = attrgetter("draw", "children", "min_opacity", "opacity_over_life", "flammable")
+_FILLED_AT_BIRTH = {"expiry", "anchor", "acceleration", "trail", "slot", "burn"}
 
 
 class BatchKey(NamedTuple):
@@ -417,6 +417,7 @@ class EmitterActor(Actor[Emitter]):
             extra.append(Buffer("normal", 3))
         if isinstance(emitter.draw, Ribbon):
             extra.append(Buffer("trail", 3 * emitter.draw.points))
+        extra += [particles.BURN] * bool(emitter.flammable)
         extra += [_ANCHOR] * sticks + [_ACCELERATION] * is_pulled + [*_IN_MEDIUM] * is_solved
         if [*self.pool.declared.values()] != [*particles.BUFFERS, *extra]:
             self.move_to_cpu()
@@ -434,7 +435,7 @@ class EmitterActor(Actor[Emitter]):
         if "trail" in names:
             for axis in range(3):
                 pool["trail"][axis::3, first:] = pool["position"][axis, first:]
-        for name in ("anchor", "acceleration", "slot", "foam"):
+        for name in ("anchor", "acceleration", "slot", "foam", "burn"):
             if name in names:
                 pool[name][:, first:] = 0
 

@@ -7,7 +7,8 @@ from sandbox.appearance.look import Look
 from sandbox.schema.declarations import NOT_NEGATIVE, declare, param
 from sandbox.schema.motion import Placed
 from sandbox.schema.objects import MASSES, SceneObject
-from sandbox.schema.values import Direction, Number, Range
+from sandbox.schema.values import Direction, Number, Range, Switch
+from sandbox.simulation.burning import Flammable
 from sandbox.simulation.children import Child
 from sandbox.simulation.sounds import Sound
 from sandbox.systems.emitters.schedule import Schedule
@@ -74,6 +75,18 @@ class Substance:
     kill_below: Number | None = param(
         None, "A particle dies at this height", unit="m", slider=(-20, 20), advanced=True
     )
+    temperature: Number = param(
+        0.0,
+        "Above the air's. Hot particles light fuel, and what is flammable",
+        unit="K",
+        limits=NOT_NEGATIVE,
+        slider=(0, 3000),
+        advanced=True,
+    )
+    wet: Switch | None = param(
+        None, "They put fire out; absent means that they do if they are a fluid", advanced=True
+    )
+    flammable: Flammable | None = param(None, "How they burn", advanced=True)
     children: tuple[Child, ...] = param((), "Emitters that these particles feed")
     sounds: tuple[Sound, ...] = param((), "What its events sound like")
 

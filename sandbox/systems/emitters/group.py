@@ -39,6 +39,15 @@ class EmitterGroup(EmittedGroup):
         self._actor = actor
         self.gpu_output: GpuSolverOutput | None = None  # From a solver, until the step's end.
 
+    @property
+    def temperature(self) -> float:
+        return self._actor.settings.temperature
+
+    @property
+    def drop_radius(self) -> float:
+        wet = self._actor.settings.wet
+        return self.solver_matter.radius * (self._actor.forces.is_liquid if wet is None else wet)
+
     def state(self) -> GroupState | None:
         actor = self._actor
         if actor.is_rooted or not (pool := actor.particles).count:

@@ -12,7 +12,7 @@ from sandbox.systems.emitters.children import PathRule, Rule, events_along_paths
 from sandbox.systems.emitters.emitter import Emitter
 from sandbox.systems.emitters.sites import Sites
 
-C = TypeVar("C", Child, BodyChild)
+C = TypeVar("C", bound=Child | BodyChild)
 
 
 def rules_of(

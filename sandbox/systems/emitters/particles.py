@@ -77,6 +77,11 @@ class Particles(Handle[EmitterActor]):
         return colors.unpacked(self._column("color")[0]) / 255
 
     @property
+    def burnt(self) -> Array:
+        """(n,): the share of each that has burnt, if they are flammable."""
+        return self._column("burn")[1] if "burn" in self._actor.pool else np.zeros(len(self))
+
+    @property
     def births(self) -> Events:
         """Those of the last step, and of any `burst` since."""
         return self._events("birth")

@@ -14,6 +14,8 @@ WORTHWHILE_SOLVED = 20_000  # All the drops and grains together.
 def obstacle(actor: EmitterActor, extra: int = 0) -> str:
     """What keeps an emitter from the GPU, however much it would gain there."""
     forces, shared = actor.forces, actor.shared
+    if actor.settings.flammable:
+        return "it is flammable"
     if actor.is_rooted:
         return why_not_on_gpu(forces) or ("it feels a mutual force" * forces.has_mutual_field)
     if forces.medium and actor.colliders().has_sticky:

@@ -1,7 +1,7 @@
 """The system of all emitters."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -14,16 +14,19 @@ from sandbox.colliders.plane import Plane
 from sandbox.compute import buffers
 from sandbox.compute.arrays import Array
 from sandbox.compute.jit import Kernel
+from sandbox.geometry import neighbours
 from sandbox.maths import random
 from sandbox.maths.bounds import STRONGEST, clamped_array
+from sandbox.simulation.children import BodyChild, Child
 from sandbox.simulation.clock import Tick
-from sandbox.simulation.events import Recorded, events_from, joined
+from sandbox.simulation.events import EventKind, Recorded, events_from, joined
 from sandbox.simulation.shared import Shared
 from sandbox.simulation.system import System, Tables
 from sandbox.systems.emitters import (
     ageing,
     batch,
     birth,
+    burning,
     children,
     flying,
     gpu_step,
@@ -79,6 +82,8 @@ class EmitterSystem(System[EmitterActor]):
         yield from deformable.KERNELS * bool(scene.bodies)
         if any(each.children for each in (*emitters, *scene.bodies.values())):
             yield from (children.choose, children.mark_paths)
+        if any(emitter.flammable for emitter in emitters):
+            yield from (neighbours.sort_into, neighbours.list_pairs)
         if any(getattr(force, "is_medium", False) for force in scene.forces.values()):
             yield find_killed
 
@@ -88,6 +93,7 @@ class EmitterSystem(System[EmitterActor]):
         self._structure: dict[EmitterActor, object] = {}
         self._table = np.empty(0, EMITTER_DATA)
         self._on_gpu: list[EmitterActor] = []  # Parents first.
+        self._flammable: list[EmitterActor] = []
 
     def edited(self, actor: EmitterActor) -> None:
         self._edited.add(actor)
@@ -112,6 +118,8 @@ class EmitterSystem(System[EmitterActor]):
         for actor in self._sticking:
             actor.update_anchors(tick)
         self._place_all()
+        for actor in self._flammable if tick.number >= 0 else ():
+            burning.burn(actor, tick)
 
     def integrate(self, tick: Tick) -> None:
         """Parents go first, so a child is born, and flies the rest of the step, in the same one."""
@@ -170,12 +178,10 @@ class EmitterSystem(System[EmitterActor]):
         for group in on_gpu.values():
             group.gpu_output = None
         offspring += self._offspring_of_bounces(tick)
-        events = self.shared.events
-        for name, wanted in events.children.items():
-            stream = random.stream(self.shared.seed, name)
-            for kind in ("collision", "tear"):
-                found = joined(each.events for each in events.read(kind, name))
-                offspring += offspring_of(wanted, stream, kind, found, tick.number)
+        for name, wanted in self.shared.events.children.items():
+            offspring += self._offspring_on(("collision", "tear", "burn"), name, wanted, tick)
+        for actor in self._flammable:
+            offspring += self._offspring_on(("burn",), actor.name, actor.settings.children, tick)
         for _, sites in offspring:
             sites.events["delay"] = 0
         self.give_births(offspring, tick.end)
@@ -192,6 +198,14 @@ class EmitterSystem(System[EmitterActor]):
             ):
                 actor.move_to_cpu()
                 waiting += actor.give_birth(sites, time)
+
+    def _offspring_on(
+        self, kinds: Iterable[EventKind], name: str, wanted: Sequence[Child | BodyChild], tick: Tick
+    ) -> Iterator[tuple[str, Sites]]:
+        stream = random.stream(self.shared.seed, name)
+        for kind in kinds:
+            found = joined(each.events for each in self.shared.events.read(kind, name))
+            yield from offspring_of(wanted, stream, kind, found, tick.number)
 
     def _solved_groups(self) -> dict[str, EmitterGroup]:
         solved = self.shared.groups.solved
@@ -254,6 +268,7 @@ class EmitterSystem(System[EmitterActor]):
     def _regroup(self) -> None:
         actors = self.actors.values()
         self._sticking = [actor for actor in actors if "anchor" in actor.pool]
+        self._flammable = [actor for actor in actors if "burn" in actor.pool]
         self._pulled = [
             actor for actor in actors if "acceleration" in actor.pool and actor not in self._on_gpu
         ]

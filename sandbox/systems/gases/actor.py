@@ -70,6 +70,10 @@ class GasActor(Actor[Gas]):
         return int(self.cells.table.nbytes + self.streaks.nbytes)
 
     @property
+    def is_running(self) -> bool:
+        return self.settings.enabled
+
+    @property
     def message(self) -> str:
         gas = self.settings
         most = most_viscosity(gas.frame.per_metre, 1 / self.shared.clock.rate)

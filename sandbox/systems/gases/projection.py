@@ -40,6 +40,7 @@ _CHANGE, _DIRECTION, _PRODUCT = range(3)
 EXPANSION = 9  # 1/s: the divergence that burning asks for
 
 FASTEST = 1e5  # m/s
+_HIGHEST = 1e10  # Of the pressure.
 _SLOWEST = 1e-10  # m/s. Less would end as subnormal numbers, which are slow.
 
 
@@ -102,7 +103,7 @@ def project(cell: Cell, this: Tables, gradient: Vec, wind: Vec) -> Any:
     """Returns the top speed, as `find_top_speed` does."""
     i, state, top = cell.i, this.state, each(0.0)
     change = at(this.work, _CHANGE, i)
-    put(state, PRESSURE, i, at(state, PRESSURE, i) + change)
+    put(state, PRESSURE, i, clamp(at(state, PRESSURE, i) + change, -_HIGHEST, _HIGHEST))
     for axis in range(3):
         rise = (change - at(this.work, _CHANGE, i - stride_of(this.grid, axis))) * gradient[axis]
         velocity = at(state, VELOCITY + axis, i) - rise * at(this.finest, WEIGHT + axis, i)

@@ -12,12 +12,11 @@ from sandbox.maths import colors
 from sandbox.simulation.clock import Tick
 from sandbox.simulation.collider_set import ColliderSet
 from sandbox.simulation.gases import Release
-from sandbox.simulation.groups import GroupState
+from sandbox.simulation.groups import along_paths
 from sandbox.simulation.shared import Shared
 from sandbox.systems.gases.gas import Gas, Source
 
-_MOST_POINTS = 20_000  # On one surface, or along the paths of a few particles, in a step.
-_MOST_ALONG_PATH = 16
+_MOST_POINTS = 20_000  # On one surface, in a step.
 _R2 = np.array([[0.7548776662], [0.5698402910]])  # Roberts' sequence, which is even in a square.
 
 _meshes = WeakKeyDictionary[Collider, Mesh]()
@@ -35,12 +34,12 @@ def releases_into(
             for position, volume in _places_of(source, gas, colliders, shared, tick):
                 color = colors.linear(source.color)
                 yield Release(position, volume, source.radius, smoke, color, heat, fuel)
-    for group in shared.groups.emitted.values():
+    for group in shared.groups.all.values():
         ignites = group.temperature > gas.ignition
-        if (ignites or group.is_wet) and (state := group.state()):
-            position, copies = _along_paths(state, gas.side, tick)
-            volume = 4 / 3 * np.pi * group.solver_matter.radius**3 / copies
-            yield Release(position, volume, water=float(group.is_wet), ignites=ignites)
+        if (ignites or group.drop_radius) and (state := group.state()):
+            position, copies = along_paths(state, gas.side, tick.length)
+            volume = 4 / 3 * np.pi * group.drop_radius**3 / copies
+            yield Release(position, volume, water=1.0, ignites=ignites)
 
 
 def _places_of(
@@ -53,7 +52,7 @@ def _places_of(
         yield points.T, area * source.radius
     elif group and source.on not in shared.solid_groups:
         if state := group.state():
-            position, copies = _along_paths(state, gas.side, tick)
+            position, copies = along_paths(state, gas.side, tick.length)
             yield position, 4 / 3 * np.pi * source.radius**3 / copies
     else:
         owner = "bodies" if group else "colliders", source.on
@@ -65,15 +64,6 @@ def _places_of(
             points, area = _scattered(mesh, gas.side, len(rows), tick)
             placed = points @ rows["axes"] + rows["origin"][:, None]
             yield placed.reshape(-1, 3).T, area * source.radius
-
-
-def _along_paths(state: GroupState, gap: float, tick: Tick) -> tuple[Array, int]:
-    """Each particle at several times in its last step, so that a fast one leaves no dotted line."""
-    count = state.position.shape[1]
-    wanted = min(abs(state.velocity).max() * tick.length / gap + 1, _MOST_ALONG_PATH)
-    copies = max(min(int(wanted), _MOST_POINTS // count), 1)
-    ago = np.arange(copies) * (tick.length / copies)
-    return (state.position[..., None] - state.velocity[..., None] * ago).reshape(3, -1), copies
 
 
 def _scattered(mesh: Mesh, gap: float, copies: int, tick: Tick) -> tuple[Array, float]:

@@ -52,7 +52,7 @@ class Solver:
         run = self.processor.run
         run([*self._walls(gas, given.obstacles), *self._advection(gas, tick)])
         has_kick = self._kick(gas, given, tick)
-        run([*self._gains(gas, given, tick), *self._accelerations(gas, tick, has_kick)])
+        run([*self._gains(gas, given, tick), self._acceleration(gas, tick, has_kick)])
         self._project(gas)
 
     def _walls(self, gas: Gas, obstacles: Obstacles) -> Iterator[Call]:
@@ -74,6 +74,8 @@ class Solver:
         yield Call(advection.press_early, rows, (this, self.gradient, gas.side / tick.length))
         yield Call(advection.carry_velocity, rows, (this,))
         yield Call(advection.sharpen_velocity, rows, (this,))
+        if gas.viscosity:
+            yield from diffusion(this, gas.viscosity, gas.frame.per_metre, tick.length)
 
     def _kick(self, gas: Gas, given: Surroundings, tick: Tick) -> bool:
         """Confinement and forces. Says whether there were any."""
@@ -100,12 +102,10 @@ class Solver:
             yield Call(absorb, count, (self.tables, *stored, gas.ignition, tick.length))
         yield Call(react, self._rows, (self.tables, Reaction.of(gas, tick.length)))
 
-    def _accelerations(self, gas: Gas, tick: Tick, has_kick: bool) -> Iterator[Call]:
+    def _acceleration(self, gas: Gas, tick: Tick, has_kick: bool) -> Call:
         up = to_grid(UP, gas.frame.roll) * tick.length
         given = self.tables, self.gradient, up * gas.buoyancy, up * -gas.weight, has_kick
-        yield Call(accelerations.accelerate, self._rows, given)
-        if gas.viscosity:
-            yield from diffusion(self.tables, gas.viscosity, gas.frame.per_metre, tick.length)
+        return Call(accelerations.accelerate, self._rows, given)
 
     def _project(self, gas: Gas) -> None:
         """It goes again if the pressure has left so little speed that its error now shows."""

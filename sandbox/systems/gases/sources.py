@@ -27,7 +27,7 @@ from sandbox.systems.gases.layout import (
 from sandbox.systems.gases.passes.calls import Call, Cell, rows_of
 from sandbox.systems.gases.passes.cpu import grid_pass
 
-_THINNEST = 0.8  # Cells. A smaller source would fall between them, so it is wider and weaker.
+_THINNEST = 1.0  # Cells. A smaller source would fall between them, so it is wider and weaker.
 _PUFFING = 1.5  # Hz. A fire of diameter D puffs at this over the root of D in metres.
 # Unrelated plane waves, in turns for each length of the flicker, and how fast each goes.
 _FIRST, _SECOND, _THIRD = Vec(0.61, 0.23, 0.37), Vec(-0.29, 0.41, 0.71), Vec(0.83, -0.31, -0.67)

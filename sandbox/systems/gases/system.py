@@ -40,6 +40,7 @@ class GasSystem(System[GasActor]):
 
     def rearranged(self) -> None:
         self.shared.fields.use_winds(self.actors)
+        self.shared.gases.all = self.actors
 
     def energy(self, name: str | None) -> Iterable[Energy]:
         """Its sides are open, so it has no part in the world's."""
@@ -60,11 +61,8 @@ class GasSystem(System[GasActor]):
         if gas.streaks:
             yield streaks.lines_of(actor.streaks, gas, gas.streaks)
 
-    def publish(self, tick: Tick) -> None:
-        self.shared.gases.running = [each for each in self.actors.values() if each.settings.enabled]
-
     def prepare(self, tick: Tick) -> None:
         """Only emitters are prewarmed."""
-        for actor in self.actors.values() if tick.number >= 0 else ():
-            if actor.settings.enabled:
+        for actor in self.actors.values():
+            if actor.is_running and tick.number >= 0:
                 actor.step(tick)

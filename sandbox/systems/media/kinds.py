@@ -26,6 +26,7 @@ class Fluid(Medium):
     """A liquid, in which each particle stands for a cube. Light ones float on heavy ones."""
 
     type = "fluid"
+    is_liquid = True
     spacing: Number = param(
         0.05,
         "The side of that cube",

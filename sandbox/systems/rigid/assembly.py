@@ -63,7 +63,8 @@ class Assembly:
     def publish(self, tick: Tick) -> None:
         """Pieces become colliders only if there is something else to meet them."""
         self._tick, self._step = tick, None
-        self._is_published = len(self._shared.groups.all) > len(self.bodies)
+        others = len(self._shared.groups.all) > len(self.bodies)
+        self._is_published = others or bool(self._shared.gases.running)
         for actor in self.groups.values() if self._is_published else ():
             self._publish(actor, actor.solids, 0.0)
 

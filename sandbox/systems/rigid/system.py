@@ -46,7 +46,7 @@ class RigidSystem(System[RigidBody]):
         yield from map(obstacles.finder_of, scene.colliders.values())
         yield from (pairs.bound, islands.update_islands, islands.take_field, hits.list_hits)
         yield from (bvh.refit, bvh.list_overlaps)
-        if scene.emitters or len(bodies) < len(scene.bodies):
+        if scene.emitters or scene.gases or len(bodies) < len(scene.bodies):
             yield spinning.impact_while_turning
             yield from broad_phase.kernels_for(
                 len(scene.colliders) + sum(body.node_count for body in bodies)

@@ -78,6 +78,7 @@ class LatticeBody(SoftBody):
             f"the solver {body.chosen_solver} needs float64": body.chosen_solver != "xpbd",
             "it collides with itself": body.self_collision,
             "it can tear": body.tear is not None,
+            "it is flammable": body.flammable,
             "it has `bending`, as a `material` does": self.model.structure.bending,
             "it has goals": body.all_goals(),
             "it has a seam": body.seams

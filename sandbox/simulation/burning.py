@@ -1,0 +1,132 @@
+"""Things that burn: a body's nodes and an emitter's particles alike.
+
+Each part has the two numbers of `compute.particles.BURN`. Its heat rises in hot gas and beside
+parts that are alight, and at 1 it catches. It then gives fuel to the gas until it has burnt out.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from sandbox.compute.arrays import Array
+from sandbox.geometry.neighbours import some_pairs
+from sandbox.maths import colors
+from sandbox.maths.bounds import FURTHEST, clamped_array
+from sandbox.schema.declarations import NOT_NEGATIVE, declare, param
+from sandbox.schema.values import Number
+from sandbox.simulation.clock import Tick
+from sandbox.simulation.events import Recorded, blank_events
+from sandbox.simulation.gases import STEAM_COLOR, Release
+from sandbox.simulation.groups import ParticleGroup, along_paths
+from sandbox.simulation.shared import Shared
+
+_AT_ONCE = 12_000  # Parts that are warmed in a step. More take it in turns.
+_CATCHING = 0.15  # s in gas at its ignition temperature
+_COOLING, _DRYING = 1.0, 20.0  # s
+_DAMP = 0.03  # The share of the heat that goes to dry a wet part.
+_STEAM = 0.2  # m of it rise from a part that is put out.
+_GOLDEN = (math.sqrt(5) - 1) / 2
+
+
+@declare
+class Flammable:
+    """It catches from hot gas, from hot particles, and from its own parts that are alight."""
+
+    ignition: Number = param(
+        400.0, "It catches above this", unit="K", limits=(1, 1e5), slider=(50, 1500)
+    )
+    seconds: Number = param(
+        2.0, "For which each part burns", unit="s", limits=(1e-3, 1e9), slider=(0.2, 20)
+    )
+    spread: Number = param(
+        0.2, "How fast fire creeps along it", unit="m/s", limits=NOT_NEGATIVE, slider=(0, 3)
+    )
+    fuel: Number = param(
+        0.3, "What it gives to a gas, for its area", unit="m³/m²", limits=(0, 1e6), slider=(0, 5)
+    )
+    reach: Number = param(
+        0.1,
+        "From which flames, sparks and drops touch a particle; a body's spacing sets its own",
+        unit="m",
+        limits=(1e-6, 1e6),
+        slider=(0.01, 1),
+        advanced=True,
+    )
+
+
+class Parts(NamedTuple):
+    name: str  # Of their emitter or body.
+    position: Array  # (3, n), m
+    ids: Array  # (n,)
+    area: float  # m², of each
+    reach: float  # m
+
+
+def burn_on(burn: Array, parts: Parts, material: Flammable, shared: Shared, tick: Tick) -> Array:
+    """`burn`, (2, n), a step later. It reports those that catch, and feeds the gases."""
+    heat, burnt = after = burn.copy()
+    position, was_alight = parts.position, heat >= 1
+    turns = -(-len(heat) // _AT_ONCE)
+    own = np.arange(tick.number % turns, len(heat), turns)
+    own = own[~was_alight[own]]
+    warming = _warming(parts, own, position[:, was_alight], material, shared) * (burnt[own] < 1)
+    heat[own] = _warmed(heat[own], warming, turns * tick.length)
+
+    others = [group for name, group in shared.groups.all.items() if name != parts.name]
+    for group in (each for each in others if each.temperature > material.ignition):
+        touched = _touched_by(group, parts, tick)
+        heat[touched[(heat[touched] >= 0) & (burnt[touched] < 1)]] = 1
+    for group in (each for each in others if each.drop_radius):
+        heat[_touched_by(group, parts, tick)] = -1
+
+    is_alight, step = heat >= 1, tick.length / material.seconds
+    if (is_put_out := was_alight & ~is_alight).any():
+        steam, white = _STEAM * parts.area, colors.linear(STEAM_COLOR)
+        shared.gases.releases.append(Release(position[:, is_put_out], steam, smoke=1, color=white))
+    if is_alight.any():
+        fuel = material.fuel * parts.area * min(step, 1)
+        shared.gases.releases.append(Release(position[:, is_alight], fuel, fuel=1.0, ignites=True))
+        _report(parts, np.flatnonzero(is_alight & (burnt == 0)), shared, tick)
+        burnt[is_alight] = np.minimum(burnt[is_alight] + step, 1)
+        heat[is_alight & (burnt >= 1)] = 0.99
+    return after
+
+
+def _warming(parts: Parts, own: Array, alight: Array, material: Flammable, shared: Shared) -> Array:
+    """In 1/s, for some of the parts."""
+    points = parts.position[:, own]
+    hotness = shared.gases.temperature_at(points) / material.ignition
+    nearest = np.full(len(own), np.inf)
+    if alight.size and own.size and material.spread:
+        source, near = some_pairs(parts.reach, alight, points)[0].T
+        np.minimum.at(nearest, near, np.linalg.norm(points[:, near] - alight[:, source], axis=0))
+    creeping = material.spread / np.maximum(nearest, 0.7 * parts.reach)
+    # Some parts are slower to catch than others, which makes the front ragged.
+    slowness = 0.6 + 0.8 * (parts.ids[own].astype(float) ** 2 % 1e6 * _GOLDEN % 1)
+    warming: Array = (hotness * (hotness > 1) / _CATCHING + creeping) / slowness
+    return warming
+
+
+def _warmed(heat: Array, warming: Array, seconds: float) -> Array:
+    drier = np.minimum(heat + (_DAMP * warming + 1 / _DRYING) * seconds, 0)
+    warmer = np.where(warming > 0, heat + warming * seconds, heat - seconds / _COOLING).clip(0, 1)
+    return np.where(heat < 0, drier, warmer)
+
+
+def _touched_by(group: ParticleGroup, parts: Parts, tick: Tick) -> Array:
+    """The indices of the parts that its particles came near in their last step, with repeats."""
+    if (state := group.state()) is None:
+        return np.zeros(0, int)
+    points, reach = along_paths(state, parts.reach, tick.length)[0], parts.reach + group.drop_radius
+    low, high = parts.position.min(axis=1) - reach, parts.position.max(axis=1) + reach
+    points = points[:, ((low < points.T) & (high > points.T)).all(axis=1)]
+    return some_pairs(reach, points, parts.position)[0][:, 1] if points.size else np.zeros(0, int)
+
+
+def _report(parts: Parts, caught: Array, shared: Shared, tick: Tick) -> None:
+    if len(caught):
+        events = blank_events(len(caught))
+        events["position"] = clamped_array(parts.position[:, caught].T, FURTHEST)
+        events["id"] = parts.ids[caught]
+        shared.events.report("burn", parts.name, Recorded(events, tick.start))
