@@ -30,7 +30,8 @@ class Impulses:
 
     def on_each(self, owner: ObjectId, count: int) -> Array:
         """(count, 2, 3), for an object's first pieces."""
-        for name in (name for rows, name in self._on_gpu if owner in rows):
+        unmeasured = self._on_gpu if owner[0] == "colliders" else ()  # A gas pushes no solid.
+        for name in (name for rows, name in unmeasured if owner in rows):
             raise SandboxError(
                 f'the load on "{owner[1]}" is not known, as "{name}" meets it on the GPU. '
                 'Use the device "cpu", or leave that out of its `targets`.'

@@ -33,7 +33,7 @@ def gpu_frame():
         yield device_of(None).gl.call(lambda work=work, world=world: frames_of(work, world))
 
 
-def frames_of(work, world):
+def frames_of(work, world, allowed=16):
     context = device_of(None).context
     output, pipeline = context.simple_framebuffer(SIZE), Pipeline(context)
     matrices = matrices_of(world.scene.camera, SIZE)
@@ -42,7 +42,7 @@ def frames_of(work, world):
         world.step()
         pipeline.draw(RenderRequest(instant_of(world), matrices, SIZE, quality.HIGH), output)
 
-    result = timed_frame(work, world, frame, allowed=16)
+    result = timed_frame(work, world, frame, allowed=allowed)
     assert not pipeline.message, pipeline.message
     pipeline.release()
     output.release()

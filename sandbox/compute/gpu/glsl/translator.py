@@ -253,8 +253,15 @@ class _Function:
                 return view(source, self._value(owner), self._value(kind))
             case ast.Call(callee, arguments, []):
                 if isinstance(function := self._value(callee).type, Static):
-                    return source.call(function.value, [*map(self._value, arguments)])
+                    return source.call(function.value, [*self._arguments(arguments)])
         raise TranslationError(f"a shader cannot say `{ast.unparse(node)}`")
+
+    def _arguments(self, nodes: Sequence[ast.expr]) -> Iterator[Value]:
+        for node in nodes:
+            if isinstance(node, ast.Starred):
+                yield from self._source.members(self._value(node.value))
+            else:
+                yield self._value(node)
 
     def _place(self, node: ast.expr) -> memory.Place | None:
         """Where it is, if it is part of an array or of a record."""

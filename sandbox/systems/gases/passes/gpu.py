@@ -15,6 +15,7 @@ from sandbox.systems.gases.passes.calls import (
     Rows,
     cell_at,
     have_converged,
+    ignored,
     reduction_of,
 )
 
@@ -43,7 +44,7 @@ class GpuProcessor:
                 continue
             cells = (over.grid.nx + 2) * over.height * over.depth
             count, reduce = min(cells, _MOST_INVOCATIONS), reduction_of(total)
-            run(_sweep, count, function, Single(arguments), over, count, reduce, total, *shared)
+            run(_sweep, count, function, Single(arguments), over, count, reduce, *shared)
             while total >= 0 and count:
                 left = -(-count // _FAN_IN)
                 run(_reduce, left, count, left, reduce, total, *shared)
@@ -65,7 +66,6 @@ def _sweep(
     rows: Rows,
     count: int,
     reduce: Any,
-    total: int,
     results: Any,
     totals: Any,
     is_iteration: bool,
@@ -77,8 +77,12 @@ def _sweep(
         row = number // width
         plane = row // rows.height
         x, y = number - row * width - 1, rows.y + row - plane * rows.height
-        result = reduce(result, function(cell_at(rows.grid, x, y, rows.z + plane), *arguments))
-    if total >= 0:
+        cell = cell_at(rows.grid, x, y, rows.z + plane)
+        if reduce is ignored:
+            function(cell, *arguments)
+        else:
+            result = reduce(result, function(cell, *arguments))
+    if reduce is not ignored:
         results[k] = result
 
 
