@@ -224,6 +224,34 @@ def pines():
     return joined([placed(turned(profile * rng.uniform(0.6, 1.2), 7), place) for place in chosen])
 
 
+def car():
+    """A coupé, 2 m long, that faces -X and stands on the origin."""
+    along = -np.cos(np.linspace(0, np.pi, 64))
+    stations = [-1, -0.85, -0.42, -0.1, 0.25, 0.7, 1]
+    roof = CubicSpline(stations, [0.25, 0.32, 0.4, 0.57, 0.57, 0.43, 0.39])(along)
+    taper = (1 - abs(along) ** 7) ** (1 / 3)
+    angle = np.linspace(0, 2 * np.pi, 41)
+    across, up = (np.sign(each) * abs(each) ** 0.55 for each in (np.sin(angle), np.cos(angle)))
+    height = (roof + 0.08)[:, None] / 2 + np.outer((roof - 0.08) / 2 * taper, up)
+    width = np.outer(0.43 * taper, across) * (1 - 0.9 * (height - 0.3).clip(0))
+    body = swept(np.stack(np.broadcast_arrays(along[:, None], height, width), -1).round(9))
+    tread = [(0, -0.05), (0.1, -0.04), (0.11, -0.07), (0.16, -0.06), (0.16, 0.06), (0.11, 0.07)]
+    tyre = turned([*tread, (0.1, 0.04), (0, 0.05)], sides=24)
+    places = [(x, 0.16, z) for x in (-0.6, 0.58) for z in (-0.38, 0.38)]
+    return joined([body, *(placed(tyre, place, (90, 0, 0)) for place in places)])
+
+
+def barrel():
+    """A drum along Y, whose mouth at the origin is 0.3 m wide. Its far end is open."""
+    return turned([(0.15, 0), (0.26, -0.03), (0.3, -0.12), (0.3, -0.55), (0.32, -0.56)])
+
+
+def lip():
+    """A ring round that mouth."""
+    angle = np.linspace(0, 2 * np.pi, 13)
+    return turned(np.c_[0.155 + 0.015 * np.cos(angle), 0.015 * np.sin(angle)].round(9))
+
+
 def placed(mesh, position=(0, 0, 0), angles=(0, 0, 0)):
     return mesh._replace(vertices=mesh.vertices @ rotations.from_angles(angles).T + position)
 
@@ -262,6 +290,6 @@ def turned(profile, sides=48):
 
 if __name__ == "__main__":
     dry = chute, wheel, dish, link, mat, frame, table, bottle, plate, pedestal
-    for make in (*dry, hull, rim, bulbs, stand, spout, pancakes, gorge, turf, pines):
+    for make in (*dry, hull, rim, bulbs, stand, spout, pancakes, gorge, turf, pines, car, barrel, lip):
         written(FOLDER / f"{make.__name__}.glb", make())
     lace().save(FOLDER / "lace.png", optimize=True)

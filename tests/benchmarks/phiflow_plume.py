@@ -1,10 +1,12 @@
-"""The plume in PhiFlow, as its own examples write one: compiled by JAX, and started from the last
-pressure. Its NumPy back end overflows at this size."""
+"""The plume in PhiFlow, as its own examples write one: compiled by JAX, from the last pressure."""
 
 import sys
 from time import perf_counter
 
 from phi.jax import flow
+
+# The indices of its sparse matrix overflow at this size, so it solves without building one.
+flow.fluid.masked_laplace = flow.fluid.masked_laplace.f
 
 nx, ny, nz, rate, steps = map(int, sys.argv[1:])
 grid = {"x": nx, "y": ny, "z": nz, "bounds": flow.Box(x=(-2, 2), y=(0, 6), z=(-2, 2))}
