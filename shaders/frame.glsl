@@ -1,7 +1,7 @@
 // What every pass knows about the frame. Mirrors FRAME in render/frame.py.
 #include "srgb.glsl"
 
-const int MAX_LIGHTS = 8;
+const int MAX_LIGHTS = 8, MAX_FLAMES = 16;
 
 layout(std140) uniform Frame {
     mat4 view_projection;
@@ -19,6 +19,9 @@ layout(std140) uniform Frame {
     vec4 depth_terms;                          // window depth = (x d + y) / (z d + w), at view depth d
     vec4 light_positions[MAX_LIGHTS];            // position, radius squared
     vec4 light_colors[MAX_LIGHTS];
+    mat4 smoke_projection;
+    vec4 flames[2 * MAX_FLAMES];               // More lights: a position and a colour in turn.
+    int flame_count;     float has_smoke_shadow;
 };
 
 vec4 project(vec3 point) { return view_projection * vec4(point, 1.0); }

@@ -1,5 +1,5 @@
 uniform sampler2DShadow shadow_map;
-uniform sampler2D liquid_shadow_map;
+uniform sampler2D liquid_shadow_map, smoke_shadow_map;
 
 vec3 ambient(vec3 normal) { return mix(bounce_light, sky_light, 0.5 + 0.5 * normal.y); }
 
@@ -8,14 +8,16 @@ float wrapped_diffuse(vec3 normal, vec3 to_light, float wrap) {
     return max(dot(normal, to_light) + wrap, 0.0) / (1.0 + wrap);
 }
 
+float lamp_share(vec4 lamp, vec3 point, vec3 normal, float wrap) {
+    vec3 toward = lamp.xyz - point;
+    float inverse_distance = inversesqrt(dot(toward, toward) + lamp.w);
+    return inverse_distance * inverse_distance * wrapped_diffuse(normal, toward * inverse_distance, wrap);
+}
+
 vec3 point_lighting(vec3 point, vec3 normal, float wrap) {
     vec3 total = vec3(0.0);
-    for (int i = 0; i < light_count; i++) {
-        vec3 toward = light_positions[i].xyz - point;
-        float inverse_distance = inversesqrt(dot(toward, toward) + light_positions[i].w);
-        total += light_colors[i].rgb * inverse_distance * inverse_distance
-               * wrapped_diffuse(normal, toward * inverse_distance, wrap);
-    }
+    for (int i = 0; i < light_count; i++) total += light_colors[i].rgb * lamp_share(light_positions[i], point, normal, wrap);
+    for (int i = 0; i < flame_count; i++) total += flames[2 * i + 1].rgb * lamp_share(flames[2 * i], point, normal, wrap);
     return total;
 }
 
@@ -33,7 +35,7 @@ float solid_shadow(vec3 point, vec3 normal) {
 #endif
 }
 
-// The share of each colour that gets through liquid. DRY promises that there is none.
+// The share of each colour that gets through liquid. DRY promises that there is none, nor smoke.
 vec3 liquid_shadow(vec3 point) {
 #if defined(SHADOWS) && !defined(DRY)
     if (has_liquid == 0.0 || shadow_texel == 0.0) return vec3(1.0);
@@ -46,7 +48,25 @@ vec3 liquid_shadow(vec3 point) {
 #endif
 }
 
-vec3 sun_visibility(vec3 point, vec3 normal) { return solid_shadow(point, normal) * liquid_shadow(point); }
+// The share that gets through smoke. The map has the optical depth toward the sun, that times the
+// mean and the mean square of how deep in the map it lies, and how deep it ends.
+float smoke_shadow(vec3 point) {
+#if defined(SHADOWS) && !defined(DRY)
+    if (has_smoke_shadow == 0.0) return 1.0;
+    vec3 at = (smoke_projection * vec4(point, 1.0)).xyz * 0.5 + 0.5;
+    vec4 smoke = textureLod(smoke_shadow_map, at.xy, 0.0);
+    vec2 mean = smoke.yz / max(smoke.x, 1e-9);
+    float reach = sqrt(3.0 * max(mean.y - mean.x * mean.x, 1e-8)), first = mean.x - reach;
+    float last = clamp(smoke.w, mean.x, mean.x + reach);
+    return exp(-smoke.x * clamp((at.z - first) / (last - first), 0.0, 1.0));
+#else
+    return 1.0;
+#endif
+}
+
+vec3 sun_visibility(vec3 point, vec3 normal) {
+    return solid_shadow(point, normal) * smoke_shadow(point) * liquid_shadow(point);
+}
 
 // A scene with no lights still shows the shape of a solid, as if lit from the eye.
 vec3 headlight(vec3 point, vec3 normal) {

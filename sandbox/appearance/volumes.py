@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, Self
+
+import numpy as np
 
 from sandbox.compute.arrays import Array
 from sandbox.compute.gpu.arrays import GpuArray
@@ -29,6 +31,40 @@ class VolumeLook:
         slider=(0.1, 200),
         logarithmic=True,
     )
+    detail: Number = param(
+        1.0, "Swirls finer than its cells, where it is turbulent", limits=(0, 3), slider=(0, 2)
+    )
+    edge_fade: Number = param(
+        0.15, "The share of its box over which it fades toward each face", limits=(0, 0.5)
+    )
+    flame_threshold: Number = param(
+        500.0,
+        "Gas that is this much hotter than the air outside is flame",
+        unit="K",
+        limits=(1, 1e4),
+        slider=(200, 1500),
+    )
+    flame_intensity: Number = param(
+        1.0, "A factor on the light of its flames", limits=(0, 1e4), slider=(0, 10)
+    )
+    flame_density: Number = param(
+        3.0,
+        "The extinction of flame; a small one needs more to be seen",
+        unit="1/m",
+        limits=(0, 1e6),
+        slider=(0.1, 200),
+        logarithmic=True,
+    )
+    light: Number = param(
+        1.0,
+        "A factor on the light that its flames cast",
+        limits=(0, 1e4),
+        slider=(0, 10),
+        advanced=True,
+    )
+    haze: Number = param(
+        1.0, "How much hot gas bends the view", limits=(0, 10), slider=(0, 4), advanced=True
+    )
 
 
 class Voxels(Protocol):
@@ -50,6 +86,29 @@ class Voxels(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
+class HostVoxels:
+    """`Voxels` that are just two arrays."""
+
+    layers: tuple[Array, Array]  # `SMOKE` and `FLOW`, each (nz, ny, nx, 4)
+    gpu: None = None
+
+    @classmethod
+    def of(cls, voxels: Voxels) -> Self:
+        return cls((voxels.layer(SMOKE), voxels.layer(FLOW)))
+
+    @property
+    def resolution(self) -> tuple[int, int, int]:
+        nz, ny, nx, _ = self.layers[SMOKE].shape
+        return nx, ny, nz
+
+    def layer(self, number: int) -> Array:
+        return self.layers[number]
+
+    def layer_on_gpu(self, number: int) -> GpuArray:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False)
 class Volume:
     """A box of gas, at the world's time."""
 
@@ -58,6 +117,13 @@ class Volume:
     look: VolumeLook
     # For exports: `smoke`, `temperature`, `fuel`, (nx, ny, nz), and `velocity`, (nx, ny, nz, 3).
     grids: Callable[[], Mapping[str, Array]] = dict
+
+    @property
+    def cell_size(self) -> float:
+        """m. A flat gas's thickness does not count."""
+        cells = np.array(self.voxels.resolution)
+        sides = (self.bounds[1] - self.bounds[0]) / cells
+        return float(sides[cells == cells.max()].min())
 
 
 @dataclass(frozen=True, eq=False)

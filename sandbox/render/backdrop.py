@@ -27,7 +27,8 @@ class Backdrop(ResourceOwner):
             context.vertex_array(self.program("stars.vert", "stars.frag"), content)
         )
 
-    def draw(self, scene: Scene, has_shadows: bool, has_liquid: bool) -> None:
+    def draw(self, scene: Scene, has_shadows: bool, has_soft_shadows: bool) -> None:
+        """Soft shadows are those of liquid and smoke."""
         if sky := scene.sky:
             self.context.enable_only(moderngl.NOTHING)
             assign(
@@ -44,7 +45,7 @@ class Backdrop(ResourceOwner):
         if ground := scene.ground:
             # It is culled from below, so that it never hides the scene.
             self.context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
-            plane = self._grounds[1 + has_liquid if has_shadows else 0]
+            plane = self._grounds[2 if has_soft_shadows else has_shadows]
             assign(
                 plane.program,
                 albedo=colors.linear(ground.color),

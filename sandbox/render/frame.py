@@ -18,6 +18,7 @@ from sandbox.render.quality import Quality
 from sandbox.scene.document import Scene
 from sandbox.world import Instant
 
+MAX_FLAMES = 16  # Point lights that stand for flames, besides the others.
 _PAIRS = (
     ("eye", "near_plane"),
     ("right", "focal"),
@@ -41,6 +42,11 @@ FRAME = np.dtype(
         ("depth_terms", "f4", 4),
         ("light_positions", "f4", (MAX_LIGHTS, 4)),
         ("light_colors", "f4", (MAX_LIGHTS, 4)),
+        ("smoke_projection", "f4", (4, 4)),
+        ("flames", "f4", (MAX_FLAMES, 2, 4)),
+        ("flame_count", "i4"),
+        ("has_smoke_shadow", "f4"),
+        ("padding", "f4", 2),
     ]
 )
 
@@ -76,10 +82,11 @@ class FrameBlock(ResourceOwner):
         lights: list[Light],
         shadow_bounds: Array | None,
         has_liquid: bool,
+        of_volumes: dict[str, Any],
     ) -> None:
         """`shadow_bounds` is the low and high corner, (2, 3), of all that casts shadows."""
         scene, block = request.instant.scene, np.zeros((), FRAME)
-        values = _camera(request) | _daylight(scene) | {"ground_height": -1e30}
+        values = _camera(request) | _daylight(scene) | {"ground_height": -1e30} | of_volumes
         # An emitter that can give light counts even while it is dark, or shading would flicker.
         values["has_lighting"] = bool(
             scene.sun or scene.sky or lights or any(e.light for e in scene.emitters.values())
@@ -109,6 +116,12 @@ class FrameBlock(ResourceOwner):
             value, at = values[name], FRAME.fields[name][1]
             source = value.allocation.buffer
             self.context.copy_buffer(self._buffer, source, value.nbytes, value.offset, at)
+
+    def copy_flames(self, lights: moderngl.Framebuffer, first: int) -> None:
+        """From a row of texels. It is a copy within the GPU, so nothing waits."""
+        assert FRAME.fields
+        at = FRAME.fields["flames"][1] + first * FRAME["flames"].itemsize // MAX_FLAMES
+        lights.read_into(self._buffer, components=4, dtype="f4", write_offset=at)
 
 
 def sun_direction(scene: Scene) -> Vec:

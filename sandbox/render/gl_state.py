@@ -4,7 +4,7 @@ ModernGL can set much that it cannot read, so this calls OpenGL itself.
 """
 
 import ctypes
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -42,6 +42,7 @@ _SETTINGS: tuple[tuple[str, tuple[int, ...], tuple[int, ...], tuple[int, ...] | 
     ("glBindBuffer", (0x8892,), (0x8894,), None),  # ARRAY_BUFFER
     ("glBindBuffer", (0x8A11,), (0x8A28,), None),  # UNIFORM_BUFFER
     ("glBindBuffer", (0x88EC,), (0x88EF,), (0,)),  # PIXEL_UNPACK_BUFFER
+    ("glBindBuffer", (0x88EB,), (0x88ED,), (0,)),  # PIXEL_PACK_BUFFER
     ("glBindVertexArray", (), (0x85B5,), None),
     ("glUseProgram", (), (0x8B8D,), None),
     ("glActiveTexture", (), (0x84E0,), None),
@@ -54,6 +55,7 @@ _SETTINGS: tuple[tuple[str, tuple[int, ...], tuple[int, ...], tuple[int, ...] | 
     ("glProvokingVertex", (), (0x8E4F,), (0x8E4E,)),  # LAST_VERTEX_CONVENTION
     ("glPolygonMode", (0x0408,), (0x0B40,), (0x1B02,)),  # FILL
     ("glPixelStorei", (0x0CF2,), (0x0CF2,), (0,)),  # UNPACK_ROW_LENGTH
+    ("glPixelStorei", (0x806E,), (0x806E,), (0,)),  # UNPACK_IMAGE_HEIGHT
     ("glPixelStorei", (0x0CF5,), (0x0CF5,), None),  # UNPACK_ALIGNMENT
     ("glPixelStorei", (0x0D05,), (0x0D05,), None),  # PACK_ALIGNMENT
 )
@@ -65,12 +67,14 @@ _ARRAYS: tuple[tuple[str, int, Any, int], ...] = (
     ("glClearColor", 0x0C22, _FLOAT, 4),
     ("glClearDepth", 0x0B73, _DOUBLE, 1),
 )
-_TEXTURES = {0x0DE1: 0x8069, 0x8C1A: 0x8C1D}  # TEXTURE_2D and its array, and their bindings.
+# TEXTURE_2D, its array and TEXTURE_3D, and their bindings.
+_TEXTURES = {0x0DE1: 0x8069, 0x8C1A: 0x8C1D, 0x806F: 0x806A}
 _TEXTURE0, _SAMPLER_BINDING, _UNIFORM_BUFFER = 0x84C0, 0x8919, 0x8A11
 _UNIFORM_RANGE = 0x8A28, 0x8A29, 0x8A2A  # The buffer, the start and the size.
 # The arguments of glBindImageTexture: the texture, level, layering, layer, access and format.
 _IMAGE = 0x8F3A, 0x8F3B, 0x8F3C, 0x8F3D, 0x8F3E, 0x906E
 _MAX_TEXTURE_SIZE = 0x0D33
+_DRAW_FRAMEBUFFER, _COLOR_ATTACHMENT0 = 0x8CA9, 0x8CE0
 
 
 class GlState:
@@ -112,7 +116,7 @@ class GlState:
 
     def _save_textures(self, undo: ExitStack) -> None:
         # ModernGL binds to its default unit whatever it makes or writes.
-        for unit in (*UNITS.values(), self._context.default_texture_unit):
+        for unit in {*UNITS.values(), self._context.default_texture_unit}:
             self._call("glActiveTexture", _INT(_TEXTURE0 + unit))
             for target, binding in _TEXTURES.items():
                 undo.callback(self._call, "glBindTexture", _INT(target), self._read(binding)[0])
@@ -145,6 +149,13 @@ class GlState:
             address = function_address(self._context, name)
             self._functions[name] = _FUNCTION(None, *map(type, arguments))(address)
         self._functions[name](*arguments)
+
+
+def attach_all_layers(context: moderngl.Context, textures: Sequence[moderngl.Texture3D]) -> None:
+    """Make these the colour attachments of the framebuffer in use."""
+    for number, texture in enumerate(textures):
+        arguments = _DRAW_FRAMEBUFFER, _COLOR_ATTACHMENT0 + number, texture.glo, 0
+        GlState(context)._call("glFramebufferTexture", *map(_INT, arguments))
 
 
 def max_texture_size(context: moderngl.Context) -> int:

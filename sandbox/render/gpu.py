@@ -32,6 +32,22 @@ UNITS = {
         )
     )
 }
+# Gases borrow the units of samplers that are in no program with theirs. A unit has a binding for
+# each kind of texture, so their 3D grids displace nothing.
+UNITS |= {
+    name: UNITS[lender]
+    for name, lender in {
+        "smoke_shadow_map": "bloom_map",
+        "gas_light_map": "absorption_map",
+        "gas_depth_map": "scattering_map",
+        "smoke_grid": "records",
+        "flow_grid": "styles",
+        "gas_grid": "images",
+        "brick_grid": "noise_map",
+        "light_grid": "order",
+        "detail_grid": "veil_light_map",
+    }.items()
+}
 FRAME_BINDING = 0
 RECORDS_IMAGE, ORDER_IMAGE = 0, 1  # Image units, for compute shaders.
 PREMULTIPLIED = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
@@ -73,12 +89,11 @@ class ResourceOwner:
             release(self._owned.pop())
 
     def program(
-        self, vertex: str, fragment: str, *defines: str, version: int = 330
+        self, vertex: str, fragment: str, *defines: str, version: int = 330, geometry: str = ""
     ) -> moderngl.Program:
         head = f"#version {version} core\n" + "".join(f"#define {name}\n" for name in defines)
-        program = self.own(
-            self.context.program(head + shader_source(vertex), head + shader_source(fragment))
-        )
+        stages = [head + shader_source(name) for name in (vertex, fragment, geometry) if name]
+        program = self.own(self.context.program(stages[0], stages[1], *stages[2:]))
         assign(program, **UNITS)
         if isinstance(block := program.get("Frame", None), moderngl.UniformBlock):
             block.binding = FRAME_BINDING
@@ -92,6 +107,17 @@ class ResourceOwner:
         triangle = self.bufferless(self.program("fullscreen.vert", fragment, *defines))
         triangle.vertices = 3
         return triangle
+
+    def layer_pass(self, fragment: str) -> moderngl.VertexArray:
+        """For a 3D target, with an instance for each of its layers."""
+        triangle = self.bufferless(self.program("layers.vert", fragment, geometry="layers.geom"))
+        triangle.vertices = 3
+        return triangle
+
+
+def veil_defines(has_liquid: bool, has_gas: bool) -> tuple[str, ...]:
+    """For a shader that includes `veil.glsl`."""
+    return ("VEILED",) * (has_liquid or has_gas) + ("WET",) * has_liquid + ("SMOKY",) * has_gas
 
 
 def release(resource: Releasable) -> None:

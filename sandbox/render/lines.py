@@ -9,12 +9,14 @@ from sandbox.appearance.items import Lines
 from sandbox.compute.arrays import Array
 from sandbox.render.gpu import ResourceOwner, upload
 
+_UNVEILED: tuple[str, ...] = ()
+
 
 class LineRenderer(ResourceOwner):
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
         self._instances = self.own(context.buffer(reserve=40, dynamic=True))
-        self._quads = {False: self._quads_with()}  # By whether a liquid may be in front.
+        self._quads = {_UNVEILED: self._quads_with()}  # By what may be in front.
         self._count = 0
 
     def prepare(self, items: Iterable[Lines]) -> None:
@@ -23,12 +25,12 @@ class LineRenderer(ResourceOwner):
         if parts:
             upload(self._instances, np.concatenate(parts))
 
-    def draw(self, is_veiled: bool = False) -> None:
+    def draw(self, veil: tuple[str, ...] = _UNVEILED) -> None:
         if not self._count:
             return
-        if is_veiled not in self._quads:
-            self._quads[is_veiled] = self._quads_with("VEILED")
-        self._quads[is_veiled].render(moderngl.TRIANGLE_STRIP, vertices=4, instances=self._count)
+        if veil not in self._quads:
+            self._quads[veil] = self._quads_with(*veil)
+        self._quads[veil].render(moderngl.TRIANGLE_STRIP, vertices=4, instances=self._count)
 
     def _quads_with(self, *defines: str) -> moderngl.VertexArray:
         content = [(self._instances, "3f 3f 4f/i", "start", "end", "instance_color")]

@@ -18,7 +18,7 @@ from sandbox.render.targets import (
 SURFACE = Shader("drop_surface.vert", "drop_surface.frag")
 _VOLUME = Shader("drop_volume.vert", "drop_volume.frag")
 _SHADOW = _VOLUME._replace(defines=("SHADOW_PASS",))
-_WHITEWATER = Shader("whitewater.vert", "whitewater.frag", ("SHADOWS", "VEILED"))
+_WHITEWATER = Shader("whitewater.vert", "whitewater.frag", ("SHADOWS", "WET"))
 _SWEEPS = Sweep(3.5, 2.5, rounding=0.35), Sweep(2.0, 3.0, rounding=0.5), Sweep(0.5, 10.0)
 
 

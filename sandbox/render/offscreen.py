@@ -8,6 +8,7 @@ import numpy as np
 
 from sandbox import limits
 from sandbox.appearance.items import Points, RenderItem, Surface
+from sandbox.appearance.volumes import HostVoxels, Volume
 from sandbox.compute.arrays import Array
 from sandbox.compute.gpu.buffers import GpuBuffers
 from sandbox.compute.gpu.context import background_gl
@@ -97,6 +98,8 @@ class _RenderThread:
             return item if item.storage.device.gl is self._gl else item.on_host()
         if isinstance(item, Surface) and (vertices := item.gpu_vertices):
             return item if vertices.gpu.gl is self._gl else replace(item, vertices=vertices())
+        if isinstance(item, Volume) and (gpu := item.voxels.gpu) and gpu.gl is not self._gl:
+            return replace(item, voxels=HostVoxels.of(item.voxels))
         return item
 
     def _offscreen_for(self, size: tuple[int, int]) -> OffscreenRenderer:

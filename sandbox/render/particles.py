@@ -145,13 +145,13 @@ class ParticleRenderer(ResourceOwner):
         layer = Layer(self._drawn_as(drawing), shader)
         return self._drawer_for(layer).batch(layer, drawing.type) if layer.items else None
 
-    def draw_alpha_blended(self, near_solids: bool) -> None:
+    def draw_alpha_blended(self, near_solids: bool, veil: tuple[str, ...]) -> None:
         """Far to near."""
-        layers = list(self._layers("alpha", near_solids))
+        layers = list(self._layers("alpha", near_solids, veil))
         self._drawer_for(*layers).draw_sorted(layers, "alpha")
 
-    def draw_additive(self, near_solids: bool) -> None:
-        for layer in self._layers("add", near_solids):
+    def draw_additive(self, near_solids: bool, veil: tuple[str, ...]) -> None:
+        for layer in self._layers("add", near_solids, veil):
             self._draw(layer)
 
     def _draw(self, layer: Layer) -> None:
@@ -163,8 +163,7 @@ class ParticleRenderer(ResourceOwner):
             return self._resident
         return self._stream
 
-    def _layers(self, blend: str, near_solids: bool) -> Iterator[Layer]:
-        veil = ("VEILED",) * self.has_liquid
+    def _layers(self, blend: str, near_solids: bool, veil: tuple[str, ...]) -> Iterator[Layer]:
         for layer in self._bare_layers(blend, near_solids):
             shader = layer.shader._replace(defines=layer.shader.defines + veil)
             yield from layer._replace(shader=shader).split_by_burning()

@@ -11,6 +11,7 @@ import numpy as np
 
 from sandbox.appearance.items import Lines, Points, RenderItem
 from sandbox.appearance.look import Look
+from sandbox.appearance.volumes import Volume
 from sandbox.compute.arrays import Array
 from sandbox.compute.gpu.buffers import GpuBuffers
 from sandbox.compute.gpu.device import Device
@@ -19,7 +20,7 @@ from sandbox.maths import colors
 from sandbox.render import textures
 from sandbox.render.backdrop import Backdrop
 from sandbox.render.frame import FrameBlock, RenderRequest, sun_direction
-from sandbox.render.gpu import PREMULTIPLIED, UNITS, ResourceOwner, assign
+from sandbox.render.gpu import PREMULTIPLIED, UNITS, ResourceOwner, assign, veil_defines
 from sandbox.render.lights import lights_among
 from sandbox.render.lines import LineRenderer
 from sandbox.render.particles import ParticleRenderer
@@ -32,6 +33,7 @@ from sandbox.render.scenery import ColliderItems, mark_items
 from sandbox.render.shadow_frustum import with_records
 from sandbox.render.solids import SolidRenderer
 from sandbox.render.targets import Targets
+from sandbox.render.volumes.renderer import VolumeRenderer
 from sandbox.world import Instant
 
 
@@ -66,6 +68,7 @@ class Pipeline(ResourceOwner):
         self._guides = self.own(LineRenderer(context))
         self._colliders = ColliderItems()
         self._targets: Targets | None = None
+        self._volumes: VolumeRenderer | None = None  # Made when a picture first has one.
         self._looks: list[Look] = []
         self.message = ""  # Why particles cannot be drawn from where they are, if they cannot.
         noise = textures.tiling_noise()
@@ -154,19 +157,33 @@ class Pipeline(ResourceOwner):
         points = [i for name in sorted(by_name) for i in by_name[name] if isinstance(i, Points)]
         self._particles.prepare(points, request, targets, device)
         self._guides.prepare(guides)
+        self._prepare_volumes(items, request, targets)
         has_shadows = bool(scene.sun and (self._solids.has_surfaces or self._particles.casters))
         self._write_frame(request, items, points, has_shadows, device)
         self._noise.use(UNITS["noise_map"])
         self._noise.use(UNITS["liquid_shadow_map"])  # Some drivers reject an unbound unit.
+        self._noise.use(UNITS["smoke_shadow_map"])
         self.context.blend_func = PREMULTIPLIED
         self.context.front_face = "cw" if request.camera.is_mirrored else "ccw"
 
         targets.shadow_map.use(UNITS["shadow_map"])
+        if volumes := self._shown_volumes:
+            volumes.light(self._frame)
         self._particles.measure_crowding()
         if has_shadows:
             self._draw_shadows(targets)
         self._draw_solids(request, targets, has_shadows, occluders)
         self._draw_translucents(request, targets, self._solids.has_surfaces or bool(occluders))
+
+    def _prepare_volumes(
+        self, items: list[RenderItem], request: RenderRequest, targets: Targets
+    ) -> None:
+        volumes = [item for item in items if isinstance(item, Volume) and item.look.visible]
+        if volumes and not self._volumes:
+            self._volumes = self.own(VolumeRenderer(self.context))
+        if self._volumes:
+            self._volumes.prepare(volumes, request, targets)
+        self._shown_volumes = self._volumes if volumes else None
 
     def _write_frame(
         self,
@@ -178,12 +195,15 @@ class Pipeline(ResourceOwner):
     ) -> None:
         when, has_liquid = request.instant.when, self._particles.has_liquid
         bounds, resident = self._casters() if has_shadows else (None, [])
+        of_volumes = self._shown_volumes.frame_fields() if self._shown_volumes else {}
         if device and any(each.look.light and pool_on(device, each) for each in points):
             styles = {each: style for style, each in enumerate(points)}
-            self._frame.write(request, [], bounds, has_liquid)
+            self._frame.write(request, [], bounds, has_liquid, of_volumes)
             self._frame.copy_from(brightest_on(device, items, styles, when))
         else:
-            self._frame.write(request, lights_among(items, when.lag), bounds, has_liquid)
+            self._frame.write(
+                request, lights_among(items, when.lag), bounds, has_liquid, of_volumes
+            )
         if device and resident:
             sun, size = sun_direction(request.instant.scene), request.quality.shadow_size
             self._frame.copy_from(fitted(device, sun, bounds, resident, size))
@@ -222,7 +242,8 @@ class Pipeline(ResourceOwner):
             target.clear()
         else:
             target.clear(*colors.linear(scene.render.background), 1.0)
-            self._backdrop.draw(scene, has_shadows, self._particles.has_liquid)
+            is_shaded = self._particles.has_liquid or self._shown_volumes
+            self._backdrop.draw(scene, has_shadows, bool(scene.sun and is_shaded))
         self.context.enable_only(moderngl.DEPTH_TEST)
         if occluders:
             self._draw_occluders(*occluders)
@@ -246,19 +267,25 @@ class Pipeline(ResourceOwner):
     def _draw_translucents(
         self, request: RenderRequest, targets: Targets, near_solids: bool
     ) -> None:
-        targets.scene.use()
-        self.context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
+        self._blend_into(targets.scene)
         self._particles.draw_opaque_balls()
         self._particles.draw_liquids()
-        targets.scene.use()
-        self.context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
+        self._blend_into(targets.scene)
         targets.scene.depth_mask = False
-        self._solids.draw_lines(self._particles.has_liquid)
+        volumes, has_liquid = self._shown_volumes, self._particles.has_liquid
+        veil = veil_defines(has_liquid, bool(volumes))
         self._particles.draw_whitewater()
-        self._particles.draw_alpha_blended(near_solids)
+        if volumes:
+            volumes.draw(has_liquid)
+            self._blend_into(targets.scene)
+        self._solids.draw_lines(veil)
+        self._particles.draw_alpha_blended(near_solids, veil)
         if request.transparent:
             self.context.copy_framebuffer(targets.coverage[1], targets.without_depth)
-        self._particles.draw_additive(near_solids)
+            if volumes:
+                volumes.uncover_flames()
+                self._blend_into(targets.scene)
+        self._particles.draw_additive(near_solids, veil)
         targets.scene.depth_mask = True
         self._particles.draw_liquid_depth()
         self.context.enable_only(moderngl.BLEND)
@@ -268,6 +295,10 @@ class Pipeline(ResourceOwner):
             target.use()
             self._guides.draw()
             self._solids.draw_text()
+
+    def _blend_into(self, target: moderngl.Framebuffer) -> None:
+        target.use()
+        self.context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
 
     def _targets_for(self, request: RenderRequest) -> Targets:
         targets, size, quality = self._targets, request.drawn_size, request.quality

@@ -11,13 +11,28 @@ class Quality(NamedTuple):
     shadow_size: int
     strand_segments: int
     smooth_splats: bool = False  # Share a tiny particle among four pixels, at four times the cost.
+    ray_spacing: int = 2  # Pixels between the rays through a gas.
+    ray_steps: int = 48  # At most, along the longest side of its box.
+    cubic_gas: bool = False  # Smooth its cells with eight reads, in place of one.
+    gas_light_cells: int = 32**3  # At most, in the grid of the light that reaches it.
 
 
 LEVELS = (
-    Quality(1.0, 4, 0, 2048, 4, smooth_splats=True),
-    Quality(1.0, 0, 0, 2048, 3),
-    Quality(0.8, 0, 1, 1024, 3),
-    Quality(0.65, 0, 1, 1024, 2),
+    Quality(
+        1.0,
+        4,
+        0,
+        2048,
+        4,
+        smooth_splats=True,
+        ray_spacing=1,
+        ray_steps=256,
+        cubic_gas=True,
+        gas_light_cells=128**3,
+    ),
+    Quality(1.0, 0, 0, 2048, 3, ray_steps=192, cubic_gas=True, gas_light_cells=96**3),
+    Quality(0.8, 0, 1, 1024, 3, ray_steps=96, gas_light_cells=64**3),
+    Quality(0.65, 0, 1, 1024, 2, ray_steps=64),
     Quality(0.5, 0, 1, 1024, 2),
 )
 HIGH, LOW = LEVELS[0], LEVELS[-1]

@@ -70,10 +70,10 @@ class SolidRenderer(ResourceOwner):
         if not shadow_pass:
             self._slices.draw_opaque()
 
-    def draw_lines(self, is_veiled: bool) -> None:
+    def draw_lines(self, veil: tuple[str, ...]) -> None:
         """Over the translucent parts of slices."""
-        self._slices.draw_translucent(is_veiled)
-        self._lines.draw(is_veiled)
+        self._slices.draw_translucent(veil)
+        self._lines.draw(veil)
 
     def draw_text(self) -> None:
         self._text.draw()

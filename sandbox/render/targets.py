@@ -121,6 +121,17 @@ class Targets(ResourceOwner):
         return self._color_target((side, side), "f2")
 
     @cached_property
+    def gas(self) -> Maps:
+        """What `gas_march.frag` finds along each ray."""
+        types = {"gas_light_map": "f2", "gas_depth_map": "f4", "source": "f2"}
+        return self._maps(self._coarser(self.quality.ray_spacing), types)
+
+    @cached_property
+    def smoke_shadow(self) -> Target:
+        """About a texel for each step of a ray, as its box is far narrower than the map."""
+        return self._color_target((2 * self.quality.ray_steps,) * 2, "f4")
+
+    @cached_property
     def _particle_depth(self) -> moderngl.Renderbuffer:
         return self.own(self.context.depth_renderbuffer(self.size))
 

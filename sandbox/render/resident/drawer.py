@@ -7,7 +7,7 @@ from sandbox.compute.gpu.arrays import GpuArray
 from sandbox.compute.gpu.device import Device
 from sandbox.render import records as host
 from sandbox.render.frame import RenderRequest, sun_direction
-from sandbox.render.gpu import ResourceOwner, Shader
+from sandbox.render.gpu import ResourceOwner, Shader, veil_defines
 from sandbox.render.layers import Batch, Layer
 from sandbox.render.resident import records, self_shadow, sorting
 from sandbox.render.resident.indirect import IndirectDrawer
@@ -38,8 +38,8 @@ class ResidentDrawer(ResourceOwner):
         runs, uploaded = self._runs_in(layer), self._uploaded_in(layer)
         if layer.splats:
             when, has_solids = self._request.instant.when, layer.splats == "among solids"
-            is_veiled = "VEILED" in layer.shader.defines
-            runs = splat(self._indirect, runs, self._targets, when, has_solids, is_veiled)
+            veil = veil_defines(*(name in layer.shader.defines for name in ("WET", "SMOKY")))
+            runs = splat(self._indirect, runs, self._targets, when, has_solids, veil)
         for part in [runs] if layer.is_shaded else _in_parts(runs, MOST_TEXELS // layer.texels):
             if uploaded or part:
                 packed = self._pack(layer, uploaded, part, "unsorted")

@@ -23,7 +23,7 @@ from sandbox.render.targets import Targets
 
 LEAST = 50_000  # In an emitter. Fewer are not worth a pass over the screen.
 _RESOLVE = Shader("fullscreen.vert", "splat.frag")
-_SAMPLERS = "solid_depth", "veil_light_map", "veil_depth_map"
+_SAMPLERS = "solid_depth", "veil_light_map", "veil_depth_map", "gas_light_map", "gas_depth_map"
 # Along an axis, in pixels²: of the smallest sprite, and of a splat to one pixel or to four.
 _SPRITE_VARIANCE, _SPLAT_VARIANCE = 1.5**2 / 8, {False: 1 / 12, True: 1 / 6}
 _STORAGE_BUFFER, _R32UI, _RED_INTEGER, _UNSIGNED_INT = 0x90D2, 0x8236, 0x8D94, 0x1405
@@ -35,7 +35,7 @@ def splat(
     targets: Targets,
     when: FrameTime,
     has_solids: bool,
-    is_veiled: bool,
+    veil: tuple[str, ...],
 ) -> list[Run]:
     """Of whole pages of plain additive sprites, draw the tiny, and return what is left."""
     device, (width, height) = drawer.device, targets.size
@@ -44,7 +44,7 @@ def splat(
     sums, is_smooth = device.empty((height, width, 4), np.uint32), targets.quality.smooth_splats
     _clear(device, sums)
     targets.depth.use(UNITS["solid_depth"])
-    defines, left = ("SMOOTH",) * is_smooth + ("VEILED",) * is_veiled, []
+    defines, left = ("SMOOTH",) * is_smooth + veil, []
     for run in runs:
         if _is_worth_it(run):
             marks = device.zeros(words_for(run.most), np.uint32)

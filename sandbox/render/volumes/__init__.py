@@ -1,0 +1,1 @@
+"""Drawing `Volume` items: smoke and flames, by marching rays."""

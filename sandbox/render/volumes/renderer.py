@@ -1,0 +1,171 @@
+"""The passes that light volumes, march rays through them, and lay them over the picture."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+import moderngl
+import numpy as np
+
+from sandbox.appearance.volumes import Volume
+from sandbox.compute.arrays import Array
+from sandbox.maths.vec import Vec, unit
+from sandbox.render import shadow_frustum
+from sandbox.render.frame import MAX_FLAMES, FrameBlock, RenderRequest, sun_direction
+from sandbox.render.gpu import PREMULTIPLIED, UNITS, ResourceOwner, assign
+from sandbox.render.targets import Targets
+from sandbox.render.volumes import detail
+from sandbox.render.volumes.flame_lights import PER_VOLUME, FlameLights
+from sandbox.render.volumes.grids import Grids
+
+_STAND_IN_SUN = unit(Vec(0.4, 0.8, 0.45))  # A scene with no lights still shows the shape of smoke.
+_SHORTEST_STEP = 0.5  # cells
+_MARGIN = 4  # Rays around a box's outline, which the upsampling reads.
+
+
+class VolumeRenderer(ResourceOwner):
+    def __init__(self, context: moderngl.Context) -> None:
+        super().__init__(context)
+        self._convert = self.layer_pass("gas_cells.frag")
+        self._summarise = self.layer_pass("gas_bricks.frag")
+        self._light = self.layer_pass("gas_light.frag")
+        self._screen_passes: dict[tuple[str, ...], moderngl.VertexArray] = {}
+        self._flame_lights = self.own(FlameLights(context))
+        self._noise = self.own(context.texture3d((detail.SIDE,) * 3, 4, detail.tiling_curl_noise()))
+        self._grids: list[Grids] = []
+
+    def prepare(self, volumes: Sequence[Volume], request: RenderRequest, targets: Targets) -> None:
+        self._request, self._targets = request, targets
+        unused, self._grids = self._grids, []
+        self.context.enable_only(moderngl.NOTHING)
+        for volume in volumes:
+            resolution = volume.voxels.resolution
+            if grids := next((each for each in unused if each.resolution == resolution), None):
+                unused.remove(grids)
+            self._grids.append(grids or self.own(Grids(self.context, resolution)))
+            self._grids[-1].update(volume, request.instant.scene.ground, self._convert)
+        for grids in unused:
+            self.discard(grids)
+
+    def frame_fields(self) -> dict[str, Any]:
+        """What the frame's block says of them."""
+        scene = self._request.instant.scene
+        fields: dict[str, Any] = {"flame_count": PER_VOLUME * len(self._light_givers())}
+        if scene.sun:
+            size = self._targets.smoke_shadow[0].width
+            fitted = shadow_frustum.fitted(sun_direction(scene), self._bounds(), size)
+            self._smoke_projection = np.array(fitted["shadow_projection"])
+            fields |= {"smoke_projection": self._smoke_projection, "has_smoke_shadow": True}
+        return fields
+
+    def light(self, frame: FrameBlock) -> None:
+        """Once the frame's block is written. It adds the flames, and binds the smoke's shadow."""
+        quality, givers = self._request.quality, self._light_givers()
+        self.context.enable_only(moderngl.NOTHING)
+        for grids in self._grids:
+            uniforms = self._use(grids)
+            grids.bricks.fill(self._summarise, **uniforms)
+            if grids in givers:
+                first = PER_VOLUME * givers.index(grids)
+                frame.copy_flames(self._flame_lights.find(uniforms), first)
+        for grids in self._grids:
+            target = grids.light(quality.gas_light_cells)
+            target.fill(self._light, sun_steps=quality.ray_steps // 16 + 6, **self._use(grids))
+        if self._request.instant.scene.sun:
+            self._draw_shadow()
+
+    def draw(self, has_liquid: bool) -> None:
+        """Over all that is opaque. It writes no depth, and binds the veil for what comes later."""
+        targets, request = self._targets, self._request
+        self._march()
+        has_haze = not request.transparent and any(each.volume.look.haze for each in self._grids)
+        if has_haze:
+            self.context.copy_framebuffer(targets.coverage[1], targets.without_depth)
+            targets.coverage[0].use(UNITS["coverage_map"])
+        self.context.enable_only(moderngl.NOTHING if has_haze else moderngl.BLEND)
+        self._compose(targets.without_depth, *("HAZE",) * has_haze, *("WET",) * has_liquid)
+
+    def uncover_flames(self) -> None:
+        """Take their light out of a transparent picture's coverage, so that it counts as added."""
+        self.context.enable_only(moderngl.BLEND)
+        self._compose(self._targets.coverage[1], "UNLIT")
+
+    def _draw_shadow(self) -> None:
+        texture, target = self._targets.smoke_shadow
+        triangle = self._screen_pass("gas_shadow.frag")
+        assign(triangle.program, unprojection=tuple(np.linalg.inv(self._smoke_projection).flat))
+        target.use()
+        target.clear()
+        self.context.enable_only(moderngl.BLEND)
+        self.context.blend_func = moderngl.ONE, moderngl.ONE
+        self.context.blend_equation = moderngl.FUNC_ADD, moderngl.MAX
+        for grids in self._grids:
+            step = max(1.5 * self._step_length(grids), 1.0)
+            assign(triangle.program, **self._use(grids), step_length=step)
+            triangle.render()
+        self.context.blend_equation = moderngl.FUNC_ADD, moderngl.FUNC_ADD
+        self.context.blend_func = PREMULTIPLIED
+        texture.use(UNITS["smoke_shadow_map"])
+
+    def _march(self) -> None:
+        request, target = self._request, self._targets.gas.target
+        quality, camera = request.quality, request.camera
+        triangle = self._screen_pass("gas_march.frag", *("CUBIC",) * quality.cubic_gas)
+        assign(triangle.program, **detail.phases_at(request.instant.time))
+        assign(triangle.program, coarseness=quality.ray_spacing, is_transparent=request.transparent)
+        self._noise.use(UNITS["detail_grid"])
+        self._targets.depth.use(UNITS["solid_depth"])
+        target.use()
+        target.clear()
+        self.context.enable_only(moderngl.BLEND)
+        for grids in sorted(self._grids, key=lambda g: -g.volume.bounds.mean(0) @ camera.axes[2]):
+            assign(triangle.program, **self._use(grids), step_length=self._step_length(grids))
+            self._cover(grids.volume.bounds, triangle, target)
+
+    def _compose(self, target: moderngl.Framebuffer, *defines: str) -> None:
+        triangle = self._screen_pass("gas_compose.frag", "SMOKY", *defines)
+        assign(triangle.program, coarseness=self._request.quality.ray_spacing)
+        self._targets.gas.bind()
+        self._targets.depth.use(UNITS["solid_depth"])
+        target.use()
+        self._cover(self._bounds(), triangle, target)
+
+    def _cover(
+        self, bounds: Array, triangle: moderngl.VertexArray, target: moderngl.Framebuffer
+    ) -> None:
+        """Run a screen pass only where a box may be seen."""
+        clip = np.array([(*c, 1) for c in product(*bounds.T)]) @ self._request.camera.matrix.T
+        if (clip[:, 3] > 0).all():
+            corners, size = (clip[:, :2] / clip[:, 3:] + 1) / 2, np.array(target.size)
+            low = (corners.min(axis=0) * size - _MARGIN).clip(0, size).astype(int)
+            high = (corners.max(axis=0) * size + _MARGIN).clip(0, size).astype(int)
+            target.scissor = (*low.tolist(), *(high - low).tolist())
+        triangle.render()
+        target.scissor = None
+
+    def _use(self, grids: Grids) -> dict[str, Any]:
+        """Bind its textures, and give its uniforms."""
+        scene, when = self._request.instant[:2]
+        grids.bind()
+        is_unlit = not (scene.sun or scene.sky)
+        return grids.uniforms(when.lag) | {
+            "toward_sun": tuple(_STAND_IN_SUN if is_unlit else sun_direction(scene))
+        }
+
+    def _step_length(self, grids: Grids) -> float:
+        """In cells."""
+        longest = float(np.ptp(grids.volume.bounds, axis=0).max()) / grids.cell
+        return max(longest / self._request.quality.ray_steps, _SHORTEST_STEP)
+
+    def _light_givers(self) -> list[Grids]:
+        return [each for each in self._grids if each.volume.look.light][: MAX_FLAMES // PER_VOLUME]
+
+    def _bounds(self) -> Array:
+        """(2, 3), around them all."""
+        corners = np.concatenate([each.volume.bounds for each in self._grids])
+        return np.array([corners.min(axis=0), corners.max(axis=0)])
+
+    def _screen_pass(self, *shader: str) -> moderngl.VertexArray:
+        if shader not in self._screen_passes:
+            self._screen_passes[shader] = self.screen_pass(*shader)
+        return self._screen_passes[shader]

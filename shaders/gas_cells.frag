@@ -1,0 +1,28 @@
+// From a gas's voxels to the half floats that rays read, faded toward the box's faces.
+uniform sampler3D smoke_grid, flow_grid;
+uniform vec3 resolution;
+uniform float cell, density;
+uniform vec3 low_fade, high_fade;  // Shares of each side.
+in vec3 place;
+layout(location = 0) out vec2 gas;
+layout(location = 1) out vec4 flow;
+
+const float FULL_SWIRL = 12.0;  // 1/s: the vorticity at which detail is strongest.
+
+vec4 flow_at(ivec3 index) { return texelFetch(flow_grid, clamp(index, ivec3(0), ivec3(resolution) - 1), 0); }
+vec3 change(ivec3 index, ivec3 along) { return flow_at(index + along).xyz - flow_at(index - along).xyz; }
+
+void main() {
+    ivec3 index = ivec3(place * resolution);
+    // Corners and edges are rounded, so that smoke which fills the box does not look like one.
+    vec3 into = max(1.0 - min(place / max(low_fade, 1e-9), (1.0 - place) / max(high_fade, 1e-9)), 0.0);
+    float fade = 1.0 - smoothstep(0.0, 1.0, length(into));
+
+    vec4 own = flow_at(index);
+    float smoke = texelFetch(smoke_grid, index, 0).a * density * cell;
+    gas = clamp(vec2(smoke * fade * fade, own.a * sqrt(fade)), 0.0, 2e4);
+
+    vec3 x = change(index, ivec3(1, 0, 0)), y = change(index, ivec3(0, 1, 0)), z = change(index, ivec3(0, 0, 1));
+    float vorticity = length(vec3(y.z - z.y, z.x - x.z, x.y - y.x)) / (2.0 * cell);
+    flow = vec4(clamp(own.xyz / cell, -6e4, 6e4), 1.0 - exp(-2.0 * vorticity / FULL_SWIRL));
+}

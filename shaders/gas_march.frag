@@ -1,0 +1,103 @@
+// Marches a ray through one box. Boxes are blended from far to near.
+#include "frame.glsl"
+#include "gas.glsl"
+#include "gas_detail.glsl"
+#include "gas_rays.glsl"
+#include "flame.glsl"
+
+uniform sampler3D smoke_grid, light_grid;
+uniform sampler2DShadow shadow_map;
+uniform vec3 toward_sun;
+uniform float step_length, detail, haze;
+uniform int coarseness;
+uniform bool is_transparent;
+layout(location = 0) out vec4 light;    // Premultiplied.
+layout(location = 1) out vec4 depths;   // See `gas_depth_map`.
+layout(location = 2) out vec4 besides;  // The flames' part of the light if transparent, or else the haze.
+
+const float OPAQUE = 0.004;  // A ray ends once so little gets through.
+
+// Henyey and Greenstein's, over that of even scattering.
+float phase(float cosine, float g) {
+    float base = 1.0 + g * g - 2.0 * g * cosine;
+    return (1.0 - g * g) * inversesqrt(base) / base;
+}
+
+float past_solids(vec3 at) {
+    bool is_mapped = shadow_texel > 0.0 && max(abs(at.x - 0.5), abs(at.y - 0.5)) < 0.5;
+    return is_mapped ? textureLod(shadow_map, vec3(at.xy, min(at.z, 0.9999) - 0.002), 0.0) : 1.0;
+}
+
+// To the furthest solid in its square, so that gas shows between blades of grass.
+float ray_reach() {
+    ivec2 low = ivec2(gl_FragCoord.xy) * coarseness, high = low + coarseness - 1;
+    return reach_of(max(max(solid_at(low), solid_at(high)), max(solid_at(ivec2(low.x, high.y)), solid_at(ivec2(high.x, low.y)))));
+}
+
+void main() {
+    vec2 aside = (gl_FragCoord.xy * float(coarseness) - 0.5 * viewport * (1.0 + lens_shift)) / focal;
+    vec3 sideways = right * aside.x + up * aside.y, ray = forward + sideways * depth_terms.z;
+    vec3 start = eye + forward * near_plane + sideways * w_at(near_plane), direction = normalize(ray);
+    float depth_per_cell = cell / length(ray), reach = ray_reach();
+    vec2 span = crossing(place_of(start), in_box(direction));
+    span = vec2(max(span.x, 0.0), min(span.y, (reach - near_plane) / depth_per_cell));
+    // Lengths count from where it enters, so that they are as precise from far away.
+    vec3 entry = start + direction * cell * span.x, origin = place_of(entry), per_cell = in_box(direction);
+    float end = span.y - span.x;
+    vec3 shadow_origin = (shadow_projection * vec4(entry, 1.0)).xyz * 0.5 + 0.5;
+    vec3 shadow_per_cell = mat3(shadow_projection) * direction * 0.5 * cell;
+
+    // Light scattered more times is less directed, and gets deeper (Wrenninge, 2013).
+    float cosine = dot(direction, toward_sun);
+    vec3 orders = vec3(0.3 * mix(1.0, phase(cosine, 0.6), 0.5), 0.3 * phase(cosine, 0.15), 0.14);
+    vec3 sun = has_lighting > 0.0 ? sun_light : vec3(0.9);
+
+    // Interleaved gradient noise: any three by three rays sample a step evenly.
+    float jitter = fract(52.9829189 * fract(dot(floor(gl_FragCoord.xy), vec2(0.06711056, 0.00583715))));
+    float stride = step_length * max(floor(2.0 / step_length), 1.0);
+    vec3 scattered = vec3(0.0), emitted = vec3(0.0), moments = vec3(0.0);
+    vec2 bend = vec2(0.0);
+    float through = 1.0, along = 0.0;
+    bool may_skip = true;
+    while (true) {
+        // In a loop of its own, as a software renderer would pay for the rest of a skipped step.
+        while (may_skip && along < end && is_empty(origin + per_cell * min(along + 0.5 * stride, end))) along += stride;
+        if (!(along < end) || through < OPAQUE) break;
+        float piece = min(step_length, end - along), at = along + jitter * piece;
+        vec3 place = origin + per_cell * at;
+        vec4 flow = textureLod(flow_grid, place, 0.0), noise = noise_at(place, flow.xyz);
+        float strength = detail * flow.w;
+        place += in_box(flow.xyz * lag + 0.5 * strength * noise.xyz);
+        vec2 gas = smooth_gas_at(place);
+        gas *= max(1.0 + vec2(0.3, 0.06) * strength * noise.w, 0.0);
+
+        vec4 smoke = textureLod(smoke_grid, place, 0.0), lit = textureLod(light_grid, place, 0.0);
+        float sunlit = dot(orders, exp(-lit.a * lit.a * vec3(1.0, 0.35, 0.08)));
+        sunlit *= past_solids(shadow_origin + shadow_per_cell * at);
+        vec3 albedo = clamp(smoke.rgb / max(smoke.a, 1e-12), 0.0, 1.0);
+        vec4 glow = glow_of(gas);
+
+        // The integral over the step is exact for gas that is even along it.
+        float depth = glow.a * piece, stopped = depth < 0.01 ? depth * (1.0 - 0.5 * depth) : 1.0 - exp(-depth);
+        float seen = through * stopped, seen_length = seen / max(glow.a, 1e-12);
+        scattered += albedo * (lit.rgb + sun * sunlit) * gas.x * seen_length;
+        emitted += glow.rgb * seen_length;
+        moments += seen * vec3(at, at * at, 1.0);
+        bend += noise.xy * piece * through * gas.y / (gas.y + AMBIENT);  // Hot air is thin.
+        through -= seen;
+        along += step_length;
+        may_skip = depth < 1e-4;
+    }
+
+    float alpha = through < OPAQUE ? 1.0 : 1.0 - through;
+    vec2 mean = moments.xy / max(moments.z, 1e-12);
+    float clear = fog_transmittance(entry + direction * cell * mean.x);
+    light = vec4(min(mix(fog_color * alpha, scattered + emitted, clear), 6e4), alpha);
+    float middle = (span.x + mean.x) * depth_per_cell;
+    float variance = max(mean.y - mean.x * mean.x, 0.0) * depth_per_cell * depth_per_cell;
+    depths = alpha > 0.0 ? alpha * vec4(middle, middle * middle + variance, 0.0, 1.0) : vec4(0.0);
+    // In pixels. It grows as a random walk does, and never to more than a cell.
+    bend *= 0.08 * haze * inversesqrt(1.0 + dot(bend, bend) / 16.0);
+    bend *= cell * focal / w_at(near_plane + (span.x + 0.5 * max(end, 0.0)) * depth_per_cell);
+    besides = is_transparent ? vec4(min(emitted, 6e4), alpha) : vec4(end > 0.0 ? bend : vec2(0.0), 0.0, alpha);
+}

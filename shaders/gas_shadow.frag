@@ -1,0 +1,24 @@
+// Smoke as the sun sees it: see `smoke_shadow`. Boxes add up, but for the last number's maximum.
+#include "frame.glsl"
+#include "gas.glsl"
+
+uniform mat4 unprojection;  // The inverse of `smoke_projection`.
+uniform float step_length;
+in vec2 uv;
+out vec4 sums;
+
+void main() {
+    vec3 start = (unprojection * vec4(2.0 * uv - 1.0, -1.0, 1.0)).xyz;
+    vec3 origin = place_of(start), per_cell = in_box(-sun_direction);
+    float depth_per_cell = 0.5 * cell / length(unprojection[2].xyz);
+    vec2 span = crossing(origin, per_cell);
+    // What is under the ground shades nothing.
+    if (sun_direction.y > 0.0) span.y = min(span.y, (start.y - ground_height) / (sun_direction.y * cell));
+    sums = vec4(0.0);
+    for (float along = span.x; along < span.y; along += step_length) {
+        float piece = min(step_length, span.y - along), middle = along + 0.5 * piece;
+        float depth = gas_at(caught_up(origin + per_cell * middle)).r * piece, z = middle * depth_per_cell;
+        sums.xyz += depth * vec3(1.0, z, z * z);
+        if (depth > 1e-3) sums.w = (along + piece) * depth_per_cell;
+    }
+}
