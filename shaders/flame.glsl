@@ -3,32 +3,33 @@ uniform float flame_threshold, flame_intensity;
 uniform float flame_depth;  // The optical depth of a cell of flame.
 
 const float AMBIENT = 293.0;
+// K. A cell mixes thin flame with the air beside it, so the soot that glows is hotter than its mean.
+const float SOOT_EXCESS = 500.0;
 const float GREEN_FALL = 3800.0, BLUE_FALL = 11000.0;  // K
 
-// Wien's law for each primary over that for red, fitted to the Planckian locus in linear sRGB.
-vec3 black_body_hue(float heat) {
-    return exp(-vec3(0.0, GREEN_FALL, BLUE_FALL) * (1.0 / (heat + AMBIENT) - 1.0 / 6500.0));
-}
-
-// The radiance of a thick flame. Visible light really grows far faster than this fourth power,
+// The radiance of thick flame. Its hue is Wien's law for each primary over that for red, fitted to
+// the Planckian locus in linear sRGB. Visible light really grows far faster than this fourth power,
 // but no screen could show both the tip and the heart of a flame.
 vec3 black_body(float heat) {
-    float ratio = (heat + AMBIENT) / 1000.0;
-    return black_body_hue(heat) * flame_intensity * ratio * ratio * ratio * ratio;
+    float kelvins = AMBIENT + SOOT_EXCESS + heat, ratio = kelvins / 1200.0;
+    vec3 hue = exp(-vec3(0.0, GREEN_FALL, BLUE_FALL) * (1.0 / kelvins - 1.0 / 6500.0));
+    return hue * flame_intensity * ratio * ratio * ratio * ratio;
 }
 
-// 0 outside a flame and 1 inside. A flame ends where its soot burns away, which is abrupt.
-float aflame(float heat) { return smoothstep(flame_threshold, 1.12 * flame_threshold, heat); }
-
-// A flame burns at its skin, where the air is, so its folds are brighter than its middle.
-float luminous_depth(float heat) {
-    float within = max(heat / flame_threshold - 1.12, 0.0);
-    return flame_depth * aflame(heat) * (0.3 + 1.7 / (1.0 + 16.0 * within * within));
+// Flame begins abruptly, and burns at its skin, where the air is. So its folds are brighter than
+// its middle. This is the integral of that profile over the temperature, in thresholds.
+float skin_integral(float level) {
+    float within = max(level - 1.0, 0.0);
+    return 0.15 * within + 0.7 * within * within / (within * within + 0.04);
 }
 
-// The light that a cell emits, and its optical depth. Hot smoke glows as it absorbs (Kirchhoff).
-vec4 glow_of(vec2 gas) {
-    float flame = luminous_depth(gas.y);
-    float smoke = gas.x * smoothstep(0.8 * flame_threshold, 1.6 * flame_threshold, gas.y);
-    return vec4(black_body(gas.y) * (flame + smoke), gas.x + flame);
+// The light that a cell emits, and its optical depth, along a step over which the temperature goes
+// from `heat_before` to the gas's own. A mean over the step cannot miss the thin skin.
+vec4 glow_of(vec2 gas, float heat_before) {
+    float low = min(gas.y, heat_before) / flame_threshold - 0.01, high = max(gas.y, heat_before) / flame_threshold + 0.01;
+    float flame = flame_depth * max(skin_integral(high) - skin_integral(low), 0.0) / (high - low);
+    // Hot smoke glows as it absorbs (Kirchhoff).
+    float smoke = gas.x * smoothstep(0.7 * flame_threshold, 2.0 * flame_threshold, gas.y);
+    float heat = max(0.5 * (gas.y + heat_before), flame_threshold);
+    return vec4(black_body(heat) * (flame + smoke), gas.x + flame);
 }

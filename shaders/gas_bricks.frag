@@ -15,7 +15,7 @@ void main() {
         vec3 offset = vec3(k % 3, k / 3 % 3, k / 9) - 1.0, weights = 0.5 - 0.25 * abs(offset);
         vec2 gas = gas_at(caught_up(place + 2.0 * offset / resolution));
         most = max(most, gas);
-        emitted += glow_of(gas).rg * weights.x * weights.y * weights.z;
+        emitted += glow_of(gas, 0.9 * gas.y).rg * weights.x * weights.y * weights.z;
     }
     float escaping = 0.0;
     for (int side = 0; side < (emitted.r > 0.0 ? 6 : 0); side++) {

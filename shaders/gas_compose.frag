@@ -42,7 +42,7 @@ void main() {
 #ifdef HAZE
     vec2 bent = gl_FragCoord.xy + besides.xy;
     // What stands in front of the gas must not be smeared into it.
-    if (reach_of(solid_at(ivec2(bent))) < 0.8 * min(reach, near_plane + depths.x / max(depths.w, 1e-12))) bent = gl_FragCoord.xy;
+    if (reach_of(solid_at(ivec2(bent))) < min(0.95 * reach, near_plane + besides.z)) bent = gl_FragCoord.xy;
     color += (1.0 - color.a) * textureLod(coverage_map, bent / viewport, 0.0);
 #endif
 }

@@ -13,7 +13,8 @@ uniform int coarseness;
 uniform bool is_transparent;
 layout(location = 0) out vec4 light;    // Premultiplied.
 layout(location = 1) out vec4 depths;   // See `gas_depth_map`.
-layout(location = 2) out vec4 besides;  // The flames' part of the light if transparent, or else the haze.
+// If transparent, the flames' part of the light. If not, the haze's shift in pixels, and its depth.
+layout(location = 2) out vec4 besides;
 
 const float OPAQUE = 0.004;  // A ray ends once so little gets through.
 
@@ -56,8 +57,8 @@ void main() {
     float jitter = fract(52.9829189 * fract(dot(floor(gl_FragCoord.xy), vec2(0.06711056, 0.00583715))));
     float stride = step_length * max(floor(2.0 / step_length), 1.0);
     vec3 scattered = vec3(0.0), emitted = vec3(0.0), moments = vec3(0.0);
-    vec2 bend = vec2(0.0);
-    float through = 1.0, along = 0.0;
+    vec4 bend = vec4(0.0);  // Across and up, where along the ray, and the weight of that.
+    float through = 1.0, along = 0.0, heat_before = -1.0;
     bool may_skip = true;
     while (true) {
         // In a loop of its own, as a software renderer would pay for the rest of a skipped step.
@@ -67,15 +68,19 @@ void main() {
         vec3 place = origin + per_cell * at;
         vec4 flow = textureLod(flow_grid, place, 0.0), noise = noise_at(place, flow.xyz);
         float strength = detail * flow.w;
-        place += in_box(flow.xyz * lag + 0.5 * strength * noise.xyz);
+        // Flame is drawn out along its flow, into tongues.
+        float hot = smoothstep(0.3 * flame_threshold, flame_threshold, gas_at(place).y);
+        vec3 tongue = flow.xyz / (length(flow.xyz) + 10.0) * hot * 1.6 * noise.w;
+        place += in_box(flow.xyz * lag + strength * (mix(0.55, 0.3, hot) * noise.xyz + tongue));
         vec2 gas = smooth_gas_at(place);
-        gas *= max(1.0 + vec2(0.3, 0.06) * strength * noise.w, 0.0);
+        gas *= max(1.0 + vec2(0.35, 0.04) * strength * noise.w, 0.0);
 
         vec4 smoke = textureLod(smoke_grid, place, 0.0), lit = textureLod(light_grid, place, 0.0);
         float sunlit = dot(orders, exp(-lit.a * lit.a * vec3(1.0, 0.35, 0.08)));
         sunlit *= past_solids(shadow_origin + shadow_per_cell * at);
         vec3 albedo = clamp(smoke.rgb / max(smoke.a, 1e-12), 0.0, 1.0);
-        vec4 glow = glow_of(gas);
+        vec4 glow = glow_of(gas, heat_before < 0.0 ? gas.y : heat_before);
+        heat_before = gas.y;
 
         // The integral over the step is exact for gas that is even along it.
         float depth = glow.a * piece, stopped = depth < 0.01 ? depth * (1.0 - 0.5 * depth) : 1.0 - exp(-depth);
@@ -83,7 +88,7 @@ void main() {
         scattered += albedo * (lit.rgb + sun * sunlit) * gas.x * seen_length;
         emitted += glow.rgb * seen_length;
         moments += seen * vec3(at, at * at, 1.0);
-        bend += noise.xy * piece * through * gas.y / (gas.y + AMBIENT);  // Hot air is thin.
+        bend += vec4(noise.xy, at, 1.0) * piece * through * gas.y / (gas.y + AMBIENT);  // Hot air is thin.
         through -= seen;
         along += step_length;
         may_skip = depth < 1e-4;
@@ -96,8 +101,8 @@ void main() {
     float middle = (span.x + mean.x) * depth_per_cell;
     float variance = max(mean.y - mean.x * mean.x, 0.0) * depth_per_cell * depth_per_cell;
     depths = alpha > 0.0 ? alpha * vec4(middle, middle * middle + variance, 0.0, 1.0) : vec4(0.0);
-    // In pixels. It grows as a random walk does, and never to more than a cell.
-    bend *= 0.08 * haze * inversesqrt(1.0 + dot(bend, bend) / 16.0);
-    bend *= cell * focal / w_at(near_plane + (span.x + 0.5 * max(end, 0.0)) * depth_per_cell);
-    besides = is_transparent ? vec4(min(emitted, 6e4), alpha) : vec4(end > 0.0 ? bend : vec2(0.0), 0.0, alpha);
+    // The haze grows as a random walk does, and levels off at a part of a cell.
+    float hot_depth = bend.w > 0.0 ? (span.x + bend.z / bend.w) * depth_per_cell : 0.0;
+    vec2 pixels = 0.06 * haze * bend.xy * inversesqrt(1.0 + dot(bend.xy, bend.xy) / 16.0) * cell * focal / w_at(near_plane + hot_depth);
+    besides = vec4(min(is_transparent ? emitted : vec3(pixels, hot_depth), 6e4), alpha);
 }

@@ -18,6 +18,7 @@ from sandbox.appearance.items import (
     Text,
 )
 from sandbox.appearance.materials import VertexColors
+from sandbox.appearance.volumes import FLOW, SMOKE, HostVoxels, Volume
 from sandbox.compute.arrays import Array
 from sandbox.compute.buffers import Buffers
 
@@ -39,12 +40,15 @@ def morph(own: Items, other: Items, share: float) -> tuple[Items, Items]:
 
     A dissolve between their pictures then leaves no double image. Only an actor that is held
     together by the same links in both is morphed, and not if it has trails, which would part
-    from their nodes.
+    from their nodes. Volumes always are.
     """
-    has_trails = any(isinstance(item, Lines) for item in own)
-    if has_trails or list(map(type, own)) != list(map(type, other)) or not _same_links(own, other):
+    if list(map(type, own)) != list(map(type, other)):
         return own, other
-    between = [_between(a, b, share) for a, b in zip(own, other, strict=True)]
+    is_whole = _same_links(own, other) and not any(isinstance(item, Lines) for item in own)
+    between = [
+        _between(a, b, share) if is_whole or isinstance(a, Volume) else None
+        for a, b in zip(own, other, strict=True)
+    ]
     first, second = (
         [mixed or item for mixed, item in zip(between, items, strict=True)]
         for items in (own, other)
@@ -104,4 +108,17 @@ def _between(a: RenderItem, b: RenderItem, share: float) -> RenderItem | None:
             for name in ("position", "previous"):
                 buffers[name][:] = mix(a.buffers[name], b.buffers[name])
             return replace(a, storage=buffers)
+        case Volume(), Volume() if a.voxels.resolution == b.voxels.resolution:
+            return replace(a, voxels=_mixed_gas(a, b, share), bounds=mix(a.bounds, b.bounds))
     return None
+
+
+def _mixed_gas(a: Volume, b: Volume, share: float) -> HostVoxels:
+    """One fire of a shape between the two, where a dissolve would show both faintly."""
+    (smoke, flow), (to_smoke, to_flow) = (
+        (each.voxels.layer(SMOKE), each.voxels.layer(FLOW)) for each in (a, b)
+    )
+    mixed = flow + (to_flow - flow) * np.float32(share)
+    # A plain mean would cool the tongues that only one has, and the fire would sink in mid-loop.
+    mixed[..., 3] = np.sqrt((1 - share) * flow[..., 3] ** 2 + share * to_flow[..., 3] ** 2)
+    return HostVoxels((smoke + (to_smoke - smoke) * np.float32(share), mixed))

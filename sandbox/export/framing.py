@@ -13,6 +13,7 @@ import numpy as np
 from sandbox.appearance.curves import appearance_of
 from sandbox.appearance.geometry import geometry_of
 from sandbox.appearance.items import Points
+from sandbox.appearance.volumes import FLOW, SMOKE, Volume
 from sandbox.compute.arrays import Array
 from sandbox.export.frame_times import Moment
 from sandbox.scene.view import View
@@ -22,6 +23,7 @@ _MIN_ALPHA = 4  # Of 255: less alpha than this is not seen.
 _MARGIN = 0.03  # Of the picture, on each side.
 _TIGHT = 0.88  # It is done once the effect spans this much of the picture.
 _MAX_TRIES = 7
+_MIN_OPTICAL_DEPTH = 0.002  # Of a cell of smoke that is seen.
 
 RenderFrames = Callable[[View], Iterable[Array]]  # The transparent frames, as a view sees them.
 
@@ -87,6 +89,7 @@ def bounding_view(view: View, aspect: float, moments: Iterable[Moment]) -> View:
 def _spheres(instant: Instant) -> Iterable[tuple[Array, Array | float]]:
     """Centres, (3, n), and radii of what can be seen."""
     for items in instant.items.values():
+        yield from (_seen_cells(i) for i in items if isinstance(i, Volume) and i.look.visible)
         for part in geometry_of(items):
             if isinstance(part, Points):
                 _, opacity, radius = appearance_of(part)
@@ -94,3 +97,13 @@ def _spheres(instant: Instant) -> Iterable[tuple[Array, Array | float]]:
                 yield part.buffers["position"][:, is_seen], radius[is_seen]
             elif part.is_framed:
                 yield part.position.T, part.size
+
+
+def _seen_cells(volume: Volume) -> tuple[Array, float]:
+    """The centres, (3, n), and the radius of the cells at the ends of rows of smoke or flame."""
+    look, voxels, (low, high) = volume.look, volume.voxels, volume.bounds
+    is_seen = voxels.layer(SMOKE)[..., 3] * (look.density * volume.cell_size) > _MIN_OPTICAL_DEPTH
+    is_seen |= voxels.layer(FLOW)[..., 3] > look.flame_threshold
+    is_seen[..., 1:-1] &= ~(is_seen[..., :-2] & is_seen[..., 2:])
+    shares = (np.argwhere(is_seen)[:, ::-1] + 0.5) / voxels.resolution
+    return (low + shares * (high - low)).T, volume.cell_size

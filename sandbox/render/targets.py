@@ -127,11 +127,6 @@ class Targets(ResourceOwner):
         return self._maps(self._coarser(self.quality.ray_spacing), types)
 
     @cached_property
-    def smoke_shadow(self) -> Target:
-        """About a texel for each step of a ray, as its box is far narrower than the map."""
-        return self._color_target((2 * self.quality.ray_steps,) * 2, "f4")
-
-    @cached_property
     def _particle_depth(self) -> moderngl.Renderbuffer:
         return self.own(self.context.depth_renderbuffer(self.size))
 

@@ -17,13 +17,14 @@ from sandbox.render.gpu import UNITS, ResourceOwner
 from sandbox.render.pipeline import Pipeline, ViewportOptions
 from sandbox.render.quality import LEVELS
 from sandbox.world import instant_of
+from tests.render.gases import gas
 from tests.worlds import world_of
 
 SIZE = 64, 36
 TEXTURE, TEXTURE0, ACTIVE_TEXTURE, DRAW_FRAMEBUFFER = 0x1702, 0x84C0, 0x84E0, 0x8CA9
 ATTACHMENTS = 0x8CE0, 0x8D00  # COLOR_ATTACHMENT0 and DEPTH_ATTACHMENT
 OBJECT_TYPE, OBJECT_NAME = 0x8CD0, 0x8CD1
-BINDING_2D, BINDING_2D_ARRAY, SAMPLER_2D_ARRAY = 0x8069, 0x8C1D, 0x8DC1
+BINDING_2D, BINDINGS = 0x8069, {0x8DC1: 0x8C1D, 0x8B5F: 0x806A}  # For 2D arrays and for 3D.
 
 
 class SamplerAudit:
@@ -34,11 +35,13 @@ class SamplerAudit:
 
     def check(self, program):
         attached, active = self._attached_textures(), self._get("glGetIntegerv", ACTIVE_TEXTURE)
-        for name in UNITS.keys() & set(program):
+        names = UNITS.keys() & set(program)
+        if len({UNITS[name] for name in names}) < len(names):
+            self.problems.add(f"two of {sorted(names)} share a unit")
+        for name in names:
             sampler = program[name]
             self._gl._call("glActiveTexture", ctypes.c_int(TEXTURE0 + sampler.value))
-            binding = BINDING_2D_ARRAY if sampler.gl_type == SAMPLER_2D_ARRAY else BINDING_2D
-            texture = self._get("glGetIntegerv", binding)
+            texture = self._get("glGetIntegerv", BINDINGS.get(sampler.gl_type, BINDING_2D))
             self.seen.add(name)
             if not texture or texture in attached:
                 problem = "is bound to the target" if texture else "has no texture"
@@ -122,10 +125,11 @@ def test_every_sampler_has_a_texture_that_is_not_being_drawn_to(
 ):
     color, depth = owner.context.texture(SIZE, 4), owner.context.depth_texture(SIZE)
     output = owner.own(owner.context.framebuffer([owner.own(color)], owner.own(depth)))
-    for world in worlds:
-        request = RenderRequest(
-            instant_of(world), matrices_of(world.scene.camera, SIZE), SIZE, LEVELS[level]
-        )
+    instants = [instant_of(world) for world in worlds]
+    instants.append(instants[1]._replace(items={**instants[1].items, "gas": [gas(1, heat=900)]}))
+    for instant in instants:
+        camera = matrices_of(instant.scene.camera, SIZE)
+        request = RenderRequest(instant, camera, SIZE, LEVELS[level])
         clear = request._replace(transparent=True)
         for _ in range(2):  # A picture finds the textures bound as the last one left them.
             pipeline.draw(request, output)

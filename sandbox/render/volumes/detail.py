@@ -1,4 +1,4 @@
-"""The noise that adds detail to a gas. It depends on the time alone, so a rewound picture repeats."""
+"""The noise that adds detail to a gas. It depends on the time alone, so pictures repeat."""
 
 import math
 from typing import Any
@@ -22,8 +22,10 @@ def tiling_curl_noise() -> Array:
     frequency = np.maximum(np.linalg.norm(wave, axis=-1, keepdims=True), 1)
     phases = np.exp(2j * np.pi * np.random.default_rng(0).random((*frequency.shape[:3], 4)))
     phases[..., :3] = np.cross(wave / frequency, phases[..., :3])
-    # Kolmogorov's spectrum, between what the grid has itself and what a texel can hold.
-    spectrum = phases * frequency ** (-11 / 6) * ((frequency >= 5) & (frequency <= 18))
+    # Near Kolmogorov's spectrum, between what the grid has itself and what a texel can hold.
+    spectrum = phases * frequency ** (-3 / 2) * ((frequency >= 5) & (frequency <= 18))
+    # The last number varies least up and down, as the tongues of a flame do.
+    spectrum[..., 3] *= np.exp(-((wave[..., 1] / 5) ** 2))
     noise = np.fft.irfftn(spectrum, (SIDE,) * 3, axes=(0, 1, 2))
     texels: Array = np.rint(255 * (0.5 + noise / (8 * noise.std(axis=(0, 1, 2))))).clip(0, 255)
     return np.ascontiguousarray(texels, np.uint8)

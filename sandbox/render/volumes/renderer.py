@@ -10,13 +10,13 @@ import numpy as np
 from sandbox.appearance.volumes import Volume
 from sandbox.compute.arrays import Array
 from sandbox.maths.vec import Vec, unit
-from sandbox.render import shadow_frustum
 from sandbox.render.frame import MAX_FLAMES, FrameBlock, RenderRequest, sun_direction
-from sandbox.render.gpu import PREMULTIPLIED, UNITS, ResourceOwner, assign
+from sandbox.render.gpu import UNITS, ResourceOwner, assign
 from sandbox.render.targets import Targets
 from sandbox.render.volumes import detail
 from sandbox.render.volumes.flame_lights import PER_VOLUME, FlameLights
 from sandbox.render.volumes.grids import Grids
+from sandbox.render.volumes.shadow import SmokeShadow
 
 _STAND_IN_SUN = unit(Vec(0.4, 0.8, 0.45))  # A scene with no lights still shows the shape of smoke.
 _SHORTEST_STEP = 0.5  # cells
@@ -31,6 +31,7 @@ class VolumeRenderer(ResourceOwner):
         self._light = self.layer_pass("gas_light.frag")
         self._screen_passes: dict[tuple[str, ...], moderngl.VertexArray] = {}
         self._flame_lights = self.own(FlameLights(context))
+        self._shadow = self.own(SmokeShadow(context))
         self._noise = self.own(context.texture3d((detail.SIDE,) * 3, 4, detail.tiling_curl_noise()))
         self._grids: list[Grids] = []
 
@@ -52,10 +53,8 @@ class VolumeRenderer(ResourceOwner):
         scene = self._request.instant.scene
         fields: dict[str, Any] = {"flame_count": PER_VOLUME * len(self._light_givers())}
         if scene.sun:
-            size = self._targets.smoke_shadow[0].width
-            fitted = shadow_frustum.fitted(sun_direction(scene), self._bounds(), size)
-            self._smoke_projection = np.array(fitted["shadow_projection"])
-            fields |= {"smoke_projection": self._smoke_projection, "has_smoke_shadow": True}
+            step = min(self._step_length(each, 1.0) * each.cell for each in self._grids)
+            fields |= self._shadow.fit(sun_direction(scene), self._bounds(), step)
         return fields
 
     def light(self, frame: FrameBlock) -> None:
@@ -72,7 +71,10 @@ class VolumeRenderer(ResourceOwner):
             target = grids.light(quality.gas_light_cells)
             target.fill(self._light, sun_steps=quality.ray_steps // 16 + 6, **self._use(grids))
         if self._request.instant.scene.sun:
-            self._draw_shadow()
+            self._shadow.draw(
+                self._use(each) | {"step_length": self._step_length(each, 1.0)}
+                for each in self._grids
+            )
 
     def draw(self, has_liquid: bool) -> None:
         """Over all that is opaque. It writes no depth, and binds the veil for what comes later."""
@@ -89,23 +91,6 @@ class VolumeRenderer(ResourceOwner):
         """Take their light out of a transparent picture's coverage, so that it counts as added."""
         self.context.enable_only(moderngl.BLEND)
         self._compose(self._targets.coverage[1], "UNLIT")
-
-    def _draw_shadow(self) -> None:
-        texture, target = self._targets.smoke_shadow
-        triangle = self._screen_pass("gas_shadow.frag")
-        assign(triangle.program, unprojection=tuple(np.linalg.inv(self._smoke_projection).flat))
-        target.use()
-        target.clear()
-        self.context.enable_only(moderngl.BLEND)
-        self.context.blend_func = moderngl.ONE, moderngl.ONE
-        self.context.blend_equation = moderngl.FUNC_ADD, moderngl.MAX
-        for grids in self._grids:
-            step = max(1.5 * self._step_length(grids), 1.0)
-            assign(triangle.program, **self._use(grids), step_length=step)
-            triangle.render()
-        self.context.blend_equation = moderngl.FUNC_ADD, moderngl.FUNC_ADD
-        self.context.blend_func = PREMULTIPLIED
-        texture.use(UNITS["smoke_shadow_map"])
 
     def _march(self) -> None:
         request, target = self._request, self._targets.gas.target
@@ -152,10 +137,10 @@ class VolumeRenderer(ResourceOwner):
             "toward_sun": tuple(_STAND_IN_SUN if is_unlit else sun_direction(scene))
         }
 
-    def _step_length(self, grids: Grids) -> float:
+    def _step_length(self, grids: Grids, shortest: float = _SHORTEST_STEP) -> float:
         """In cells."""
         longest = float(np.ptp(grids.volume.bounds, axis=0).max()) / grids.cell
-        return max(longest / self._request.quality.ray_steps, _SHORTEST_STEP)
+        return max(longest / self._request.quality.ray_steps, shortest)
 
     def _light_givers(self) -> list[Grids]:
         return [each for each in self._grids if each.volume.look.light][: MAX_FLAMES // PER_VOLUME]
