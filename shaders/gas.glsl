@@ -4,7 +4,8 @@ uniform vec3 resolution;
 uniform float cell;              // m
 uniform float lag;               // s
 
-uniform sampler3D gas_grid;    // The optical depth of a cell of smoke, and K above the air outside.
+// The optical depth of a cell of smoke, K above the air outside, and the thickest smoke nearby.
+uniform sampler3D gas_grid;
 uniform sampler3D flow_grid;   // Cells a second, and how turbulent it is, from 0 to 1.
 uniform sampler3D brick_grid;  // Red and green emitted, the red that escapes, and 0 where it is empty.
 

@@ -4,7 +4,7 @@ uniform vec3 resolution;
 uniform float cell, density;
 uniform vec3 low_fade, high_fade;  // Shares of each side.
 in vec3 place;
-layout(location = 0) out vec2 gas;
+layout(location = 0) out vec4 gas;
 layout(location = 1) out vec4 flow;
 
 const float FULL_SWIRL = 12.0;  // 1/s: the vorticity at which detail is strongest.
@@ -19,8 +19,13 @@ void main() {
     float fade = 1.0 - smoothstep(0.0, 1.0, length(into));
 
     vec4 own = flow_at(index);
-    float smoke = texelFetch(smoke_grid, index, 0).a * density * cell;
-    gas = clamp(vec2(smoke * fade * fade, own.a * sqrt(fade)), 0.0, 2e4);
+    float smoke = texelFetch(smoke_grid, index, 0).a, thickest = smoke;
+    for (int k = 0; k < 4; k++) {  // The corners of a tetrahedron, each the mean of eight cells.
+        vec3 corner = 3.0 * vec3(k & 1, k >> 1, (k ^ k >> 1) & 1) - 1.5;
+        thickest = max(thickest, textureLod(smoke_grid, place + corner / resolution, 0.0).a);
+    }
+    float scale = density * cell * fade * fade;
+    gas = clamp(vec4(smoke * scale, own.a * sqrt(fade), thickest * scale, 0.0), 0.0, 2e4);
 
     vec3 x = change(index, ivec3(1, 0, 0)), y = change(index, ivec3(0, 1, 0)), z = change(index, ivec3(0, 0, 1));
     float vorticity = length(vec3(y.z - z.y, z.x - x.z, x.y - y.x)) / (2.0 * cell);

@@ -1,20 +1,47 @@
-// Detail finer than a gas's cells. Needs gas.glsl.
+// Detail finer than a gas's cells. Needs gas.glsl and flame.glsl.
 uniform sampler3D detail_grid;  // Curl noise, and noise of one number.
 // For each of two copies of the noise: where it began, and how long it has drifted, in s.
 uniform vec4 phases[2];
 uniform vec2 phase_weights;
+uniform float detail;
 
 const float TILE = 30.0;  // cells
 
 // It drifts with the flow. One copy fades in as the other is drawn out of shape (Neyret, 2003).
-vec4 noise_at(vec3 place, vec3 velocity) {
+vec4 noise_at(vec3 place, vec3 velocity, float tile) {
     vec3 at = place * box_size / cell;
-    vec4 first = textureLod(detail_grid, (at - velocity * phases[0].w) / TILE + phases[0].xyz, 0.0);
-    vec4 second = textureLod(detail_grid, (at - velocity * phases[1].w) / TILE + phases[1].xyz, 0.0);
+    vec4 first = textureLod(detail_grid, (at - velocity * phases[0].w) / tile + phases[0].xyz, 0.0);
+    vec4 second = textureLod(detail_grid, (at - velocity * phases[1].w) / tile + phases[1].xyz, 0.0);
     return 8.0 * ((first - 0.5) * phase_weights.x + (second - 0.5) * phase_weights.y);
 }
 
-#ifdef CUBIC
+struct Detail {
+    vec3 place;  // Where to read the grids.
+    vec4 noise;
+    float strength, thickest;
+};
+
+Detail detail_at(vec3 place) {
+    vec4 flow = textureLod(flow_grid, place, 0.0), noise = noise_at(place, flow.xyz, TILE);
+#ifdef FINE
+    noise += 0.45 * noise_at(place, flow.xyz, 0.37 * TILE);
+#endif
+    place += in_box(flow.xyz * lag);
+    vec4 gas = textureLod(gas_grid, place, 0.0);
+    // Flame is drawn out along its flow, into tongues.
+    float hot = smoothstep(0.3 * flame_threshold, flame_threshold, gas.y), strength = detail * flow.w;
+    vec3 tongue = flow.xyz / (length(flow.xyz) + 10.0) * hot * 1.6 * noise.w;
+    return Detail(place + in_box(strength * (mix(0.42, 0.25, hot) * noise.xyz + tongue)), noise, strength, gas.z);
+}
+
+// A grid blurs the edge of smoke over a few cells. This wears the blur away, and leaves it ragged.
+vec2 detailed(vec2 gas, Detail at) {
+    float inside = gas.x / max(at.thickest, 1e-9) + 0.07 * at.noise.x;
+    gas.x *= mix(1.0, 0.1 + 1.2 * smoothstep(0.22, 0.42, inside), min(at.strength, 1.0));
+    return gas * max(1.0 + at.strength * vec2(0.25 * at.noise.z, 0.04 * at.noise.w), 0.0);
+}
+
+#ifdef FINE
 // A cubic B-spline, from eight linear reads (Sigg and Hadwiger, 2005).
 vec2 smooth_gas_at(vec3 place) {
     vec3 at = place * resolution - 0.5, f = fract(at), g = 1.0 - f;

@@ -1,15 +1,14 @@
 // Marches a ray through one box. Boxes are blended from far to near.
 #include "frame.glsl"
 #include "gas.glsl"
+#include "flame.glsl"
 #include "gas_detail.glsl"
 #include "gas_rays.glsl"
-#include "flame.glsl"
 
 uniform sampler3D smoke_grid, light_grid;
 uniform sampler2DShadow shadow_map;
 uniform vec3 toward_sun;
-uniform float step_length, detail, haze;
-uniform int coarseness;
+uniform float step_length, haze;
 uniform bool is_transparent;
 layout(location = 0) out vec4 light;    // Premultiplied.
 layout(location = 1) out vec4 depths;   // See `gas_depth_map`.
@@ -29,12 +28,6 @@ float past_solids(vec3 at) {
     return is_mapped ? textureLod(shadow_map, vec3(at.xy, min(at.z, 0.9999) - 0.002), 0.0) : 1.0;
 }
 
-// To the furthest solid in its square, so that gas shows between blades of grass.
-float ray_reach() {
-    ivec2 low = ivec2(gl_FragCoord.xy) * coarseness, high = low + coarseness - 1;
-    return reach_of(max(max(solid_at(low), solid_at(high)), max(solid_at(ivec2(low.x, high.y)), solid_at(ivec2(high.x, low.y)))));
-}
-
 void main() {
     vec2 aside = (gl_FragCoord.xy * float(coarseness) - 0.5 * viewport * (1.0 + lens_shift)) / focal;
     vec3 sideways = right * aside.x + up * aside.y, ray = forward + sideways * depth_terms.z;
@@ -50,7 +43,7 @@ void main() {
 
     // Light scattered more times is less directed, and gets deeper (Wrenninge, 2013).
     float cosine = dot(direction, toward_sun);
-    vec3 orders = vec3(0.3 * mix(1.0, phase(cosine, 0.6), 0.5), 0.3 * phase(cosine, 0.15), 0.14);
+    vec3 orders = vec3(0.3 * mix(1.0, phase(cosine, 0.6), 0.5), 0.24 * phase(cosine, 0.15), 0.1);
     vec3 sun = has_lighting > 0.0 ? sun_light : vec3(0.9);
 
     // Interleaved gradient noise: any three by three rays sample a step evenly.
@@ -59,24 +52,28 @@ void main() {
     vec3 scattered = vec3(0.0), emitted = vec3(0.0), moments = vec3(0.0);
     vec4 bend = vec4(0.0);  // Across and up, where along the ray, and the weight of that.
     float through = 1.0, along = 0.0, heat_before = -1.0;
-    bool may_skip = true;
+    bool may_skip = true, is_faint = false;
     while (true) {
         // In a loop of its own, as a software renderer would pay for the rest of a skipped step.
         while (may_skip && along < end && is_empty(origin + per_cell * min(along + 0.5 * stride, end))) along += stride;
         if (!(along < end) || through < OPAQUE) break;
-        float piece = min(step_length, end - along), at = along + jitter * piece;
+        // What is faint, or half hidden, needs fewer steps.
+        float piece = min(step_length * (is_faint ? 1.8 : 2.0 - through), end - along), at = along + jitter * piece;
         vec3 place = origin + per_cell * at;
-        vec4 flow = textureLod(flow_grid, place, 0.0), noise = noise_at(place, flow.xyz);
-        float strength = detail * flow.w;
-        // Flame is drawn out along its flow, into tongues.
-        float hot = smoothstep(0.3 * flame_threshold, flame_threshold, gas_at(place).y);
-        vec3 tongue = flow.xyz / (length(flow.xyz) + 10.0) * hot * 1.6 * noise.w;
-        place += in_box(flow.xyz * lag + strength * (mix(0.55, 0.3, hot) * noise.xyz + tongue));
-        vec2 gas = smooth_gas_at(place);
-        gas *= max(1.0 + vec2(0.35, 0.04) * strength * noise.w, 0.0);
+        Detail own = detail_at(place);
+        vec2 gas = detailed(smooth_gas_at(own.place), own);
 
-        vec4 smoke = textureLod(smoke_grid, place, 0.0), lit = textureLod(light_grid, place, 0.0);
-        float sunlit = dot(orders, exp(-lit.a * lit.a * vec3(1.0, 0.35, 0.08)));
+        vec4 smoke = textureLod(smoke_grid, own.place, 0.0);
+#ifdef FINE
+        // The first cell toward the sun has detail too, so that the detail shades itself.
+        Detail next = detail_at(place + 0.5 * in_box(toward_sun));
+        vec4 lit = textureLod(light_grid, own.place + in_box(toward_sun), 0.0);
+        float sun_depth = lit.a * lit.a + detailed(gas_at(next.place), next).x;
+#else
+        vec4 lit = textureLod(light_grid, own.place, 0.0);
+        float sun_depth = lit.a * lit.a;
+#endif
+        float sunlit = dot(orders, exp(-sun_depth * vec3(1.0, 0.35, 0.08)));
         sunlit *= past_solids(shadow_origin + shadow_per_cell * at);
         vec3 albedo = clamp(smoke.rgb / max(smoke.a, 1e-12), 0.0, 1.0);
         vec4 glow = glow_of(gas, heat_before < 0.0 ? gas.y : heat_before);
@@ -88,10 +85,11 @@ void main() {
         scattered += albedo * (lit.rgb + sun * sunlit) * gas.x * seen_length;
         emitted += glow.rgb * seen_length;
         moments += seen * vec3(at, at * at, 1.0);
-        bend += vec4(noise.xy, at, 1.0) * piece * through * gas.y / (gas.y + AMBIENT);  // Hot air is thin.
+        bend += vec4(own.noise.xy, at, 1.0) * piece * through * gas.y / (gas.y + AMBIENT);  // Hot air is thin.
         through -= seen;
-        along += step_length;
+        along = piece < end - along ? along + piece : end;
         may_skip = depth < 1e-4;
+        is_faint = glow.a < 0.01 && gas.y < 0.5 * flame_threshold && own.thickest < 0.1;
     }
 
     float alpha = through < OPAQUE ? 1.0 : 1.0 - through;
@@ -100,7 +98,7 @@ void main() {
     light = vec4(min(mix(fog_color * alpha, scattered + emitted, clear), 6e4), alpha);
     float middle = (span.x + mean.x) * depth_per_cell;
     float variance = max(mean.y - mean.x * mean.x, 0.0) * depth_per_cell * depth_per_cell;
-    depths = alpha > 0.0 ? alpha * vec4(middle, middle * middle + variance, 0.0, 1.0) : vec4(0.0);
+    depths = alpha > 0.0 ? alpha * vec4(middle, middle * middle + variance, reach, 1.0) : vec4(0.0);
     // The haze grows as a random walk does, and levels off at a part of a cell.
     float hot_depth = bend.w > 0.0 ? (span.x + bend.z / bend.w) * depth_per_cell : 0.0;
     vec2 pixels = 0.06 * haze * bend.xy * inversesqrt(1.0 + dot(bend.xy, bend.xy) / 16.0) * cell * focal / w_at(near_plane + hot_depth);

@@ -19,8 +19,8 @@ vec4 behind_liquid(vec4 color, ivec2 pixel, float view_depth) { return color; }
 
 #ifdef SMOKY
 uniform sampler2D gas_light_map;  // The gas along a ray, premultiplied.
-// The mean depth of what is seen of it, past the near plane, and the mean square; nothing; and its
-// alpha, by which those are multiplied.
+// The mean depth of what is seen of it, past the near plane, and the mean square, each times its
+// alpha; the view depth at which the ray ended; and its alpha.
 uniform sampler2D gas_depth_map;
 
 // As if what is seen were spread evenly, with that mean and variance.

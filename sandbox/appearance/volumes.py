@@ -48,8 +48,8 @@ class VolumeLook:
         1.0, "A factor on the light of its flames", limits=(0, 1e4), slider=(0, 10)
     )
     flame_density: Number = param(
-        3.0,
-        "The extinction of flame; a small one needs more to be seen",
+        8.0,
+        "How solid its flames are; small ones need more to be seen",
         unit="1/m",
         limits=(0, 1e6),
         slider=(0.1, 200),

@@ -12,8 +12,8 @@ class Quality(NamedTuple):
     strand_segments: int
     smooth_splats: bool = False  # Share a tiny particle among four pixels, at four times the cost.
     ray_spacing: int = 2  # Pixels between the rays through a gas.
-    ray_steps: int = 48  # At most, along the longest side of its box.
-    cubic_gas: bool = False  # Smooth its cells with eight reads, in place of one.
+    ray_steps: int = 36  # At most, along the longest side of its box.
+    fine_gas: bool = False  # Cubic filtering, and finer detail that shades itself.
     gas_light_cells: int = 32**3  # At most, in the grid of the light that reaches it.
 
 
@@ -27,12 +27,12 @@ LEVELS = (
         smooth_splats=True,
         ray_spacing=1,
         ray_steps=256,
-        cubic_gas=True,
+        fine_gas=True,
         gas_light_cells=128**3,
     ),
-    Quality(1.0, 0, 0, 2048, 3, ray_steps=192, cubic_gas=True, gas_light_cells=96**3),
+    Quality(1.0, 0, 0, 2048, 3, ray_steps=192, fine_gas=True, gas_light_cells=96**3),
     Quality(0.8, 0, 1, 1024, 3, ray_steps=96, gas_light_cells=64**3),
-    Quality(0.65, 0, 1, 1024, 2, ray_steps=64),
+    Quality(0.65, 0, 1, 1024, 2, ray_steps=48),
     Quality(0.5, 0, 1, 1024, 2),
 )
 HIGH, LOW = LEVELS[0], LEVELS[-1]

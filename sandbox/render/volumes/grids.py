@@ -26,7 +26,7 @@ class Grids(ResourceOwner):
         self._layers = {
             number: self.own(grid_texture(context, resolution, 4, "f4")) for number in (SMOKE, FLOW)
         }
-        self._cells = self.own(LayeredTarget(context, resolution, 2, 4))
+        self._cells = self.own(LayeredTarget(context, resolution, 4, 4))
         self.bricks = self.own(LayeredTarget(context, _coarser(resolution, _BRICK), 4))
         self._light: LayeredTarget | None = None
         self._voxels: Voxels | None = None

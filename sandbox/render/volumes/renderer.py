@@ -95,13 +95,17 @@ class VolumeRenderer(ResourceOwner):
     def _march(self) -> None:
         request, target = self._request, self._targets.gas.target
         quality, camera = request.quality, request.camera
-        triangle = self._screen_pass("gas_march.frag", *("CUBIC",) * quality.cubic_gas)
+        triangle = self._screen_pass("gas_march.frag", *("FINE",) * quality.fine_gas)
         assign(triangle.program, **detail.phases_at(request.instant.time))
         assign(triangle.program, coarseness=quality.ray_spacing, is_transparent=request.transparent)
         self._noise.use(UNITS["detail_grid"])
         self._targets.depth.use(UNITS["solid_depth"])
         target.use()
-        target.clear()
+        assign(
+            (clear := self._screen_pass("gas_clear.frag")).program, coarseness=quality.ray_spacing
+        )
+        self.context.enable_only(moderngl.NOTHING)
+        clear.render()
         self.context.enable_only(moderngl.BLEND)
         for grids in sorted(self._grids, key=lambda g: -g.volume.bounds.mean(0) @ camera.axes[2]):
             assign(triangle.program, **self._use(grids), step_length=self._step_length(grids))
