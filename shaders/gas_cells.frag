@@ -1,5 +1,5 @@
 // From a gas's voxels to the half floats that rays read, faded toward the box's faces.
-uniform sampler3D smoke_grid, flow_grid;
+uniform sampler3D smoke_grid, flow_grid, detail_grid;
 uniform vec3 resolution;
 uniform float cell, density;
 uniform vec3 low_fade, high_fade;  // Shares of each side.
@@ -14,8 +14,10 @@ vec3 change(ivec3 index, ivec3 along) { return flow_at(index + along).xyz - flow
 
 void main() {
     ivec3 index = ivec3(place * resolution);
-    // Corners and edges are rounded, so that smoke which fills the box does not look like one.
-    vec3 into = max(1.0 - min(place / max(low_fade, 1e-9), (1.0 - place) / max(high_fade, 1e-9)), 0.0);
+    // The fade's width varies, and it rounds the corners, so that a full box does not look like one.
+    float width = exp(clamp(3.0 * textureLod(detail_grid, 0.22 * place, 0.0).x - 1.2, -0.4, 0.7));
+    vec3 low = clamp(low_fade * width, 1e-9, 0.5), high = clamp(high_fade * width, 1e-9, 0.5);
+    vec3 into = max(1.0 - min(place / low, (1.0 - place) / high), 0.0);
     float fade = 1.0 - smoothstep(0.0, 1.0, length(into));
 
     vec4 own = flow_at(index);

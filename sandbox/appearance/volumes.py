@@ -120,10 +120,10 @@ class Volume:
 
     @property
     def cell_size(self) -> float:
-        """m. A flat gas's thickness does not count."""
+        """A cell's shortest side, in metres. A flat gas's thickness does not count."""
         cells = np.array(self.voxels.resolution)
         sides = (self.bounds[1] - self.bounds[0]) / cells
-        return float(sides[cells == cells.max()].min())
+        return float(sides[cells > 1].min(initial=sides.max()))
 
 
 @dataclass(frozen=True, eq=False)

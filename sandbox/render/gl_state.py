@@ -73,7 +73,7 @@ _TEXTURE0, _SAMPLER_BINDING, _UNIFORM_BUFFER = 0x84C0, 0x8919, 0x8A11
 _UNIFORM_RANGE = 0x8A28, 0x8A29, 0x8A2A  # The buffer, the start and the size.
 # The arguments of glBindImageTexture: the texture, level, layering, layer, access and format.
 _IMAGE = 0x8F3A, 0x8F3B, 0x8F3C, 0x8F3D, 0x8F3E, 0x906E
-_MAX_TEXTURE_SIZE = 0x0D33
+_MAX_TEXTURE_SIZE, _MAX_3D_TEXTURE_SIZE = 0x0D33, 0x8073
 _DRAW_FRAMEBUFFER, _COLOR_ATTACHMENT0 = 0x8CA9, 0x8CE0
 
 
@@ -161,3 +161,8 @@ def attach_all_layers(context: moderngl.Context, textures: Sequence[moderngl.Tex
 def max_texture_size(context: moderngl.Context) -> int:
     """In pixels a side. `context.info` asks for later limits too, and leaves an error on 3.3."""
     return int(GlState(context)._read(_MAX_TEXTURE_SIZE)[0].value)
+
+
+def max_grid_size(context: moderngl.Context) -> int:
+    """The same for a 3D texture."""
+    return int(GlState(context)._read(_MAX_3D_TEXTURE_SIZE)[0].value)

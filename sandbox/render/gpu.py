@@ -92,8 +92,9 @@ class ResourceOwner:
         self, vertex: str, fragment: str, *defines: str, version: int = 330, geometry: str = ""
     ) -> moderngl.Program:
         head = f"#version {version} core\n" + "".join(f"#define {name}\n" for name in defines)
-        stages = [head + shader_source(name) for name in (vertex, fragment, geometry) if name]
-        program = self.own(self.context.program(stages[0], stages[1], *stages[2:]))
+        sources = head + shader_source(vertex), head + shader_source(fragment)
+        between = head + shader_source(geometry) if geometry else None
+        program = self.own(self.context.program(*sources, geometry_shader=between))
         assign(program, **UNITS)
         if isinstance(block := program.get("Frame", None), moderngl.UniformBlock):
             block.binding = FRAME_BINDING

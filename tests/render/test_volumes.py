@@ -88,8 +88,9 @@ def test_volumes_multiply_and_the_nearer_hides_the_further(light_of):
     )
 
 
-def test_a_flat_gas_is_a_slab_that_does_not_fade_across_its_thickness(light_of):
-    sheet = gas(10, bounds=[(-2, -2, -0.05), (2, 2, 0.05)], cells=(16, 16, 1), edge_fade=0.2)
+@pytest.mark.parametrize("cells", [(16, 16, 1), (5000, 32, 1)], ids=["small", "past any texture"])
+def test_a_flat_gas_is_a_slab_that_does_not_fade_across_its_thickness(light_of, cells):
+    sheet = gas(10, bounds=[(-2, -2, -0.05), (2, 2, 0.05)], cells=cells, edge_fade=0.2)
     assert light_of(sheet, render=WHITE)[MIDDLE] == pytest.approx(np.exp(-1), rel=0.02)
 
 
@@ -197,12 +198,14 @@ def test_flames_light_the_ground_as_a_lamp_does_and_light_their_smoke(light_of):
     assert not light_of(smoke, sky=NIGHT).any()
 
 
-def test_only_hot_air_bends_the_view(light_of):
+@pytest.mark.parametrize("setting", ["high", "low"])
+def test_only_hot_air_bends_the_view(light_of, setting):
     def seen(heat):
-        air = gas(0, heat=heat, haze=4)
-        return light_of(air, camera=ABOVE, ground=FLOOR | {"grid": 1, "color": "#808080"})
+        ground, render = FLOOR | {"grid": 1, "color": "#808080"}, {"quality": setting}
+        return light_of(gas(0, heat=heat, haze=4), camera=ABOVE, ground=ground, render=render)
 
     still, bent = seen(0), seen(250)
+    assert still.min() > 0.2
     assert abs(bent - still)[20:44, 20:44].max() > 0.03
     assert abs(bent - still)[:10].max() < 0.005
     assert bent.mean() == pytest.approx(still.mean(), rel=0.02)
@@ -232,7 +235,7 @@ def test_a_transparent_picture_has_the_smokes_alpha_and_the_flames_light(context
     assert renderer.render(showing(gas(0.5)), transparent=True)[MIDDLE][3] == pytest.approx(
         255 * (1 - np.exp(-1)), abs=2
     )
-    instant = showing(gas(0, heat=lambda *at: 1500 * ball(*at), flame_density=0.3))
+    instant = showing(gas(0, heat=lambda *at: 1500 * ball(*at), flame_density=1))
     clear = renderer.render(instant, transparent=True).astype(float)
     over_black = clear[..., :3] * clear[..., 3:] / 255
     assert abs(over_black - renderer.render(instant)[..., :3]).max() < 3

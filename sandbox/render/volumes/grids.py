@@ -8,6 +8,7 @@ import numpy as np
 
 from sandbox.appearance.volumes import FLOW, SMOKE, Volume, Voxels
 from sandbox.errors import GpuError
+from sandbox.render.gl_state import max_grid_size
 from sandbox.render.gpu import UNITS, ResourceOwner
 from sandbox.render.volumes.layered import LayeredTarget, Size, grid_texture
 from sandbox.scene.settings import Ground
@@ -23,11 +24,14 @@ class Grids(ResourceOwner):
     def __init__(self, context: moderngl.Context, resolution: Size) -> None:
         super().__init__(context)
         self.resolution = resolution
+        # A gas that is longer than any texture is drawn from some of its cells.
+        self._stride = -(-max(resolution) // max_grid_size(context))
+        size = self._size = _coarser(resolution, self._stride)
         self._layers = {
-            number: self.own(grid_texture(context, resolution, 4, "f4")) for number in (SMOKE, FLOW)
+            number: self.own(grid_texture(context, size, 4, "f4")) for number in (SMOKE, FLOW)
         }
-        self._cells = self.own(LayeredTarget(context, resolution, 4, 4))
-        self.bricks = self.own(LayeredTarget(context, _coarser(resolution, _BRICK), 4))
+        self._cells = self.own(LayeredTarget(context, size, 4, 4))
+        self.bricks = self.own(LayeredTarget(context, _coarser(size, _BRICK), 4))
         self._light: LayeredTarget | None = None
         self._voxels: Voxels | None = None
         self._converted_with: dict[str, Any] = {}
@@ -39,7 +43,7 @@ class Grids(ResourceOwner):
             for number, texture in self._layers.items():
                 self._upload(volume.voxels, number, texture)
             self._voxels, self._converted_with = volume.voxels, {}
-        values = {"resolution": self.resolution, "cell": self.cell, "density": volume.look.density}
+        values = {"resolution": self._size, "cell": self.cell, "density": volume.look.density}
         values |= self._fades(ground)
         if values != self._converted_with:
             self._layers[SMOKE].use(UNITS["smoke_grid"])
@@ -50,7 +54,7 @@ class Grids(ResourceOwner):
     def light(self, most_cells: int) -> LayeredTarget:
         """For `gas_light.frag`. It is coarser than the gas if that has more cells than this."""
         factor = 1
-        while math.prod(size := _coarser(self.resolution, factor)) > most_cells:
+        while math.prod(size := _coarser(self._size, factor)) > most_cells:
             factor += 1
         if self._light is None or self._light.size != size:
             self.discard(self._light)
@@ -72,7 +76,7 @@ class Grids(ResourceOwner):
         return {
             "box_low": tuple(low),
             "box_size": tuple(high - low),
-            "resolution": self.resolution,
+            "resolution": self._size,
             "cell": self.cell,
             "lag": lag,
             "detail": look.detail,
@@ -85,14 +89,15 @@ class Grids(ResourceOwner):
         }
 
     def _upload(self, voxels: Voxels, number: int, texture: moderngl.Texture3D) -> None:
-        if (gpu := voxels.gpu) and gpu.context is self.context:
+        if (gpu := voxels.gpu) and gpu.context is self.context and self._stride == 1:
             try:
                 layer = voxels.layer_on_gpu(number)
                 # ModernGL reads a buffer only from its start.
                 return texture.write((gpu.copy(layer) if layer.offset else layer).allocation.buffer)
             except GpuError:
                 pass  # With no room on the card, they can still be read back.
-        return texture.write(np.ascontiguousarray(voxels.layer(number), np.float32))
+        kept = voxels.layer(number)[:: self._stride, :: self._stride, :: self._stride]
+        return texture.write(np.ascontiguousarray(kept, np.float32))
 
     def _fades(self, ground: Ground | None) -> dict[str, Any]:
         cells = np.array(self.resolution)

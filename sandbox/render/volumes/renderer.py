@@ -39,6 +39,7 @@ class VolumeRenderer(ResourceOwner):
         self._request, self._targets = request, targets
         unused, self._grids = self._grids, []
         self.context.enable_only(moderngl.NOTHING)
+        self._noise.use(UNITS["detail_grid"])
         for volume in volumes:
             resolution = volume.voxels.resolution
             if grids := next((each for each in unused if each.resolution == resolution), None):
@@ -130,7 +131,7 @@ class VolumeRenderer(ResourceOwner):
             high = (corners.max(axis=0) * size + _MARGIN).clip(0, size).astype(int)
             target.scissor = (*low.tolist(), *(high - low).tolist())
         triangle.render()
-        target.scissor = None
+        target.scissor = None  # type: ignore[assignment]
 
     def _use(self, grids: Grids) -> dict[str, Any]:
         """Bind its textures, and give its uniforms."""
