@@ -23,6 +23,12 @@ float phase(float cosine, float g) {
     return (1.0 - g * g) * inversesqrt(base) / base;
 }
 
+// From 0 to 1. Any two by two rays sample a step evenly, so a small blur leaves no noise.
+float bayer(ivec2 at) {
+    int crossed = at.x ^ at.y;
+    return (float((crossed & 1) << 3 | (at.y & 1) << 2 | crossed & 2 | at.y >> 1 & 1) + 0.5) / 16.0;
+}
+
 float past_solids(vec3 at) {
     bool is_mapped = shadow_texel > 0.0 && max(abs(at.x - 0.5), abs(at.y - 0.5)) < 0.5;
     return is_mapped ? textureLod(shadow_map, vec3(at.xy, min(at.z, 0.9999) - 0.002), 0.0) : 1.0;
@@ -46,8 +52,7 @@ void main() {
     vec3 orders = vec3(0.3 * mix(1.0, phase(cosine, 0.6), 0.5), 0.24 * phase(cosine, 0.15), 0.1);
     vec3 sun = has_lighting > 0.0 ? sun_light : vec3(0.9);
 
-    // Interleaved gradient noise: any three by three rays sample a step evenly.
-    float jitter = fract(52.9829189 * fract(dot(floor(gl_FragCoord.xy), vec2(0.06711056, 0.00583715))));
+    float jitter = bayer(ivec2(gl_FragCoord.xy));
     float stride = step_length * max(floor(2.0 / step_length), 1.0);
     vec3 scattered = vec3(0.0), emitted = vec3(0.0), moments = vec3(0.0);
     vec4 bend = vec4(0.0);  // Across and up, where along the ray, and the weight of that.

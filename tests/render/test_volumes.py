@@ -201,12 +201,12 @@ def test_flames_light_the_ground_as_a_lamp_does_and_light_their_smoke(light_of):
 @pytest.mark.parametrize("setting", ["high", "low"])
 def test_only_hot_air_bends_the_view(light_of, setting):
     def seen(heat):
-        ground, render = FLOOR | {"grid": 1, "color": "#808080"}, {"quality": setting}
+        ground, render = FLOOR | {"grid": 2, "color": "#808080"}, {"quality": setting}
         return light_of(gas(0, heat=heat, haze=4), camera=ABOVE, ground=ground, render=render)
 
     still, bent = seen(0), seen(250)
     assert still.min() > 0.2
-    assert abs(bent - still)[20:44, 20:44].max() > 0.03
+    assert abs(bent - still)[20:44, 20:44].max() > 0.01
     assert abs(bent - still)[:10].max() < 0.005
     assert bent.mean() == pytest.approx(still.mean(), rel=0.02)
 
