@@ -9,8 +9,8 @@ layout(location = 1) out vec4 flow;
 
 const float FULL_SWIRL = 12.0;  // 1/s: the vorticity at which detail is strongest.
 
-vec4 flow_at(ivec3 index) { return texelFetch(flow_grid, clamp(index, ivec3(0), ivec3(resolution) - 1), 0); }
-vec3 change(ivec3 index, ivec3 along) { return flow_at(index + along).xyz - flow_at(index - along).xyz; }
+ivec3 within(ivec3 index) { return clamp(index, ivec3(0), ivec3(resolution) - 1); }
+vec4 flow_at(ivec3 index) { return texelFetch(flow_grid, within(index), 0); }
 
 void main() {
     ivec3 index = ivec3(place * resolution);
@@ -22,14 +22,14 @@ void main() {
 
     vec4 own = flow_at(index);
     float smoke = texelFetch(smoke_grid, index, 0).a, thickest = smoke;
-    for (int k = 0; k < 4; k++) {  // The corners of a tetrahedron, each the mean of eight cells.
-        vec3 corner = 3.0 * vec3(k & 1, k >> 1, (k ^ k >> 1) & 1) - 1.5;
-        thickest = max(thickest, textureLod(smoke_grid, place + corner / resolution, 0.0).a);
+    for (int k = 0; k < 4; k++) {  // The corners of a tetrahedron.
+        ivec3 corner = 2 * ivec3(k & 1, k >> 1, (k ^ k >> 1) & 1) - 1;
+        thickest = max(thickest, texelFetch(smoke_grid, within(index + corner), 0).a);
     }
     float scale = density * cell * fade * fade;
     gas = clamp(vec4(smoke * scale, own.a * sqrt(fade), thickest * scale, 0.0), 0.0, 2e4);
 
-    vec3 x = change(index, ivec3(1, 0, 0)), y = change(index, ivec3(0, 1, 0)), z = change(index, ivec3(0, 0, 1));
-    float vorticity = length(vec3(y.z - z.y, z.x - x.z, x.y - y.x)) / (2.0 * cell);
+    vec4 x = flow_at(index + ivec3(1, 0, 0)) - own, y = flow_at(index + ivec3(0, 1, 0)) - own, z = flow_at(index + ivec3(0, 0, 1)) - own;
+    float vorticity = length(vec3(y.z - z.y, z.x - x.z, x.y - y.x)) / cell;
     flow = vec4(clamp(own.xyz / cell, -6e4, 6e4), 1.0 - exp(-2.0 * vorticity / FULL_SWIRL));
 }

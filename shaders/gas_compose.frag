@@ -6,6 +6,7 @@
 
 uniform sampler2D source;        // `besides`, of gas_march.frag
 uniform sampler2D coverage_map;  // The picture so far.
+uniform float tolerance;         // m: rays whose ends are closer than this saw much the same.
 out vec4 color;
 
 #ifdef UNLIT
@@ -26,7 +27,7 @@ void main() {
         vec2 apart = vec2(ray) + 0.5 - among_rays;
         ray = clamp(ray, ivec2(0), rays - 1);
         float its_reach = texelFetch(gas_depth_map, ray, 0).z;
-        float mismatch = clamp((its_reach - reach) / (0.02 * w_at(min(its_reach, reach))), -100.0, 30.0);
+        float mismatch = clamp((its_reach - reach) / tolerance, -100.0, 30.0);
         float weight = exp(-1.1 * dot(apart, apart)) / (1.0 + mismatch * mismatch);
         light += weight * texelFetch(LIGHT_MAP, ray, 0);
         overshoot += weight * max(mismatch, 0.0);

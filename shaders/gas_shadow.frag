@@ -15,7 +15,8 @@ void main() {
     // What is under the ground shades nothing.
     if (sun_direction.y > 0.0) span.y = min(span.y, (start.y - ground_height) / (sun_direction.y * cell));
     sums = vec4(0.0);
-    for (float along = span.x; along < span.y; along += step_length) {
+    for (int i = 0; float(i) * step_length < span.y - span.x; i++) {
+        float along = span.x + float(i) * step_length;
         float piece = min(step_length, span.y - along), middle = along + 0.5 * piece;
         float depth = gas_at(caught_up(origin + per_cell * middle)).r * piece, z = middle * depth_per_cell;
         sums.xyz += depth * vec3(1.0, z, z * z);

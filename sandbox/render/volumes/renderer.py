@@ -54,8 +54,7 @@ class VolumeRenderer(ResourceOwner):
         scene = self._request.instant.scene
         fields: dict[str, Any] = {"flame_count": PER_VOLUME * len(self._light_givers())}
         if scene.sun:
-            step = min(self._step_length(each, 1.0) * each.cell for each in self._grids)
-            fields |= self._shadow.fit(sun_direction(scene), self._bounds(), step)
+            fields |= self._shadow.fit(sun_direction(scene), self._bounds(), self._finest_step())
         return fields
 
     def light(self, frame: FrameBlock) -> None:
@@ -97,14 +96,13 @@ class VolumeRenderer(ResourceOwner):
         request, target = self._request, self._targets.gas.target
         quality, camera = request.quality, request.camera
         triangle = self._screen_pass("gas_march.frag", *("FINE",) * quality.fine_gas)
-        assign(triangle.program, **detail.phases_at(request.instant.time))
-        assign(triangle.program, coarseness=quality.ray_spacing, is_transparent=request.transparent)
+        assign(triangle.program, **detail.phases_at(request.instant.time), **self._rays())
+        assign(triangle.program, is_transparent=request.transparent)
+        clear = self._screen_pass("gas_clear.frag")
+        assign(clear.program, **self._rays())
         self._noise.use(UNITS["detail_grid"])
         self._targets.depth.use(UNITS["solid_depth"])
         target.use()
-        assign(
-            (clear := self._screen_pass("gas_clear.frag")).program, coarseness=quality.ray_spacing
-        )
         self.context.enable_only(moderngl.NOTHING)
         clear.render()
         self.context.enable_only(moderngl.BLEND)
@@ -114,11 +112,20 @@ class VolumeRenderer(ResourceOwner):
 
     def _compose(self, target: moderngl.Framebuffer, *defines: str) -> None:
         triangle = self._screen_pass("gas_compose.frag", "SMOKY", *defines)
-        assign(triangle.program, coarseness=self._request.quality.ray_spacing)
+        assign(triangle.program, **self._rays())
         self._targets.gas.bind()
         self._targets.depth.use(UNITS["solid_depth"])
         target.use()
         self._cover(self._bounds(), triangle, target)
+
+    def _rays(self) -> dict[str, Any]:
+        """Uniforms of the passes that include `gas_rays.glsl`."""
+        camera = self._request.camera
+        return {
+            "coarseness": self._request.quality.ray_spacing,
+            "furthest": ((self._bounds() - camera.eye) * camera.axes[2]).max(axis=0).sum(),
+            "tolerance": 2 * self._finest_step(),
+        }
 
     def _cover(
         self, bounds: Array, triangle: moderngl.VertexArray, target: moderngl.Framebuffer
@@ -146,6 +153,10 @@ class VolumeRenderer(ResourceOwner):
         """In cells."""
         longest = float(np.ptp(grids.volume.bounds, axis=0).max()) / grids.cell
         return max(longest / self._request.quality.ray_steps, shortest)
+
+    def _finest_step(self) -> float:
+        """In metres, and no less than a cell."""
+        return min(self._step_length(each, 1.0) * each.cell for each in self._grids)
 
     def _light_givers(self) -> list[Grids]:
         return [each for each in self._grids if each.volume.look.light][: MAX_FLAMES // PER_VOLUME]
