@@ -4,9 +4,9 @@ Transient particles loop exactly. Only one period's births are made, and the pic
 once as they are now, a period later, two periods later, and so on until all are dead. As the loop
 ends, each generation has become the next.
 
-What persists cannot do that: bodies, and particles that never die or that act on each other. Two
+What persists cannot do that: bodies, gases, and particles that never die or that act on each other. Two
 copies of it run a period apart, and the loop begins by dissolving from the later to the earlier.
-A body with springs is morphed, which leaves no double image.
+A body with springs or a gas is morphed, which leaves no double image.
 """
 
 import math
@@ -49,7 +49,8 @@ def warmed_up(scene: Scene) -> float:
     steady = [emitter for emitter in sources if _is_steady(emitter, 0.0)]
     ramps = (e.start - e.prewarm + (e.rate_over_time or [(0, 1)])[-1][0] for e in steady)
     is_persistent = any(bounds(e.lifetime)[1] > _LONGEST_LIFE for e in scene.emitters.values())
-    return max([scene.render.poster, *ramps]) if steady or scene.bodies or is_persistent else 0.0
+    goes_on = steady or scene.bodies or scene.gases or is_persistent
+    return max([scene.render.poster, *ramps]) if goes_on else 0.0
 
 
 def looped(
@@ -95,7 +96,7 @@ def looped(
 
 def _transient_sources(scene: Scene, start: float, period: float) -> set[str]:
     """The sources whose particles and their descendants are short-lived and do not interact."""
-    if scene.bodies or any(isinstance(force, Mutual) for force in scene.forces.values()):
+    if scene.bodies or scene.gases or any(isinstance(force, Mutual) for force in scene.forces.values()):
         return set()
     lives: dict[str, float] = {}
     children = {name: [c.emitter for c in e.children] for name, e in scene.emitters.items()}

@@ -32,8 +32,8 @@ class SliceRenderer(ResourceOwner):
     def draw_opaque(self) -> None:
         self._draw()
 
-    def draw_translucent(self, is_veiled: bool) -> None:
-        self._draw("TRANSLUCENT", *("VEILED",) * is_veiled)
+    def draw_translucent(self, veil: tuple[str, ...]) -> None:
+        self._draw("TRANSLUCENT", *veil)
 
     def _draw(self, *defines: str) -> None:
         for item, texture in self.pictures:
