@@ -4,33 +4,32 @@ uniform float flame_depth;  // The optical depth of a cell of flame.
 
 const float AMBIENT = 293.0;
 // K. A cell mixes thin flame with the air beside it, so the soot that glows is hotter than its mean.
-const float SOOT_EXCESS = 500.0;
-const float FLAME_OPACITY = 0.4;  // Were it 1, the cool skin of a flame would hide its heart.
+const float SOOT_EXCESS = 650.0;
 const float GREEN_FALL = 3800.0, BLUE_FALL = 11000.0;  // K
 
 // The radiance of thick flame. Its hue is Wien's law for each primary over that for red, fitted to
-// the Planckian locus in linear sRGB. Visible light really grows far faster than this fourth power,
+// the Planckian locus in linear sRGB. Visible light really grows faster than this seventh power,
 // but no screen could show both the tip and the heart of a flame.
 vec3 black_body(float heat) {
-    float kelvins = AMBIENT + SOOT_EXCESS + heat, ratio = kelvins / 1350.0;
+    float kelvins = AMBIENT + SOOT_EXCESS + heat, ratio = kelvins / 1680.0, cube = ratio * ratio * ratio;
     vec3 hue = exp(-vec3(0.0, GREEN_FALL, BLUE_FALL) * (1.0 / kelvins - 1.0 / 6500.0));
-    return hue * flame_intensity * ratio * ratio * ratio * ratio;
+    return hue * flame_intensity * cube * cube * ratio;
 }
 
-// Flame begins abruptly, and burns at its skin, where the air is. So its folds are brighter than
-// its middle. This is the integral of that profile over the temperature, in thresholds.
-float skin_integral(float level) {
-    float within = max(level - 1.0, 0.0);
-    return 0.03 * within + 0.6 * within * within / (within * within + 0.02);
+// Integrals over the temperature of two profiles: a flame's body, which thickens inward, and its
+// thin skin, where it meets the air and burns. The skin makes edges crisp and folds bright.
+vec2 flame_integrals(float heat) {
+    float within = max(heat / flame_threshold - 1.0, 0.0);
+    return flame_threshold * vec2(within * within / (within + 0.3), 0.13 * smoothstep(0.0, 0.1, within));
 }
 
 // The light that a cell emits, and its optical depth, along a step over which the temperature goes
-// from `heat_before` to the gas's own. A mean over the step cannot miss the thin skin.
+// from `heat_before` to the gas's own. A mean over the step cannot miss the skin.
 vec4 glow_of(vec2 gas, float heat_before) {
-    float low = min(gas.y, heat_before) / flame_threshold - 0.01, high = max(gas.y, heat_before) / flame_threshold + 0.01;
-    float flame = flame_depth * max(skin_integral(high) - skin_integral(low), 0.0) / (high - low);
+    float low = min(gas.y, heat_before) - 0.01 * flame_threshold, high = max(gas.y, heat_before) + 0.01 * flame_threshold;
+    vec2 flame = flame_depth * max(flame_integrals(high) - flame_integrals(low), 0.0) / max(high - low, 1e-3);
     // Hot smoke glows as it absorbs (Kirchhoff).
-    float smoke = gas.x * smoothstep(0.7 * flame_threshold, 2.0 * flame_threshold, gas.y);
-    float heat = max(0.5 * (gas.y + heat_before), flame_threshold);
-    return vec4(black_body(heat) * (flame + 0.7 * smoke), gas.x + FLAME_OPACITY * flame);
+    float smoke = gas.x * smoothstep(0.8 * flame_threshold, 1.6 * flame_threshold, gas.y);
+    vec3 light = black_body(max(0.5 * (low + high), flame_threshold)) * (flame.x + smoke);
+    return vec4(light + black_body(1.15 * flame_threshold) * flame.y, gas.x + flame.x);
 }

@@ -23,22 +23,26 @@ struct Detail {
 
 Detail detail_at(vec3 place) {
     vec4 flow = textureLod(flow_grid, place, 0.0), noise = noise_at(place, flow.xyz, TILE);
-#ifdef FINE
-    noise += 0.45 * noise_at(place, flow.xyz, 0.37 * TILE);
-#endif
-    place += in_box(flow.xyz * lag);
-    vec4 gas = textureLod(gas_grid, place, 0.0);
-    // Flame is drawn out along its flow, into tongues.
+    vec3 later = place + in_box(flow.xyz * lag);
+    vec4 gas = textureLod(gas_grid, later, 0.0);
+    // Flame is smoother than smoke, and is drawn out along its flow into tongues.
     float hot = smoothstep(0.3 * flame_threshold, flame_threshold, gas.y), strength = detail * flow.w;
-    vec3 tongue = flow.xyz / (length(flow.xyz) + 10.0) * hot * 1.6 * noise.w;
-    return Detail(place + in_box(strength * (mix(0.42, 0.25, hot) * noise.xyz + tongue)), noise, strength, gas.z);
+#ifdef FINE
+    noise += mix(0.45, 0.12, hot) * noise_at(place, flow.xyz, 0.37 * TILE);
+#endif
+    vec3 heading = flow.xyz / (length(flow.xyz) + 15.0);
+    // The last number is streaked up and down, which suits only flame that rises.
+    float rising = smoothstep(0.3, 0.7, abs(heading.y));
+    noise.w = rising * noise.w + sqrt(1.0 - rising * rising) * 0.8 * noise.y;
+    vec3 tongue = heading * hot * 2.1 * noise.w;
+    return Detail(later + in_box(strength * (mix(0.42, 0.22, hot) * noise.xyz + tongue)), noise, strength, gas.z);
 }
 
 // A grid blurs the edge of smoke over a few cells. This wears the blur away, and leaves it ragged.
 vec2 detailed(vec2 gas, Detail at) {
     float inside = gas.x / max(at.thickest, 1e-9) + 0.07 * at.noise.x;
     gas.x *= mix(1.0, 0.1 + 1.2 * smoothstep(0.22, 0.42, inside), min(at.strength, 1.0));
-    return gas * max(1.0 + at.strength * vec2(0.25 * at.noise.z, 0.04 * at.noise.w), 0.0);
+    return gas * max(1.0 + at.strength * vec2(0.25 * at.noise.z, 0.16 * at.noise.w), 0.0);
 }
 
 #ifdef FINE

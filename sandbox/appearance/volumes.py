@@ -48,11 +48,11 @@ class VolumeLook:
         1.0, "A factor on the light of its flames", limits=(0, 1e4), slider=(0, 10)
     )
     flame_density: Number = param(
-        8.0,
+        18.0,
         "How solid its flames are; small ones need more to be seen",
         unit="1/m",
         limits=(0, 1e6),
-        slider=(0.1, 200),
+        slider=(0.5, 500),
         logarithmic=True,
     )
     light: Number = param(

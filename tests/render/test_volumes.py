@@ -179,9 +179,9 @@ def test_warm_smoke_does_not_glow(light_of):
 
 
 # Green over red on the Planckian locus, in linear sRGB.
-@pytest.mark.parametrize(("kelvins", "green"), [(1500, 0.15), (2000, 0.26), (2500, 0.37)])
+@pytest.mark.parametrize(("kelvins", "green"), [(1600, 0.17), (2000, 0.26), (2500, 0.37)])
 def test_a_flame_has_the_colour_of_a_black_body(light_of, kelvins, green):
-    fire = gas(0, heat=kelvins - 793, flame_density=100, flame_intensity=(1000 / kelvins) ** 4)
+    fire = gas(0, heat=kelvins - 943, flame_density=100, flame_intensity=(1500 / kelvins) ** 7)
     red, found, blue = light_of(fire)[MIDDLE]
     assert found / red == pytest.approx(green, abs=0.03)
     assert blue < 0.2 * found
