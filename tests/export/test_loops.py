@@ -12,6 +12,12 @@ from tests.export.scenes import SMALL, SPRAY, frames_of, written
 from tests.worlds import scene_of
 
 FLAG = {"type": "cloth", "resolution": [6, 6], "size": [4, 4], "pins": "top-edge"}
+FIRE = {
+    "position": [0, 0, 0],
+    "resolution": [12, 12, 12],
+    "cooling": 3,
+    "sources": [{"position": [0, -1, 0], "radius": 0.7, "smoke": 1, "heat": 5000, "flicker": 1}],
+}
 SCENES = {
     "spray": {"emitters": {"a": SPRAY}, "forces": {"f": "turbulence"}},
     "ribbons": {"emitters": {"a": SPRAY | {"draw": {"type": "ribbon"}, "size": 0.3}}},
@@ -33,6 +39,7 @@ SCENES = {
         }
     },
     "cloth": {"bodies": {"a": FLAG}, "forces": {"g": "gravity"}, "render": {"poster": 0.3}},
+    "gas": {"gases": {"a": FIRE}, "render": {"poster": 0.5}},
 }
 
 

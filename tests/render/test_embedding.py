@@ -21,6 +21,8 @@ PERSPECTIVE = glm.perspective(np.pi / 2, 1, 0.5, 50) * LOOKING
 FLAT = glm.ortho(-4, 4, -4, 4, 0.5, 50) * LOOKING
 DISC = {"type": "sprite", "shape": "disc"}
 
+FIRE = {"position": [0, 1, 0], "radius": 0.6, "smoke": 1, "heat": 4000}
+
 
 def dot(**overrides):
     world = world_of(emitters={"a": {"speed": 0, "size": 2, "draw": DISC, **overrides}}, sky={})
@@ -117,7 +119,7 @@ def gl_state(context):
     found = {hex(n): read(n) for n in {*range(0xB00, 0xE00), *range(0x8000, 0x9200)} - {timestamp}}
     for unit in range(32):
         activate(0x84C0 + unit)
-        found[unit] = [read(name) for name in (0x8069, 0x8C1D, 0x8919)]
+        found[unit] = [read(name) for name in (0x8069, 0x8C1D, 0x806A, 0x8919)]
     activate(int(found["0x84e0"][0]))
     if context.version_code >= 430:
         get_at = function("glGetIntegeri_v", ctypes.c_uint, ctypes.c_uint, ctypes.c_void_p)
@@ -131,6 +133,7 @@ def gl_state(context):
 def test_a_callers_odd_state_neither_spoils_the_picture_nor_is_changed(context, canvas):
     world, renderer = sandbox.World(sandbox.load("campfire")), sandbox.Renderer(context)
     world.add("bodies.flag", {"type": "cloth", "resolution": [3, 3], "position": [0, 1, 0]})
+    world.add("gases.air", {"resolution": [8, 8, 8], "sources": [FIRE]})
     run(world, 0.3)
     (clean := sandbox.Renderer(context)).draw(world)
     expected, other = pixels(canvas), context.simple_framebuffer((8, 8))

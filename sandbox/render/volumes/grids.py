@@ -15,6 +15,7 @@ from sandbox.scene.settings import Ground
 
 _BRICK = 4  # cells
 _FLOOR_FADE = 2  # cells. Sources lie near the floor, so it fades over no more than this.
+_CEILING_FADE = 1.6  # Times the others. Smoke leaves there, and is thickest.
 _LEAST_HAZY = 30.0  # K
 
 
@@ -103,6 +104,7 @@ class Grids(ResourceOwner):
         cells = np.array(self.resolution)
         high = self.volume.look.edge_fade * (cells > 1)
         low = high.copy()
+        high[1] *= _CEILING_FADE
         is_grounded = ground and self.volume.bounds[0, 1] < ground.height + self.cell
         low[1] = 0 if is_grounded else min(low[1], _FLOOR_FADE / cells[1])
         return {"low_fade": tuple(low), "high_fade": tuple(high)}
