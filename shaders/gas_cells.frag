@@ -7,7 +7,7 @@ in vec3 place;
 layout(location = 0) out vec4 gas;
 layout(location = 1) out vec4 flow;
 
-const float FULL_SWIRL = 12.0;  // 1/s: the vorticity at which detail is strongest.
+const float FULL_SWIRL = 7.0;  // 1/s: the vorticity at which detail is strongest.
 
 ivec3 within(ivec3 index) { return clamp(index, ivec3(0), ivec3(resolution) - 1); }
 vec4 flow_at(ivec3 index) { return texelFetch(flow_grid, within(index), 0); }

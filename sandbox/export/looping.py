@@ -96,7 +96,11 @@ def looped(
 
 def _transient_sources(scene: Scene, start: float, period: float) -> set[str]:
     """The sources whose particles and their descendants are short-lived and do not interact."""
-    if scene.bodies or scene.gases or any(isinstance(force, Mutual) for force in scene.forces.values()):
+    if (
+        scene.bodies
+        or scene.gases
+        or any(isinstance(force, Mutual) for force in scene.forces.values())
+    ):
         return set()
     lives: dict[str, float] = {}
     children = {name: [c.emitter for c in e.children] for name, e in scene.emitters.items()}

@@ -90,7 +90,7 @@ def test_volumes_multiply_and_the_nearer_hides_the_further(light_of):
 
 @pytest.mark.parametrize("cells", [(16, 16, 1), (5000, 32, 1)], ids=["small", "past any texture"])
 def test_a_flat_gas_is_a_slab_that_does_not_fade_across_its_thickness(light_of, cells):
-    sheet = gas(10, bounds=[(-2, -2, -0.05), (2, 2, 0.05)], cells=cells, edge_fade=0.2)
+    sheet = gas(10, bounds=[(-2, -2, -0.05), (2, 2, 0.05)], cells=cells, edge_fade=0.1)
     assert light_of(sheet, render=WHITE)[MIDDLE] == pytest.approx(np.exp(-1), rel=0.02)
 
 
