@@ -30,6 +30,6 @@ vec4 glow_of(vec2 gas, float heat_before) {
     vec2 flame = flame_depth * max(flame_integrals(high) - flame_integrals(low), 0.0) / max(high - low, 1e-3);
     // Hot smoke glows as it absorbs (Kirchhoff).
     float smoke = gas.x * smoothstep(0.8 * flame_threshold, 1.6 * flame_threshold, gas.y);
-    vec3 light = black_body(max(0.5 * (low + high), flame_threshold)) * (flame.x + smoke);
+    vec3 light = black_body(0.5 * (max(low, flame_threshold) + max(high, flame_threshold))) * (flame.x + smoke);
     return vec4(light + black_body(1.15 * flame_threshold) * flame.y, gas.x + flame.x);
 }

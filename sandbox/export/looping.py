@@ -4,9 +4,9 @@ Transient particles loop exactly. Only one period's births are made, and the pic
 once as they are now, a period later, two periods later, and so on until all are dead. As the loop
 ends, each generation has become the next.
 
-What persists cannot do that: bodies, gases, and particles that never die or that act on each other. Two
-copies of it run a period apart, and the loop begins by dissolving from the later to the earlier.
-A body with springs or a gas is morphed, which leaves no double image.
+What persists cannot do that: bodies, gases, and particles that never die or that act on each
+other. Two copies of it run a period apart, and the loop begins by dissolving from the later to the
+earlier. A body with springs or a gas is morphed, which leaves no double image.
 """
 
 import math
