@@ -11,6 +11,7 @@ from sandbox.appearance.drawing import (
     Strand,
     Streak,
 )
+from sandbox.appearance.volumes import VolumeLook
 from sandbox.colliders.box import Box
 from sandbox.colliders.capsule import Capsule
 from sandbox.colliders.mesh import MeshCollider
@@ -61,6 +62,9 @@ from sandbox.systems.emitters.shapes.box import BoxShape, LineShape, Point
 from sandbox.systems.emitters.shapes.circle import Disc, Ring
 from sandbox.systems.emitters.shapes.cone import Cone
 from sandbox.systems.emitters.shapes.surface import ColliderSurface, MeshSurface
+from sandbox.systems.gases.gas import Gas, Streaks
+from sandbox.systems.gases.gas import Section as GasSlice
+from sandbox.systems.gases.gas import Source as GasSource
 from sandbox.systems.media.kinds import Fluid, Grains
 from sandbox.systems.mutual.flocking import Flocking
 from sandbox.systems.mutual.inverse_square import Coulomb, Gravitation
@@ -112,6 +116,9 @@ __all__ = [
     "Flocking",
     "Fluid",
     "Fog",
+    "Gas",
+    "GasSlice",
+    "GasSource",
     "Grains",
     "Graph",
     "Gravitation",
@@ -175,6 +182,7 @@ __all__ = [
     "Stokes",
     "Strand",
     "Streak",
+    "Streaks",
     "Sun",
     "Surface",
     "Terrain",
@@ -183,6 +191,7 @@ __all__ = [
     "Tubes",
     "Turbulence",
     "UniformFlow",
+    "VolumeLook",
     "Vortex",
     "Wall",
 ]

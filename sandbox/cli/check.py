@@ -7,7 +7,7 @@ from sandbox.errors import SandboxError
 from sandbox.history.run import Run
 from sandbox.limits import in_words
 from sandbox.scene.document import Scene
-from sandbox.scene.footprint import Footprint, footprint_of
+from sandbox.scene.footprint import footprint_of
 
 
 def check(
@@ -21,17 +21,18 @@ def check(
     problems = []
     for source in scenes:
         try:
-            footprint = _largest(source_from(source, assignments, seed))
+            scene = _largest(source_from(source, assignments, seed))
         except SandboxError as error:
             problems.append(str(error))
         else:
-            counts = {"particles": footprint.particles, "nodes": footprint.nodes}
+            footprint, cells = footprint_of(scene), sum(gas.cells for gas in scene.gases.values())
+            counts = {"particles": footprint.particles, "nodes": footprint.nodes, "cells": cells}
             most = [f"{count:,} {what}" for what, count in counts.items() if count]
             print(f"{source}: ok, at most {', '.join([*most, in_words(footprint.nbytes)])}")
     if problems:
         raise SandboxError("\n".join(problems))
 
 
-def _largest(source: Scene | Run) -> Footprint:
+def _largest(source: Scene | Run) -> Scene:
     scenes = [take.scene for take in source.takes] if isinstance(source, Run) else [source]
-    return max(map(footprint_of, scenes), key=lambda footprint: footprint.nbytes)
+    return max(scenes, key=lambda scene: footprint_of(scene).nbytes)
