@@ -81,7 +81,9 @@ def effect_span(scene: Scene, device: DeviceName, progress: Progress) -> tuple[f
         _MAX_EFFECT_SECONDS * speed,
         [emitter for emitter in emitters if emitter.emits],
     )
-    if scene.bodies or not sources or any(bounds(e.lifetime)[1] > longest for e in emitters):
+    if scene.bodies or scene.gases or not sources:
+        return None
+    if any(bounds(emitter.lifetime)[1] > longest for emitter in emitters):
         return None
     if not all(replace(emitter, bursts=()).is_over(FOREVER) for emitter in sources):
         return None

@@ -9,6 +9,7 @@ from sandbox import limits
 from sandbox.errors import SandboxError
 from sandbox.export import sequences
 from sandbox.export.data import csv_file, npz, obj, ply
+from sandbox.export.data.volumes import volumes_in
 from sandbox.export.progress import Progress, no_progress
 from sandbox.files.access import replacing, writable
 from sandbox.scene.document import Scene
@@ -38,7 +39,8 @@ def simulate(
     is_sequence = bool(every) and suffix in _STATES.keys() - _SERIES
     world = World(scene, device=device)
     if suffix == ".obj" and not obj.meshes_in(world):
-        raise SandboxError(f"{output}: an OBJ holds bodies, and this scene has none: write a .ply")
+        advice = "write a .npz for its gas" if scene.gases else "write a .ply"
+        raise SandboxError(f"{output}: an OBJ holds bodies, and this scene has none: {advice}")
     if is_sequence:
         sequences.make_folder_for(output := sequences.with_numbers(output), _STATES)
     writable(output, _STATES)
@@ -47,13 +49,27 @@ def simulate(
         with sequences.numbering(output) as add:
             for number, state in enumerate(states):
                 add(number, partial(_STATES[suffix], state))
-        return f"{sequences.name_of(output, 0)} to {sequences.name_of(output, number).name}"
-    with replacing(output) as draft:
-        if every:
-            _SERIES[suffix](states, draft)
+        written = f"{sequences.name_of(output, 0)} to {sequences.name_of(output, number).name}"
+    else:
+        with replacing(output) as draft:
+            if every:
+                _SERIES[suffix](states, draft)
+            else:
+                _STATES[suffix](next(states), draft)
+        written = str(output)
+    _warn_of_missing_gases(world, suffix)
+    return written
+
+
+def _warn_of_missing_gases(world: World, suffix: str) -> None:
+    for name, volume in volumes_in(world).items():
+        if suffix == ".obj":
+            cause = f'an OBJ leaves out the gas "{name}"'
+        elif suffix == ".ply" and not len(ply.smoke_of(0, volume)):
+            cause = f'a PLY holds only smoke, and the gas "{name}" has none at {world.time:g} s'
         else:
-            _STATES[suffix](next(states), draft)
-    return str(output)
+            continue
+        warnings.warn(f"{cause}: write a .npz for its grids", stacklevel=1)
 
 
 def _steps(scene: Scene, seconds: float, every: int | None) -> int:

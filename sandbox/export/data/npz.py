@@ -5,6 +5,7 @@ import shutil
 import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import IO
 from urllib.parse import quote
@@ -13,6 +14,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from sandbox.compute.arrays import Array
+from sandbox.export.data.volumes import volumes_in
 from sandbox.world import World
 
 _PARTICLE_ARRAYS = ("position", "velocity", "age", "lifetime", "id", "size", "opacity", "color")
@@ -25,6 +27,8 @@ def write(world: World, path: Path) -> None:
         _add(archive, [("time", np.array(world.time))])
         _add(archive, _arrays(world.emitters, _PARTICLE_ARRAYS))
         _add(archive, _arrays(world.bodies, _NODE_ARRAYS + _BODY_ARRAYS))
+        _add(archive, _grids(world))
+        _add(archive, _bounds(world))
 
 
 def write_series(states: Iterable[World], path: Path) -> None:
@@ -38,6 +42,7 @@ def write_series(states: Iterable[World], path: Path) -> None:
             for key, column in columns.items():
                 column.add_to(archive, key)
             _add(archive, _arrays(world.bodies, _BODY_ARRAYS))
+            _add(archive, _bounds(world))
 
 
 class _Column:
@@ -64,8 +69,17 @@ def _rows(world: World, number: int) -> Iterator[tuple[str, Array]]:
     yield from _arrays(world.emitters, _PARTICLE_ARRAYS)
     for name, particles in world.emitters.items():
         yield f"{name}.frame", np.full(len(particles), number, np.int32)
-    for key, array in _arrays(world.bodies, _NODE_ARRAYS):
+    for key, array in chain(_arrays(world.bodies, _NODE_ARRAYS), _grids(world)):
         yield key, array[None]
+
+
+def _grids(world: World) -> Iterator[tuple[str, Array]]:
+    for name, volume in volumes_in(world).items():
+        yield from ((f"{name}.{key}", grid) for key, grid in volume.grids().items())
+
+
+def _bounds(world: World) -> Iterator[tuple[str, Array]]:
+    return ((f"{name}.bounds", volume.bounds) for name, volume in volumes_in(world).items())
 
 
 def _arrays(objects: Mapping[str, object], members: Iterable[str]) -> Iterator[tuple[str, Array]]:

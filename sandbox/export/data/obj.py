@@ -10,11 +10,12 @@ from sandbox.world import World, instant_of
 
 
 def meshes_in(world: World) -> dict[str, list[Geometry]]:
-    """By the name of each actor that is more than particles."""
+    """By the name of each actor that is more than particles or a gas."""
     return {
         name: meshes
         for name, items in instant_of(world).items.items()
-        if (meshes := [part for part in geometry_of(items) if isinstance(part, Geometry)])
+        if name not in world.scene.gases
+        and (meshes := [part for part in geometry_of(items) if isinstance(part, Geometry)])
     }
 
 

@@ -1,4 +1,4 @@
-"""All particles and nodes as one cloud of points, in binary."""
+"""All particles, nodes and smoky cells as one cloud of points, in binary."""
 
 from pathlib import Path
 
@@ -8,7 +8,9 @@ from numpy.typing import ArrayLike
 from sandbox.appearance.curves import appearance_of
 from sandbox.appearance.geometry import geometry_of
 from sandbox.appearance.items import Geometry, Points
+from sandbox.appearance.volumes import FLOW, SMOKE, Volume
 from sandbox.compute.arrays import Array
+from sandbox.export.data.volumes import cell_size, centres_of, volumes_in
 from sandbox.files.escaping import on_one_line
 from sandbox.maths import colors
 from sandbox.world import World, instant_of
@@ -23,13 +25,16 @@ _FIELDS = [
     ("source", "<i4", "int", "source"),
 ]
 _POINT = np.dtype([(field, kind, len(names.split())) for field, kind, _, names in _FIELDS])
+_FAINTEST = 0.5 / 255  # A cell that is less opaque would have an alpha of 0.
 
 
 def write(world: World, path: Path) -> None:
     clouds: dict[str, Array] = {}
     for name, items in instant_of(world).items.items():
-        if parts := geometry_of(items):
+        if name not in world.scene.gases and (parts := geometry_of(items)):
             clouds[name] = np.concatenate([_cloud(len(clouds), part) for part in parts])
+    for name, volume in volumes_in(world).items():
+        clouds[name] = smoke_of(len(clouds), volume)
     header = [
         "ply",
         "format binary_little_endian 1.0",
@@ -41,6 +46,17 @@ def write(world: World, path: Path) -> None:
     with path.open("wb") as file:
         file.write("\n".join(header).encode("ascii"))
         file.writelines(cloud.tobytes() for cloud in clouds.values())
+
+
+def smoke_of(source: int, volume: Volume) -> Array:
+    """A point for each cell whose smoke can be seen, as opaque as that cell."""
+    smoke, flow = (volume.voxels.layer(number).transpose(2, 1, 0, 3) for number in (SMOKE, FLOW))
+    side = cell_size(volume).min()
+    opacity = -np.expm1(-volume.look.density * side * smoke[..., 3].clip(min=0))
+    is_seen = opacity > _FAINTEST
+    centres, smoke = centres_of(volume, np.flatnonzero(is_seen)), smoke[is_seen]
+    color = smoke[:, :3] / smoke[:, 3:]
+    return _points(source, centres, flow[is_seen][:, :3], color, opacity[is_seen], side / 2, 0)
 
 
 def _cloud(source: int, part: Points | Geometry) -> Array:
