@@ -16,10 +16,11 @@ from sandbox.scene.document import Scene
 from sandbox.scene.edits import Add, Edit, Set
 from sandbox.scene.loading import loads
 from sandbox.scene.marks import MARKS
-from sandbox.scene.merging import free_name, names_in
+from sandbox.scene.merging import free_name, names_in, wind_of
 from sandbox.scene.view import View
 from sandbox.schema import paths
 from sandbox.schema.declarations import params
+from sandbox.schema.objects import MOVING
 from sandbox.systems.registry import BODIES, JOINTS
 from sandbox.systems.rigid.body import Rigid
 
@@ -90,7 +91,7 @@ def new_object(
 ) -> list[Edit]:
     """The edit that adds the object, then any that it needs to behave as expected."""
     scale = view.distance / _REFERENCE_DISTANCE
-    table: Table = {} if section == "emitters" else {"type": kind}
+    table: Table = {"type": kind} if section in KINDS else {}
     keys = params(KINDS[section][kind]) if table else {"position": None}
     is_level = at is None and ("normal" in keys or "height" in keys)
     if "position" in keys and not is_level:
@@ -116,7 +117,7 @@ def new_object(
         table["bodies"] = rigid_names(scene)[-1:]
     name = free_name(kind.replace("_", "-"), names_in(scene, section))
     edits: list[Edit] = [Add(paths.text((section, name)), table)]
-    return edits + (_environment_edits(scene, name) if section in ("bodies", "emitters") else [])
+    return edits + (_environment_edits(scene, section, name) if section in MOVING else [])
 
 
 def rigid_names(scene: Scene) -> list[str]:
@@ -140,19 +141,15 @@ def usable_defaults(keys: Any) -> Table:
     return {"interval": 2} if "interval" in keys else {}
 
 
-def _environment_edits(scene: Scene, name: str) -> list[Edit]:
+def _environment_edits(scene: Scene, its_section: str, name: str) -> list[Edit]:
     """Give a new object gravity, the scene's wind and a floor, if it would lack them."""
     needed: list[tuple[str, str, Table]] = []
     acting = [force for force in scene.forces.values() if force.acts_on(name)]
-    if not any(isinstance(force, Gravity) for force in acting):
+    is_air = its_section == "gases"  # It has a buoyancy and a wind of its own.
+    if not (is_air or any(isinstance(force, Gravity) for force in acting)):
         needed.append(("forces", "gravity", {"type": "gravity"}))
-    winds = [
-        key
-        for key, force in scene.forces.items()
-        if isinstance(force, Windy) and not force.wind_from
-    ]
-    if winds and not any(isinstance(force, Windy) for force in acting):
-        needed.append(("forces", "air", {"type": "drag", "rate": 0.2, "wind_from": winds[0]}))
+    if (wind := wind_of(scene)) and not (is_air or any(isinstance(f, Windy) for f in acting)):
+        needed.append(("forces", "air", {"type": "drag", "rate": 0.2, "wind_from": wind}))
     if scene.ground and not any(collider.acts_on(name) for collider in scene.colliders.values()):
         floor = {"type": "plane", "position": [0, scene.ground.height, 0], "friction": 0.6}
         needed.append(("colliders", "floor", floor))

@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.editor import additions
+from sandbox.compute.arrays import Array
+from sandbox.editor import additions, gas_presets
 from sandbox.errors import SandboxError
 from sandbox.files.access import check_size
 from sandbox.geometry.models import read_model
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Edit
 from sandbox.scene.view import View
+from sandbox.systems.gases.gas import Gas
 
 USES = {
     "collider": "A collider",
@@ -20,13 +22,14 @@ USES = {
     "cloth": "Cloth",
     "emitter": "An emitter's shape",
 }
+_SHARE_OF_GAS = 0.4  # Of each side, at most, so that the air has room to go round.
 
 
 class DroppedModel(NamedTuple):
     path: Path
     triangles: int
     centre: tuple[float, ...]  # Of its bounds, in the file's units.
-    size: float  # Their longest side.
+    sides: tuple[float, ...]
 
     @classmethod
     def read(cls, path: Path) -> "DroppedModel":
@@ -37,13 +40,16 @@ class DroppedModel(NamedTuple):
             cause = getattr(error, "strerror", None) or error
             raise SandboxError(f"cannot read {path}: {cause}") from error
         low, high = vertices.min(axis=0), vertices.max(axis=0)
-        return cls(path, len(triangles), tuple((low + high) / 2), float((high - low).max()))
+        return cls(path, len(triangles), tuple((low + high) / 2), tuple(high - low))
 
     def edits(self, use: str, scene: Scene, view: View) -> list[Edit]:
-        """Files seldom state their unit, so it is scaled by a power of ten to suit the view."""
-        scale = 10.0 ** min(max(math.floor(math.log10(0.7 * view.distance / self.size)), -6), 6)
+        """It lands in the gas that is nearest to where the camera aims, or else right there."""
+        gases = (gas for gas in scene.gases.values() if gas.enabled)
+        gas = min(gases, key=lambda each: math.dist(each.position, view.target), default=None)
+        middle, scale = self._in_gas(gas) if gas else self._in_view(view)
+        scale = min(max(scale, 1e-6), 1e6)
         model = {"file": str(self.path), "scale": scale}
-        at = np.subtract(view.target, np.multiply(self.centre, scale))
+        at = middle - np.multiply(self.centre, scale)
         if use == "emitter":
             look: additions.Table = {
                 "shape": {"type": "mesh", **model},
@@ -53,9 +59,22 @@ class DroppedModel(NamedTuple):
             look |= {"rate": 10_000, "lifetime": [0.2, 0.5]}
             return additions.new_object(scene, view, "emitters", "emitter", at, **look)
         if use == "rigid":
-            at[1] += self.size * scale / 2  # So that it starts clear of the floor.
+            at[1] += (
+                0 if gas else max(self.sides) * scale / 2
+            )  # So that it starts clear of the floor.
             shape = {"type": "mesh", **model}
             return additions.new_object(scene, view, "bodies", "rigid", at, shape=shape)
         if use == "cloth":
             return additions.new_object(scene, view, "bodies", "mesh", at, **model)
         return additions.new_object(scene, view, "colliders", "mesh", at, **model, friction=0.5)
+
+    def _in_view(self, view: View) -> tuple[Array, float]:
+        """Files seldom state their unit, so it is scaled by a power of ten to suit the view."""
+        power = math.floor(math.log10(0.7 * view.distance / max(self.sides)))
+        return np.array(view.target), 10.0**power
+
+    def _in_gas(self, gas: Gas) -> tuple[Array, float]:
+        """Upwind of the centre, which leaves room for a wake. It may stick out of a flat gas."""
+        room = np.where(np.equal(gas.resolution, 1), max(gas.size), gas.size) * _SHARE_OF_GAS
+        scale = float(f"{1 / (self.sides / room).max():.2g}")
+        return gas_presets.upstream(gas, 0.18 * any(gas.wind)), scale

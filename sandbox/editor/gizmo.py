@@ -11,6 +11,7 @@ from sandbox.editor.state import EditorState
 from sandbox.maths import rotations
 from sandbox.scene.edits import Move, Set
 from sandbox.schema import paths
+from sandbox.systems.gases.gas import Gas
 
 im_guizmo = imguizmo.im_guizmo  # In imgui-bundle 1.92.5 it cannot be imported by its path.
 
@@ -20,6 +21,8 @@ def manipulate(editor: EditorState, viewport: Viewport, rotates: bool) -> bool:
     if not (editor.selection and (placed := placement.anchor(editor.selected))):
         return False
     (inner, table), view = placed, viewport.view
+    if editor.part:
+        inner, table = editor.part[2:], placement.parts_of(editor.selected)[editor.part[2:]]
     key, centre = placement.rotation_key(table), placement.centre(table, editor.world.time)
     rotates = rotates and key is not None
     pose = np.eye(4)
@@ -49,7 +52,11 @@ def manipulate(editor: EditorState, viewport: Viewport, rotates: bool) -> bool:
                 np.round(rotations.to_angles(pose[:3, :3]), 1) if key == "rotation" else pose[:3, 1]
             )
         changed = key if rotates and key else "position"
-        if np.isfinite(value).all():
+        if np.isfinite(value).all() and isinstance(table, Gas):
+            editor.playback.submit(
+                *placement.moves_of_gas(editor.selection[1], table, rounded(value))
+            )
+        elif np.isfinite(value).all():
             edit = Set if editor.playback.paused else Move  # A `Move` needs time to pass.
             path = paths.text((*editor.selection, *inner, changed))
             editor.playback.submit(edit(path, rounded(value)))

@@ -6,7 +6,7 @@ from typing import Any
 
 from imgui_bundle import imgui
 
-from sandbox.editor import additions, theme
+from sandbox.editor import additions, gas_presets, theme
 from sandbox.editor.state import EditorState
 from sandbox.editor.widgets import WIDE, WIDGETS, inputs, numbers
 from sandbox.editor.widgets.field import Field
@@ -27,6 +27,7 @@ class Inspector:
         self._editor = editor
         # Kinds that were chosen, but cannot be created until a file is given.
         self._awaiting_file: dict[Keys, str] = {}
+        self._revealed: Keys = ()  # The source that was last scrolled to, when it was clicked.
 
     def show(self, node: tree.Node, skip: tuple[str, ...] = ()) -> None:
         """Show a table's common keys, with the advanced ones folded away."""
@@ -122,7 +123,13 @@ class Inspector:
             for section in about.refers_to
             for name in getattr(self._editor.world.scene, section)
         ]
-        return Field(about, names, self._editor.playback.view.distance)
+        return Field(about, list(dict.fromkeys(names)), self._editor.playback.view.distance)
+
+    def _preset(self, keys: Keys) -> Any:
+        """What an absent key or a new item starts from, where that depends on its object."""
+        if keys[0] != "gases":
+            return None
+        return gas_presets.starting_value(self._editor.world.scene.gases[str(keys[1])], keys[2:])
 
     def _value(self, node: tree.Node, about: Param, form: ValueType) -> None:
         (widget, start), value, field = WIDGETS[form.name], node.value, self._field(about)
@@ -131,6 +138,7 @@ class Inspector:
             if imgui.checkbox("##present", value is not None)[0]:
                 if isinstance(start, float) and about.slider:
                     start = min(max(start, about.slider[0]), about.slider[1] / 2)
+                start = self._preset(node.keys) or start
                 self._set(node.keys, (tuple(field.names) or start) if value is None else None)
             if value is not None:
                 imgui.same_line(0, 4)
@@ -147,7 +155,7 @@ class Inspector:
         if not about.optional:
             imgui.new_line()
         elif imgui.checkbox("##present", node.value is not None)[0]:
-            self._set(node.keys, None if node.value else {})
+            self._set(node.keys, None if node.value else self._preset(node.keys) or {})
         self._nested(node)
 
     def _nested(self, node: tree.Node) -> None:
@@ -190,11 +198,16 @@ class Inspector:
     def _list(self, node: tree.Node, form: ListOf) -> None:
         if (item := self._new_item(node, form)) is not None:
             self._set(node.keys, [*node.value, item])
+        self._revealed = self._editor.part and self._revealed
         for number, entry in enumerate(tree.children(node)):
             imgui.push_id(number)
             first = next(iter(tree.opened(entry.value).values()))
             title = first if isinstance(first, str) else f"{node.keys[-1]}[{number}]"
             flags = imgui.TreeNodeFlags_.default_open.value * (len(node.value) < 3)
+            if entry.keys == self._editor.part != self._revealed:
+                self._revealed = entry.keys
+                imgui.set_next_item_open(True)
+                imgui.set_scroll_here_y(0)
             is_open, stays = imgui.collapsing_header(f"{title}###item", True, flags)
             if not stays:
                 self._editor.playback.submit(Remove(paths.text(entry.keys)))
@@ -211,7 +224,7 @@ class Inspector:
             assert isinstance(form.item, Kinds)
             choices = {"type": list(form.item)}
         if not choices:
-            return item if imgui.button(add, (-1, 0)) else None
+            return (self._preset(node.keys) or item) if imgui.button(add, (-1, 0)) else None
         [(key, names)] = choices.items()
         if key == "path":
             imgui.text_disabled("click a label")

@@ -21,6 +21,7 @@ from sandbox.editor.state import EditorState
 from sandbox.editor.theme import BAR, MARGIN, PANEL, TOOLBAR
 from sandbox.render.pipeline import ViewportOptions
 from sandbox.scene.view import View
+from sandbox.schema.objects import MOVING
 
 
 class Overlay:
@@ -81,7 +82,7 @@ class Overlay:
     def viewport_options(self) -> ViewportOptions:
         editor = self._editor
         lines = list(guides(editor, self._viewport())) if "panels" in editor.shown else []
-        is_drawn = editor.solo and editor.solo[0] in ("emitters", "bodies")
+        is_drawn = editor.solo and editor.solo[0] in MOVING
         return ViewportOptions(
             lines, editor.is_checkered, editor.solo[1] if editor.solo and is_drawn else None
         )

@@ -1,9 +1,11 @@
 """The position, rotation and outline of any scene object, read from its keys."""
 
 from functools import lru_cache
+from itertools import starmap
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sandbox.colliders.collider import Collider
 from sandbox.compute.arrays import Array
@@ -11,20 +13,37 @@ from sandbox.editor.actors import rigid_bodies
 from sandbox.forces.force import Force
 from sandbox.geometry import outlines
 from sandbox.maths import rotations
+from sandbox.scene.edits import Set
+from sandbox.scene.merging import shifted_places
+from sandbox.schema import tree
 from sandbox.schema.motion import Placed
+from sandbox.schema.paths import Keys
 from sandbox.schema.values import bounds
 from sandbox.systems.emitters.emitter import Emitter
+from sandbox.systems.gases.gas import Gas
 from sandbox.systems.registry import Joint
 from sandbox.world import World, instant_of
 
 _ROTATION_KEYS = ("rotation", "direction", "normal", "axis")
 
 
-def anchor(obj: Any) -> tuple[tuple[str, ...], Any] | None:
+def anchor(obj: Any) -> tuple[Keys, Any] | None:
     """The table that holds an object's position, after the path to it within the object."""
     if getattr(obj, "position", None) is not None:
         return (), obj
     return (("region",), obj.region) if getattr(obj, "region", None) else None
+
+
+def parts_of(obj: Any) -> dict[Keys, Placed]:
+    """The tables that can be moved alone, by their path within the object: a gas's sources."""
+    sources = obj.sources if isinstance(obj, Gas) else ()
+    return {("sources", number): each for number, each in enumerate(sources) if each.on is None}
+
+
+def moves_of_gas(name: str, gas: Gas, position: ArrayLike) -> list[Set]:
+    """The edits that take it there, with its sources and the points of its streak lines."""
+    node = tree.root(gas)._replace(keys=("gases", name))
+    return list(starmap(Set, shifted_places(node, np.subtract(position, gas.position))))
 
 
 def centre(table: Any, time: float) -> Array:
@@ -58,6 +77,10 @@ def outline(obj: Any, time: float, reach: float) -> Array:
         parts.append(
             (outlines.box(box) + middle) @ (obj.spun(time) @ obj.turn()).T + obj.centre(time)
         )
+    elif isinstance(obj, Gas):
+        parts.append(outlines.box(obj.size) + obj.position)
+        for source in (each for each in obj.sources if each.on is None):
+            parts.append(outlines.rounded_box(source.size, source.radius) + source.centre(time))
     elif isinstance(obj, Joint) and obj.position is not None:
         cross = [outlines.box(side) for side in np.diag([0.2, 1, 0.2]) * reach]
         parts.append(np.concatenate(cross) @ rotation_of(obj).T + obj.position)

@@ -207,6 +207,6 @@ def _has_ended(world: World) -> bool:
         return world.time >= scene.play.replay
     actors = emitters_of(world).values()
     sources = [a.settings for a in actors if a.settings.emits and a.settings.enabled]
-    if scene.bodies or not sources or any(actor.estimate for actor in actors):
+    if scene.bodies or scene.gases or not sources or any(actor.estimate for actor in actors):
         return False
     return all(emitter.is_over(world.time) for emitter in sources)

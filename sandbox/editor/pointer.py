@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from sandbox.compute.arrays import Array
 from sandbox.compute.buffers import Buffers
 from sandbox.editor.actors import emitters_of, soft_bodies
+from sandbox.editor.gas_picking import gas_on_ray
 from sandbox.editor.particle_samples import Cone, in_cone
 from sandbox.editor.piece_picking import PiecePick, piece_on_ray
 from sandbox.maths.vec import Vec, unit
@@ -57,8 +58,8 @@ class Viewport:
 
 
 class Pick(NamedTuple):
-    name: str  # Of an emitter or a body.
-    number: int  # A particle's id, or a node.
+    name: str  # Of an emitter, a body or a gas.
+    number: int  # A particle's id, a node, or 0 in a gas.
     position: Array  # (3,), m
 
 
@@ -105,6 +106,20 @@ class Pointer:
     def piece(self, world: World) -> PiecePick | None:
         start, direction, _, _ = self.viewport.cone(self.at, 0.0)
         return piece_on_ray(world, np.array(start), np.array(direction))
+
+    def gas(self, world: World) -> Pick | None:
+        start, direction, _, _ = self.viewport.cone(self.at, 0.0)
+        reach = self._surface_depth / (self.viewport.axes[2] @ direction)
+        found = gas_on_ray(world.scene, np.array(start), np.array(direction), reach)
+        return found and Pick(found.name, 0, found.position)
+
+    def within_gas(self, world: World, point: Vec) -> Vec:
+        """Air has no surface to aim at. So a point that would miss a gas is moved into it."""
+        if (pick := self.gas(world)) is None:
+            return point
+        gas = world.scene.gases[pick.name]
+        is_inside = ((gas.bounds[0] <= point) & (gas.bounds[1] >= point)).all()
+        return point if is_inside and 1 not in gas.resolution else Vec.of(pick.position)
 
     def held(self, world: World, within: float, may_wait: bool = True) -> Pick | PiecePick | None:
         """A piece, unless a node is near the pointer and in front of it."""

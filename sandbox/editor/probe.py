@@ -1,4 +1,4 @@
-"""Measuring a world: one particle and the forces on it, and the fields around."""
+"""Measuring a world: a particle and the forces on it, the air at a point, and the fields."""
 
 from typing import NamedTuple
 
@@ -15,15 +15,20 @@ from sandbox.editor.particle_samples import ALL_BITS, by_id
 from sandbox.editor.pointer import Pick
 from sandbox.forces.force import RATE, Force, Matter, Mutual, Sample
 from sandbox.forces.net_force import NetForce
+from sandbox.scene.gas_grids import coarsened
+from sandbox.schema.objects import MOVING
+from sandbox.systems.gases.gas import Gas
 from sandbox.world import World, instant_of, runtime_of
 
 _MOST_VECTORS = 1500
+_VECTORS_IN_GAS = 700
 
 
 class Reading(NamedTuple):
     position: Array  # (3,), m
     velocity: Array  # (3,), m/s
     forces: dict[str, Array]  # (3,), N, by name
+    air: dict[str, tuple[float, str]]  # In a gas: each quantity's value and unit
 
 
 def particle_count(world: World, reads: LateReads) -> int:
@@ -39,6 +44,8 @@ def particle_count(world: World, reads: LateReads) -> int:
 
 def reading(world: World, pick: Pick, reads: LateReads) -> Reading | None:
     """None once the particle is gone."""
+    if pick.name in world.scene.gases:
+        return _air_reading(world, pick)
     number, inner = pick.number, {}
     if (body := soft_bodies(world).get(pick.name)) and number < body.settings.node_count:
         state, structure = body.state, body.solver_data.structure
@@ -71,15 +78,17 @@ def reading(world: World, pick: Pick, reads: LateReads) -> Reading | None:
     for source in runtime_of(world).shared.fields.sources:
         forces = source.forces_on(pick.name, world.time).items()
         outer |= {name: each[:, number] for name, each in forces if number < each.shape[1]}
-    return Reading(position, velocity, outer | inner)
+    return Reading(position, velocity, outer | inner, {})
 
 
 def field(world: World, points: Array, section: str, name: str) -> Array:
     """Accelerations, (n, 3), at rest: from the force that is named, or on the thing that is."""
     scene = world.scene
     forces = [scene.forces[name]] if section == "forces" else list(scene.forces.values())
-    names = [*scene.emitters, *scene.bodies, ""]
-    if section not in ("emitters", "bodies"):
+    if section == "gases":  # Air does not feel them all: gravity, for one.
+        forces = [f for net in runtime_of(world).shared.fields.on_air(name) for f in net.forces]
+    names = [*scene.emitters, *scene.bodies, *scene.gases, ""]
+    if section not in MOVING:
         name = max(names, key=lambda each: sum(force.acts_on(each) for force in forces))
     emitter = scene.emitters.get(name)
     matter = (
@@ -91,7 +100,7 @@ def field(world: World, points: Array, section: str, name: str) -> Array:
 def motion(world: World, reads: LateReads) -> tuple[Array, Array]:
     """Positions and velocities, each (n, 3), of the same few from frame to frame."""
     items = instant_of(world).items
-    shown = (items[name] for name in items if name not in world.scene.emitters)
+    shown = (items[name] for name in items if name in world.scene.bodies)
     nodes = [item for each in shown for item in each if isinstance(item, Geometry)]
     actors = [actor for actor in emitters_of(world).values() if not actor.is_rooted]
     total = sum(actor.estimate for actor in actors) + sum(len(each.position) for each in nodes)
@@ -102,8 +111,31 @@ def motion(world: World, reads: LateReads) -> tuple[Array, Array]:
         parts.append(np.hstack([few["position"], few["velocity"]]))
     for each in nodes:
         parts.append(np.hstack(np.broadcast_arrays(each.position, each.velocity))[:: stride | 1])
+    for name, gas in world.scene.gases.items():
+        if gas.enabled:
+            points = _lattice(gas)
+            parts.append(np.hstack([points, world.gases[name].velocity_at(points)]))
     states = np.vstack(parts)
     return states[:, :3], states[:, 3:]
+
+
+def _lattice(gas: Gas) -> Array:
+    """Points, (n, 3), spread evenly through it."""
+    counts = coarsened(gas.resolution, _VECTORS_IN_GAS)
+    points: Array = gas.bounds[0] + (np.indices(counts).reshape(3, -1).T + 0.5) / counts * gas.size
+    return points
+
+
+def _air_reading(world: World, pick: Pick) -> Reading | None:
+    """None once the gas is off, or has moved away."""
+    gas, air = world.scene.gases[pick.name], world.gases[pick.name]
+    shares = (pick.position - gas.bounds[0]) / gas.size
+    if not gas.enabled or abs(shares - 0.5).max() > 0.501:
+        return None
+    cell = tuple((shares * gas.resolution).astype(int).clip(0, np.subtract(gas.resolution, 1)))
+    units = {"pressure": "Pa", "temperature": "K", "smoke": "", "fuel": ""}
+    values = {key: (float(getattr(air, key)[cell]), unit) for key, unit in units.items()}
+    return Reading(pick.position, air.velocity_at(pick.position), {}, values)
 
 
 def _acceleration(

@@ -33,6 +33,8 @@ from sandbox.scene.merging import free_name, merged, names_in
 from sandbox.scene.variation import varied
 from sandbox.scene.view import View
 from sandbox.schema import paths, tree
+from sandbox.schema.objects import MOVING
+from sandbox.schema.paths import Keys
 from sandbox.systems.bodies.networks.actor import NetworkBody
 from sandbox.world import World, devices_of
 
@@ -59,6 +61,7 @@ class EditorState:
         self.dropped_model: DroppedModel | None = None  # What the dialog "model" asks about.
         self.shown = {"panels", "inspector"}
         self.selection: Selection | None = None
+        self._part: Keys = ()
         self.pending_selection: Selection | None = None  # Selected once it exists.
         self.solo: Selection | None = None
         self.picked: Pick | None = None
@@ -84,6 +87,17 @@ class EditorState:
         )
 
     @property
+    def part(self) -> Keys:
+        """The path of the selected gas's source that was clicked, or ()."""
+        keys = self._part
+        is_there = keys[:2] == self.selection and keys[2:] in placement.parts_of(self.selected)
+        return keys if is_there else ()
+
+    def select(self, keys: Keys) -> None:
+        """An object, or a part of one."""
+        self.selection, self._part = (str(keys[0]), str(keys[1])), keys
+
+    @property
     def network(self) -> NetworkBody | None:
         """The selected network, or else the first."""
         found = [each for each in networks_of(self.world).values() if each.settings.enabled]
@@ -105,6 +119,7 @@ class EditorState:
         ):
             self.selection, self.pending_selection = self.pending_selection, None
         self.selection = self.selection if self.selected else None
+        self._part = self.part
         self.late_reads.begin_frame()
         self.particle_count = probe.particle_count(self.world, self.late_reads)
         self.reading = self.picked and probe.reading(self.world, self.picked, self.late_reads)
@@ -151,23 +166,32 @@ class EditorState:
         if not (self.selection and self.selected):
             return
         (section, name), scene = self.selection, self.world.scene
-        table = tree.opened(self.selected)
-        if table.get("position") is not None:
-            offset = np.array(self.playback.view.axes()[0]) * self.playback.view.distance / 10
-            table["position"] = additions.rounded(offset + table["position"])
+        offset = np.array(self.playback.view.axes()[0]) * self.playback.view.distance / 10
+        if part := self.part:
+            sources = self.selected.sources
+            position = additions.rounded(offset / 2 + sources[part[3]].position)
+            copy = replace(sources[part[3]], position=position)
+            self.playback.submit(Set(paths.text(part[:3]), [*sources, copy]))
+            return
+        table, moves = tree.opened(self.selected), []
         new = free_name(name.rstrip("0123456789").rstrip("-") or name, names_in(scene, section))
+        if table.get("position") is not None:
+            position = additions.rounded(offset + table["position"])
+            if section == "gases":
+                moves = placement.moves_of_gas(new, self.selected, position)
+            else:
+                table["position"] = position
         target_edits = [
             Set(paths.text(node.keys), [*node.value, new])
             for node in tree.walk(tree.root(scene))
-            if node.keys[-1:] == ("targets",)
-            and section in ("emitters", "bodies")
-            and name in (node.value or ())
+            if node.keys[-1:] == ("targets",) and section in MOVING and name in (node.value or ())
         ]
-        self.add([Add(paths.text((section, new)), table), *target_edits])
+        self.add([Add(paths.text((section, new)), table), *moves, *target_edits])
 
     def delete(self) -> None:
         if self.selection and self.selected:
-            self.playback.submit(Remove(paths.text(self.selection)))
+            self.playback.submit(Remove(paths.text(self.part or self.selection)))
+            self._part = ()
 
     def rename(self, name: str) -> None:
         if self.selection and name != self.selection[1]:
@@ -175,11 +199,11 @@ class EditorState:
             self.pending_selection = self.selection[0], name
 
     def toggle_solo(self, obj: Selection) -> None:
-        """Draw an emitter or a body alone. For other objects, disable the rest of the section."""
+        """Draw an emitter, a body or a gas alone. For others, disable the rest of the section."""
         scene, (section, name) = self.world.scene, obj
         values = [(path, was) for path, was in self._before_solo if self._exists(path)]
         self.solo, self._before_solo = None if self.solo == obj else obj, []
-        if self.solo and section not in ("emitters", "bodies"):
+        if self.solo and section not in MOVING:
             objects = getattr(with_values(scene, values), section)
             self._before_solo = [
                 (paths.text((section, n, "enabled")), t.enabled) for n, t in objects.items()
@@ -244,7 +268,7 @@ class EditorState:
             self.playback.view = replace(its_view, target=Vec(*its_view.target) + Vec(x, 0, z))
         new = (
             (s, n)
-            for s in ("bodies", "emitters")
+            for s in ("gases", "bodies", "emitters")
             for n in getattr(scene, s)
             if n not in getattr(current, s)
         )

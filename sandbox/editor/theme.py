@@ -15,6 +15,7 @@ RECORD, STOP, EXPORT = "\uf03d", "\uf04d", "\uf56e"
 SECTION_ICONS = {
     "emitters": "\uf06d",
     "bodies": "\uf024",
+    "gases": "\uf75f",
     "joints": "\uf0c1",
     "forces": "\uf72e",
     "colliders": "\uf1b2",

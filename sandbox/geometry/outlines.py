@@ -28,6 +28,21 @@ def sphere(radius: float) -> Array:
     return np.concatenate([np.roll(circle(radius), axis, 2) for axis in range(3)])
 
 
+def rounded_box(size: ArrayLike, radius: float) -> Array:
+    """Its sections through the middle: a sphere's circles, with their quarters drawn apart."""
+    rings = []
+    for axis in range(3):
+        arcs = np.roll(circle(1.0), axis, 2)
+        quarters = np.sign(arcs.mean(axis=1, keepdims=True)) * size / 2
+        points = (radius * arcs + quarters).reshape(-1, 3)
+        rings.append(np.stack([points, np.roll(points, -1, 0)], axis=1))
+    segments = np.concatenate(rings)
+    kept: Array = segments[
+        ~np.isclose(segments[:, 0], segments[:, 1], 0, 1e-9 * radius).all(axis=1)
+    ]
+    return kept
+
+
 def cone(radius: float, height: float) -> Array:
     """With its tip at the origin, opening along +Y."""
     mouth = circle(radius) + np.array([0, height, 0])

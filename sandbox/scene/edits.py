@@ -60,8 +60,8 @@ class Add:
 class Remove:
     """Remove an object, an item of a list, or a key, which then has its default.
 
-    A removed emitter or body also leaves all `targets`, `children` and controls, and takes its
-    joints with it.
+    A removed object also leaves all `targets`, `children` and controls, and takes with it its
+    joints and the sources that are `on` it.
     """
 
     path: str

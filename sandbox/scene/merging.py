@@ -6,16 +6,19 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sandbox.forces.gravity import Gravity
 from sandbox.forces.wind import Windy
+from sandbox.scene import gas_grids
 from sandbox.scene.document import SECTIONS, Scene
 from sandbox.scene.edits import Rename, with_values
 from sandbox.schema import paths, tree
 from sandbox.schema.objects import MOVING
-from sandbox.schema.values import Vector
 
 _PLACES = ("position", "first", "last")  # The keys that are points in the world.
+# A `wind_from` and a source's `on` each look in several sections, and take the first of that name.
+_LOOKED_UP_TOGETHER = (("gases", "forces"), ("emitters", "bodies", "colliders"))
 
 
 def free_name(stem: str, *taken: Collection[str]) -> str:
@@ -32,20 +35,36 @@ def names_in(scene: Scene, section: str) -> set[str]:
     }
 
 
-def merged(host: Scene, guest: Scene, prefix: str, offset: Vector) -> Scene:
+def wind_of(scene: Scene) -> str | None:
+    """What a newcomer's `wind_from` names: a force with a wind of its own, or else a gas."""
+    own = (n for n, f in scene.forces.items() if isinstance(f, Windy) and not f.wind_from)
+    return next(own, None) or next(iter(scene.gases), None)
+
+
+def shifted_places(under: tree.Node, offset: ArrayLike) -> list[tuple[str, Any]]:
+    """The path of each point in the world, and its value when it is moved."""
+    return [
+        (paths.text(node.keys), np.add(node.value, offset).round(6).tolist())
+        for node in tree.walk(under)
+        if node.about and node.keys[-1] in _PLACES and node.value is not None
+    ]
+
+
+def merged(host: Scene, guest: Scene, prefix: str, offset: ArrayLike) -> Scene:
     """Each keeps its own forces, and so moves as it did, but the guest takes the host's wind."""
     for section in SECTIONS:
-        for name in [n for n in getattr(guest, section) if n in names_in(host, section)]:
-            new = free_name(f"{prefix}-{name}", names_in(host, section), names_in(guest, section))
+        taken = names_in(host, section)
+        for together in _LOOKED_UP_TOGETHER if host.gases or guest.gases else ():
+            taken.update(*(getattr(host, each) for each in together if section in together))
+        for name in [n for n in getattr(guest, section) if n in taken]:
+            new = free_name(f"{prefix}-{name}", taken, names_in(guest, section))
             guest = Rename(paths.text((section, name)), new).applied_to(guest)
-    guest = _shifted(guest, offset)
+    guest = _at_the_pace_of(host, _shifted(guest, offset))
     hosts, guests = ((*scene.emitters, *scene.bodies) for scene in (host, guest))
     # Gravity that is the same for both stays open to whatever is added later.
     common = [f for f in guest.forces.values() if isinstance(f, Gravity) and f.targets is None]
     common = [force for force in common if force in host.forces.values()]
-    wind = next(
-        (n for n, f in host.forces.items() if isinstance(f, Windy) and not f.wind_from), None
-    )
+    wind = wind_of(host)
 
     objects: dict[str, Any] = {s: {**getattr(host, s), **getattr(guest, s)} for s in SECTIONS}
     for scene, own in ((host, hosts), (guest, guests)):
@@ -60,18 +79,27 @@ def merged(host: Scene, guest: Scene, prefix: str, offset: Vector) -> Scene:
             if collider.targets is None and getattr(collider, "inside", False):
                 objects["colliders"][name] = replace(collider, targets=(*own, *scene.gases))
     for name, force in guest.forces.items():
-        if wind and isinstance(force, Windy) and force.wind_from not in guest.gases:
+        if wind and isinstance(force, Windy) and not _follows_gas(force, guest):
             objects["forces"][name] = replace(objects["forces"][name], wind_from=wind)
     return with_values(host, list(objects.items()))
 
 
-def _shifted(scene: Scene, offset: Vector) -> Scene:
-    places = (
-        node for node in tree.walk(tree.root(scene)) if node.about and node.keys[-1] in _PLACES
-    )
-    moved = [
-        (paths.text(n.keys), np.add(n.value, offset).round(6))
-        for n in places
-        if n.keys[0] in SECTIONS and n.value is not None
-    ]
-    return with_values(scene, moved)
+def _follows_gas(force: Windy, scene: Scene) -> bool:
+    leader = scene.forces.get(force.wind_from or "")
+    return any(isinstance(f, Windy) and f.wind_from in scene.gases for f in (force, leader))
+
+
+def _shifted(scene: Scene, offset: ArrayLike) -> Scene:
+    sections = (node for node in tree.children(tree.root(scene)) if node.keys[0] in SECTIONS)
+    return with_values(scene, [each for node in sections for each in shifted_places(node, offset)])
+
+
+def _at_the_pace_of(host: Scene, guest: Scene) -> Scene:
+    """A gas gets fewer cells if the host's higher step rate would make it slow."""
+    before, after = map(gas_grids.steps_a_second, (guest, host))
+    values = []
+    for name, gas in guest.gases.items():
+        cells = max(gas.cells * before, gas_grids.REAL_TIME) / after
+        path = paths.text(("gases", name, "resolution"))
+        values.append((path, gas_grids.coarsened(gas.resolution, cells)))
+    return with_values(guest, values)

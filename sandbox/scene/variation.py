@@ -11,6 +11,7 @@ from sandbox.maths.random import chance
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import with_values
 from sandbox.schema import paths, tree
+from sandbox.schema.objects import MOVING
 from sandbox.schema.values import ValueType
 
 # The most that each key is multiplied or divided by. Counts vary least, as they set the cost.
@@ -25,6 +26,7 @@ _FACTORS: dict[str, dict[str, float]] = {
     },
     "forces": {"strength": 1.8, "wind": 2, "scale": 1.6},
     "bodies": {"stiffness": 2, "pressure": 2, "shear": 4},
+    "gases": {"wind": 1.5, "vorticity": 1.8, "buoyancy": 1.5, "soot": 2, "smoke": 1.6, "fuel": 1.4},
 }
 _COLORED = ("color", "color range", "palette", "gradient", "life gradient")
 
@@ -35,9 +37,10 @@ def varied(scene: Scene, seed: int) -> Scene:
         if not (node.about and isinstance(node.form, ValueType) and node.value):
             continue
         section, key, path = str(node.keys[0]), str(node.keys[-1]), paths.text(node.keys)
-        if section in ("emitters", "bodies") and node.form.name in _COLORED:
+        is_own = len(node.keys) == 3 or node.keys[2:3] == ("sources",)
+        if section in MOVING and node.form.name in _COLORED:
             values.append((path, _turned(node.value, turn)))
-        elif len(node.keys) == 3 and (most := _FACTORS.get(section, {}).get(key)):
+        elif is_own and (most := _FACTORS.get(section, {}).get(key)):
             scaled = np.multiply(node.value, math.pow(most, 2 * chance(seed, path) - 1))
             rounded = np.vectorize(lambda number: float(f"{number:.3g}"))(scaled)
             values.append((path, rounded.clip(*node.about.limits)))

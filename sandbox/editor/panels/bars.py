@@ -160,6 +160,7 @@ def time_bar(editor: EditorState) -> None:
     totals = Counter(particle=particles)
     for body in world.scene.bodies.values():
         totals["piece" if isinstance(body, Rigid) else "node"] += body.node_count
+    totals["cell"] = sum(gas.cells for gas in world.scene.gases.values() if gas.enabled)
     counts = [f"{n:,} {what}{'s' * (n != 1)}" for what, n in totals.items() if n] or ["0 particles"]
     imgui.same_line(0, 12)
     if width > 800 and theme.flat_button(

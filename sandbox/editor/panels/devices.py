@@ -1,4 +1,4 @@
-"""Where each emitter, body and mutual force runs, and why."""
+"""Where each emitter, body, gas and mutual force runs, and why."""
 
 from imgui_bundle import imgui
 

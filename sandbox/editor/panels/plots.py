@@ -1,4 +1,4 @@
-"""Live plots, and the reading of the picked particle."""
+"""Live plots, and the reading of the picked particle or point in a gas."""
 
 from collections import defaultdict, deque
 
@@ -59,7 +59,10 @@ class Plots:
         now, values = world.time, dict[tuple[str, str], tuple[float, float]]()
         for name in world.bodies:
             values["Energy (J)", name] = now, world.energy(name).total
-        if editor.reading:
+        if editor.reading and editor.reading.air:
+            for axis, part in zip("xyz", editor.reading.velocity, strict=True):
+                values["The air's velocity (m/s)", axis] = now, part
+        elif editor.reading:
             values["Phase: vy against y", str(editor.picked and editor.picked[:2])] = (
                 editor.reading.position[1],
                 editor.reading.velocity[1],
@@ -83,10 +86,13 @@ def probe_panel(editor: EditorState, corner: tuple[float, float]) -> None:
     if not (editor.picked and (reading := editor.reading)):
         return
     theme.begin_panel("reading", corner, takes_input=False)
-    imgui.text(f"{editor.picked.name} {editor.picked.number}")
+    imgui.text(editor.picked.name + f" {editor.picked.number}" * (not reading.air))
     rows = [
         ("position", reading.position, "m", "#9098a8"),
         ("velocity", reading.velocity, "m/s", guides.VELOCITY_COLOR),
+    ]
+    rows += [
+        (key, np.array([value]), unit, "#9098a8") for key, (value, unit) in reading.air.items()
     ]
     for number, (name, force) in enumerate(reading.forces.items()):
         rows.append((name, force, "N", guides.FORCE_COLORS[number % len(guides.FORCE_COLORS)]))

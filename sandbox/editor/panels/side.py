@@ -2,7 +2,7 @@
 
 from imgui_bundle import imgui
 
-from sandbox.editor import additions, guides, theme
+from sandbox.editor import additions, gas_presets, guides, theme
 from sandbox.editor.inspector import Inspector
 from sandbox.editor.panels.bars import command_button
 from sandbox.editor.state import EditorState, Selection
@@ -12,7 +12,7 @@ from sandbox.scene.edits import Set
 from sandbox.schema import paths, tree
 from sandbox.schema.declarations import Kind, params
 
-_ORDER = ("emitters", "bodies", "joints", "forces", "colliders", "marks")
+_ORDER = ("emitters", "bodies", "gases", "joints", "forces", "colliders", "marks")
 _ROWS = 6.5  # Outliner rows while something is selected. The half row hints at scrolling.
 
 
@@ -101,7 +101,7 @@ class SidePanel:
             self._rename(name, room)
         else:
             if imgui.selectable(f"{name}###name", is_selected, size=(room, 0))[0]:
-                editor.selection = obj
+                editor.select(obj)
             if imgui.is_item_hovered() and imgui.is_mouse_double_clicked(0) and is_selected:
                 editor.is_renaming = True
             if isinstance(value, Kind) and value.type not in name:
@@ -131,6 +131,9 @@ class SidePanel:
             return
         if imgui.menu_item("Emitter", "", False)[0]:
             editor.add(additions.new_object(scene, view, "emitters", "emitter"))
+        if imgui.menu_item("Gas", "", False)[0]:
+            editor.add(gas_presets.new_gas(scene, view))
+        imgui.set_item_tooltip("A box of moving air, with a source of smoke")
         for section, kinds in additions.KINDS.items():
             is_possible = section != "joints" or bool(additions.rigid_names(scene))
             if not imgui.begin_menu(section.capitalize(), is_possible):

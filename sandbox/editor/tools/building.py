@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from sandbox.compute.arrays import Array
-from sandbox.editor import additions
+from sandbox.editor import additions, gas_presets
 from sandbox.editor.actors import soft_bodies
 from sandbox.editor.additions import rounded
 from sandbox.editor.pointer import Pick, Pointer
@@ -30,6 +30,9 @@ class Place(Tool):
         if kind == "rigid":
             self._set_down(pointer, self.option.removeprefix("rigid "))
             return
+        if section == "gases":
+            self.editor.add(gas_presets.new_gas(self.editor.world.scene, view, pointer.on_surface))
+            return
         # A body must start clear of the solid that was clicked.
         at = np.array(pointer.in_air if section == "bodies" else pointer.on_surface)
         if section == "bodies" and (ground := self.editor.world.scene.ground):
@@ -52,7 +55,7 @@ class Place(Tool):
     def _kinds(self) -> dict[str, tuple[str, str]]:
         kinds = {kind: ("bodies", kind) for kind in ("cloth", "rope", "block", "balloon")}
         kinds |= {f"rigid {shape}": ("bodies", "rigid") for shape in additions.PIECE_SHAPES}
-        kinds["emitter"] = ("emitters", "emitter")
+        kinds |= {"emitter": ("emitters", "emitter"), "gas": ("gases", "gas")}
         for section in ("forces", "colliders"):
             kinds |= {
                 f"{section[:-1]}: {name}": (section, name)

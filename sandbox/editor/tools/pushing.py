@@ -19,9 +19,10 @@ from sandbox.world.actions import Exert, LetGo
 _RADIUS = 90  # points
 
 
-def _felt(forces: tuple[Force, ...]) -> Scene:
-    """A scene that needs the same kernels as these forces do on particles."""
-    return Scene(forces=dict(zip("ab", forces, strict=False)), emitters={"any": Emitter()})
+def _felt(forces: tuple[Force, ...], scene: Scene) -> Scene:
+    """A scene that needs the same kernels as these forces do in that one. Air needs only theirs."""
+    emitters = {"any": Emitter()} if scene.emitters or scene.bodies else {}
+    return Scene(forces=dict(zip("ab", forces, strict=False)), emitters=emitters)
 
 
 class _ForceTool(Tool, ABC):
@@ -40,7 +41,8 @@ class _ForceTool(Tool, ABC):
         if viewport.view.distance > LARGEST**0.3:
             return
         forces = self.forces(pointer, _RADIUS * viewport.view.distance / viewport.focal)
-        if not self._exerted and playback.compile_progress(_felt(forces)) < 1:
+        scene = self.editor.world.scene
+        if not self._exerted and playback.compile_progress(_felt(forces, scene)) < 1:
             self.editor.notify("This tool is being compiled. It will work in a moment.")
         elif forces != self._exerted:
             self._exerted = forces
@@ -61,7 +63,8 @@ class Attract(_ForceTool):
         return ["attract", "repel"]
 
     def forces(self, pointer: Pointer, reach: float) -> tuple[Force, ...]:
-        at, peak = pointer.in_air, 40 + 25 * reach  # m/s², well above gravity at any scale
+        at = pointer.within_gas(self.editor.world, pointer.in_air)
+        peak = 40 + 25 * reach  # m/s², well above gravity at any scale
         strength = peak * reach**2 / 0.385 * (1 if self.option == "attract" else -1)
         damping = Drag(rate=2, region=SphereRegion(position=at, radius=reach, falloff=reach))
         return Attractor(position=at, strength=strength, softening=reach), damping
@@ -77,5 +80,6 @@ class Blow(_ForceTool):
             self._heading = self._heading / np.hypot(*self._heading) + moved / 12 + 1e-6
         right, up, _ = pointer.viewport.axes
         wind = unit(Vec.of(right * self._heading[0] - up * self._heading[1])) * (7 + 3 * reach)
-        region = SphereRegion(position=pointer.on_surface, radius=0.7 * reach, falloff=reach)
+        at = pointer.within_gas(self.editor.world, pointer.on_surface)
+        region = SphereRegion(position=at, radius=0.7 * reach, falloff=reach)
         return (Drag(rate=5, wind=wind, region=region),)

@@ -7,16 +7,16 @@ import numpy as np
 from sandbox.compute.arrays import Array
 from sandbox.editor import placement
 from sandbox.editor.pointer import Pointer
-from sandbox.editor.state import Selection
 from sandbox.editor.tools.tool import Cursor, Tool
-from sandbox.scene.document import SECTIONS
+from sandbox.schema.paths import Keys
 
 _HANDLE_RADIUS = 5  # points
+_WITH_HANDLES = ("forces", "colliders", "emitters", "gases")
 
 
 class Select(Tool):
     name, key, icon = "select", "1", "\uf245"
-    help = "Click a ring or a solid to select it, or a particle to see its forces. Drag to orbit."
+    help = "Click a ring or a solid to select it, or a particle or a gas to read it. Drag to orbit."
 
     def options(self) -> list[str]:
         return ["move", "rotate"]
@@ -26,7 +26,7 @@ class Select(Tool):
         near = [(float(np.linalg.norm(at - pointer.at)), obj) for obj, at in self._handles(pointer)]
         editor.picked = None
         if near and min(near)[0] < 2 * _HANDLE_RADIUS:
-            editor.selection = min(near)[1]
+            editor.select(min(near)[1])
         elif pick := pointer.node(world) or pointer.particle(world):
             editor.picked = pick
             editor.selection = "bodies" if pick.name in world.bodies else "emitters", pick.name
@@ -36,20 +36,21 @@ class Select(Tool):
             slack = 0.01 * pointer.viewport.view.distance
             name = placement.collider_at(world, np.array(pointer.on_surface), slack)
             editor.selection = ("colliders", name) if name else None
+            if not name and (pick := pointer.gas(world)):
+                editor.picked, editor.selection = pick, ("gases", pick.name)
 
     def cursor(self, pointer: Pointer) -> Cursor:
         return Cursor([(at, _HANDLE_RADIUS) for _, at in self._handles(pointer)])
 
-    def _handles(self, pointer: Pointer) -> Iterator[tuple[Selection, Array]]:
+    def _handles(self, pointer: Pointer) -> Iterator[tuple[Keys, Array]]:
         world = self.editor.world
-        for section in SECTIONS[:3]:
+        for section in _WITH_HANDLES:
             for name, obj in getattr(world.scene, section).items():
                 if (
                     (placed := placement.anchor(obj))
                     and obj.enabled
                     and getattr(obj, "emits", True)
                 ):
-                    yield (
-                        (section, name),
-                        pointer.viewport.project(placement.centre(placed[1], world.time))[0][0],
-                    )
+                    for inner, table in {(): placed[1], **placement.parts_of(obj)}.items():
+                        centre = placement.centre(table, world.time)
+                        yield (section, name, *inner), pointer.viewport.project(centre)[0][0]

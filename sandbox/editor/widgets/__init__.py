@@ -12,7 +12,7 @@ WIDGETS: dict[str, tuple[Widget, Any]] = {
     "vector": (numbers.vector, (0.0, 0.0, 0.0)),
     "two numbers": (numbers.several, (0.0, 1.0)),
     "two integers": (numbers.several, None),
-    "three integers": (numbers.several, None),
+    "three integers": (numbers.resolution, None),
     "range": (numbers.number_or_range, None),
     "integer range": (numbers.number_or_range, None),
     "one or each": (numbers.one_or_each, 1.0),

@@ -31,6 +31,17 @@ def several(value: Sequence[Any], field: Field) -> tuple[Any, ...]:
     return side_by_side(value, lambda part, _: number(part, field, "{}"), field)
 
 
+def resolution(value: Sequence[int], field: Field) -> tuple[Any, ...]:
+    """Commits when a slider is let go, as each value on the way would build its object anew."""
+    return side_by_side(value, _on_release, field)
+
+
+def _on_release(value: int, field: Field) -> int:
+    held = number(stored_int("held") or value, field, "{}")
+    stored_int("held", held * imgui.is_item_active())
+    return int(held) if imgui.is_item_deactivated_after_edit() else value
+
+
 def vector(value: Sequence[float], field: Field) -> tuple[Any, ...]:
     labelled = list(zip(value, "xyz", strict=True))
     return side_by_side(labelled, lambda part, _: number(part[0], field, f"{part[1]}  {{}}"), field)
