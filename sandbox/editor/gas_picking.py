@@ -16,34 +16,27 @@ class GasPick(NamedTuple):
     distance: float  # m along the ray
 
 
-def gas_on_ray(scene: Scene, start: Array, direction: Array, reach: float) -> GasPick | None:
-    """`reach` is the distance in metres to whatever solid ends the ray."""
-    picks = _picks(scene, start, np.where(direction == 0, 1e-30, direction), reach)
-    return min(picks, key=lambda pick: pick.distance, default=None)
-
-
-def _picks(scene: Scene, start: Array, direction: Array, reach: float) -> Iterator[GasPick]:
-    """On the plane that a gas shows, if it has one, and else as near its centre as can be."""
+def picks_on_ray(
+    scene: Scene, start: Array, direction: Array, reach: float, forward: Array
+) -> Iterator[GasPick]:
+    """As near each gas's plane as can be. `reach` is the distance to a solid that ends the ray."""
+    direction = np.where(direction == 0, 1e-30, direction)
     for name, gas in scene.gases.items():
         crossings = (gas.bounds - start) / direction
-        enters, leaves = max(crossings.min(axis=0).max(), 0), crossings.max(axis=0).min()
-        if not gas.enabled or enters > min(leaves, reach):
-            continue
-        if plane := _plane_of(gas):
-            axis, level = plane
-            distance = (level - start[axis]) / direction[axis]
-        else:
-            distance = min((gas.position - start) @ direction, reach)
-        distance = float(np.clip(distance, enters, leaves))
-        yield GasPick(name, start + direction * distance, distance)
+        enters = max(crossings.min(axis=0).max(), 0)
+        leaves = min(crossings.max(axis=0).min(), reach)
+        if gas.enabled and enters <= leaves:
+            axis, level = plane_of(gas, forward)
+            distance = float(np.clip((level - start[axis]) / direction[axis], enters, leaves))
+            yield GasPick(name, start + direction * distance, distance)
 
 
-def _plane_of(gas: Gas) -> tuple[int, float] | None:
-    """The axis across it, and its coordinate."""
+def plane_of(gas: Gas, forward: Array) -> tuple[int, float]:
+    """Its axis and coordinate: a flat gas's, a slice's, or the middle one that faces the camera."""
     if 1 in gas.resolution:
-        axis = gas.resolution.index(1)
-        return axis, gas.position[axis]
-    if gas.slice:
-        axis = "xyz".index(gas.slice.axis)
-        return axis, gas.position[axis] + gas.slice.offset
-    return None
+        axis, offset = gas.resolution.index(1), 0.0
+    elif gas.slice:
+        axis, offset = "xyz".index(gas.slice.axis), gas.slice.offset
+    else:
+        axis, offset = int(abs(forward).argmax()), 0.0
+    return axis, float(np.clip(gas.position[axis] + offset, *gas.bounds[:, axis]))

@@ -53,7 +53,7 @@ def starting_value(gas: Gas, keys: Keys) -> Any:
         case ("streaks",):
             return _streaks(gas)
         case ("sources", _, "velocity"):
-            axis, sign = downstream(gas)
+            axis, sign = _downstream(gas)
             return rounded(np.eye(3)[axis] * sign * 2 * speed, 2)
         case ("sources", int(number), "interval"):
             return 2 * (gas.sources[number].duration or 1)
@@ -68,7 +68,7 @@ def starting_value(gas: Gas, keys: Keys) -> Any:
     return None
 
 
-def downstream(gas: Gas) -> tuple[int, float]:
+def _downstream(gas: Gas) -> tuple[int, float]:
     """The axis along which it mostly flows, and the sign. With no wind, it rises."""
     is_deep = np.array(gas.resolution) > 1
     axis = int(np.argmax((np.abs(gas.wind) + np.eye(3)[_UP] * 1e-9 + 1e-12) * is_deep))
@@ -77,14 +77,14 @@ def downstream(gas: Gas) -> tuple[int, float]:
 
 def upstream(gas: Gas, share: float) -> Array:
     """The point that lies this share of its length before its centre."""
-    axis, sign = downstream(gas)
+    axis, sign = _downstream(gas)
     point: Array = gas.position - np.eye(3)[axis] * sign * share * gas.size[axis]
     return point
 
 
 def _across(gas: Gas) -> Array:
     """One of its sides, as a vector: the first that is across the flow, and has several cells."""
-    along, _ = downstream(gas)
+    along, _ = _downstream(gas)
     axis = next(each for each in (_UP, 0, 2) if each != along and gas.resolution[each] > 1)
     side: Array = np.eye(3)[axis] * gas.size[axis]
     return side
@@ -93,10 +93,11 @@ def _across(gas: Gas) -> Array:
 def _source(gas: Gas) -> Table:
     """Further ones stand to either side of the first."""
     across, beside = _across(gas), (0, 0.25, -0.25, 0.125, -0.125)[len(gas.sources) % 5]
+    radius = max(rounded(0.09 * across.max(), 2), 1e-5)
     return {
         "position": rounded(upstream(gas, 0.42) + beside * across),
-        "radius": max(rounded(0.09 * across.max(), 2), 1e-5),
-        "smoke": 4,
+        "radius": radius,
+        "smoke": rounded(4 + np.linalg.norm(gas.wind) / (2 * radius), 2),  # Wind thins it.
         "heat": 250,
         "flicker": 0.6,
     }
@@ -104,6 +105,6 @@ def _source(gas: Gas) -> Table:
 
 def _streaks(gas: Gas) -> Table:
     middle, half = upstream(gas, 0.45), 0.4 * _across(gas)
-    if downstream(gas)[0] == _UP:  # Still air is drawn in only near a plume.
+    if _downstream(gas)[0] == _UP:  # Still air is drawn in only near a plume.
         half /= 3
     return {"first": rounded(middle - half), "last": rounded(middle + half)}

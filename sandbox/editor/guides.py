@@ -60,6 +60,10 @@ def guides(editor: EditorState, viewport: Viewport) -> Iterator[Lines]:
     if "velocities" in shown:
         position, velocity = probe.motion(world, editor.late_reads)
         yield arrows(position, velocity, unit / 0.12, VELOCITY_COLOR, 0.55)
+        for name in (name for name, gas in world.scene.gases.items() if gas.enabled):
+            position, velocity, spacing = probe.flow(world, name, viewport.axes[2])
+            fastest = float(np.linalg.norm(velocity, axis=1).max())
+            yield arrows(position, velocity, fastest * unit / spacing, VELOCITY_COLOR, 0.55)
     if reading := editor.reading:
         start = reading.position[None]
         yield arrows(

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from sandbox.compute.arrays import Array
 from sandbox.compute.buffers import Buffers
 from sandbox.editor.actors import emitters_of, soft_bodies
-from sandbox.editor.gas_picking import gas_on_ray
+from sandbox.editor.gas_picking import picks_on_ray
 from sandbox.editor.particle_samples import Cone, in_cone
 from sandbox.editor.piece_picking import PiecePick, piece_on_ray
 from sandbox.maths.vec import Vec, unit
@@ -109,13 +109,15 @@ class Pointer:
 
     def gas(self, world: World) -> Pick | None:
         start, direction, _, _ = self.viewport.cone(self.at, 0.0)
-        reach = self._surface_depth / (self.viewport.axes[2] @ direction)
-        found = gas_on_ray(world.scene, np.array(start), np.array(direction), reach)
+        forward = self.viewport.axes[2]
+        reach = self._surface_depth / (forward @ direction)
+        picks = picks_on_ray(world.scene, np.array(start), np.array(direction), reach, forward)
+        found = min(picks, key=lambda pick: pick.distance, default=None)
         return found and Pick(found.name, 0, found.position)
 
     def within_gas(self, world: World, point: Vec) -> Vec:
         """Air has no surface to aim at. So a point that would miss a gas is moved into it."""
-        if (pick := self.gas(world)) is None:
+        if not (world.scene.gases and (pick := self.gas(world))):
             return point
         gas = world.scene.gases[pick.name]
         is_inside = ((gas.bounds[0] <= point) & (gas.bounds[1] >= point)).all()

@@ -10,6 +10,7 @@ from sandbox.compute.buffers import Buffers
 from sandbox.compute.gpu.buffers import GpuBuffers
 from sandbox.compute.gpu.glsl.program import COUNT
 from sandbox.editor.actors import emitters_of, soft_bodies
+from sandbox.editor.gas_picking import plane_of
 from sandbox.editor.late_reads import LateReads
 from sandbox.editor.particle_samples import ALL_BITS, by_id
 from sandbox.editor.pointer import Pick
@@ -17,11 +18,10 @@ from sandbox.forces.force import RATE, Force, Matter, Mutual, Sample
 from sandbox.forces.net_force import NetForce
 from sandbox.scene.gas_grids import coarsened
 from sandbox.schema.objects import MOVING
-from sandbox.systems.gases.gas import Gas
 from sandbox.world import World, instant_of, runtime_of
 
 _MOST_VECTORS = 1500
-_VECTORS_IN_GAS = 700
+_VECTORS_IN_GAS = 400
 
 
 class Reading(NamedTuple):
@@ -111,19 +111,20 @@ def motion(world: World, reads: LateReads) -> tuple[Array, Array]:
         parts.append(np.hstack([few["position"], few["velocity"]]))
     for each in nodes:
         parts.append(np.hstack(np.broadcast_arrays(each.position, each.velocity))[:: stride | 1])
-    for name, gas in world.scene.gases.items():
-        if gas.enabled:
-            points = _lattice(gas)
-            parts.append(np.hstack([points, world.gases[name].velocity_at(points)]))
     states = np.vstack(parts)
     return states[:, :3], states[:, 3:]
 
 
-def _lattice(gas: Gas) -> Array:
-    """Points, (n, 3), spread evenly through it."""
-    counts = coarsened(gas.resolution, _VECTORS_IN_GAS)
-    points: Array = gas.bounds[0] + (np.indices(counts).reshape(3, -1).T + 0.5) / counts * gas.size
-    return points
+def flow(world: World, name: str, forward: Array) -> tuple[Array, Array, float]:
+    """A lattice on a gas's plane: points and velocities, each (n, 3), and its spacing in metres."""
+    gas = world.scene.gases[name]
+    axis, level = plane_of(gas, forward)
+    counts = np.array(coarsened(np.where(np.arange(3) == axis, 1, gas.resolution), _VECTORS_IN_GAS))
+    points = (
+        gas.bounds[0] + (np.indices(counts.tolist()).reshape(3, -1).T + 0.5) / counts * gas.size
+    )
+    points[:, axis] = level
+    return points, world.gases[name].velocity_at(points), (gas.size / counts)[counts > 1].min()
 
 
 def _air_reading(world: World, pick: Pick) -> Reading | None:

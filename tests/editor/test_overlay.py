@@ -22,6 +22,7 @@ from tests.editor.headless import HeadlessEditor
 from tests.worlds import GRAVITY, G, bits, scene_of
 
 MIDDLE = (500, 360)
+GAS = {"resolution": [8, 8, 8], "look": {"visible": False}}
 
 
 def app_of(context, tool="select", **tables):
@@ -129,7 +130,8 @@ def test_a_curve_and_a_gradient_are_edited_with_the_mouse(context, rows, monkeyp
     assert len(app.editor.playback.document.undo.past) == 4
 
 
-def test_all_that_can_be_placed_runs(context):
+def test_all_that_can_be_placed_runs(context, monkeypatch):
+    monkeypatch.setattr("sandbox.scene.gas_grids.REAL_TIME", 1)
     app = HeadlessEditor(context, Document(additions.new_scene(), "new"))
     app.overlay.mouse.select_tool("place")
     options = app.overlay.mouse.tool.options()
@@ -255,6 +257,59 @@ def test_a_picked_particle_shows_each_force_and_is_plotted(context):
         "Phase: vy against y",
         "Particles",
     }
+
+
+def test_a_gas_is_probed_and_moves_with_its_sources_which_also_move_alone(context):
+    sources = [{"position": [-1, 0.5, 0], "radius": 9, "smoke": 1}]
+    gas = GAS | {"wind": [0, 0, 1], "sources": sources, "streaks": {}}
+    app = app_of(context, step_rate=10, gases={"air": gas})
+    editor = app.editor
+    editor.shown |= {"field", "velocities", "outlines"}
+    app.drag(app.to_screen([-1.2, 3.2, 0]))
+    app.frame(draws=False)
+    assert editor.selection == ("gases", "air")
+    assert editor.reading.position == pytest.approx([-1.2, 3.2, 0], abs=0.02)
+    assert editor.reading.velocity == pytest.approx([0, 0, 1], abs=1e-3)
+    assert editor.reading.air["smoke"][0] > 0
+    editor.playback.paused = True
+
+    def slide(point):
+        """A metre, by the gizmo's X arrow."""
+        app.drag(*(app.to_screen(np.add(point, [x, 0, 0])) for x in (0.6, 1, 1.6)))
+        gas = editor.selected
+        return gas.position[0], gas.sources[0].position[0], gas.streaks.last[0]
+
+    assert slide([0, 2, 0]) == pytest.approx((1, 0, 1), abs=0.03)
+    app.drag(app.to_screen([0, 0.5, 0]))
+    assert slide([0, 0.5, 0]) == pytest.approx((1, 1, 1), abs=0.03)
+    for command, count in (("duplicate", 2), ("delete", 1)):
+        COMMANDS[command](editor)
+        app.frame(draws=False)
+        assert len(editor.selected.sources) == count
+    assert len(editor.playback.document.undo.past) == 4
+
+
+def test_a_resolution_changes_only_when_its_slider_is_let_go(context, rows):
+    app = app_of(context, gases={"air": GAS})
+    app.editor.selection, app.editor.playback.paused = ("gases", "air"), True
+    app.frame(), app.frame()
+    (_, top), (right, _) = rows["gases", "air", "resolution"]
+    app.drag(*((right - back, top + 8) for back in (3, 10, 20, 30)))
+    assert len(app.editor.world.log) == 1
+    assert 8 < app.editor.selected.resolution[2] < 64
+
+
+@pytest.mark.parametrize("resolution", [[8, 8, 8], [8, 8, 1]])
+def test_blowing_reaches_a_gas_that_has_the_ground_far_behind_it(context, resolution):
+    gas = GAS | {"resolution": resolution, "size": [4, 4, 1]}
+    camera = {"position": [0, 6, 6], "target": [0, 2, 0]}
+    app = app_of(context, "blow", step_rate=60, gases={"air": gas}, ground={}, camera=camera)
+    asked = []
+    app.editor.playback.compile_progress = lambda scene: asked.append(scene) or 1
+    app.drag(*(app.to_screen([x, 3, 0]) for x in (0.4, 0, -0.4)))
+    assert app.editor.world.log[0].change.forces[0].region.position[2] == pytest.approx(0, abs=1e-3)
+    assert app.editor.world.gases["air"].velocity_at([-0.5, 3, 0])[0] < -0.05
+    assert [bool(scene.emitters) for scene in asked] == [False]
 
 
 @pytest.mark.parametrize("angles", [(10, 20, 30), (-170, -80, 100), (40, 90, 0), (40, -90, 0)])

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import sandbox
 from sandbox import formfinding
 from sandbox.geometry.obj import read_surface
 from tests.export.scenes import DOT, written
@@ -15,6 +16,8 @@ from tests.worlds import GRAVITY, G
 
 CLOTH = {"type": "cloth", "resolution": [4, 3]}
 ROPE = {"type": "rope", "links": 5, "position": [0, 9, 0]}
+SOURCE = {"position": [1.25, 1.25, -0.25], "radius": 0.4, "smoke": 3, "color": "#ff8000"}
+GAS = {"size": [4, 3, 2], "resolution": [8, 6, 4], "wind": [0.1, 0, 0], "streaks": {}}
 NAMES = ["=1+1", "@a,b", '-"q"', "../up %s", "two\nlines", "étoile"]
 
 
@@ -26,6 +29,15 @@ def falling(**more):
 def rows_of(path):
     with Path(path).open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def points_of(path):
+    header, _, body = Path(path).read_bytes().partition(b"end_header\n")
+    types = {"float": "<f4", "uchar": "u1", "int": "<i4"}
+    lines = [line.split() for line in header.decode().splitlines()]
+    points = np.frombuffer(body, [(w[2], types[w[1]]) for w in lines if w[0] == "property"])
+    assert ["element", "vertex", str(len(points))] in lines
+    return points
 
 
 def test_npz_has_the_last_state(command):
@@ -52,13 +64,48 @@ def test_every_n_steps_has_the_first_and_the_last(command):
         assert (np.array(places, kind) == data[f"{name}.position"].reshape(-1, 3)).all()
 
 
+def test_a_gas_is_grids_in_an_npz_rows_in_a_csv_and_smoky_points_in_a_ply(command):
+    scene = written(gases={"air": GAS | {"sources": [SOURCE]}}, bodies={"rope": ROPE})
+    for arguments in ("a.npz", "a.csv", "a.ply", "b.npz --every 3"):
+        assert command("simulate", scene, "--seconds", 0.2, "-o", *arguments.split())[0] == 0
+    (world := sandbox.World(sandbox.load(scene))).step(6)
+    air, last, series, rows = (
+        world.gases["air"],
+        np.load("a.npz"),
+        np.load("b.npz"),
+        rows_of("a.csv"),
+    )
+    assert all(None not in row.values() for row in rows)
+    cells = [row for row in rows if row["name"] == "air"]
+    for key in ("smoke", "temperature", "fuel", "pressure", "velocity"):
+        grid, columns = getattr(air, key), ["vx", "vy", "vz"] if key == "velocity" else [key]
+        assert np.array_equal(last[f"air.{key}"], grid)
+        assert np.array_equal(series[f"air.{key}"][2], grid)
+        listed = np.array([[row[column] for column in columns] for row in cells], grid.dtype)
+        assert np.array_equal(listed.reshape(grid.shape), grid)
+    for data in (last, series):
+        assert data["air.bounds"].tolist() == [[-2, 0.5, -1], [2, 3.5, 1]]
+    assert [float(cells[air.smoke.argmax()][axis]) for axis in "xyz"] == SOURCE["position"]
+    smoke = (points := points_of("a.ply"))[points["source"] == 1]
+    assert 0 < len(smoke) < len(cells) / 2
+    thickest = smoke[smoke["alpha"].argmax()][["x", "y", "z", "red", "green", "blue"]]
+    assert thickest.tolist() == (*SOURCE["position"], 255, 128, 0)
+    assert "192 cells" in command("check", scene)[1]
+
+
+@pytest.mark.parametrize(
+    ("output", "bodies", "status"), [("a.ply", {}, 0), ("a.obj", {}, 2), ("a.obj", {"r": ROPE}, 0)]
+)
+@pytest.mark.filterwarnings("default")
+def test_a_gas_is_never_left_out_in_silence(command, output, bodies, status):
+    scene = written(gases={"air": GAS}, bodies=bodies)
+    ended, _, said = command("simulate", scene, "--seconds", 0.1, "-o", output)
+    assert (ended, "write a .npz" in said) == (status, True)
+
+
 def test_ply_has_each_point_as_it_looks_now(command):
     command("simulate", falling(), "--seconds", 1, "-o", "a.ply")
-    header, _, body = Path("a.ply").read_bytes().partition(b"end_header\n")
-    types = {"float": "<f4", "uchar": "u1", "int": "<i4"}
-    lines = [line.split() for line in header.decode().splitlines()]
-    points = np.frombuffer(body, [(w[2], types[w[1]]) for w in lines if w[0] == "property"])
-    assert ["element", "vertex", "15"] in lines
+    points = points_of("a.ply")
     assert points["source"].tolist() == [0] * 3 + [1] * 12
     wanted = ["x", "red", "green", "blue", "radius"]
     assert points[wanted][0].tolist() == pytest.approx((5, 255, 128, 0, 1.5), abs=1e-4)

@@ -47,6 +47,13 @@ DATA = {
         "r": {"type": "rigid", "shape": "sphere", "positions": [[0, 1, 0], [0, 3, 0]]},
     },
     "joints": {"j": {"type": "hinge", "bodies": ["r"]}},
+    "gases": {
+        "g": {
+            "resolution": [8, 8, 8],
+            "sources": [{"smoke": 1, "color": "red"}, {"on": "a", "heat": 5}, {"on": "floor"}],
+            "slice": {"show": "Pressure"},
+        }
+    },
 }
 NAMES = ["a", "b", "c", "air", "a.b", "two words", 'q"#]', "é", "7", "type", "color"]
 TEXTS = ["", "line\nbreak", "'''", 'back\\slash"', "\x1b\x7f\t", "𝄞 # ]"]

@@ -27,6 +27,7 @@ COUPLED = {"rate", "count", "lifetime", "max_particles", "enabled", "prewarm", "
 COUPLED |= {"pins", "resolution", "springs", "positions", "stiffness", "region", "target"}
 VALUES = [0, 1, -1, 40, 600, 1e6, 2e8, float("nan"), True, False, None, "x", "path", {}, []]
 VALUES += [[2, 1], [3, 3], [9999], [[0, 0]], [[0, 1]], [0, 3, 12], "sphere"]
+VALUES += [[1, 8, 1], [600, 600, 600]]
 
 
 def validated_in_full(draft):
@@ -106,6 +107,7 @@ def test_any_edit_gives_what_validating_the_whole_scene_gives(name, monkeypatch)
         (Set("emitters.a.shape.radius", 3), ["emitters.a.shape.radius"]),
         (Set("emitters.a.bursts[1].time", 3), ["emitters.a.bursts[1].time"]),
         (Set("bodies.p.color", "red"), ["bodies.p.color"]),
+        (Set("gases.g.sources[1].heat", 9), ["gases.g.sources[1].heat"]),
         (Set("marks", {"m": "label"}), ["marks"]),
         (Add("emitters.c", {}), ["emitters.c"]),
         (Remove("emitters.b"), ["emitters.b", "emitters.a.children"]),

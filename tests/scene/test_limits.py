@@ -37,6 +37,12 @@ children = [{{ emitter = "c", count = 1000 }}]
         ("[simulation]\nstep_rate = 1e9", r"1e\+06"),
         ("[simulation]\nstep_rate = 1e6\n[emitters.a]\nprewarm = 600", "prewarm.*steps"),
         ("[bodies.a]\ntype = 'cloth'\nresolution = [1e5, 1e5]", "1024"),
+        ("[gases.a]\nresolution = [8192, 8192, 8192]", "resolution: .* cells, and the limit"),
+        pytest.param(
+            "".join(f"[gases.g{k}]\nresolution = [400, 400, 400]\n" for k in range(200)),
+            "gases.g0: .*of memory",
+            id="cells",
+        ),
         pytest.param(
             "".join(f"[bodies.b{k}]\ntype = 'cloud'\ncount = 2e6\n" for k in range(6)),
             "12,000,000 nodes",

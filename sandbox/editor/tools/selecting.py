@@ -37,7 +37,8 @@ class Select(Tool):
             name = placement.collider_at(world, np.array(pointer.on_surface), slack)
             editor.selection = ("colliders", name) if name else None
             if not name and (pick := pointer.gas(world)):
-                editor.picked, editor.selection = pick, ("gases", pick.name)
+                editor.picked = pick
+                editor.select(("gases", pick.name))
 
     def cursor(self, pointer: Pointer) -> Cursor:
         return Cursor([(at, _HANDLE_RADIUS) for _, at in self._handles(pointer)])
