@@ -48,11 +48,9 @@ def guides(editor: EditorState, viewport: Viewport) -> Iterator[Lines]:
         )
         points = viewport.unproject(np.stack(grid, axis=-1).reshape(-1, 2), viewport.view.distance)
         field = probe.field(world, points, *(editor.selected and editor.selection) or ("", ""))
-        sizes = np.linalg.norm(field, axis=1, keepdims=True)
-        usual = np.percentile(sizes, 90) or sizes.max() or 1.0
         yield arrows(
             points,
-            field / np.maximum(sizes, usual),
+            _evened(field),
             1 / (0.8 * _FIELD_SPACING),
             FORCE_COLORS[0],
             0.6,
@@ -62,8 +60,7 @@ def guides(editor: EditorState, viewport: Viewport) -> Iterator[Lines]:
         yield arrows(position, velocity, unit / 0.12, VELOCITY_COLOR, 0.55)
         for name in (name for name, gas in world.scene.gases.items() if gas.enabled):
             position, velocity, spacing = probe.flow(world, name, viewport.axes[2])
-            fastest = float(np.linalg.norm(velocity, axis=1).max())
-            yield arrows(position, velocity, fastest * unit / spacing, VELOCITY_COLOR, 0.55)
+            yield arrows(position, _evened(velocity), unit / spacing, VELOCITY_COLOR, 0.55)
     if reading := editor.reading:
         start = reading.position[None]
         yield arrows(
@@ -79,3 +76,10 @@ def guides(editor: EditorState, viewport: Viewport) -> Iterator[Lines]:
             yield arrows(
                 start, force[None], strongest / 110, FORCE_COLORS[number % len(FORCE_COLORS)]
             )
+
+
+def _evened(vectors: Array) -> Array:
+    """At most 1 long. The longest tenth are cut short, so that a peak does not dwarf the rest."""
+    sizes = np.linalg.norm(vectors, axis=1, keepdims=True)
+    evened: Array = vectors / np.maximum(sizes, np.percentile(sizes, 90) or sizes.max() or 1.0)
+    return evened
