@@ -40,6 +40,7 @@ from sandbox.scene.marks import Label, Line, Ruler
 from sandbox.scene.play import Control, Play
 from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky, Sun
 from sandbox.schema.motion import Linear, Orbit, Oscillate
+from sandbox.simulation.burning import Flammable
 from sandbox.simulation.children import BodyChild, Child
 from sandbox.simulation.sounds import BodySound, Sound
 from sandbox.systems.bodies.constraints.goals import Angle, OnLine, OnPlane, OnSphere
@@ -113,6 +114,7 @@ __all__ = [
     "FilledBox",
     "FilledSphere",
     "FixedJoint",
+    "Flammable",
     "Flocking",
     "Fluid",
     "Fog",
