@@ -63,9 +63,7 @@ from sandbox.systems.emitters.shapes.box import BoxShape, LineShape, Point
 from sandbox.systems.emitters.shapes.circle import Disc, Ring
 from sandbox.systems.emitters.shapes.cone import Cone
 from sandbox.systems.emitters.shapes.surface import ColliderSurface, MeshSurface
-from sandbox.systems.gases.gas import Gas, Streaks
-from sandbox.systems.gases.gas import Section as GasSlice
-from sandbox.systems.gases.gas import Source as GasSource
+from sandbox.systems.gases.gas import Gas, GasSlice, GasSource, Streaks
 from sandbox.systems.media.kinds import Fluid, Grains
 from sandbox.systems.mutual.flocking import Flocking
 from sandbox.systems.mutual.inverse_square import Coulomb, Gravitation

@@ -290,6 +290,7 @@ def turned(profile, sides=48):
 
 if __name__ == "__main__":
     dry = chute, wheel, dish, link, mat, frame, table, bottle, plate, pedestal
-    for make in (*dry, hull, rim, bulbs, stand, spout, pancakes, gorge, turf, pines, car, barrel, lip):
+    props = car, barrel, lip
+    for make in (*dry, hull, rim, bulbs, stand, spout, pancakes, gorge, turf, pines, *props):
         written(FOLDER / f"{make.__name__}.glb", make())
     lace().save(FOLDER / "lace.png", optimize=True)

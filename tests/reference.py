@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 from sandbox.appearance.drawing import DRAWINGS
+from sandbox.appearance.volumes import VolumeLook
 from sandbox.colliders import COLLIDERS
 from sandbox.forces import FORCES
 from sandbox.forces.flows import FLOWS
@@ -14,6 +15,7 @@ from sandbox.scene.marks import MARKS
 from sandbox.scene.play import Control
 from sandbox.schema.declarations import LARGEST, REQUIRED, Kind, Kinds, ListOf, Named, Table, params
 from sandbox.schema.motion import MOTIONS
+from sandbox.simulation.burning import Flammable
 from sandbox.simulation.children import BodyChild, Child
 from sandbox.simulation.sounds import BodySound, Sound
 from sandbox.systems.bodies.constraints.goals import GOALS
@@ -23,6 +25,7 @@ from sandbox.systems.bodies.pins import Attachment, Motor, Seam, Tie
 from sandbox.systems.emitters.emitter import Emitter
 from sandbox.systems.emitters.schedule import Burst
 from sandbox.systems.emitters.shapes import SHAPES
+from sandbox.systems.gases.gas import Gas, GasSlice, GasSource, Streaks
 from sandbox.systems.registry import BODIES, JOINTS
 from sandbox.systems.rigid.shapes import RIGID_SHAPES
 
@@ -45,6 +48,12 @@ TABLES = {
     "Sounds": Sound,
     "Children of a body": BodyChild,
     "Sounds of a body": BodySound,
+    "Flammable": Flammable,
+    "Gases": Gas,
+    "Sources": GasSource,
+    "The look of a gas": VolumeLook,
+    "Slices": GasSlice,
+    "Streaks": Streaks,
     "Controls": Control,
 }
 KINDS = {

@@ -95,6 +95,7 @@ def test_the_schema_takes_real_scenes_and_refuses_mistakes():
 
 def test_the_limits_are_those_of_the_code():
     rows = {  # The start of each row, and the limits whose numbers it gives, in order.
+        "Cells of one gas": "CELLS",
         "A scene file": "SCENE_BYTES",
         "Nesting": "NESTING",
         "Forces": "OBJECTS",

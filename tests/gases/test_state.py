@@ -11,7 +11,7 @@ from sandbox.appearance.items import Lines
 from sandbox.appearance.volumes import FLOW, SMOKE, Slice, Volume
 from sandbox.history.rewind import RewindHistory
 from sandbox.schema.declarations import params
-from sandbox.systems.gases.gas import Gas, Source
+from sandbox.systems.gases.gas import Gas, GasSource
 from sandbox.world import instant_of, watch
 from tests.gases.boxes import CARRIED, gas_of, puff, top_speed
 from tests.worlds import bits, run, scene_of, thorough
@@ -104,7 +104,9 @@ def test_no_setting_on_a_slider_blows_up(seed):
     random = np.random.default_rng(seed)
     numbers = [key for key, about in params(Gas).items() if about.slider]
     gas = on_sliders(Gas, [key for key in numbers if key not in ("position", "resolution")], random)
-    source = on_sliders(Source, ("radius", "smoke", "heat", "fuel", "velocity", "flicker"), random)
+    source = on_sliders(
+        GasSource, ("radius", "smoke", "heat", "fuel", "velocity", "flicker"), random
+    )
     resolution = random.integers(2, 20, 3)
     resolution[random.integers(3)] **= random.integers(2)
     size, step_rate = np.array(gas["size"]), int(random.choice([10, 30, 120]))

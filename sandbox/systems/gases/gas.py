@@ -24,7 +24,7 @@ _SPEEDS = (-1e4, 1e4)
 
 
 @declare
-class Source(Placed):
+class GasSource(Placed):
     """A place that adds to the gas. Its amounts are what each cell within it gains."""
 
     radius: Number = param(0.2, "Of a ball", unit="m", limits=(1e-6, 1e6), slider=(0.01, 2))
@@ -86,7 +86,7 @@ class Source(Placed):
 
 
 @declare
-class Section:
+class GasSlice:
     """A plane through the gas, coloured by what the air does there."""
 
     show: Literal["speed", "pressure", "vorticity", "temperature"] = param("speed", "The quantity")
@@ -152,7 +152,11 @@ class Gas(Fire, SceneObject):
         (4.0, 4.0, 4.0), "Its sides", unit="m", limits=(1e-3, 1e6), slider=(0.2, 30)
     )
     resolution: IntegerTriple = param(
-        (64, 64, 64), "Cells; 1 along an axis makes it flat", limits=(1, 8192), slider=(1, 128)
+        (64, 64, 64),
+        "Cells; 1 along an axis makes it flat",
+        limits=(1, 8192),
+        slider=(1, 256),
+        logarithmic=True,
     )
     wind: Vector = param(
         (0.0, 0.0, 0.0),
@@ -184,9 +188,9 @@ class Gas(Fire, SceneObject):
     )
     cooling: Number = param(0.0, "Of its heat", unit="1/s", limits=NOT_NEGATIVE, slider=(0, 5))
     dissipation: Number = param(0.0, "Of its smoke", unit="1/s", limits=NOT_NEGATIVE, slider=(0, 5))
-    sources: tuple[Source, ...] = param((), "Of smoke, heat and fuel")
+    sources: tuple[GasSource, ...] = param((), "Of smoke, heat and fuel")
     look: VolumeLook = param(VolumeLook(), "Of its smoke and flames")
-    slice: Section | None = param(None, "A coloured plane, to teach with")
+    slice: GasSlice | None = param(None, "A coloured plane, to teach with")
     streaks: Streaks | None = param(None, "Lines that show the flow")
 
     @property

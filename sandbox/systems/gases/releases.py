@@ -14,7 +14,7 @@ from sandbox.simulation.collider_set import ColliderSet
 from sandbox.simulation.gases import Release
 from sandbox.simulation.groups import along_paths
 from sandbox.simulation.shared import Shared
-from sandbox.systems.gases.gas import Gas, Source
+from sandbox.systems.gases.gas import Gas, GasSource
 
 _MOST_POINTS = 20_000  # On one surface, in a step.
 _R2 = np.array([[0.7548776662], [0.5698402910]])  # Roberts' sequence, which is even in a square.
@@ -43,7 +43,7 @@ def releases_into(
 
 
 def _places_of(
-    source: Source, gas: Gas, colliders: ColliderSet, shared: Shared, tick: Tick
+    source: GasSource, gas: Gas, colliders: ColliderSet, shared: Shared, tick: Tick
 ) -> Iterator[tuple[Array, float]]:
     """Points, (3, n), and the volume in m³ that each stands for."""
     group = shared.groups.all.get(source.on or "")

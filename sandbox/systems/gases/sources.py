@@ -12,7 +12,7 @@ from sandbox.maths import colors, random
 from sandbox.maths.stencils import at, clamp, each_vec, floor, magnitude, put, put_vec, vec_at
 from sandbox.maths.vec import ZERO, Vec, dot, length
 from sandbox.simulation.clock import Tick
-from sandbox.systems.gases.gas import Gas, Source
+from sandbox.systems.gases.gas import Gas, GasSource
 from sandbox.systems.gases.layout import (
     COLOR,
     FUEL,
@@ -79,7 +79,7 @@ def pouring(this: Tables, gas: Gas, tick: Tick, seed: int) -> Iterator[Call]:
             yield Call(blow, rows, (this, shape, jet, min(seconds / tick.length, 1.0)))
 
 
-def _flicker_of(source: Source, shape: _Shape, time: float, start: float) -> _Flicker:
+def _flicker_of(source: GasSource, shape: _Shape, time: float, start: float) -> _Flicker:
     if not source.flicker:
         return _Flicker(0.0, 0.0, ZERO)
     turns = time * _PUFFING / math.sqrt(2 * source.radius) + 100 * start

@@ -16,7 +16,7 @@ from sandbox.systems.gases.actor import GasActor
 from sandbox.systems.gases.gas import Gas
 from sandbox.systems.gases.handle import Air
 from sandbox.systems.gases.passes import cpu
-from sandbox.systems.gases.sections import slice_of
+from sandbox.systems.gases.slices import slice_of
 
 _EXPORTED = ("smoke", "temperature", "fuel", "pressure", "velocity")
 

@@ -7,7 +7,7 @@ from sandbox.compute.arrays import Array
 from sandbox.maths import colors
 from sandbox.simulation.gases import AIR_DENSITY
 from sandbox.systems.gases.cells import Cells
-from sandbox.systems.gases.gas import Gas, Section
+from sandbox.systems.gases.gas import Gas, GasSlice
 from sandbox.systems.gases.layout import HEAT, PRESSURE, WAS_SOLID
 from sandbox.systems.gases.probing import row_of, velocity_of
 
@@ -26,7 +26,7 @@ _SIGNED = _palette("#d6f3ff", "#3fa4f0", "#1c4690", "#0d1017", "#8c2a1c", "#f276
 _IN_PLANE = {0: (2, 1), 1: (0, 2), 2: (0, 1)}  # The axes along a row and a column.
 
 
-def slice_of(gas: Gas, cells: Cells, section: Section, step: float) -> Slice:
+def slice_of(gas: Gas, cells: Cells, section: GasSlice, step: float) -> Slice:
     """Vorticity is that about the plane's normal, anticlockwise as rows and columns go."""
     axis = gas.resolution.index(1) if 1 in gas.resolution else "xyz".index(section.axis)
     share = min(max(0.5 + section.offset / gas.size[axis], 0.0), 1.0)
@@ -53,7 +53,7 @@ def slice_of(gas: Gas, cells: Cells, section: Section, step: float) -> Slice:
     return Slice(corner + share * sides[axis], sides[along], sides[up], image)
 
 
-def _painted(values: Array, is_air: Array, section: Section) -> Array:
+def _painted(values: Array, is_air: Array, section: GasSlice) -> Array:
     full = section.range or max(float(np.quantile(abs(values) * is_air, 0.995)), 1e-6)
     is_signed = section.show in ("pressure", "vorticity")
     shares = (0.5 + 0.5 * values / full if is_signed else values / full).clip(0, 1)
