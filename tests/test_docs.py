@@ -95,13 +95,13 @@ def test_the_schema_takes_real_scenes_and_refuses_mistakes():
 
 def test_the_limits_are_those_of_the_code():
     rows = {  # The start of each row, and the limits whose numbers it gives, in order.
-        "Cells of one gas": "CELLS",
         "A scene file": "SCENE_BYTES",
         "Nesting": "NESTING",
         "Forces": "OBJECTS",
         "Particles": "PARTICLES",
         "Nodes": "NODES",
         "Pieces": "PIECES",
+        "Cells of one gas": "CELLS",
         "Memory": "",
         "`step_rate`": "STEP_RATE",
         "Steps of prewarming": "PREWARM_STEPS",

@@ -113,7 +113,8 @@ def name_errors(data: Mapping[str, Any]) -> Iterator[ValidationError]:
     for node, name, sections in references(tree.Node((), data, Table(SceneTables), None)):
         if not any(name in names[section] for section in sections):
             advice = suggest(name, (each for section in sections for each in names[section]))
-            yield ValidationError(node.keys, f'no "{name}" in {" or ".join(sections)}: {advice}')
+            places = " or ".join(each for each in sections if each != "gases" or names[each])
+            yield ValidationError(node.keys, f'no "{name}" in {places}: {advice}')
         elif node.keys[0] == "emitters" and node.keys[2] == "children":
             hierarchy.add(name, str(node.keys[1]))
     try:

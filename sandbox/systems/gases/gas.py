@@ -155,8 +155,7 @@ class Gas(Fire, SceneObject):
         (64, 64, 64),
         "Cells; 1 along an axis makes it flat",
         limits=(1, 8192),
-        slider=(1, 256),
-        logarithmic=True,
+        slider=(1, 128),
     )
     wind: Vector = param(
         (0.0, 0.0, 0.0),
