@@ -59,9 +59,8 @@ class DroppedModel(NamedTuple):
             look |= {"rate": 10_000, "lifetime": [0.2, 0.5]}
             return additions.new_object(scene, view, "emitters", "emitter", at, **look)
         if use == "rigid":
-            at[1] += (
-                0 if gas else max(self.sides) * scale / 2
-            )  # So that it starts clear of the floor.
+            # So that it starts clear of the floor.
+            at[1] += 0 if gas else max(self.sides) * scale / 2
             shape = {"type": "mesh", **model}
             return additions.new_object(scene, view, "bodies", "rigid", at, shape=shape)
         if use == "cloth":

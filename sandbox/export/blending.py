@@ -120,5 +120,6 @@ def _mixed_gas(a: Volume, b: Volume, share: float) -> HostVoxels:
     )
     mixed = flow + (to_flow - flow) * np.float32(share)
     # A plain mean would cool the tongues that only one has, and the fire would sink in mid-loop.
-    mixed[..., 3] = np.sqrt((1 - share) * flow[..., 3] ** 2 + share * to_flow[..., 3] ** 2)
+    squares = (1 - share) * flow[..., 3] ** 2 + share * to_flow[..., 3] ** 2
+    mixed[..., 3] = np.copysign(np.sqrt(squares), mixed[..., 3])
     return HostVoxels((smoke + (to_smoke - smoke) * np.float32(share), mixed))

@@ -46,7 +46,7 @@ class Sample(NamedTuple):
 
 @declare
 class Force(Kind, Effector, ABC):
-    is_ambient: ClassVar[bool] = False  # It stands for weight or for the air, everywhere.
+    is_ambient: ClassVar[bool] = False  # It stands for weight, the air itself, or a barrier.
     is_radial: ClassVar[bool] = False  # It pushes toward a point, or away from it.
 
     region: Annotated[Region, REGIONS] | None = param(

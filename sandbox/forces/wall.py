@@ -30,6 +30,7 @@ class Wall(Placed, PerParticleForce):
     """A soft plane. Its push rises evenly from nothing at `reach` to `strength` at the plane."""
 
     type = "wall"
+    is_ambient = True
     function = staticmethod(wall)
     kernels = (force_kernel(wall),)
     normal: Direction = param((0.0, 1.0, 0.0), "The way it pushes", slider=(-1, 1))

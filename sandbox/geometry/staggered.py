@@ -33,7 +33,7 @@ class Grid(NamedTuple):
         y_stride = -(-(nx + 2 * GHOSTS) // WIDTH) * WIDTH
         plane = y_stride * (ny + 2 * GHOSTS)
         z_stride, used = (0, plane) if is_flat else (plane, plane * (nz + 2 * GHOSTS))
-        margin = max(y_stride, z_stride) + 4 * WIDTH  # The stencils of ghosts reach this far.
+        margin = y_stride + z_stride + 4 * WIDTH  # The stencils of ghosts reach this far.
         # An odd number of lines, so that a table's rows fall in different cache sets.
         columns = (-(-(used + 2 * margin) // _LINE) | 1) * _LINE
         origin = margin + GHOSTS * (1 + y_stride + z_stride)

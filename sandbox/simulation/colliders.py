@@ -98,6 +98,16 @@ class Colliders:
             for owner, (shape, state) in self._published.items():
                 self._write(owner, shape, self._placed(owner, shape, state))
 
+    def poses_of(self, owner: ObjectId, time: float) -> tuple[Collider, Array, Array] | None:
+        """An object's shape, and its pieces' places, (n, 3), and turns, (n, 3, 3), in this step."""
+        if owner in self._published:
+            shape, state = self._published[owner]
+            turns = np.reshape(state.rotation, (-1, 3, 3)) @ shape.turn()
+            return shape, np.reshape(state.position, (-1, 3)), turns
+        if owner[0] == "colliders" and (shape := self.of_scene[owner[1]]).enabled:
+            return shape, np.array([shape.centre(time)]), (shape.spun(time) @ shape.turn())[None]
+        return None
+
     def impulse_on(self, owner: ObjectId) -> Impulse:
         """What a published collider has taken so far in this step."""
         return Impulse(*map(Vec.of, self.impulses.on_each(owner, 1)[0]))

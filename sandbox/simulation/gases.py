@@ -27,26 +27,18 @@ class Release(NamedTuple):
 
 
 class GasField(Protocol):
-    @property
-    def is_running(self) -> bool: ...
-
     def temperature_at(self, points: Array) -> Array:
         """(n,), K above the air outside, beside points (3, n)."""
 
 
 class Gases:
     def __init__(self) -> None:
-        self.all: Mapping[str, GasField] = {}
-        self.releases: list[
-            Release
-        ] = []  # Other systems add these in `prepare`, before gases step.
-
-    @property
-    def running(self) -> list[GasField]:
-        return [gas for gas in self.all.values() if gas.is_running]
+        self.running: Mapping[str, GasField] = {}
+        # Other systems add these in `prepare`, before gases step.
+        self.releases: list[Release] = []
 
     def temperature_at(self, points: Array) -> Array:
         """That of the hottest, or 0."""
-        each = [gas.temperature_at(points) for gas in self.running]
+        each = [gas.temperature_at(points) for gas in self.running.values()]
         hottest: Array = np.max([np.zeros(points.shape[1]), *each], axis=0)
         return hottest

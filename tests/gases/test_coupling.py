@@ -48,6 +48,42 @@ def test_none_crosses_a_thin_wall_however_hard_it_is_blown(wall):
     assert not air.smoke[is_behind].any()
 
 
+@pytest.mark.parametrize("speed", [2, 6])
+def test_a_thin_wall_that_sweeps_through_smoke_leaves_none_behind(speed):
+    wall = WALLS["between centres"] | {"position": [-0.8, 0, 0]}
+    wall |= {"motion": {"type": "linear", "velocity": [speed, 0, 0]}}
+    world, air = gas_of(sources=[puff((-0.2, 0, 0), smoke=1)], tables={"colliders": {"it": wall}})
+    run(world, 1 / speed)
+    is_behind = centres(world)[..., 0] < -0.8 + speed * world.time
+    assert air.smoke[is_behind].sum() < 0.01 * air.smoke.sum()
+
+
+def test_a_source_on_particles_stays_on_their_side_of_a_wall_and_within_a_flat_box():
+    def smoke_from(position, **gas):
+        tables = {"emitters": {"it": {"bursts": [{"count": 1}], "speed": 0, "position": position}}}
+        tables["colliders"] = {"wall": WALLS["on centres"]}
+        world, air = gas_of(
+            sources=[{"on": "it", "radius": 0.4, "smoke": 30}], tables=tables, **gas
+        )
+        world.step(2)
+        return air.smoke
+
+    assert smoke_from([-0.1, 0, 0])[:8].any()
+    assert not smoke_from([-0.1, 0, 0])[8:].any()
+    flat = {"resolution": [16, 16, 1], "size": [2, 2, 0.1]}
+    assert smoke_from([-0.5, 0, 0], **flat).sum() / 64 == pytest.approx(np.pi * 0.4**2)
+    assert not smoke_from([-0.5, 0, 30], **flat).any()
+
+
+def test_one_that_is_turned_off_blows_on_nothing():
+    world, _ = gas_of(wind=[1, 0, 0], tables={"forces": CARRIED, "emitters": {"dust": {}}})
+    world.burst("dust", 1)
+    for is_on in (True, False, True):
+        world.set("gases.air.enabled", is_on)
+        world.step(3)
+        assert world.emitters["dust"].velocity[0, 0] == pytest.approx(float(is_on), abs=1e-3)
+
+
 def test_cloth_and_a_models_shell_are_walls_too():
     cloth = {"type": "cloth", "size": [6, 6], "resolution": [3, 3], "pins": [*range(9)]}
     hot = {"position": [0, -0.5, 0], "smoke": 5, "heat": 2000}
@@ -149,7 +185,7 @@ def test_the_pointer_draws_smoke_toward_it():
     [
         ({"emitters": {"it": {"bursts": [{"count": 7}], "speed": 0}}}, 7 * 4 / 3 * np.pi * 0.1**3),
         ({"colliders": {"it": {"type": "sphere", "radius": 0.4}}}, 4 * np.pi * 0.4**2 * 0.1),
-        ({"bodies": {"it": {"type": "rigid", "shape": BOX, "positions": [[0, 0, 0]]}}}, 1.5 * 0.1),
+        ({"bodies": {"it": {"type": "rigid", "shape": BOX, "touches": []}}}, 1.5 * 0.1),
         ({"bodies": {"it": {"type": "cloth", "size": [1, 0.5], "resolution": [4, 4]}}}, 0.5 * 0.1),
     ],
     ids=["particles", "collider", "rigid", "cloth"],

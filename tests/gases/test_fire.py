@@ -34,6 +34,16 @@ def test_heat_and_soot_agree_with_the_fuel_that_has_burnt():
     assert total(world, air.smoke) - smoke == pytest.approx(0.7 * burnt, rel=1e-3)
 
 
+def test_they_agree_as_it_expands_too():
+    world, air = gas_of(
+        sources=[puff(fuel=0.8, heat=600)], resolution=[32] * 3, buoyancy=0, radiation=0
+    )
+    world.step()
+    fuel, heat = air.fuel.sum(), air.temperature.sum()
+    run(world, 1)
+    assert air.temperature.sum() - heat == pytest.approx(2500 * (fuel - air.fuel.sum()), rel=0.1)
+
+
 @pytest.mark.both_devices
 def test_burning_fuel_adds_its_expansion_to_the_air():
     sources = [puff(fuel=1), puff(radius=0.6, heat=400)]

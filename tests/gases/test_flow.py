@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from sandbox.systems.gases import cells
+from sandbox.systems.gases.passes import cpu
 from tests.gases.boxes import (
     cell_of,
     centres,
@@ -56,22 +58,58 @@ def test_a_uniform_wind_stays_so_and_carries_a_puff_whole(resolution, step_rate)
 def test_advection_is_of_second_order_or_better():
     """A wide, soft pattern that only shifts. Its source leaves the same one on any grid."""
 
-    def error(cells):
-        world, air = gas_of(cells / 2, resolution=[cells, 8, 1], wind=[0.37, 0, 0])
+    def error(count):
+        world, air = gas_of(count / 2, resolution=[count, 8, 1], wind=[0.37, 0, 0])
         x = centres(world)[:, 0, 0, 0]
         bump = lambda at: np.exp(-(((x - at) / 0.2) ** 2))  # noqa: E731
         ribs = zip(x.tolist(), bump(-0.2).tolist(), strict=True)
-        rib = {"radius": 1e-6, "size": [2 / cells, 9, 0]}
+        rib = {"radius": 1e-6, "size": [2 / count, 9, 0]}
         world.set("gases.air.sources", [puff((at, 0, 0), smoke=s) | rib for at, s in ribs])
         world.step()
         before = air.smoke[:, 4, 0]
         run(world, 1)
         shifted = np.fft.irfft(
-            np.fft.rfft(before) * np.exp(-2j * np.pi * np.fft.rfftfreq(cells, 2 / cells) * 0.37)
+            np.fft.rfft(before) * np.exp(-2j * np.pi * np.fft.rfftfreq(count, 2 / count) * 0.37)
         )
         return abs(air.smoke[:, 4, 0] - shifted).sum() / before.sum()
 
     assert error(128) < error(64) / 4
+
+
+@pytest.mark.long_on_gpu
+def test_a_sealed_room_keeps_its_smoke_as_that_rises_and_spreads(step_rate):
+    room = {"room": {"type": "box", "inside": True, "size": [1.8] * 3}}
+    sources = [puff((0, -0.4, 0), heat=100, smoke=1)]
+    world, air = gas_of(step_rate, resolution=[24] * 3, sources=sources, tables={"colliders": room})
+    world.step()
+    amount = air.smoke.sum()
+    run(world, 2)
+    assert centroid(world, air.smoke)[1] > 0.2
+    assert air.smoke.sum() == pytest.approx(amount, rel=0.1)
+
+
+@pytest.mark.cpu
+@pytest.mark.parametrize("resolution", [(64, 9, 9), (45, 45, 45), (70, 5, 1)])
+def test_no_pass_reads_beyond_its_tables(resolution, monkeypatch):
+    def fenced(size, dtype):
+        return np.full(size + 2**15, np.nan, dtype)[2**14 : -(2**14)]
+
+    for module in (cpu, cells):
+        monkeypatch.setattr(module, "aligned_empty", fenced)
+    wind, sources = [0, -9, -9], [{"velocity": [3, 0, 0], "smoke": 1, "radius": 0.5}]
+    world, air = gas_of(resolution=resolution, wind=wind, sources=sources, vorticity=1)
+    world.step(2)
+    assert air.velocity[..., 0].max() > 0.5
+    assert np.isfinite(air.velocity_at([(9, 9, 9), (-9, -9, -9)])).all()
+    assert np.isfinite(air.fuel).all()
+
+
+def test_a_sealed_room_in_a_wind_is_still_from_the_first_step():
+    room = {"room": {"type": "box", "inside": True, "size": [1.5] * 3}}
+    world, air = gas_of(wind=[3, 0, 0], sources=[{"heat": 300}], tables={"colliders": room})
+    world.step()
+    inside = (slice(2, -2),) * 3
+    assert abs(divergence(world)[inside]).max() / 8 < 1e-3 * top_speed(air) < 1e-3
 
 
 GHIA_HEIGHTS = 0.1016, 0.2813, 0.4531, 0.6172, 0.8516, 0.9531

@@ -29,12 +29,14 @@ from sandbox.systems.gases.solver import Solver, Surroundings
 from sandbox.systems.gases.viscosity import most_viscosity
 from sandbox.systems.gases.voxels import GasVoxels
 
+_STARTING = 3  # Steps in which a flow that has just begun finds its pressure.
 _WORTHWHILE = 50_000  # Cells, for `auto`. The CPU steps fewer in the time that the dispatches take.
 
 
 class GasState(NamedTuple):
     cells: Cells
     streaks: Array
+    starting: int
 
 
 class GasActor(Actor[Gas]):
@@ -53,25 +55,23 @@ class GasActor(Actor[Gas]):
         """What it holds goes with its box, and only a new resolution clears it."""
         before, self.settings = self.settings, settings
         self._voxels = None
+        if before.wind != settings.wind:
+            self._starting = _STARTING
         if before.resolution != settings.resolution:
             self._restart()
         elif before.size != settings.size:
             self._solver = None
 
     def save(self) -> GasState:
-        return GasState(self._copy_of(self.cells), self.streaks)
+        return GasState(self._copy_of(self.cells), self.streaks, self._starting)
 
     def restore(self, state: GasState) -> None:
         self._take(self._copy_of(state.cells))
-        self.streaks = state.streaks
+        self.streaks, self._starting = state.streaks, state.starting
 
     @property
     def nbytes(self) -> int:
         return int(self.cells.table.nbytes + self.streaks.nbytes)
-
-    @property
-    def is_running(self) -> bool:
-        return self.settings.enabled
 
     @property
     def message(self) -> str:
@@ -107,10 +107,13 @@ class GasActor(Actor[Gas]):
         colliders, groups = shared.colliders.select(self.name), shared.groups.of_nodes.values()
         sheets = [sheet for each in groups if each.meets(self.name) and (sheet := each.sheet())]
         self._obstacles.update(colliders, sheets, gas.frame, tick)
-        releases = releases_into(gas, colliders, shared, tick)
+        releases = releases_into(gas, shared, tick)
         deposits = self._deposits.of(releases, gas, self._obstacles.is_solid)
         forces = shared.fields.on_air(self.name)
-        given = Surroundings(self._obstacles, deposits, forces, shared.seed, shared.scheduler)
+        is_starting, self._starting = self._starting > 0, max(self._starting - 1, 0)
+        given = Surroundings(
+            self._obstacles, deposits, forces, is_starting, shared.seed, shared.scheduler
+        )
         if not self._why_not_on_gpu() and self._step_on_gpu(given, tick):
             colliders.note_unmeasured(self.name)
         else:
@@ -151,7 +154,7 @@ class GasActor(Actor[Gas]):
         grid = self.settings.grid
         self._obstacles, self._deposits = Obstacles(grid), Deposits(grid)
         self._take(Cells(np.zeros((STATE_ROWS, grid.columns), np.float32)).copy(None))
-        self.streaks = streaks.NONE
+        self.streaks, self._starting = streaks.NONE, _STARTING
 
     def _take(self, cells: Cells) -> None:
         self.cells, self._solver, self._voxels = cells, None, None

@@ -3,7 +3,7 @@
 Each cell is traced back by the midpoint rule, and takes the value there by linear interpolation.
 That blurs by a known amount: a fraction f of a cell has the variance f (1 - f) and the third moment
 f (1 - f) (1 - 2 f). Fluxes between neighbours then take both back, as in Boris and Book's
-flux-corrected transport. They move nothing through a wall, lose nothing, and need no second trace.
+flux-corrected transport. They move nothing through a wall, and need no second trace.
 """
 
 from typing import Any, NamedTuple
@@ -132,17 +132,6 @@ def _clear_share(this: Tables, cell: Cell, way: Vec) -> Any:
     return share
 
 
-@grid_pass()
-def carry_contents(cell: Cell, this: Tables) -> None:
-    """Solid cells hold nothing, and their share goes to the others."""
-    stencil = _stencil(this.grid, cell, vec_at(this.work, DEPARTURE, cell.i))
-    is_open = 1.0 - _interpolated(this.state, WAS_SOLID, this.grid, stencil)
-    scale = at(this.walls, GAS, cell.i) / max(is_open, 1e-3)
-    for k in range(CONTENTS):
-        value = _interpolated(this.state, SMOKE + k, this.grid, stencil)
-        put(this.work, CARRIED + k, cell.i, value * scale)
-
-
 @inline
 def _antidiffusion(departure: Any, is_open: Any) -> _Antidiffusion:
     fraction = departure - floor(departure)
@@ -156,6 +145,28 @@ def _on_low_face(this: Tables, axis: int, i: int) -> _Antidiffusion:
     j = i - stride_of(this.grid, axis)
     departure = 0.5 * (at(this.work, DEPARTURE + axis, i) + at(this.work, DEPARTURE + axis, j))
     return _antidiffusion(departure, is_free(this, axis, i))
+
+
+@inline
+def _drift(this: Tables, axis: int, i: int) -> Any:
+    """Where the blur varies, fluxes that undo it also shift things. This shift is the opposite."""
+    low, high = (
+        _on_low_face(this, axis, i),
+        _on_low_face(this, axis, i + stride_of(this.grid, axis)),
+    )
+    return (high.before + high.across + high.after) - (low.before + low.across + low.after)
+
+
+@grid_pass()
+def carry_contents(cell: Cell, this: Tables) -> None:
+    """Solid cells hold nothing, and their share goes to the others."""
+    drift = Vec(_drift(this, 0, cell.i), _drift(this, 1, cell.i), _drift(this, 2, cell.i))
+    stencil = _stencil(this.grid, cell, vec_at(this.work, DEPARTURE, cell.i) + drift)
+    is_open = 1.0 - _interpolated(this.state, WAS_SOLID, this.grid, stencil)
+    scale = at(this.walls, GAS, cell.i) / max(is_open, 1e-3)
+    for k in range(CONTENTS):
+        value = _interpolated(this.state, SMOKE + k, this.grid, stencil)
+        put(this.work, CARRIED + k, cell.i, value * scale)
 
 
 @inline

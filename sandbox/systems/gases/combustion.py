@@ -55,15 +55,15 @@ def react(cell: Cell, this: Tables, rule: Reaction) -> None:
     burnt = min(fuel, 1.0) * rule.burning * (heat > rule.ignition)
     growth, soot = burnt * rule.expansion, burnt * rule.soot
     put(this.work, EXPANSION, i, growth * rule.rate)
-    thinning = 1.0 / (1.0 + growth)
+    thinning = 1.0 / (1.0 + growth)  # All that it holds is about to be spread over more air.
     put(state, FUEL, i, _limited((fuel - burnt) * thinning))
-    smoke = at(state, SMOKE, i) * thinning * rule.smoke_kept + soot
+    smoke = (at(state, SMOKE, i) * rule.smoke_kept + soot) * thinning
     color = (
-        vec_at(state, COLOR, i) * (thinning * rule.smoke_kept) + each_vec(rule.soot_color) * soot
-    )
+        vec_at(state, COLOR, i) * rule.smoke_kept + each_vec(rule.soot_color) * soot
+    ) * thinning
     put(state, SMOKE, i, _limited(smoke))
     put_vec(state, COLOR, i, color * (_limited(smoke) / max(smoke, _FAINTEST)))
-    heat += burnt * rule.fuel_heat
+    heat = (heat + burnt * rule.fuel_heat) * thinning
     warm = max(heat, 0.0)
     heat = clamp(
         heat * rule.heat_kept / (1.0 + warm * warm * warm * rule.radiation), -AMBIENT, HOTTEST

@@ -43,6 +43,9 @@ class Deposits:
         """Columns, (n,), and what each gains, for `absorb`."""
         count, cell = 0, math.prod(gas.size) / gas.cells
         for position, volume, radius, smoke, color, heat, fuel, water, ignites in releases:
+            if (axis := gas.flat_axis) is not None:
+                beside = abs(position[axis] - gas.position[axis]) - gas.size[axis] / 2
+                position = position[:, beside <= radius]
             contents = smoke, *np.multiply(color, smoke), heat, fuel, water
             amounts = np.append(np.multiply(contents, volume / cell), ignites).clip(-_MOST, _MOST)
             reach = Vec.of(np.multiply(gas.frame.per_metre, radius).clip(1, _WIDEST))
@@ -72,6 +75,7 @@ def splat(
         ):
             continue
         wide, scale = reach, 0.0
+        may_be_hidden = max(reach) > 1.0 and not is_solid[_nearest(grid, place)]
         for _ in range(4):  # It first measures, and one within a solid reaches further.
             total = 0.0
             for z in _within(place.z, wide.z, grid.nz):
@@ -80,6 +84,10 @@ def splat(
                     for x in _within(place.x, wide.x, grid.nx):
                         column = column_of(grid, x, y, z)
                         weight = across * (wide.x - abs(x - place.x)) * (1 - is_solid[column])
+                        if weight and may_be_hidden:
+                            weight *= _is_in_sight(
+                                place, Vec(1.0 * x, 1.0 * y, 1.0 * z), grid, is_solid
+                            )
                         total += weight
                         if weight * scale > 0.0:
                             count = _add(found, count, column, amounts, weight * scale)
@@ -90,6 +98,20 @@ def splat(
             else:
                 wide += Vec(1.0, 1.0, 1.0)
     return count
+
+
+@inline
+def _nearest(grid: Grid, place: Vec) -> int:
+    return column_of(grid, round(place.x), round(place.y), round(place.z))
+
+
+@inline
+def _is_in_sight(start: Vec, end: Vec, grid: Grid, is_solid: Flags) -> bool:
+    way = end - start
+    strides, solids = math.ceil(max(abs(way.x), abs(way.y), abs(way.z))), 0
+    for k in range(1, strides):
+        solids += is_solid[_nearest(grid, start + way * (k / strides))]
+    return not solids
 
 
 @inline

@@ -18,7 +18,7 @@ from sandbox.schema.motion import Placed
 from sandbox.schema.objects import SceneObject
 from sandbox.schema.values import Color, Integer, IntegerTriple, Name, Number, Vector
 
-_CELL_BYTES = 200  # The state, a step's tables, the multigrid's levels, and a picture.
+_CELL_BYTES = 280  # The state, a step's tables, the multigrid's levels, and a picture.
 _MOST_SOURCES = 256
 _SPEEDS = (-1e4, 1e4)
 
@@ -195,6 +195,10 @@ class Gas(Fire, SceneObject):
     @property
     def cells(self) -> int:
         return math.prod(self.resolution)
+
+    @property
+    def flat_axis(self) -> int | None:
+        return self.resolution.index(1) if 1 in self.resolution else None
 
     @property
     def estimated_bytes(self) -> int:

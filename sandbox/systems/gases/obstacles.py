@@ -71,7 +71,7 @@ class Obstacles:
         is_bounded = np.array([shape.is_bounded for shape in shapes], np.uint8)
         count = list_colliders(colliders.table.rows, chosen, is_bounded, tick.length, *given)
         for position, velocity, faces in sheets:
-            count = list_triangles(position, velocity, faces, count, *given)
+            count = list_triangles(position, velocity, faces, tick.length, count, *given)
         columns, values, owners = (each[:count].copy() for each in self._cells[1:])
         return Listed(columns, values, owners, key, shapes)
 

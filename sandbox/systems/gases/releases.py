@@ -10,11 +10,10 @@ from sandbox.compute.arrays import Array
 from sandbox.geometry.mesh import Mesh
 from sandbox.maths import colors
 from sandbox.simulation.clock import Tick
-from sandbox.simulation.collider_set import ColliderSet
 from sandbox.simulation.gases import Release
 from sandbox.simulation.groups import along_paths
 from sandbox.simulation.shared import Shared
-from sandbox.systems.gases.gas import Gas, GasSource
+from sandbox.systems.gases.gas import Gas
 
 _MOST_POINTS = 20_000  # On one surface, in a step.
 _R2 = np.array([[0.7548776662], [0.5698402910]])  # Roberts' sequence, which is even in a square.
@@ -22,48 +21,42 @@ _R2 = np.array([[0.7548776662], [0.5698402910]])  # Roberts' sequence, which is 
 _meshes = WeakKeyDictionary[Collider, Mesh]()
 
 
-def releases_into(
-    gas: Gas, colliders: ColliderSet, shared: Shared, tick: Tick
-) -> Iterator[Release]:
-    """`colliders` are the gas's own, placed for this step."""
+def releases_into(gas: Gas, shared: Shared, tick: Tick) -> Iterator[Release]:
     yield from shared.gases.releases
     for source in gas.sources:
         if source.on is not None and (seconds := source.seconds_on(tick.start, tick.end)) > 0:
             rates = source.smoke, source.heat, source.fuel
             smoke, heat, fuel = (rate * seconds for rate in rates)
-            for position, volume in _places_of(source, gas, colliders, shared, tick):
+            for position, volume in _places_of(source.on, source.radius, gas, shared, tick):
                 color = colors.linear(source.color)
                 yield Release(position, volume, source.radius, smoke, color, heat, fuel)
     for group in shared.groups.all.values():
-        ignites = group.temperature > gas.ignition
-        if (ignites or group.drop_radius) and (state := group.state()):
+        ignites, radius = group.temperature > gas.ignition, group.drop_radius
+        if (ignites or radius) and (state := group.state()):
             position, copies = along_paths(state, gas.side, tick.length)
-            volume = 4 / 3 * np.pi * group.drop_radius**3 / copies
-            yield Release(position, volume, water=1.0, ignites=ignites)
+            volume = 4 / 3 * np.pi * radius**3 / copies
+            yield Release(position, volume, water=float(radius > 0), ignites=ignites)
 
 
 def _places_of(
-    source: GasSource, gas: Gas, colliders: ColliderSet, shared: Shared, tick: Tick
+    name: str, radius: float, gas: Gas, shared: Shared, tick: Tick
 ) -> Iterator[tuple[Array, float]]:
     """Points, (3, n), and the volume in m³ that each stands for."""
-    group = shared.groups.all.get(source.on or "")
+    group = shared.groups.all.get(name)
     if group and (sheet := group.sheet()):
         points, area = _scattered(Mesh(sheet.position.T, sheet.faces), gas.side, 1, tick)
-        yield points.T, area * source.radius
-    elif group and source.on not in shared.solid_groups:
+        yield points.T, area * radius
+    elif group and name not in shared.solid_groups:
         if state := group.state():
             position, copies = along_paths(state, gas.side, tick.length)
-            yield position, 4 / 3 * np.pi * source.radius**3 / copies
-    else:
-        owner = "bodies" if group else "colliders", source.on
-        chosen = [row for row, each in enumerate(colliders.owners) if each[:2] == owner]
-        if chosen:
-            shape, rows = colliders.shapes[chosen[0]], colliders.table.rows[chosen]
-            if (mesh := _meshes.get(shape)) is None:
-                mesh = _meshes[shape] = shape.mesh()
-            points, area = _scattered(mesh, gas.side, len(rows), tick)
-            placed = points @ rows["axes"] + rows["origin"][:, None]
-            yield placed.reshape(-1, 3).T, area * source.radius
+            depth = 4 / 3 * radius if gas.flat_axis is None else gas.size[gas.flat_axis]
+            yield position, np.pi * radius**2 * depth / copies
+    elif poses := shared.colliders.poses_of(("bodies" if group else "colliders", name), tick.start):
+        shape, places, turns = poses
+        if (mesh := _meshes.get(shape)) is None:
+            mesh = _meshes[shape] = shape.mesh()
+        points, area = _scattered(mesh, gas.side, len(places), tick)
+        yield (points @ turns.swapaxes(1, 2) + places[:, None]).reshape(-1, 3).T, area * radius
 
 
 def _scattered(mesh: Mesh, gap: float, copies: int, tick: Tick) -> tuple[Array, float]:

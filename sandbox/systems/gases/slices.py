@@ -28,7 +28,7 @@ _IN_PLANE = {0: (2, 1), 1: (0, 2), 2: (0, 1)}  # The axes along a row and a colu
 
 def slice_of(gas: Gas, cells: Cells, section: GasSlice, step: float) -> Slice:
     """Vorticity is that about the plane's normal, anticlockwise as rows and columns go."""
-    axis = gas.resolution.index(1) if 1 in gas.resolution else "xyz".index(section.axis)
+    axis = "xyz".index(section.axis) if gas.flat_axis is None else gas.flat_axis
     share = min(max(0.5 + section.offset / gas.size[axis], 0.0), 1.0)
     layer = min(int(share * gas.resolution[axis]), gas.resolution[axis] - 1)
     part = (*[slice(None)] * axis, slice(layer, layer + 1))

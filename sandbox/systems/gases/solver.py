@@ -31,6 +31,7 @@ class Surroundings(NamedTuple):
     obstacles: Obstacles
     deposits: tuple[Array, Array]
     forces: tuple[NetForce, NetForce]  # On all the air, and on what it carries.
+    is_starting: bool  # It has just begun, or its wind has changed, and the pressure is far off.
     seed: int
     scheduler: Scheduler
 
@@ -47,13 +48,14 @@ class Solver:
         self._iterate, self._rows = processor.iteration([*calls]), rows_of(grid)
         self._solids: list[tuple[Listed, tuple[Stored, Stored]]] = []
         self._wind = gas.grid_wind
+        self._places: stirring.Places | None = None
 
     def step(self, gas: Gas, given: Surroundings, tick: Tick) -> None:
         run = self.processor.run
         run([*self._walls(gas, given.obstacles), *self._advection(gas, tick)])
         has_kick = self._kick(gas, given, tick)
         run([*self._gains(gas, given, tick), self._acceleration(gas, tick, has_kick)])
-        self._project(gas)
+        self._project(gas, given.is_starting)
 
     def _walls(self, gas: Gas, obstacles: Obstacles) -> Iterator[Call]:
         lists, take = (obstacles.still, obstacles.moving), self.processor.take
@@ -92,7 +94,9 @@ class Solver:
         if is_stirred and isinstance(self.processor, GpuProcessor):
             run([stirring.stirring_on_gpu(self.processor.device, this, forces, tick)])
         elif is_stirred:
-            stirring.stir(this, forces, tick, given.scheduler)
+            if self._places is None or self._places.frame != gas.frame:
+                self._places = stirring.Places.of(gas.grid, gas.frame)
+            stirring.stir(this, forces, self._places.table, tick, given.scheduler)
         return True
 
     def _gains(self, gas: Gas, given: Surroundings, tick: Tick) -> Iterator[Call]:
@@ -107,7 +111,7 @@ class Solver:
         given = self.tables, self.gradient, up * gas.buoyancy, up * -gas.weight, has_kick
         return Call(accelerations.accelerate, self._rows, given)
 
-    def _project(self, gas: Gas) -> None:
+    def _project(self, gas: Gas, is_starting: bool) -> None:
         """It goes again if the pressure has left so little speed that its error now shows."""
         this, rows, run = self.tables, self._rows, self.processor.run
         calls = [Call(projection.find_top_speed, rows, (this, gas.grid_wind), TOP_SPEED)]
@@ -116,6 +120,6 @@ class Solver:
             run([*calls, Call(projection.find_divergence, rows, given, RESIDUAL)])
             self._iterate()
             run([Call(projection.project, rows, (this, self.gradient, gas.grid_wind), TOP_SPEED)])
-            if not self.processor.falls_short():
+            if not self.processor.falls_short(is_starting):
                 return
             calls = []

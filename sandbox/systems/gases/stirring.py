@@ -4,8 +4,7 @@ Air cannot be squeezed, so the pressure would undo all of a push toward or away 
 force acts on the air in proportion to what it carries, and so moves the smoke.
 """
 
-from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -38,10 +37,22 @@ class Stirring(NamedTuple):
     kept: float  # 1 to add to the kicks that there are, or 0 to replace them.
 
 
-def stir(this: Tables, given: Stirring, tick: Tick, scheduler: Scheduler) -> None:
+class Places(NamedTuple):
+    frame: Frame
+    table: Array  # (3, columns), m: the centre of each cell, or 0 for a ghost
+
+    @classmethod
+    def of(cls, grid: Grid, frame: Frame) -> Self:
+        table = np.zeros((3, grid.columns), np.float32)
+        for axis, steps in enumerate(np.indices(grid.shape, sparse=True)):
+            own = grid.cells(table[(axis + frame.roll) % 3])
+            own[:] = frame.first[axis] + steps * frame.cell[axis]
+        return cls(frame, table)
+
+
+def stir(this: Tables, given: Stirring, places: Array, tick: Tick, scheduler: Scheduler) -> None:
     """On the CPU, in blocks of columns."""
     time, roll = tick.start + tick.length / 2, given.frame.roll
-    places = _places_of(this.grid, given.frame)
 
     def stir_block(first: int, size: int) -> None:
         own = slice(first, first + size)
@@ -74,17 +85,6 @@ def _field(net: NetForce, sample: Sample, purpose: str) -> Array:
     field = scratch(purpose, (4, len(sample.age)), np.float32)
     field[:] = net.uniform
     return net.complete(field, sample)
-
-
-@lru_cache(maxsize=4)
-def _places_of(grid: Grid, frame: Frame) -> Array:
-    """(3, columns), in metres. Those of ghosts are 0."""
-    places = np.zeros((3, grid.columns), np.float32)
-    for axis, steps in enumerate(np.indices(grid.shape, sparse=True)):
-        grid.cells(places[(axis + frame.roll) % 3])[:] = (
-            frame.first[axis] + steps * frame.cell[axis]
-        )
-    return places
 
 
 def _load(smoke: Any, heat: Any, fuel: Any) -> Any:

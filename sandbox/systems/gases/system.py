@@ -39,8 +39,13 @@ class GasSystem(System[GasActor]):
             yield from broad_phase.kernels_for(len(scene.colliders))
 
     def rearranged(self) -> None:
-        self.shared.fields.use_winds(self.actors)
-        self.shared.gases.all = self.actors
+        running = {name: each for name, each in self.actors.items() if each.settings.enabled}
+        self.shared.gases.running = running
+        self.shared.fields.use_winds(running)
+
+    def edited(self, actor: GasActor) -> None:
+        if actor.settings.enabled != (actor.name in self.shared.gases.running):
+            self.rearranged()
 
     def energy(self, name: str | None) -> Iterable[Energy]:
         """Its sides are open, so it has no part in the world's."""
@@ -64,5 +69,5 @@ class GasSystem(System[GasActor]):
     def prepare(self, tick: Tick) -> None:
         """Only emitters are prewarmed."""
         for actor in self.actors.values():
-            if actor.is_running and tick.number >= 0:
+            if actor.settings.enabled and tick.number >= 0:
                 actor.step(tick)

@@ -26,7 +26,15 @@ from sandbox.systems.gases.walls import MOVING_POROSITY, RESISTANCE, STILL_POROS
 
 _BLOCK = 4  # Cells along each side of a block, which is tested as a whole first.
 _HALF = 0.501  # A wall of just one cell, whose faces pass through centres, is not missed.
+_MOST_MOMENTS = 16
 NO_OWNER = -1
+
+
+class _Placed(NamedTuple):
+    row: int
+    is_bounded: bool
+    thickness: float  # m from its middle to its nearest face
+    clock: float  # s into the step
 
 
 class SolidCells(NamedTuple):
@@ -69,10 +77,10 @@ def _add(
 
 
 @inline
-def _touch(collider: ColliderData, point: Vec, radius: float, step: float) -> Impact:
-    """Of a ball at rest with a collider at the end of the step. The normal is in the world."""
+def _touch(collider: ColliderData, point: Vec, radius: float, clock: float) -> Impact:
+    """Of a ball at rest with a collider, `clock` s into the step. The normal is in the world."""
     x, y, z = axes = protocol.axes_of(collider, float)
-    local = times(axes, protocol.lever_arm(collider, point, step))
+    local = times(axes, protocol.lever_arm(collider, point, clock))
     met = protocol.call_impact(
         collider.impact, collider, Arc(local, wide(ZERO), wide(ZERO)), radius
     )
@@ -93,26 +101,48 @@ def list_colliders(
     count, corner = 0, _HALF * length(frame.cell)
     for row in chosen:
         collider = rows[row]
-        (a, b, c), half = protocol.axes_of(collider, float), wide(collider.half)
-        reach = _absolute(a) * half.x + _absolute(b) * half.y + _absolute(c) * half.z
-        reach = scaled(to_grid(reach, frame.roll), frame.per_metre) + Vec(1.0, 1.0, 1.0)
-        thickness = 0.0 if collider.thin else min(half)
-        if not is_bounded[row]:
-            reach, thickness = Vec(math.inf, math.inf, math.inf), corner
-        middle = coordinates_of(frame, wide(collider.origin) + wide(collider.velocity) * step)
-        xs, ys = _span(middle.x, reach.x, grid.nx), _span(middle.y, reach.y, grid.ny)
-        zs, deep = _span(middle.z, reach.z, grid.nz), _BLOCK if grid.z_stride else 1
-        # A slope's distance is measured straight up from it, and is too long.
-        around = (_BLOCK + 1) * corner / (collider.flatness or 1.0)
-        for z in range(zs[0], zs[1], deep):
-            for y in range(ys[0], ys[1], _BLOCK):
-                for x in range(xs[0], xs[1], _BLOCK):
-                    centre = _point_at(frame, x + 1.5, y + 1.5, z + 1.5)
-                    if _touch(collider, centre, around, step).depth > 0.0:
-                        ends = min(x + _BLOCK, xs[1]), min(y + _BLOCK, ys[1]), min(z + deep, zs[1])
-                        block = (x, y, z), ends
-                        given = collider, row, thickness, step, grid, frame, cells
-                        count = _list_block(block, count, *given)
+        thickness = (
+            corner if not is_bounded[row] else 0.0 if collider.thin else min(wide(collider.half))
+        )
+        moments = (
+            _moments(frame, wide(collider.velocity) * step, thickness) if is_bounded[row] else 1
+        )
+        for moment in range(moments):
+            placed = _Placed(row, is_bounded[row] > 0, thickness, step * (1.0 - moment / moments))
+            count = _list_collider(collider, placed, count, grid, frame, cells)
+    return count
+
+
+@inline
+def _moments(frame: Frame, move: Vec, thickness: float) -> int:
+    """At how many places on its way to list a thing, so that it jumps over no air."""
+    across = 1.0 / max(frame.per_metre)
+    return int(min(length(move) / max(2.0 * thickness, across), _MOST_MOMENTS - 1.0)) + 1
+
+
+@inline
+def _list_collider(
+    collider: ColliderData, placed: _Placed, count: int, grid: Grid, frame: Frame, cells: SolidCells
+) -> int:
+    (a, b, c), half = protocol.axes_of(collider, float), wide(collider.half)
+    reach = _absolute(a) * half.x + _absolute(b) * half.y + _absolute(c) * half.z
+    reach = scaled(to_grid(reach, frame.roll), frame.per_metre) + Vec(1.0, 1.0, 1.0)
+    if not placed.is_bounded:
+        reach = Vec(math.inf, math.inf, math.inf)
+    middle = coordinates_of(frame, wide(collider.origin) + wide(collider.velocity) * placed.clock)
+    xs, ys = _span(middle.x, reach.x, grid.nx), _span(middle.y, reach.y, grid.ny)
+    zs, deep = _span(middle.z, reach.z, grid.nz), _BLOCK if grid.z_stride else 1
+    # A slope's distance is measured straight up from it, and is too long.
+    around = (_BLOCK + 1) * _HALF * length(frame.cell) / (collider.flatness or 1.0)
+    for z in range(zs[0], zs[1], deep):
+        for y in range(ys[0], ys[1], _BLOCK):
+            for x in range(xs[0], xs[1], _BLOCK):
+                centre = _point_at(frame, x + 1.5, y + 1.5, z + 1.5)
+                if _touch(collider, centre, around, placed.clock).depth > 0.0:
+                    ends = min(x + _BLOCK, xs[1]), min(y + _BLOCK, ys[1]), min(z + deep, zs[1])
+                    count = _list_block(
+                        ((x, y, z), ends), collider, placed, count, grid, frame, cells
+                    )
     return count
 
 
@@ -124,16 +154,14 @@ def _absolute(a: Vec) -> Vec:
 @inline
 def _list_block(
     block: tuple[tuple[int, int, int], tuple[int, int, int]],
-    count: int,
     collider: ColliderData,
-    row: int,
-    thickness: float,
-    step: float,
+    placed: _Placed,
+    count: int,
     grid: Grid,
     frame: Frame,
     cells: SolidCells,
 ) -> int:
-    """`thickness` is from its middle to its nearest face."""
+    row, _, thickness, clock = placed
     (first, end), radius = block, max(_HALF * length(frame.cell) - thickness, 0.0)
     moves = collider.turning or length(wide(collider.velocity)) > 0.0
     porosity = MOVING_POROSITY if moves else STILL_POROSITY
@@ -143,9 +171,9 @@ def _list_block(
                 column, point = column_of(grid, x, y, z), _point_at(frame, x, y, z)
                 if cells.marks[column]:
                     continue
-                _, normal, depth = _touch(collider, point, radius, step)
+                _, normal, depth = _touch(collider, point, radius, clock)
                 if depth > 0.0 and radius - depth <= max(_support(frame, normal) - thickness, 0.0):
-                    velocity = protocol.surface_velocity(collider, point, normal, step)
+                    velocity = protocol.surface_velocity(collider, point, normal, clock)
                     _add(cells, count, column, to_grid(velocity, frame.roll), porosity, row)
                     count += 1
     return count
@@ -156,6 +184,7 @@ def list_triangles(
     position: Table64,
     velocity: Table64,
     faces: IndexTable,
+    step: float,
     count: int,
     grid: Grid,
     frame: Frame,
@@ -164,31 +193,46 @@ def list_triangles(
     """Add to a list of `count` cells, and return the new count. Vertices are (3, n)."""
     for face in faces:
         a, b, c = load(position, 0, face[0]), load(position, 0, face[1]), load(position, 0, face[2])
-        u, v, w = coordinates_of(frame, a), coordinates_of(frame, b), coordinates_of(frame, c)
-        xs, ys = _cut(u.x, v.x, w.x, grid.nx), _cut(u.y, v.y, w.y, grid.ny)
-        zs = _cut(u.z, v.z, w.z, grid.nz)
-        for z in range(zs[0], zs[1]):
-            for y in range(ys[0], ys[1]):
-                for x in range(xs[0], xs[1]):
-                    column, point = column_of(grid, x, y, z), _point_at(frame, x, y, z)
-                    if cells.marks[column]:
-                        continue
-                    weights = on_triangle(point, a, b, c)
-                    away = point - a * weights.x - b * weights.y - c * weights.z
-                    if dot(away, away) <= _support(frame, away):
-                        own = load(velocity, 0, face[0]) * weights.x
-                        own += load(velocity, 0, face[1]) * weights.y
-                        own += load(velocity, 0, face[2]) * weights.z
-                        _add(
-                            cells,
-                            count,
-                            column,
-                            to_grid(own, frame.roll),
-                            MOVING_POROSITY,
-                            NO_OWNER,
-                        )
-                        count += 1
+        u, v, w = load(velocity, 0, face[0]), load(velocity, 0, face[1]), load(velocity, 0, face[2])
+        moments = _moments(frame, (u + v + w) * (step / 3), 0.0)
+        for moment in range(moments):
+            ago = step * moment / moments
+            corners = a - u * ago, b - v * ago, c - w * ago
+            count = _list_triangle(corners, (u, v, w), count, grid, frame, cells)
     return count
+
+
+@inline
+def _list_triangle(
+    corners: tuple[Vec, Vec, Vec],
+    velocities: tuple[Vec, Vec, Vec],
+    count: int,
+    grid: Grid,
+    frame: Frame,
+    cells: SolidCells,
+) -> int:
+    a, b, c = corners
+    u, v, w = coordinates_of(frame, a), coordinates_of(frame, b), coordinates_of(frame, c)
+    xs, ys = _cut(u.x, v.x, w.x, grid.nx), _cut(u.y, v.y, w.y, grid.ny)
+    zs = _cut(u.z, v.z, w.z, grid.nz)
+    for z in range(zs[0], zs[1]):
+        for y in range(ys[0], ys[1]):
+            for x in range(xs[0], xs[1]):
+                column, point = column_of(grid, x, y, z), _point_at(frame, x, y, z)
+                if cells.marks[column]:
+                    continue
+                weights = on_triangle(point, a, b, c)
+                away = point - _mixed(corners, weights)
+                if dot(away, away) <= _support(frame, away):
+                    own = to_grid(_mixed(velocities, weights), frame.roll)
+                    _add(cells, count, column, own, MOVING_POROSITY, NO_OWNER)
+                    count += 1
+    return count
+
+
+@inline
+def _mixed(three: tuple[Vec, Vec, Vec], weights: Vec) -> Vec:
+    return three[0] * weights.x + three[1] * weights.y + three[2] * weights.z
 
 
 @inline

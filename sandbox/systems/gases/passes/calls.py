@@ -63,8 +63,8 @@ class Processor(Protocol):
     def iteration(self, calls: Sequence[Call]) -> Callable[[], None]:
         """A function that repeats the calls until the totals say that they `have_converged`."""
 
-    def falls_short(self) -> bool:
-        """Whether the residual is known to be well over the tolerance."""
+    def falls_short(self, is_likely: bool) -> bool:
+        """Whether the residual is well over the tolerance. The GPU can only say `is_likely`."""
 
 
 def rows_of(grid: Grid, low: Array | None = None, high: Array | None = None) -> Rows:

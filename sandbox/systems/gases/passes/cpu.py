@@ -110,7 +110,7 @@ class CpuProcessor:
 
         return iterate
 
-    def falls_short(self) -> bool:
+    def falls_short(self, is_likely: bool) -> bool:
         return bool(self.totals[RESIDUAL] > 1.8 * TOLERANCE * self.totals[TOP_SPEED])
 
     def _execute(self, program: Array) -> None:

@@ -55,8 +55,8 @@ class GpuProcessor:
             self.run(calls, is_iteration=True)
         return lambda: self.device.replay(commands * ITERATIONS)
 
-    def falls_short(self) -> bool:
-        return False
+    def falls_short(self, is_likely: bool) -> bool:
+        return is_likely
 
 
 def _sweep(
