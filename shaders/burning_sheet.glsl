@@ -4,7 +4,7 @@
 in vec2 burning;
 in vec3 weave;  // Fixed to the material, in about the mesh's spacing.
 
-// All of it has gone by the latter, well before the simulation takes its faces away at 1.
+// All of it has gone by the latter, before the simulation takes its faces away at 0.85.
 const float FIRST_HOLE = 0.4, LAST_SHRED = 0.78;
 
 struct Char {

@@ -33,6 +33,7 @@ from sandbox.world import Instant, World, bytes_of, devices_of, instant_at, inst
 from sandbox.world.devices import expect_device
 
 _DISSOLVE = 0.4  # Of the loop.
+_FILLING = 4.0  # s in which the head of a plume leaves a usual box.
 _LONGEST_LIFE, _MAX_GENERATIONS = 120.0, 256  # s, and copies
 _NO_BIRTHS = {
     "rate": 0,
@@ -50,7 +51,8 @@ def warmed_up(scene: Scene) -> float:
     ramps = (e.start - e.prewarm + (e.rate_over_time or [(0, 1)])[-1][0] for e in steady)
     is_persistent = any(bounds(e.lifetime)[1] > _LONGEST_LIFE for e in scene.emitters.values())
     goes_on = steady or scene.bodies or scene.gases or is_persistent
-    return max([scene.render.poster, *ramps]) if goes_on else 0.0
+    flows = [s.start + _FILLING for g in scene.gases.values() for s in g.sources if not s.duration]
+    return max([scene.render.poster, *ramps, *flows]) if goes_on else 0.0
 
 
 def looped(

@@ -43,7 +43,7 @@ class Flammable:
         0.2, "How fast fire creeps along it", unit="m/s", limits=NOT_NEGATIVE, slider=(0, 3)
     )
     fuel: Number = param(
-        0.3, "What it gives to a gas, for its area", unit="m³/m²", limits=(0, 1e6), slider=(0, 5)
+        1.0, "What it gives to a gas, for its area", unit="m³/m²", limits=(0, 1e6), slider=(0, 5)
     )
     reach: Number = param(
         0.1,

@@ -5,7 +5,7 @@ import pytest
 
 from sandbox.editor import additions, gas_presets, placement
 from sandbox.editor.document import Document
-from sandbox.editor.dropped_models import DroppedModel
+from sandbox.editor.dropped_models import DroppedModel, model_in_gas
 from sandbox.history.run import Run, Take
 from sandbox.history.run_file import load_run, save_run
 from sandbox.scene import gas_grids
@@ -71,6 +71,14 @@ def test_a_dropped_model_fits_in_the_gas(tmp_path, shape):
     corners = placement.outline(model, 0, 1).reshape(-1, 3)
     assert is_within(gas, corners)
     assert (np.ptp(corners, axis=0) / gas.size).max() > 0.35
+    scene, view = add.applied_to(scene), View.of(scene.camera)
+    path.with_name("b.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 1\nf 1 2 3")
+    other = DroppedModel.read(path.with_name("b.obj"))
+    for edit in other.replacing(model_in_gas(scene, view), scene, view):
+        scene = edit.applied_to(scene)
+    [model] = scene.colliders.values()
+    assert model.file.path.name == "b.obj"
+    assert is_within(gas, placement.outline(model, 0, 1).reshape(-1, 3))
 
 
 def test_a_copy_has_its_own_sources_and_the_run_replays(tmp_path):

@@ -34,6 +34,25 @@ def test_heat_and_soot_agree_with_the_fuel_that_has_burnt():
     assert total(world, air.smoke) - smoke == pytest.approx(0.7 * burnt, rel=1e-3)
 
 
+def test_what_is_hotter_stays_hotter_as_it_radiates():
+    def cooled(heat):
+        world, air = gas_of(sources=[puff(heat=heat)], buoyancy=0)
+        world.step()
+        return air.temperature.max()
+
+    assert np.all(np.diff([cooled(heat) for heat in (1e3, 3e3, 1e4, 1e5)]) > 0)
+
+
+def test_a_burner_that_stays_cold_or_is_outside_says_so():
+    world, _ = gas_of(sources=[{"fuel": 2, "heat": 50}], resolution=[8] * 3)
+    run(world, 1)
+    assert not world.messages
+    run(world, 1.1)
+    assert "does not light" in world.messages[0]
+    world.set("gases.air.sources[0].position", [0, 2, 0])
+    assert "sources[0], which is outside" in world.messages[0]
+
+
 def test_they_agree_as_it_expands_too():
     world, air = gas_of(
         sources=[puff(fuel=0.8, heat=600)], resolution=[32] * 3, buoyancy=0, radiation=0
@@ -107,7 +126,9 @@ def test_fire_creeps_along_a_rope_which_sheds_embers_and_falls_apart():
     front = rope.position[rope.burnt > 0, 0].max()
     assert front == pytest.approx(0.05 + 0.5 * 2, rel=0.15)
     assert world.emitters["ember"].born == np.count_nonzero(rope.burnt)
-    assert rope.position[rope.springs.ravel(), 0].min() == pytest.approx(front - 0.55, abs=0.15)
+    assert rope.position[rope.springs.ravel(), 0].min() == pytest.approx(
+        front - 0.85 * 0.5 - 0.05, abs=0.15
+    )
 
 
 def test_water_stops_it_and_a_spark_below_its_ignition_starts_none():

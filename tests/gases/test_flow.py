@@ -224,3 +224,14 @@ def test_confinement_keeps_eddies_alive():
         return (air.velocity**2).sum()
 
     assert energy(3) > 1.5 * energy(0)
+
+
+@pytest.mark.thorough
+def test_eddies_leave_by_the_outlet_without_clogging_it():
+    post = {"type": "sphere", "radius": 0.3, "position": [-1.5, 0.01, 0]}
+    flat = {"size": [6, 3, 1], "resolution": [120, 60, 1], "wind": [2, 0, 0]}
+    world, air = gas_of(**flat, tables={"colliders": {"post": post}})
+    run(world, 20)
+    outlet = air.velocity[-1, :, 0, 0]
+    assert outlet.min() > 0
+    assert outlet.mean() == pytest.approx(2, rel=0.2)

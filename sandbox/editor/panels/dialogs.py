@@ -10,7 +10,7 @@ from sandbox.compute.arrays import Array
 from sandbox.editor import networks, theme
 from sandbox.editor.commands import MENUS, is_pressed
 from sandbox.editor.document import Document
-from sandbox.editor.dropped_models import USES
+from sandbox.editor.dropped_models import USES, model_in_gas
 from sandbox.editor.exports import SUFFIXES
 from sandbox.editor.panels.browser import Browser
 from sandbox.editor.panels.files import FileChooser
@@ -79,9 +79,13 @@ class Dialogs:
         assert model
         imgui.text_disabled(f"{model.path.name}: {model.triangles:,} triangles")
         size = max(imgui.get_item_rect_size().x, 240), 0
+        scene, view = editor.world.scene, editor.playback.view
+        if (old := model_in_gas(scene, view)) and imgui.button(f"In place of {old}###swap", size):
+            editor.playback.submit(*model.replacing(old, scene, view))
+            return True
         for use, label in USES.items():
             if imgui.button(f"{label}###as {use}", size):
-                editor.add(model.edits(use, editor.world.scene, editor.playback.view))
+                editor.add(model.edits(use, scene, view))
                 return True
         if model.path.suffix.lower() in READERS and imgui.button("A net, in a new scene", size):
             with editor.reporting_errors():

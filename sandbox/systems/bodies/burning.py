@@ -11,6 +11,7 @@ from sandbox.simulation.clock import Tick
 from sandbox.systems.bodies.soft_body import SoftBody
 
 _NEIGHBOURS = 1.45  # Spacings, which takes in a cloth's diagonals.
+SPENT = 0.85  # The burnt share at which it parts. By then the picture shows nothing of it.
 _CUT_EVERY = 0.1  # s. A cut makes the solver's tables anew.
 
 
@@ -25,6 +26,9 @@ def burn(actor: SoftBody, tick: Tick) -> None:
     before = np.zeros((2, count), np.float32) if state.burn is None else state.burn
     after = burn_on(before, parts, material, actor.shared, tick)
     actor.state = replace(state, burn=after)
-    if tick.number % math.ceil(_CUT_EVERY / tick.length) == 0 and (is_spent := after[1] >= 1).any():
+    if (
+        tick.number % math.ceil(_CUT_EVERY / tick.length) == 0
+        and (is_spent := after[1] >= SPENT).any()
+    ):
         ends = actor.solver_data.structure.springs.ends
         actor.cut(pair_keys(ends[is_spent[ends].all(axis=1)]))

@@ -21,6 +21,7 @@ from sandbox.compute.arrays import Array
 from sandbox.compute.particles import BUFFERS, BURN, FOAM
 from sandbox.maths import colors
 from sandbox.systems.bodies import drawing
+from sandbox.systems.bodies.burning import SPENT
 from sandbox.systems.bodies.gpu.surface import gpu_vertices
 from sandbox.systems.bodies.kinds.graph import Graph
 from sandbox.systems.bodies.soft_body import SoftBody
@@ -57,13 +58,15 @@ def render_items(actor: SoftBody, when: FrameTime) -> Iterator[RenderItem]:
         case drawing.Surface():
             bare = actor.solver_data.bare_edges
             if burn is not None:  # What has burnt leaves no threads.
-                bare = bare[(burn[bare, 1] < 1).all(axis=1)]
+                bare = bare[(burn[bare, 1] < SPENT).all(axis=1)]
             ends = position()[bare] if len(bare) else np.zeros((0, 2, 3))
             yield _burning(Rods(ends, structure.spacing / 14 or 0.01, color, shine=0.0), burn, bare)
         case drawing.Tubes(thickness=thickness, shine=shine):
             links = structure.springs.ends[~structure.springs.is_brace]
             yield _burning(Rods(position()[links], thickness / 2, color, shine), burn, links)
-            nodes = np.arange(body.node_count) if burn is None else np.flatnonzero(burn[:, 1] < 1)
+            nodes = (
+                np.arange(body.node_count) if burn is None else np.flatnonzero(burn[:, 1] < SPENT)
+            )
             balls = Rods.balls(position()[nodes], thickness / 2, color, shine)
             yield _burning(balls, burn, nodes[:, None])
         case drawing.Diagram() as diagram:

@@ -15,6 +15,7 @@ from sandbox.simulation.devices import Placement
 from sandbox.simulation.shared import Shared
 from sandbox.simulation.system import Actor
 from sandbox.systems.gases import streaks
+from sandbox.systems.gases.advice import advice_on
 from sandbox.systems.gases.cells import Cells
 from sandbox.systems.gases.deposits import Deposits
 from sandbox.systems.gases.gas import Gas
@@ -26,7 +27,6 @@ from sandbox.systems.gases.passes.gpu import GpuProcessor
 from sandbox.systems.gases.probing import hottest_around
 from sandbox.systems.gases.releases import releases_into
 from sandbox.systems.gases.solver import Solver, Surroundings
-from sandbox.systems.gases.viscosity import most_viscosity
 from sandbox.systems.gases.voxels import GasVoxels
 
 _STARTING = 3  # Steps in which a flow that has just begun finds its pressure.
@@ -76,11 +76,8 @@ class GasActor(Actor[Gas]):
     @property
     def message(self) -> str:
         gas = self.settings
-        most = most_viscosity(gas.frame.per_metre, 1 / self.shared.clock.rate)
-        if not gas.enabled or gas.viscosity <= most:
-            return ""
-        advice = "Give it fewer cells, or a higher step rate"
-        return f'The gas "{self.name}" has a viscosity of only {most:.3g} m²/s. {advice}.'
+        faults = advice_on(gas, self.cells, self.shared.clock) if gas.enabled else iter(())
+        return next((f'The gas "{self.name}" {fault}.' for fault in faults), "")
 
     @property
     def placement(self) -> Placement:

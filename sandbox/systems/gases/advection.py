@@ -50,6 +50,7 @@ FURTHEST = 32.0  # Cells that anything goes in a step.
 # Half of the last step's pressure acts as the air leaves, and the rest as it arrives. Otherwise the
 # projection would slow a vortex in each step. A little less than half damps an oscillation.
 _EARLY = 0.45
+_SPONGE, _DAMPING = 0.1, 4.0  # Of the box; and twice the e-folds that an eddy loses in it.
 
 
 class _Stencil(NamedTuple):
@@ -229,11 +230,23 @@ def _departure_of_face(this: Tables, axis: int, i: int) -> Vec:
     return (vec_at(this.work, DEPARTURE, i) + below) * 0.5
 
 
+@inline
+def _sponge(place: Any, cells: int, drift: float) -> Any:
+    """Eddies are damped as they near the outlet. Its even pressure would stall a strong wake."""
+    width = _SPONGE * single(cells)
+    from_outlet = single(cells - 1) - place if drift > 0.0 else place
+    return max(1.0 - from_outlet * (1.0 / width), 0.0) * (_DAMPING * abs(drift) / width)
+
+
 @grid_pass()
-def carry_velocity(cell: Cell, this: Tables) -> None:
+def carry_velocity(cell: Cell, this: Tables, drift: Vec) -> None:
+    """`drift` is the cells that the wind goes in a step."""
+    x, y, z = cell.place
+    damping = _sponge(x, this.grid.nx, drift.x) + _sponge(y, this.grid.ny, drift.y)
+    kept = 1.0 / (1.0 + damping + _sponge(z, this.grid.nz, drift.z))
     for axis in range(3):
         stencil = _stencil(this.grid, cell, _departure_of_face(this, axis, cell.i))
-        carried = _interpolated(this.work, _DEPARTING + axis, this.grid, stencil)
+        carried = _interpolated(this.work, _DEPARTING + axis, this.grid, stencil) * kept
         held = at(this.walls, WALL_VELOCITY + axis, cell.i)
         put(
             this.work, CARRIED + axis, cell.i, held + (carried - held) * is_free(this, axis, cell.i)

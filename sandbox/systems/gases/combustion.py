@@ -65,7 +65,7 @@ def react(cell: Cell, this: Tables, rule: Reaction) -> None:
     put_vec(state, COLOR, i, color * (_limited(smoke) / max(smoke, _FAINTEST)))
     heat = (heat + burnt * rule.fuel_heat) * thinning
     warm = max(heat, 0.0)
-    heat = clamp(
-        heat * rule.heat_kept / (1.0 + warm * warm * warm * rule.radiation), -AMBIENT, HOTTEST
-    )
+    # It is right to first order, and what was hotter stays hotter at any step.
+    radiated = math.sqrt(math.sqrt(1.0 + warm * warm * warm * (4.0 * rule.radiation)))
+    heat = clamp(heat * rule.heat_kept / radiated, -AMBIENT, HOTTEST)
     put(state, HEAT, i, heat * (magnitude(heat) > _FAINTEST))

@@ -74,7 +74,7 @@ class Solver:
         yield Call(advection.carry_contents, rows, (this,))
         yield Call(advection.sharpen_contents, rows, (this,))
         yield Call(advection.press_early, rows, (this, self.gradient, gas.side / tick.length))
-        yield Call(advection.carry_velocity, rows, (this,))
+        yield Call(advection.carry_velocity, rows, (this, scaled(gas.grid_wind, backward) * -1.0))
         yield Call(advection.sharpen_velocity, rows, (this,))
         if gas.viscosity:
             yield from diffusion(this, gas.viscosity, gas.frame.per_metre, tick.length)

@@ -62,7 +62,7 @@ class GasSystem(System[GasActor]):
             lambda: {key: getattr(air, key) for key in _EXPORTED},
         )
         if gas.slice:
-            yield slice_of(gas, actor.cells, gas.slice, when.step)
+            yield from slice_of(gas, actor.cells, gas.slice, when.step)
         if gas.streaks:
             yield streaks.lines_of(actor.streaks, gas, gas.streaks)
 
