@@ -252,6 +252,59 @@ def lip():
     return turned(np.c_[0.155 + 0.015 * np.cos(angle), 0.015 * np.sin(angle)].round(9))
 
 
+def logs():
+    """Crooked ones that lean together over the origin, 1 m high, and a few that have fallen."""
+    rng, along = np.random.default_rng(3), np.r_[0, 0, np.linspace(0, 1, 7), 1, 1]
+
+    def log(radius, length):
+        widths = np.r_[0, 0.9, 1 - 0.25 * along[2:-2], 0.7, 0] * radius
+        rings = turned(np.c_[widths, along * length], sides=9).vertices.reshape(len(along), -1, 3)
+        ridges = rng.uniform(0.85, 1.15, 9)
+        rings[..., ::2] *= np.r_[ridges, ridges[0]][:, None]
+        rings[..., 0] += 0.025 * np.sin(rng.uniform(3, 7) * along + rng.uniform(0, 6))[:, None]
+        return swept(rings)
+
+    def stood(turn, out, height, lean, length):
+        foot = out * np.sin(np.radians(turn)), height, out * np.cos(np.radians(turn))
+        return placed(log(rng.uniform(0.045, 0.07), length), foot, (-lean, turn, 0))
+
+    turns = np.arange(11) * 360 / 11 + rng.uniform(-8, 8, 11)
+    leaning = [stood(turn, 0.6, -0.03, *rng.uniform((29, 0.85), (38, 1.2))) for turn in turns]
+    return joined([*leaning, *(stood(turn, 0.74, 0.05, 84, 0.6) for turn in (48, 175, 310))])
+
+
+def stones():
+    """A ring of radius 0.95, half sunk in the ground."""
+    rng, ball = np.random.default_rng(1), trimesh.creation.icosphere(2)
+
+    def stone(angle):
+        points = np.array(ball.vertices)
+        for facet in rng.normal(size=(14, 3)):
+            facet /= np.linalg.norm(facet)
+            points -= np.outer((points @ facet - rng.uniform(0.55, 0.85)).clip(0), facet)
+        mesh = Mesh(points * rng.uniform((0.16, 0.11, 0.12), (0.22, 0.18, 0.17)), ball.faces)
+        place = 0.95 * np.sin(angle), 0.04, 0.95 * np.cos(angle)
+        return placed(mesh, place, (0, np.degrees(angle) + rng.uniform(-25, 25), 0))
+
+    return joined([stone(angle) for angle in np.arange(21) * 2 * np.pi / 21])
+
+
+def casement():
+    """A window's frame in XY, 2.2 by 1.5 about the origin, with its bars and its sill."""
+    parts = [((0.08, 1.5, 0.07), (x, 0, 0)) for x in (-1.06, 0, 1.06)]
+    parts += [((0.025, 1.5, 0.03), (x, 0, 0)) for x in (-0.53, 0.53)]
+    parts += [((2.1, 0.025, 0.028), (0, y, 0)) for y in (-0.25, 0.25)]
+    parts += [((2.26, 0.09, 0.08), (0, 0.75, 0)), ((2.36, 0.05, 0.2), (0, -0.75, 0))]
+    return joined([placed(primitives.box(size), centre) for size, centre in parts])
+
+
+def drape():
+    """A pleated curtain in XY, 1.05 wide, that hangs 2 below the origin."""
+    across, down = np.meshgrid(np.linspace(-0.5, 0.5, 25), np.linspace(0, 2, 33))
+    pleats = 0.055 * np.sin(8 * np.pi * across + 0.4 * down * np.sin(7 * across))
+    return swept(np.stack([1.05 * across, -down, pleats], -1).round(9))
+
+
 def placed(mesh, position=(0, 0, 0), angles=(0, 0, 0)):
     return mesh._replace(vertices=mesh.vertices @ rotations.from_angles(angles).T + position)
 
@@ -290,7 +343,7 @@ def turned(profile, sides=48):
 
 if __name__ == "__main__":
     dry = chute, wheel, dish, link, mat, frame, table, bottle, plate, pedestal
-    props = car, barrel, lip
+    props = car, barrel, lip, logs, stones, casement, drape
     for make in (*dry, hull, rim, bulbs, stand, spout, pancakes, gorge, turf, pines, *props):
         written(FOLDER / f"{make.__name__}.glb", make())
     lace().save(FOLDER / "lace.png", optimize=True)
