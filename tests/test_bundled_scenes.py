@@ -31,17 +31,32 @@ SLOW = (
     "water-wheel",
     "waterfall",
 )
+# Seconds by which each has something to show. They run on coarser grids, as air is slow to step.
+WITH_GAS = {
+    "bonfire": 0.5,
+    "burning-curtain": 1.0,
+    "fireball": 0.5,
+    "grass-fire": 0.3,
+    "incense": 3.0,
+    "smoke-ring": 0.4,
+    "vortex-street": 0.5,
+    "wind-tunnel": 0.4,
+}
+LONGEST = dict.fromkeys(SLOW, 0.7) | WITH_GAS
 
 
 @pytest.mark.parametrize(
     ("name", "longest"),
     [
-        *((name, 0.7 if name in SLOW else np.inf) for name in sandbox.bundled()),
-        *(thorough(name, np.inf) for name in SLOW),
+        *((name, LONGEST.get(name, np.inf)) for name in sandbox.bundled()),
+        *(thorough(name, np.inf) for name in LONGEST),
     ],
 )
 def test_it_runs_and_shows_something_that_moves(name, longest, picture_of, used_kernels):
     world = sandbox.World(sandbox.load(name))
+    if np.isfinite(longest):
+        for key, gas in world.scene.gases.items():
+            world.set(f"gases.{key}.resolution", [-(-cells // 2) for cells in gas.resolution])
     run(world, min(world.scene.render.poster, longest))
     first = picture_of(world)
     run(world, 0.3)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.ndimage import center_of_mass
 
 import sandbox
 from tests.worlds import thorough
@@ -34,6 +35,10 @@ BULK_TOLERANCE |= {
     "water-wheel": 0.25,
 }
 ADRIFT = {"pool": {"ball"}}  # So light that single drops decide where it goes.
+# Air is slow to step, and eddies soon make it chaotic: only its bulk is pinned, and only early.
+GAS_SECONDS = (0.25, 0.5)
+GAS_TOLERANCE = 0.05
+FEW = 100  # Which parts catch fire in a step can turn on rounding, and so can so few embers.
 
 
 def summary(thing):
@@ -47,13 +52,36 @@ def summary(thing):
     return {"count": len(state), "rows": [[float(f"{x:.6g}") for x in row] for row in rows]}
 
 
+def gas_summary(air, wind):
+    """For the stirring, the smoke and the heat: the mean, and its centre as shares of the box."""
+    fields = {
+        "stirring": np.linalg.norm(air.velocity - wind, axis=-1),
+        "smoke": air.smoke,
+        "heat": abs(air.temperature),
+    }
+
+    def bulk(field):
+        centre = (np.array(center_of_mass(field)) + 0.5) / field.shape
+        return [float(f"{x:.4g}") for x in (field.mean(), *centre)]
+
+    return {key: bulk(field.astype(float)) for key, field in fields.items() if field.any()}
+
+
+def times_of(scene):
+    return GAS_SECONDS if scene.gases else SECONDS
+
+
 def trajectory(name):
     world = sandbox.World(sandbox.load(name))
     simulation = world.scene.simulation
-    for seconds in SECONDS:
+    for seconds in times_of(world.scene):
         world.step(round(seconds * simulation.speed * simulation.step_rate) - world.steps)
         things = {**world.emitters, **world.bodies}
-        yield {key: summary(thing) for key, thing in things.items()}
+        gases = {
+            f"gases.{key}": gas_summary(air, world.scene.gases[key].wind)
+            for key, air in world.gases.items()
+        }
+        yield {key: summary(thing) for key, thing in things.items()} | gases
 
 
 def differences(found, expected):
@@ -66,8 +94,28 @@ def differences(found, expected):
     return max(errors[:2].max(), count), errors[2:].max()
 
 
+WITH_GAS = [name for name in sandbox.bundled() if sandbox.load(name).gases]
+
+
+@pytest.mark.parametrize("until", [0.25, thorough(0.5)])
+@pytest.mark.parametrize("name", WITH_GAS)
+def test_its_air_moves_as_recorded(name, until):
+    recorded = json.loads(RECORDED.read_text(encoding="utf-8"))[name]
+    times = [seconds for seconds in GAS_SECONDS if seconds <= until]
+    for seconds, found, expected in zip(times, trajectory(name), recorded, strict=False):
+        assert found.keys() == expected.keys()
+        for key, pinned in expected.items():
+            if key.startswith("gases."):
+                assert found[key].keys() == pinned.keys()
+                for field, bulk in pinned.items():
+                    close = pytest.approx(bulk, rel=GAS_TOLERANCE)
+                    assert found[key][field] == close, (key, field, seconds)
+            elif pinned["count"] > FEW:
+                assert differences(found[key], pinned)[0] < 2 * GAS_TOLERANCE, (key, seconds)
+
+
 @pytest.mark.parametrize("until", [1.0, thorough(2.5)])
-@pytest.mark.parametrize("name", sandbox.bundled())
+@pytest.mark.parametrize("name", [name for name in sandbox.bundled() if name not in WITH_GAS])
 def test_it_moves_as_recorded(name, until):
     recorded = json.loads(RECORDED.read_text(encoding="utf-8"))[name]
     times = [seconds for seconds in SECONDS if seconds <= until]
