@@ -159,7 +159,9 @@ def test_a_cylinder_sheds_vortices_at_williamsons_strouhal_number():
 @pytest.mark.cpu
 def test_at_a_reynolds_number_of_30_it_sheds_none_and_has_its_drag():
     world, across = wake_of_cylinder(30, 70)
-    assert abs(across[-100:]).max() < 0.005 < abs(across[:100]).max()
+    swings = abs(across).reshape(-1, 100).max(axis=1)
+    assert (np.diff(swings) < 0).all()
+    assert swings[-1] < 0.02 * swings[0]
     sucker_and_brauer = 1.18 + 6.8 / 30**0.89 + 1.96 / 30**0.5 - 0.0004 * 30
     coefficient = world.colliders["rod"].force / (1.2 / 2)
     np.testing.assert_allclose(coefficient, [sucker_and_brauer, 0, 0], rtol=0.1, atol=0.01)

@@ -73,7 +73,7 @@ class EmitterSystem(System[EmitterActor]):
             yield from (batched.resolve_lane, batched.resolve_batch, floors.rest_on_floors)
         yield from (*batch.KERNELS, birth.launch, birth.spawn_at, steady.spawn_steadily)
         yield from (buffers.compact, ageing.count_due, ageing.add_steps)
-        if any(not force.uniform or force.region for force in scene.forces.values()):
+        if scene.gases or any(not each.uniform or each.region for each in scene.forces.values()):
             yield from (flying.fly_in_varying_field, sampling.look_ahead)
         if any(isinstance(emitter.draw, Strand) for emitter in emitters):
             yield sampling.look_ahead
