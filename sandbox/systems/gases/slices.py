@@ -59,7 +59,7 @@ def slice_of(gas: Gas, cells: Cells, section: GasSlice, step: float) -> tuple[Sl
     corner = corner + share * sides[axis]
     full = section.range or max(float(np.quantile(abs(values) * is_air, 0.995)), 1e-6)
     legend = _LEGENDS[section.show].format(float(f"{full:.2g}"))
-    height = 0.028 * max(gas.size[along], gas.size[up])
+    height = 0.022 * max(gas.size[along], gas.size[up])
     return (
         Slice(corner, sides[along], sides[up], _painted(values / full, is_air, section)),
         Text(legend, corner + sides[along] / 2 + sides[up] + np.eye(3)[up] * height, height),

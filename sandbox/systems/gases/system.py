@@ -61,7 +61,7 @@ class GasSystem(System[GasActor]):
             gas.look,
             lambda: {key: getattr(air, key) for key in _EXPORTED},
         )
-        if gas.slice:
+        if gas.slice and gas.slice.opacity:
             yield from slice_of(gas, actor.cells, gas.slice, when.step)
         if gas.streaks:
             yield streaks.lines_of(actor.streaks, gas, gas.streaks)
