@@ -36,6 +36,7 @@ from sandbox.forces.turbulence import Turbulence
 from sandbox.forces.vortex import Vortex
 from sandbox.forces.wall import Wall
 from sandbox.scene.document import Scene
+from sandbox.scene.effects import Effect
 from sandbox.scene.marks import Label, Line, Ruler
 from sandbox.scene.play import Control, Play
 from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky, Sun
@@ -108,6 +109,7 @@ __all__ = [
     "DistanceJoint",
     "Dots",
     "Drag",
+    "Effect",
     "Emitter",
     "FilledBox",
     "FilledSphere",

@@ -16,6 +16,7 @@ DRAWING_POINTS = 30_000_000  # That a DXF's blocks make, at all their levels.
 TRIANGLES = 4_000_000  # Of a model, with every instance of its parts.
 NESTING = 16  # Of lists and tables in a scene file.
 OBJECTS = 1000  # In one section of a scene.
+EFFECT_EMITTERS = 20_000  # In all the effects that play at once.
 PARTICLES = 200_000_000  # Alive at once, in all.
 NODES = 10_000_000  # In all.
 PIECES = 100_000  # Of one rigid body.

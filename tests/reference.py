@@ -11,6 +11,7 @@ from sandbox.forces import FORCES
 from sandbox.forces.flows import FLOWS
 from sandbox.forces.regions import REGIONS
 from sandbox.scene.document import Scene
+from sandbox.scene.effects import Effect
 from sandbox.scene.marks import MARKS
 from sandbox.scene.play import Control
 from sandbox.schema.declarations import LARGEST, REQUIRED, Kind, Kinds, ListOf, Named, Table, params
@@ -54,6 +55,7 @@ TABLES = {
     "The look of a gas": VolumeLook,
     "Slices": GasSlice,
     "Streaks": Streaks,
+    "Effects": Effect,
     "Controls": Control,
 }
 KINDS = {

@@ -98,6 +98,7 @@ def test_the_limits_are_those_of_the_code():
         "A scene file": "SCENE_BYTES",
         "Nesting": "NESTING",
         "Forces": "OBJECTS",
+        "Emitters in all": "EFFECT_EMITTERS",
         "Particles": "PARTICLES",
         "Nodes": "NODES",
         "Pieces": "PIECES",

@@ -5,6 +5,7 @@ import pytest
 import tomlkit
 
 import sandbox
+from sandbox.world import runtime_of
 
 DEVICE = "cpu"  # As `--device` has it.
 MADE = []  # This test's worlds, in a run on the GPU.
@@ -58,7 +59,9 @@ def steps(world, seconds):
 def bits(world):
     """All of a world's state that scripts can see, to compare exactly."""
     state = {"time": world.time}
-    for name, p in world.emitters.items():
+    system = runtime_of(world).emitter_system  # It has those of effects too.
+    for name in sorted(system.actors):
+        p = system.handle(lambda: system.actors, name)
         columns = (p.position, p.velocity, p.age, p.lifetime, p.id, p.color)
         columns += (*vars(p.hits).values(), *vars(p.deaths).values())
         state[name] = [column.tobytes() for column in columns], p.born, p.dropped

@@ -7,6 +7,7 @@ from sandbox.compute.jit import Kernel
 from sandbox.geometry import normals
 from sandbox.render import records, self_shadow
 from sandbox.scene.document import Scene
+from sandbox.scene.flattening import flattened
 from sandbox.schema import tree
 from sandbox.schema.declarations import Kind
 from sandbox.systems.registry import SYSTEMS
@@ -14,6 +15,7 @@ from sandbox.systems.registry import SYSTEMS
 
 def kernels_for(scene: Scene) -> list[Kernel[..., Any]]:
     """Systems list their slowest to compile first, so that workers finish together."""
+    scene = flattened(scene)
     needed = [kernel for system in SYSTEMS for kernel in system.kernels_for(scene)]
     needed += (records.pack, records.encode_depths) if scene.emitters or scene.bodies else ()
     needed += (normals.sum_area_vectors,) if scene.colliders or scene.bodies else ()

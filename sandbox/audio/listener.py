@@ -43,8 +43,8 @@ class Listener:
         """Clips, (n, 2), to start at the wall time `now`, for the world's latest events."""
         self._quiet_until = {key: end for key, end in self._quiet_until.items() if end > now}
         events = runtime_of(world).shared.events
-        for name, emitter in world.scene.emitters.items():
-            for sound in emitter.sounds:
+        for name, actor in runtime_of(world).actors("emitters").items():
+            for sound in actor.settings.sounds:
                 if (name, sound) in self._quiet_until or (births_only and sound.on != "birth"):
                     continue
                 if source := first_event(events, sound.on, name):

@@ -15,6 +15,7 @@ from sandbox.world import instant_of
 
 SECTION_COLORS = {
     "emitters": "#ffb050",
+    "effects": "#f090d8",
     "gases": "#78e0e0",
     "forces": "#58b8ff",
     "colliders": "#78e090",

@@ -16,6 +16,7 @@ SECTION_ICONS = {
     "emitters": "\uf06d",
     "bodies": "\uf024",
     "gases": "\uf75f",
+    "effects": WAND,
     "joints": "\uf0c1",
     "forces": "\uf72e",
     "colliders": "\uf1b2",

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
 from sandbox.export.progress import Progress
 from sandbox.history.run import Run, Take
 from sandbox.scene.document import Scene
+from sandbox.scene.flattening import flattened
+from sandbox.scene.prefabs import changed
 from sandbox.scene.view import View
 from sandbox.schema.values import bounds
 from sandbox.simulation.devices import DeviceName
@@ -74,6 +75,7 @@ def fast_forward(world: World, time: float, progress: Progress) -> None:
 
 def effect_span(scene: Scene, device: DeviceName, progress: Progress) -> tuple[float, float] | None:
     """When the effect starts and ends, in seconds of play. A repeating one counts once."""
+    scene = flattened(scene)
     speed, emitters = scene.simulation.speed, [e for e in scene.emitters.values() if e.enabled]
     if scene.play.replay:
         return 0.0, scene.play.replay / speed
@@ -85,7 +87,7 @@ def effect_span(scene: Scene, device: DeviceName, progress: Progress) -> tuple[f
         return None
     if any(bounds(emitter.lifetime)[1] > longest for emitter in emitters):
         return None
-    if not all(replace(emitter, bursts=()).is_over(FOREVER) for emitter in sources):
+    if not all(changed(emitter, bursts=()).is_over(FOREVER) for emitter in sources):
         return None
     ending = [emitter for emitter in sources if emitter.is_over(FOREVER)]
     world, first = World(scene, device=expect_device(device)), None

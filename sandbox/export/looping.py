@@ -23,6 +23,7 @@ from sandbox.export.progress import Progress
 from sandbox.forces.force import Mutual
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Replace, with_values
+from sandbox.scene.flattening import flattened
 from sandbox.scene.footprint import footprint_of
 from sandbox.scene.view import View
 from sandbox.schema import paths
@@ -46,6 +47,7 @@ _NO_BIRTHS = {
 
 def warmed_up(scene: Scene) -> float:
     """The simulated time at which a loop starts, unless it is told."""
+    scene = flattened(scene)
     sources = [emitter for emitter in scene.emitters.values() if emitter.emits and emitter.enabled]
     steady = [emitter for emitter in sources if _is_steady(emitter, 0.0)]
     ramps = (e.start - e.prewarm + (e.rate_over_time or [(0, 1)])[-1][0] for e in steady)
@@ -58,6 +60,7 @@ def warmed_up(scene: Scene) -> float:
 def looped(
     scene: Scene, timing: Timing, progress: Progress, on: DeviceName = "cpu"
 ) -> Iterator[Moment]:
+    scene = flattened(scene)
     rate, speed, device = scene.simulation.step_rate, scene.simulation.speed, expect_device(on)
     # Whole steps, so that all copies are equally far between two of theirs.
     first = round(timing.start * speed * rate)

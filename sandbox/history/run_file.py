@@ -1,5 +1,6 @@
 """Runs as JSON. Like a scene, such a file holds only data, and never runs code."""
 
+import dataclasses
 import json
 import re
 from collections.abc import Iterator
@@ -30,6 +31,7 @@ from sandbox.systems.registry import FORCES
 from sandbox.systems.rigid.actions import Carry
 from sandbox.world import Entry
 from sandbox.world.actions import Exert, LetGo, Start
+from sandbox.world.spawning import MoveEffect, Spawn, StopEffect, spawning
 
 FORMAT = 1
 
@@ -50,6 +52,9 @@ _CHANGES: dict[str, type] = {
     "cut": Cut,
     "settle": Settle,
     "start": Start,
+    "spawn": Spawn,
+    "move effect": MoveEffect,
+    "stop effect": StopEffect,
 }
 _NAMES = {kind: name for name, kind in _CHANGES.items()}
 _Forces = tuple[Annotated[Any, FORCES], ...]
@@ -140,6 +145,7 @@ def load_run(source: str | Path) -> Run:
 
 def _written_log(take: Take, folder: Path) -> Iterator[dict[str, Any]]:
     scene, unapplied = take.scene, list[Edit]()  # Applying is slow, and is seldom needed.
+    effects: dict[int, int] = {}  # The number of each spawned scene, which is written once.
     for step, change in take.log:
         if isinstance(change, Replace):
             scene, unapplied = change.scene, []
@@ -148,12 +154,22 @@ def _written_log(take: Take, folder: Path) -> Iterator[dict[str, Any]]:
         if isinstance(change, Set | Add) and not _is_portable(change):
             scene, unapplied = reduce(lambda old, edit: edit.applied_to(old), unapplied, scene), []
             change = Replace(scene)
-        fields = vars(change)
+        fields = _fields_of(change)
         if isinstance(change, Replace):
             fields = {"scene": as_data(tree.root(scene), folder)}
         elif isinstance(change, Exert):
             fields = {"forces": [as_data(tree.root(force), folder) for force in change.forces]}
+        elif isinstance(change, Spawn):
+            is_new, key = id(change.scene) not in effects, id(change.scene)
+            number = effects.setdefault(key, len(effects))
+            fields["scene"] = as_data(tree.root(change.scene), folder) if is_new else number
+        elif isinstance(change, Burst) and change.direction is None:
+            del fields["direction"]  # So that versions which know of none can read the file.
         yield {"step": step, "do": _NAMES[type(change)], **fields}
+
+
+def _fields_of(change: Any) -> dict[str, Any]:
+    return {each.name: getattr(change, each.name) for each in dataclasses.fields(change)}
 
 
 def _is_portable(edit: Set | Add) -> bool:
@@ -166,10 +182,10 @@ def _is_portable(edit: Set | Add) -> bool:
 
 def _take(take: _Take, origin: Origin) -> Take:
     first = scene = _scene(take.scene, origin)
-    log, fastest = [], first.simulation.step_rate
+    log, fastest, effects = [], first.simulation.step_rate, list[Scene]()
     for entry in sorted(take.log, key=lambda entry: entry.step):
         try:
-            change = _change(entry.do, entry.model_extra or {}, origin)
+            change = _change(entry.do, entry.model_extra or {}, origin, effects)
             scene = scene if isinstance(change, Action) else change.applied_to(scene)
         except SandboxError as error:
             raise SandboxError(f"at step {entry.step}: {error}") from None
@@ -191,16 +207,24 @@ def _scene(data: Any, origin: Origin) -> Scene:
     return validation.build(tree.respelled(ROOT, data), origin)
 
 
-def _change(name: str, fields: dict[str, Any], origin: Origin) -> Edit | Action:
+def _change(
+    name: str, fields: dict[str, Any], origin: Origin, effects: list[Scene]
+) -> Edit | Action:
+    """`effects` has the scenes that were spawned so far, and takes any new one."""
+    if name == "spawn":
+        if type(given := fields.get("scene")) is not int or not 0 <= given < len(effects):
+            effects.append(_scene(given, origin))
+        pose: list[Any] = [fields.get(key) for key in ("position", "rotation", "scale")]
+        return spawning(effects[given if type(given) is int else -1], *pose)
     if name == "replace":
         return Replace(_scene(fields.get("scene"), origin))
     if name == "exert":
         return Exert(_adapter(_Forces).validate_python(fields.get("forces")))
     change: Edit | Action = _adapter(tuple[_CHANGES[name]]).validate_python([fields])[0]  # type: ignore[valid-type]
-    vectors = [value for value in vars(change).values() if isinstance(value, tuple)]
+    vectors = [value for value in _fields_of(change).values() if isinstance(value, tuple)]
     if any(abs(number) > LARGEST for vector in vectors for number in vector):
         raise SandboxError(f"{name}: expected numbers within ±{LARGEST:g}")
-    if isinstance(change, Move) and not 0 <= change.steps <= limits.STEPS:
+    if isinstance(change, Move | MoveEffect) and not 0 <= change.steps <= limits.STEPS:
         raise SandboxError(f"{name}: expected from 0 to {limits.STEPS:,} steps")
     return change
 

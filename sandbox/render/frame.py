@@ -1,11 +1,12 @@
 """The uniform block that every pass shares: the camera, the lights and the fog."""
 
+from itertools import chain
 from typing import Any, NamedTuple
 
 import moderngl
 import numpy as np
 
-from sandbox.appearance.items import Light
+from sandbox.appearance.items import Light, Points
 from sandbox.compute.arrays import Array
 from sandbox.compute.gpu.arrays import GpuArray
 from sandbox.maths import colors
@@ -88,8 +89,10 @@ class FrameBlock(ResourceOwner):
         scene, block = request.instant.scene, np.zeros((), FRAME)
         values = _camera(request) | _daylight(scene) | {"ground_height": -1e30} | of_volumes
         # An emitter that can give light counts even while it is dark, or shading would flicker.
+        items = chain.from_iterable(request.instant.items.values())
+        looks = chain(scene.emitters.values(), (i.look for i in items if isinstance(i, Points)))
         values["has_lighting"] = bool(
-            scene.sun or scene.sky or lights or any(e.light for e in scene.emitters.values())
+            scene.sun or scene.sky or lights or any(e.light for e in looks)
         )
         if scene.ground and not request.transparent:
             values["ground_height"] = scene.ground.height

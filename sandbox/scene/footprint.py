@@ -22,6 +22,7 @@ _Targets = tuple[str, ...] | None  # None means all.
 # Bytes, with room for a pool to grow and for a step's working arrays.
 _PARTICLE, _TRAIL_POINT, _NEIGHBOUR_SEARCH = 150, 28, 700
 _VERTEX, _EVENT = 200, 3 * EVENT.itemsize
+_PLAYED = ("emitters", "effects")  # Of a scene that is an effect.
 _MOST_EVENTS = 1e30  # Keeps the products down a long chain of children finite.
 
 # All that the estimate reads of an emitter.
@@ -90,6 +91,8 @@ def footprint_of(scene: SceneTables) -> Footprint:
         builder.update_collider(name)
     for name in scene.gases:
         builder.update_gas(name)
+    for name in scene.effects:
+        builder.update_effect(name)
     return builder.footprint
 
 
@@ -112,6 +115,8 @@ def updated_footprint(
             emitters += builder.update_body(name)
         elif section == "colliders":
             builder.update_collider(name)
+        elif section == "effects":
+            builder.update_effect(name)
         elif section == "gases":
             builder.update_gas(name)
         elif section == "emitters":
@@ -154,6 +159,14 @@ class _Builder:
     def update_gas(self, name: str) -> None:
         gas = self._scene.gases.get(name)
         self._set_usage(("gases", name), Usage(nbytes=gas.estimated_bytes) if gas else None)
+
+    def update_effect(self, name: str) -> None:
+        usage = None
+        if effect := self._scene.effects.get(name):
+            own = effect.file.content.scene._footprint
+            played = [used for (section, _), used in own.by_object.items() if section in _PLAYED]
+            usage = Usage(*(sum(each) * effect.enabled for each in zip(*played, strict=True)))
+        self._set_usage(("effects", name), usage)
 
     def update_emitters(self, names: Iterable[str]) -> None:
         """These, and their descendants for as far as the births that they ask for change."""

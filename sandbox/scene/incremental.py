@@ -68,6 +68,9 @@ def _checked(before: Scene, scene: Scene, changes: dict[Keys, Param | None]) -> 
             relations.link_errors(scene)
         ):
             return None
+        is_file = any(keys[0] == "effects" and keys[-1] == "file" for keys in changes)
+        if (structural or is_file) and any(relations.effect_errors(scene)):
+            return None
         footprint = updated_footprint(stored_footprint(before), before, scene, objects)
         if not _is_within_limits(before, scene, footprint, objects):
             return None

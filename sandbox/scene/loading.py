@@ -3,6 +3,7 @@
 import os
 import re
 import tomllib
+from contextvars import ContextVar
 from pathlib import Path
 
 from sandbox import limits
@@ -10,10 +11,17 @@ from sandbox.errors import Problem, SceneError, suggest
 from sandbox.files.access import as_typed, bundled_folder, read_text
 from sandbox.scene import validation
 from sandbox.scene.document import ROOT, Origin, Scene
+from sandbox.scene.effects import EffectSource
 from sandbox.scene.lines import LineIndex, line_too_deep
 from sandbox.schema import paths, tree
 
 BUNDLED_FOLDER = bundled_folder("assets") / "scenes"
+_DEEPEST_EFFECT = 8
+
+# The files that are being read, outermost first, and each effect's scene or error so far.
+_reading = ContextVar[tuple[tuple[Path, ...], dict[Path, Scene | str]] | None](
+    "reading", default=None
+)
 
 
 def bundled() -> list[str]:
@@ -32,7 +40,32 @@ def load(source: str | os.PathLike[str]) -> Scene:
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise SceneError(Problem("", f"cannot be read: {cause}", str(source))) from error
-    return _parse(text, path)
+    including, read = _reading.get() or ((), {})
+    token = _reading.set(((*including, path.resolve()), read))
+    try:
+        return _parse(text, path)
+    finally:
+        _reading.reset(token)
+
+
+def _read_effect(path: Path) -> Scene:
+    including, read = _reading.get() or ((), {})
+    if path in including:
+        loop = " -> ".join(each.name for each in (*including[including.index(path) :], path))
+        raise ValueError(f"it includes itself: {loop}")
+    if len(including) > _DEEPEST_EFFECT:
+        raise ValueError(f"effects are nested too deeply: the limit is {_DEEPEST_EFFECT} levels")
+    if path not in read:
+        try:
+            read[path] = load(path)
+        except SceneError as error:
+            read[path] = str(error.problems[0]._replace(file=None))
+    if isinstance(found := read[path], str):
+        raise ValueError(found)
+    return found
+
+
+EffectSource.read_scene = _read_effect
 
 
 def loads(text: str) -> Scene:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from sandbox import limits
 from sandbox.errors import SceneError, suggest
+from sandbox.scene.effects import SEPARATOR, emitters_in
 from sandbox.scene.footprint import Footprint, footprint_of
 from sandbox.scene.play import Control
 from sandbox.scene.tables import SECTIONS, SceneTables
@@ -32,7 +33,7 @@ class Reference(NamedTuple):
 def check(scene: SceneTables, exempt: tuple[Control, ...] = ()) -> Footprint:
     """Raises `SceneError`, or returns the size estimate. `exempt` controls may lead nowhere."""
     raise_errors(chain(control_errors(scene, exempt), name_errors(tree.opened(scene))))
-    raise_errors(link_errors(scene))
+    raise_errors(chain(link_errors(scene), effect_errors(scene)))
     footprint = footprint_of(scene)
     raise_errors(chain(size_errors(scene, footprint), prewarm_errors(scene, scene.emitters)))
     return footprint
@@ -134,6 +135,17 @@ def link_errors(scene: SceneTables) -> Iterator[ValidationError]:
         for name, each in getattr(scene, section).items():
             for problem in each.errors_among(scene.bodies):
                 yield ValidationError((section, name, *problem.keys), str(problem))
+
+
+def effect_errors(scene: SceneTables) -> Iterator[ValidationError]:
+    if (count := emitters_in(scene.effects)) > limits.EFFECT_EMITTERS:
+        excess = f"they have {count:,} emitters, and the limit is {limits.EFFECT_EMITTERS:,}"
+        yield ValidationError(("effects",), excess)
+    for section in (*MOVING, "effects") if scene.effects else ():
+        for name in filter(lambda name: SEPARATOR in name, getattr(scene, section)):
+            for effect in (each for each in scene.effects if name.startswith(each + SEPARATOR)):
+                taken = f'names that begin "{effect}{SEPARATOR}" belong to the effect "{effect}"'
+                yield ValidationError((section, name), taken)
 
 
 def control_errors(

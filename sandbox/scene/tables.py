@@ -8,6 +8,7 @@ from pydantic import AfterValidator
 from sandbox.colliders import COLLIDERS
 from sandbox.colliders.collider import Collider
 from sandbox.forces.force import Force
+from sandbox.scene.effects import Effect
 from sandbox.scene.marks import MARKS, Mark
 from sandbox.scene.play import Play
 from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky, Sun
@@ -22,7 +23,7 @@ from sandbox.systems.registry import BODIES, FORCES, JOINTS, Joint
 T = TypeVar("T")
 
 FORMAT = 1
-SECTIONS = ("forces", "colliders", "emitters", "bodies", "joints", "gases", "marks")
+SECTIONS = ("forces", "colliders", "emitters", "bodies", "joints", "gases", "effects", "marks")
 
 
 Section = Annotated[Mapping[str, T], AfterValidator(FrozenMap)]
@@ -53,4 +54,5 @@ class SceneTables:
     bodies: Section[Annotated[BaseBody, BODIES]] = param(FrozenMap(), "Bodies by name")
     joints: Section[Annotated[Joint, JOINTS]] = param(FrozenMap(), "Joints by name")
     gases: Section[Gas] = param(FrozenMap(), "Gases by name")
+    effects: Section[Effect] = param(FrozenMap(), "Other scenes that play in this one, by name")
     marks: Section[Annotated[Mark, MARKS]] = param(FrozenMap(), "Labels, lines and rulers by name")

@@ -1,11 +1,14 @@
 """Actions change a world's state, but not its scene. They are logged, and so can be rewound."""
 
+import math
 import numbers
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any, Protocol, TypeVar
 
 from sandbox.errors import SandboxError, suggest
+from sandbox.schema.declarations import LARGEST
+from sandbox.schema.values import Vector
 from sandbox.simulation.shared import Shared
 from sandbox.simulation.system import Actor, System
 
@@ -26,6 +29,8 @@ class ActionContext(Protocol):
 
 
 class Action(ABC):
+    __slots__ = ()  # A game's log has many.
+
     @abstractmethod
     def perform(self, world: ActionContext) -> None:
         """Raises `SandboxError` before it changes anything."""
@@ -36,6 +41,16 @@ def actor_named(action: str, what: str, name: str, system: System[A]) -> A:
         advice = suggest(name, system.actors)
         raise SandboxError(f'{action}: there is no {what} "{name}": {advice}')
     return system.actors[name]
+
+
+def vector_of(what: str, value: Any) -> Vector:
+    try:
+        x, y, z = (float(part) for part in value if not isinstance(part, str))
+    except (TypeError, ValueError):
+        x = y = z = math.nan
+    if not all(abs(part) <= LARGEST for part in (x, y, z)):
+        raise SandboxError(f"{what}: expected three numbers within ±{LARGEST:g}, got {value!r}")
+    return x, y, z
 
 
 def whole_number(action: str, count: Any) -> int:

@@ -38,6 +38,8 @@ class Fields:
         # A user's force may raise. The step goes on without it, so that the world is left whole.
         self.failures: list[SandboxError] = []
         self._declared: Mapping[str, Force] = {}
+        # An effect's emitters feel its forces, and not the scene's.
+        self.of_effects: dict[str, Mapping[str, Force]] = {}
         self._winds: Mapping[str, WindSource] = {}
         self._resolved: dict[str, Force] = {}
         self._resolved_at = 0
@@ -111,6 +113,8 @@ class Fields:
         return force.among(self._declared)
 
     def _felt_by(self, name: str, size: float = 0.0) -> dict[str, Force]:
+        if name in self.of_effects:
+            return dict(self.of_effects[name])
         if self._resolved_at != self.revision:
             before, self._resolved, self._resolved_at = self._resolved, {}, self.revision
             for key, declared in self._declared.items():

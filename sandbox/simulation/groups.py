@@ -5,7 +5,7 @@ join a body's contact solver. This is all that they know of each other.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -186,10 +186,11 @@ class Groups:
 
     def __init__(self) -> None:
         self.solved: set[str] = set()  # Those that grains or a liquid have moved in this step.
-        self.arrange({})
+        self.arrange({}, ())
 
-    def arrange(self, groups: dict[str, ParticleGroup]) -> None:
+    def arrange(self, groups: dict[str, ParticleGroup], of_effects: Container[str]) -> None:
         self.all = groups
+        self.of_scene = {name: each for name, each in groups.items() if name not in of_effects}
         self.emitted = {n: each for n, each in groups.items() if isinstance(each, EmittedGroup)}
         self.of_nodes = {name: each for name, each in groups.items() if name not in self.emitted}
 

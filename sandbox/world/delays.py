@@ -11,7 +11,7 @@ from sandbox.schema import paths
 from sandbox.schema.objects import Timed
 from sandbox.simulation.clock import ObjectId
 
-_SECTIONS = {"emitters": "emitter", "forces": "force"}
+_SECTIONS = {"emitters": "emitter", "forces": "force", "effects": "effect"}
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,17 @@
 """A world as a picture shows it: at a moment between its last two steps."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from typing import NamedTuple
 
 from sandbox.appearance.items import FrameTime, RenderItem
 from sandbox.colliders.collider import Collider
 from sandbox.compute.scheduler import Scheduler
 from sandbox.errors import SandboxError
 from sandbox.scene.document import Scene
+from sandbox.scene.effects import SEPARATOR
 from sandbox.schema.objects import MOVING
-from sandbox.simulation.system import System
+from sandbox.world import effect_items
 from sandbox.world.runtime import Runtime
 from sandbox.world.world import World
 
@@ -31,10 +32,11 @@ class Instant(NamedTuple):
         return self.when.time
 
     def only(self, name: str | None) -> "Instant":
-        """With just one actor's items, if there is one of that name."""
-        if name is None or name not in self.items:
-            return self
-        return self._replace(items={name: self.items[name]})
+        """With the items of just one actor or effect, if there is one of that name."""
+        own = [
+            key for key in self.items if name and f"{key}{SEPARATOR}".startswith(name + SEPARATOR)
+        ]
+        return self._replace(items={key: self.items[key] for key in own}) if own else self
 
 
 def instant_of(world: World) -> Instant:
@@ -67,17 +69,28 @@ class _LazyItems(Mapping[str, Sequence[RenderItem]]):
         self._made: dict[str, Sequence[RenderItem]] = {}
 
     @cached_property
-    def _owners(self) -> dict[str, System[Any]]:
-        return {name: each for each in self._runtime.systems_of(*MOVING) for name in each.actors}
+    def _makers(self) -> dict[str, Callable[[], Iterable[RenderItem]]]:
+        runtime, when, instances = self._runtime, self._when, self._runtime.instances
+        runtime.update_effects()
+        slots = instances.prefabs.keys() - runtime.scene.effects.keys()
+        spawned = {name for slot in slots for name in instances.prefabs[slot].emitters}
+        makers: dict[str, Callable[[], Iterable[RenderItem]]] = {
+            name: partial(system.render_items, actor, when)
+            for system in runtime.systems_of(*MOVING)
+            for name, actor in system.actors.items()
+            if name not in spawned
+        }
+        for name, members in effect_items.spawned_emitters(runtime).items():
+            makers[name] = partial(effect_items.items_of, runtime, members, when)
+        return makers
 
     def __getitem__(self, name: str) -> Sequence[RenderItem]:
         if name not in self._made:
-            system = self._owners[name]
-            self._made[name] = tuple(system.render_items(system.actors[name], self._when))
+            self._made[name] = tuple(self._makers[name]())
         return self._made[name]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._owners)
+        return iter(self._makers)
 
     def __len__(self) -> int:
-        return len(self._owners)
+        return len(self._makers)

@@ -21,10 +21,11 @@ from sandbox.systems.registry import SYSTEMS
 from sandbox.world import spin_phases
 from sandbox.world.budget import particle_budget
 from sandbox.world.delays import Delays
+from sandbox.world.instances import Instances, InstancesState
 
 S = TypeVar("S", bound=System[Any])
 
-_SECTIONS = ("forces", "colliders", "emitters", "bodies", "joints", "gases")
+_SECTIONS = ("forces", "colliders", "emitters", "bodies", "joints", "gases", "effects")
 
 
 class Changes(NamedTuple):
@@ -44,6 +45,7 @@ class RuntimeState(NamedTuple):
     refinement: float  # Its factor.
     impulses: Impulses
     spins: spin_phases.Phases
+    instances: InstancesState
 
 
 class Runtime:
@@ -62,6 +64,8 @@ class Runtime:
         }
         self.scene, self.delays, self._thinning = scene, Delays(), Thinning()
         self._refinement, self._factor = Refinement(), 1.0
+        self.instances = Instances()
+        self.emitter_system = next(self.systems_of("emitters"))
         self._spins: spin_phases.Phases = {}
         self.budget = particle_budget(device)  # For a scene that scales down.
         self.has_used_budget = False  # A run then repeats only with the same one.
@@ -97,6 +101,34 @@ class Runtime:
             self._rename(edit)
         self._configure(scene, changes)
 
+    def update_effects(self) -> None:
+        """Give the emitters of effects that were spawned, moved or stopped their new settings."""
+        if self.instances.is_stale:
+            self._update_effects(is_rearranged=False)
+
+    def end_effects(self) -> None:
+        """After a step: free the slots of some that have ended."""
+        for slot in self.instances.due(self.shared.clock.steps):
+            if not self.is_playing(slot):
+                self.instances.end(slot)
+
+    def is_playing(self, slot: str) -> bool:
+        self.update_effects()
+        actors: list[Any] = [*map(self.emitter, self.instances.prefabs[slot].emitters)]
+        time = self.shared.clock.time
+        will_emit = (each.settings.enabled and not each.settings.is_over(time) for each in actors)
+        return any(will_emit) or any(each.count for each in actors)
+
+    def emitter(self, name: str) -> Actor[Any]:
+        self.update_effects()
+        actor: Actor[Any] = self.emitter_system.actors[name]
+        return actor
+
+    def blank_emitter(self, name: str, settings: Any) -> Actor[Any]:
+        """One that is in no step, and so stays empty."""
+        actor: Actor[Any] = self.emitter_system.create(name, settings)
+        return actor
+
     def fit_to_cpu(self) -> None:
         """Once the GPU has failed, a scene that scales down has to do so further."""
         if self.budget > (budget := particle_budget(DeviceChoice(self.shared.devices.name))):
@@ -109,6 +141,7 @@ class Runtime:
         self._configure(self.scene, {section: Changes([name], False)})
 
     def save(self) -> RuntimeState:
+        self.update_effects()
         actors = {
             (system.section, name): actor.save()
             for system in self.systems
@@ -119,7 +152,9 @@ class Runtime:
         of_colliders = shared.colliders.impulses, self._spins
         own = actors, tuple(system.save() for system in self.systems)
         scale = self.budget, self._factor
-        return RuntimeState(*own, reports, tool_forces, self.delays, *scale, *of_colliders)
+        return RuntimeState(
+            *own, reports, tool_forces, self.delays, *scale, *of_colliders, self.instances.save()
+        )
 
     def restore(self, scene: Scene, state: RuntimeState) -> None:
         changes = _changes(self.scene, scene, None)
@@ -131,6 +166,7 @@ class Runtime:
             )
         self.delays, self.budget, self._spins = state.delays, state.budget, state.spins
         self._factor = state.refinement
+        self.instances.restore(state.instances)
         self._configure(scene, changes)
         for system, own in zip(self.systems, state.systems, strict=True):
             for name, actor in system.actors.items():
@@ -164,6 +200,10 @@ class Runtime:
             shared.events.children = {n: b.children for n, b in scene.bodies.items() if b.children}
         if changed := changes.get("colliders"):
             shared.colliders.configure(spin_phases.applied(self._spins, scene.colliders), *changed)
+        if "effects" in changes:
+            self.instances.declare(self.delays.applied(scene, "effects", scene.effects))
+        if self.instances.is_stale:
+            self._update_effects("emitters" in changes and changes["emitters"].is_rearranged)
         for section, (names, is_rearranged) in changes.items():
             created = self._arrange(section) if is_rearranged else ()
             for name, settings in self._as_they_run(section, names).items():
@@ -177,6 +217,25 @@ class Runtime:
             for system in self.systems:
                 system.retimed()
 
+    def _update_effects(self, is_rearranged: bool) -> None:
+        """`is_rearranged` promises that the emitters are about to be arranged anyway."""
+        changed, restarted, has_others = self.instances.changes()
+        system, forces = self.emitter_system, self.shared.fields.of_effects
+        if has_others:
+            forces.clear()
+            forces.update(each for own in self.instances.in_order() for each in own.forces.items())
+        known = [name for name in changed if name in system.actors]
+        if has_others and not is_rearranged:
+            self._arrange("emitters")
+        for name in known:
+            prefab, actor = changed[name], system.actors[name]
+            forces[name] = prefab.forces[name]
+            actor.configure(prefab.emitters[name])
+            system.edited(actor)
+        for name in filter(system.actors.__contains__, restarted):
+            actor = system.actors[name]
+            actor.restore(self.blank_emitter(name, actor.settings).save())
+
     def _as_they_run(self, section: str, names: Collection[str]) -> Mapping[str, Any]:
         objects = self._refinement.applied(section, self.delays.applied(self.scene, section, names))
         return self._thinning.applied(objects) if section == "emitters" else objects
@@ -184,6 +243,9 @@ class Runtime:
     def _arrange(self, section: str) -> set[str]:
         """Give each system the actors of its kinds, and return the names of the new ones."""
         objects = self._as_they_run(section, getattr(self.scene, section))
+        if section == "emitters" and self.instances.prefabs:
+            played = (each for own in self.instances.in_order() for each in own.emitters.items())
+            objects = {**objects, **dict(played)}
         created = set()
         for system in self.systems_of(section):
             known, system.actors = system.actors, {}
@@ -197,7 +259,8 @@ class Runtime:
                 self.shared.events.rename(name, None)
             system.rearranged()
         actors = self.actors(*MOVING).items()
-        self.shared.groups.arrange({name: actor.group for name, actor in actors if actor.group})
+        groups = {name: actor.group for name, actor in actors if actor.group}
+        self.shared.groups.arrange(groups, self.shared.fields.of_effects)
         return created
 
     def _rename(self, rename: Rename) -> None:

@@ -9,11 +9,14 @@ import numpy as np
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Edit, Move, Rename, Set
 from sandbox.schema import paths
+from sandbox.simulation.actions import Action
 from sandbox.simulation.clock import ObjectId, Sweep
 from sandbox.world.runtime import Runtime
+from sandbox.world.spawning import MoveEffect
 
 Sweeps = Mapping[ObjectId, Sweep]
-_SECTIONS = ("emitters", "colliders", "bodies")
+_SECTIONS = ("emitters", "colliders", "bodies", "effects")
+_SPAWNED = "spawned"  # In place of a section.
 
 
 def is_place(scene: Scene, path: str) -> bool:
@@ -49,6 +52,29 @@ def after_edit(sweeps: Sweeps, edit: Edit, after: Scene, runtime: Runtime) -> Sw
     return kept
 
 
+def after_action(sweeps: Sweeps, action: Action, runtime: Runtime) -> Sweeps:
+    """`runtime` is from before the action."""
+    if not (isinstance(action, MoveEffect) and (slot := runtime.instances.slot_of(action.effect))):
+        return sweeps
+    offset, key = (
+        np.subtract(runtime.instances.playing[slot].position, action.position),
+        (_SPAWNED, slot),
+    )
+    return {
+        **sweeps,
+        key: Sweep(offset + sweeps[key].offset if key in sweeps else offset, action.steps),
+    }
+
+
+def for_systems(sweeps: Sweeps, runtime: Runtime) -> Sweeps:
+    """An effect's way is that of each of its emitters."""
+    found = dict(sweeps)
+    for (section, name), sweep in sweeps.items():
+        if section in ("effects", _SPAWNED) and (prefab := runtime.instances.prefabs.get(name)):
+            found |= {("emitters", each): sweep for each in prefab.emitters}
+    return found
+
+
 def still_travelling(sweeps: Sweeps, edit: Edit, runtime: Runtime) -> Sweeps:
     """After the edit. A body that it has built anew has no way left to go."""
     for key in _touched(sweeps, edit):
@@ -63,7 +89,11 @@ def with_steps(sweeps: Sweeps, steps: int) -> Sweeps:
 
 
 def edit_with_steps(change: Any, steps: int) -> Any:
-    return replace(change, steps=change.steps or steps) if isinstance(change, Move) else change
+    return (
+        replace(change, steps=change.steps or steps)
+        if isinstance(change, Move | MoveEffect)
+        else change
+    )
 
 
 def after_step(sweeps: Sweeps) -> Sweeps:
@@ -79,7 +109,7 @@ def _touched(sweeps: Sweeps, edit: Edit) -> list[ObjectId]:
     keys = paths.parse(edit.path) if sweeps and isinstance(edit, Set) else ()
     if len(keys) > 1 and keys[0] in _SECTIONS:
         return [cast(ObjectId, keys[:2])] if keys[:2] in sweeps else []
-    return list(sweeps)
+    return [key for key in sweeps if key[0] != _SPAWNED]
 
 
 def _place(scene: Scene, key: ObjectId) -> list[Any]:

@@ -17,7 +17,7 @@ from sandbox.limits import MEGABYTE
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Add, Edit, Move, Remove, Rename, Set
 from sandbox.schema import paths, tree
-from sandbox.simulation.actions import Action, whole_number
+from sandbox.simulation.actions import Action, vector_of, whole_number
 from sandbox.simulation.clock import Clock, Tick
 from sandbox.simulation.devices import Devices
 from sandbox.simulation.energy import Energy
@@ -27,6 +27,7 @@ from sandbox.systems.registry import Air, Burst, Cut, JointStates, Particles, Se
 from sandbox.world import sweeps
 from sandbox.world.devices import AnyDevice, choose_device
 from sandbox.world.runtime import Runtime, RuntimeState
+from sandbox.world.spawning import SpawnedEffect, spawning
 
 _MOST_KEPT = 32 * MEGABYTE
 # By the id of a scene, for as long as that lives, and by the device, which rounds in its own way.
@@ -181,6 +182,7 @@ class World:
     def _step(self, keeps_previous: bool) -> None:
         """`keeps_previous` keeps positions from before the step, for a picture between the two."""
         shared, began = self._shared, perf_counter()
+        self._runtime.update_effects()
         tick = self._next_tick(keeps_previous)
         if shared.devices.message:
             self._runtime.fit_to_cpu()
@@ -192,6 +194,7 @@ class World:
                 if phase == "publish":
                     shared.colliders.end_publishing()
         shared.clock, self._interpolating = shared.clock.ticked(), keeps_previous
+        self._runtime.end_effects()
         if self._watcher:
             self._watcher(max(perf_counter() - began, shared.devices.timer.seconds))
         if shared.fields.failures:
@@ -201,7 +204,8 @@ class World:
         tick = self._shared.clock.next_tick(keeps_previous)
         if self._sweeps:
             self._assign_move_steps(1)
-            tick, self._sweeps = tick._replace(sweeps=self._sweeps), sweeps.after_step(self._sweeps)
+            tick = tick._replace(sweeps=sweeps.for_systems(self._sweeps, self._runtime))
+            self._sweeps = sweeps.after_step(self._sweeps)
         return tick
 
     def _assign_move_steps(self, steps: int) -> None:
@@ -247,9 +251,30 @@ class World:
     def rename(self, path: str, name: str) -> None:
         self.apply(Rename(path, name))
 
-    def burst(self, emitter: str, count: int) -> None:
-        """Give birth to particles now."""
-        self.apply(Burst(emitter, count))
+    def burst(
+        self,
+        emitter: str,
+        count: int,
+        position: ArrayLike | None = None,
+        direction: ArrayLike | None = None,
+    ) -> None:
+        """Give birth to particles now. What is given replaces the emitter's own, for these."""
+        place = None if position is None else vector_of("burst: position", position)
+        aim = None if direction is None else vector_of("burst: direction", direction)
+        if aim and max(map(abs, aim)) < 1e-30:
+            raise SandboxError("burst: a direction cannot be (0, 0, 0)")
+        self.apply(Burst(emitter, count, place, aim))
+
+    def spawn(
+        self,
+        scene: Scene,
+        position: ArrayLike = (0, 0, 0),
+        rotation: ArrayLike = (0, 0, 0),
+        scale: float = 1,
+    ) -> SpawnedEffect:
+        """Play another scene's emitters and forces from now on, among this world's colliders."""
+        self._apply(spawning(scene, position, rotation, scale))
+        return SpawnedEffect(self._runtime, self._apply, self._runtime.instances.spawned - 1)
 
     def cut(self, body: str, springs: ArrayLike) -> None:
         """Break springs now, by their rows in the body's `springs`."""
@@ -268,7 +293,9 @@ class World:
     def _apply(self, change: Edit | Action) -> None:
         runtime = self._runtime
         if isinstance(change, Action):
+            travelling = sweeps.after_action(self._sweeps, change, runtime)
             change.perform(runtime)
+            self._sweeps = travelling
         else:
             scene = change.applied_to(runtime.scene)
             travelling = sweeps.after_edit(self._sweeps, change, scene, runtime)

@@ -12,7 +12,7 @@ from sandbox.scene.edits import Set
 from sandbox.schema import paths, tree
 from sandbox.schema.declarations import Kind, params
 
-_ORDER = ("emitters", "bodies", "gases", "joints", "forces", "colliders", "marks")
+_ORDER = ("emitters", "effects", "bodies", "gases", "joints", "forces", "colliders", "marks")
 _ROWS = 6.5  # Outliner rows while something is selected. The half row hints at scrolling.
 
 

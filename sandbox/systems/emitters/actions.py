@@ -1,10 +1,12 @@
 """Births on demand."""
 
+import math
 from dataclasses import dataclass
 
 from sandbox import limits
 from sandbox.errors import SandboxError
-from sandbox.maths.vec import Vec
+from sandbox.maths.rotations import turned_by
+from sandbox.maths.vec import UP, Vec, cross, dot, length, unit
 from sandbox.schema.values import Vector
 from sandbox.simulation.actions import Action, ActionContext, actor_named, whole_number
 from sandbox.systems.emitters.actor import EmitterActor
@@ -12,19 +14,22 @@ from sandbox.systems.emitters.scattering import Stroke, along
 from sandbox.systems.emitters.source import sites_on_path
 from sandbox.systems.emitters.system import EmitterSystem
 
+_HALF_TURN = math.pi - 1e-4  # A normal that points straight down would not say about which axis.
+
 
 @dataclass(frozen=True)
 class Burst(Action):
     emitter: str
     count: int
     position: Vector | None = None  # In place of the emitter's own.
+    direction: Vector | None = None  # Likewise.
 
     def perform(self, world: ActionContext) -> None:
         system = world.system(EmitterSystem)
         actor = actor_named("burst", "emitter", self.emitter, system)
         count = _affordable("burst", self.count, actor)
         system.place(actor, count)
-        _burst(system, actor, count, self.position)
+        _burst(system, actor, count, self.position, self.direction)
 
 
 @dataclass(frozen=True)
@@ -50,12 +55,34 @@ class Scatter(Action):
             del reports[own_report : own_report + 1]  # They are there only for their deaths.
 
 
-def _burst(system: EmitterSystem, actor: EmitterActor, count: int, position: Vector | None) -> None:
+def _burst(
+    system: EmitterSystem,
+    actor: EmitterActor,
+    count: int,
+    position: Vector | None,
+    direction: Vector | None = None,
+) -> None:
     time = system.shared.clock.time
     sites = sites_on_path(actor.settings, time, [0.0], [count])
     if position is not None:
         sites.events["position"] = position
+    if direction is not None:
+        emitter = actor.settings
+        own = Vec(*emitter.direction) if emitter.eject == "direction" else UP
+        sites.events["normal"] = _tilted_up(unit(own), unit(Vec(*direction)))
     system.give_births([(actor.name, sites)], time)
+
+
+def _tilted_up(start: Vec, end: Vec) -> Vec:
+    """Where +Y goes in the turn about a level axis that takes one unit vector to another.
+
+    A site can only say such a turn, by its normal.
+    """
+    axes = cross(UP, end - start), cross(UP, start), Vec(1.0, 0.0, 0.0)
+    axis = unit(next(each for each in axes if length(each) > 1e-9))
+    a, b = (each - axis * dot(each, axis) for each in (start, end))
+    angle = math.atan2(dot(cross(a, b), axis), dot(a, b))
+    return turned_by(axis, min(max(angle, -_HALF_TURN), _HALF_TURN), UP)
 
 
 def _affordable(action: str, count: int, actor: EmitterActor) -> int:

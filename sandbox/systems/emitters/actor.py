@@ -56,6 +56,7 @@ class EmitterState(NamedTuple):
     particles: HostState | GpuState
     wait: float
     anchors: Anchors
+    origin: Array | None
 
 
 class EmitterActor(Actor[Emitter]):
@@ -63,6 +64,7 @@ class EmitterActor(Actor[Emitter]):
 
     gpu: GpuState | None = None
     why_not_on_gpu: Callable[[], str]  # Its system's answer, which depends on its children.
+    origin: Array | None = None  # Where it was when its particles last rode along with it.
     row = 0  # Of its record in its system's table.
     batch_key = BatchKey(None, None)
 
@@ -105,6 +107,8 @@ class EmitterActor(Actor[Emitter]):
     def configure(self, settings: Emitter) -> None:
         """The live particles stay."""
         before, self.settings = self.settings, settings
+        if settings.space != "local":
+            self.origin = None
         if _BUFFER_KEYS(before) != _BUFFER_KEYS(settings):
             self._declare_buffers(
                 *(name in self.pool for name in ("anchor", "acceleration", "slot"))
@@ -132,11 +136,12 @@ class EmitterActor(Actor[Emitter]):
                 for _, sources, batch in self.shared.events.reports:
                     if self.name in sources and isinstance(batch, GpuEvents):
                         batch.keep()
-        return EmitterState(self._copy_of(self.gpu or self._on_cpu), self.wait, self._anchors)
+        own = self.wait, self._anchors, self.origin
+        return EmitterState(self._copy_of(self.gpu or self._on_cpu), *own)
 
     def restore(self, state: EmitterState) -> None:
         self._take(self._copy_of(state.particles))
-        self.wait, self._anchors = state.wait, state.anchors
+        self.wait, self._anchors, self.origin = state.wait, state.anchors, state.origin
         self.invalidate()
 
     def move_to_cpu(self) -> None:
@@ -257,7 +262,7 @@ class EmitterActor(Actor[Emitter]):
                 last and last.geometry.carrier is carrier and last.emitter.shape == emitter.shape
             )
             geometry = last.geometry if last and is_same else emitter.shape.geometry(colliders)
-            stream = random.stream(self.shared.seed, self.name)
+            stream = random.stream(self.shared.seed, *emitter.labels or [self.name])
             last = self._spawner = Spawner(emitter, stream, geometry)
             # The record has the addresses of the spawner's tables, so the two change together.
             self._data["spawn"], self._is_spawner_stale = last.data[0], False

@@ -1,7 +1,7 @@
 """The declaration of an emitter."""
 
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from sandbox.appearance.look import Look
 from sandbox.schema.declarations import NOT_NEGATIVE, declare, param
@@ -37,6 +37,9 @@ class Launch:
     )
     tumble: Number = param(
         0.0, "Tilt each burst at random, up to this", unit="°", limits=(0, 180), advanced=True
+    )
+    space: Literal["world", "local"] = param(
+        "world", "Local particles ride along as the emitter moves", advanced=True
     )
     inherit_velocity: Number = param(
         0.0, "The share of the emitter's or the parent's velocity", slider=(0, 1), advanced=True
@@ -94,6 +97,8 @@ class Substance:
 @declare
 class Emitter(Schedule, Launch, Look, Substance, Placed, SceneObject):
     """A source of particles. As another's child it emits at the parent, not at its own position."""
+
+    labels: ClassVar[tuple[object, ...]] = ()  # A spawned copy's draws follow these, not its name.
 
     @cached_property
     def triggers(self) -> frozenset[str]:

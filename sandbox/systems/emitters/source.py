@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sandbox.compute.arrays import Array
 from sandbox.simulation.clock import Tick
 from sandbox.simulation.events import blank_events
 from sandbox.simulation.shared import ScreenShare
@@ -42,11 +43,20 @@ def scheduled_sites(
     if count:
         found.append(even_sites(emitter, tick.start, begin - clock, rate, wait, count))
     for events, _ in found:
+        if emitter.space == "local":
+            events["position"], events["velocity"] = place_of(name, emitter, tick.start, tick), 0
+            continue
         for owner in swept:
             offset, velocity = tick.swept(owner, tick.start + events["delay"].astype(float))
             events["position"] += offset
             events["velocity"] += velocity
     return found, next_wait
+
+
+def place_of(name: str, emitter: Emitter, time: float, tick: Tick) -> Array:
+    """(3,), m, at a time within the step."""
+    place, owner = emitter.path(time)[0], ("emitters", name)
+    return place + tick.swept(owner, time)[0] if owner in tick.sweeps else place
 
 
 def even_sites(

@@ -32,6 +32,7 @@ from sandbox.systems.emitters import (
     gpu_step,
     placement,
     rendering,
+    riding,
     sampling,
     steady,
 )
@@ -94,6 +95,7 @@ class EmitterSystem(System[EmitterActor]):
         self._table = np.empty(0, EMITTER_DATA)
         self._on_gpu: list[EmitterActor] = []  # Parents first.
         self._flammable: list[EmitterActor] = []
+        self._riding: list[EmitterActor] = []
 
     def edited(self, actor: EmitterActor) -> None:
         self._edited.add(actor)
@@ -118,6 +120,8 @@ class EmitterSystem(System[EmitterActor]):
         for actor in self._sticking:
             actor.update_anchors(tick)
         self._place_all()
+        for actor in self._riding:  # It may have jumped.
+            riding.ride(actor, tick.start, tick)
         for actor in self._flammable if tick.number >= 0 else ():
             burning.burn(actor, tick)
 
@@ -185,6 +189,8 @@ class EmitterSystem(System[EmitterActor]):
         for _, sites in offspring:
             sites.events["delay"] = 0
         self.give_births(offspring, tick.end)
+        for actor in self._riding:
+            riding.ride(actor, tick.end, tick)
 
     def give_births(self, waiting: Offspring, time: float) -> None:
         """At once, with all the births that those ask for."""
@@ -269,6 +275,7 @@ class EmitterSystem(System[EmitterActor]):
         actors = self.actors.values()
         self._sticking = [actor for actor in actors if "anchor" in actor.pool]
         self._flammable = [actor for actor in actors if "burn" in actor.pool]
+        self._riding = [actor for actor in actors if actor.settings.space == "local"]
         self._pulled = [
             actor for actor in actors if "acceleration" in actor.pool and actor not in self._on_gpu
         ]
@@ -316,4 +323,10 @@ class EmitterSystem(System[EmitterActor]):
 def _structure_of(actor: EmitterActor) -> object:
     """All that decides where an emitter is in the plan of a step."""
     names = [child.emitter for child in actor.settings.children]
-    return actor.batch_key, [*actor.pool.declared], actor.settings.emits, names
+    return (
+        actor.batch_key,
+        [*actor.pool.declared],
+        actor.settings.emits,
+        actor.settings.space,
+        names,
+    )

@@ -50,7 +50,9 @@ class LawActor(Actor[Law]):
     def placement(self) -> Placement:
         law, shared = self.settings, self.shared
         reason = shared.devices.why_not(0, 0)
-        groups = {name: group for name, group in shared.groups.all.items() if law.acts_on(name)}
+        groups = {
+            name: group for name, group in shared.groups.of_scene.items() if law.acts_on(name)
+        }
         if not (reason or any(group.gpu_state() for group in groups.values())):
             states = {name: state for name, group in groups.items() if (state := group.state())}
             reason = placement.why_not(law, states, shared)
@@ -101,7 +103,7 @@ class MutualSystem(System[LawActor]):
         shared = self.shared
         for key, actor in self.actors.items():
             if shared.devices.gpu and (law := actor.settings).acts_on(name):
-                most = sum(map(shared.most_particles, filter(law.acts_on, shared.groups.all)))
+                most = sum(map(shared.most_particles, filter(law.acts_on, shared.groups.of_scene)))
                 most += max(count - shared.most_particles(name), 0)  # A script's bursts.
                 if reason := placement.obstacle(law, most, shared.devices.gpu):
                     return f"it feels {key}, and {reason}"
@@ -155,7 +157,7 @@ class MutualSystem(System[LawActor]):
         predators = {law.predator for law in laws.values() if isinstance(law, Flocking)}
         return [
             name
-            for name in self.shared.groups.all
+            for name in self.shared.groups.of_scene
             if name in predators or any(law.acts_on(name) for law in laws.values())
         ]
 
