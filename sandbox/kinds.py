@@ -77,6 +77,8 @@ from sandbox.systems.rigid.shapes import (
     RigidMesh,
     RigidSphere,
 )
+from sandbox.systems.trees.trees import Trees
+from sandbox.systems.walkers.walkers import Walkers
 
 __all__ = [
     "Angle",
@@ -190,10 +192,12 @@ __all__ = [
     "Terrain",
     "Tie",
     "Trail",
+    "Trees",
     "Tubes",
     "Turbulence",
     "UniformFlow",
     "VolumeLook",
     "Vortex",
+    "Walkers",
     "Wall",
 ]

@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike
 
 from sandbox.appearance.look import Look
 from sandbox.appearance.materials import GREY, RGB, WHITE, Material, Matte
+from sandbox.appearance.skinned import Skinned
 from sandbox.appearance.volumes import Slice, Volume
 from sandbox.compute import particles
 from sandbox.compute.arrays import Array
@@ -314,5 +315,16 @@ class Geometry:
 
 
 RenderItem = (
-    Points | Surface | Instances | Rods | Posts | Lines | Text | Light | Geometry | Volume | Slice
+    Points
+    | Surface
+    | Instances
+    | Skinned
+    | Rods
+    | Posts
+    | Lines
+    | Text
+    | Light
+    | Geometry
+    | Volume
+    | Slice
 )

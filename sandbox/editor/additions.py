@@ -96,6 +96,8 @@ def new_object(
     is_level = at is None and ("normal" in keys or "height" in keys)
     if "position" in keys and not is_level:
         table["position"] = rounded(view.target if at is None else at)
+    if kind in ("trees", "walkers"):
+        table |= _standing(scene, kind, view, at)
     table |= (
         usable_defaults(keys)
         | _PRESETS.get((section, kind), lambda *_: {})(scale, view)
@@ -118,6 +120,14 @@ def new_object(
     name = free_name(kind.replace("_", "-"), names_in(scene, section))
     edits: list[Edit] = [Add(paths.text((section, name)), table)]
     return edits + (_environment_edits(scene, section, name) if section in MOVING else [])
+
+
+def _standing(scene: Scene, kind: str, view: View, at: ArrayLike | None) -> Table:
+    """On the ground, unless it was put somewhere. Walkers go to and fro about their start."""
+    x, y, z = rounded(view.target if at is None else at)
+    y = scene.ground.height if scene.ground and at is None else y
+    goals = {"goals": rounded([[x + 5, y, z], [x - 5, y, z]])} if kind == "walkers" else {}
+    return {"position": [x, y, z], **goals}
 
 
 def rigid_names(scene: Scene) -> list[str]:

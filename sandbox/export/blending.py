@@ -18,6 +18,7 @@ from sandbox.appearance.items import (
     Text,
 )
 from sandbox.appearance.materials import VertexColors
+from sandbox.appearance.skinned import Skinned
 from sandbox.appearance.volumes import FLOW, SMOKE, HostVoxels, Volume
 from sandbox.compute.arrays import Array
 from sandbox.compute.buffers import Buffers
@@ -97,6 +98,8 @@ def _between(a: RenderItem, b: RenderItem, share: float) -> RenderItem | None:
             if a.normals is not None and b.normals is not None:
                 a = replace(a, normals=mix(a.normals, b.normals))
             return replace(a, vertices=mix(a.vertices, b.vertices), material=material)
+        case Skinned(), Skinned() if len(a.bones) == len(b.bones):
+            return replace(a, bones=mix(a.bones, b.bones))
         case Rods(), Rods() if len(a.ends) == len(b.ends):
             return replace(a, ends=mix(a.ends, b.ends), color=mix(a.color, b.color))
         case Posts(), Posts() if len(a.tops) == len(b.tops):

@@ -18,6 +18,8 @@ from sandbox.systems.mutual.system import MutualSystem
 from sandbox.systems.rigid.handles import JointStates, Pieces
 from sandbox.systems.rigid.joints.kinds import JOINTS, Joint
 from sandbox.systems.rigid.system import JointSystem, RigidSystem
+from sandbox.systems.trees.system import TreeSystem
+from sandbox.systems.walkers.system import WalkerSystem
 
 __all__ = [
     "BODIES",
@@ -55,5 +57,7 @@ for _system in (
     MutualSystem,
     MediumSystem,
     GasSystem,
+    TreeSystem,
+    WalkerSystem,
 ):
     register(_system)

@@ -105,7 +105,7 @@ class World:
 
     @property
     def bodies(self) -> Mapping[str, Any]:
-        """A soft body's `Nodes`, or a rigid body's `Pieces`."""
+        """A soft body's `Nodes`, a rigid body's `Pieces`, `TreeNodes`, or walkers' `People`."""
         return self._handles("bodies")
 
     @property

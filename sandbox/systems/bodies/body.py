@@ -17,6 +17,7 @@ from sandbox.schema.objects import MOVING
 from sandbox.schema.values import Color, Integer, Names, Number, Switch, ValueType, Vector
 from sandbox.simulation.bodies import BaseBody
 from sandbox.simulation.burning import Flammable
+from sandbox.simulation.intangible import IntangibleBody
 from sandbox.systems.bodies.constraints.goals import GOALS, Goal
 from sandbox.systems.bodies.drawing import BODY_DRAWINGS, BodyDrawing, Diagram, Surface, Trail
 from sandbox.systems.bodies.pins import Attachment, Motor, Pins, Seam, Tie, or_by_rule
@@ -238,6 +239,10 @@ class Body(Contact, Stepping, BaseBody, ABC):
             if isinstance(other := bodies.get(each.body or ""), Body):
                 message = f'"{each.body}" is not rigid. Soft bodies are joined by `seams`'
                 yield InvalidValueError(("attachments", number, "body"), message)
+            elif isinstance(other, IntangibleBody):
+                yield InvalidValueError(
+                    ("attachments", number, "body"), f'"{each.body}" is not rigid'
+                )
             elif other and each.piece >= (count := other.node_count):
                 message = f'"{each.body}" has no piece {each.piece}: they run from 0 to {count - 1}'
                 yield InvalidValueError(("attachments", number, "piece"), message)

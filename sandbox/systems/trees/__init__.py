@@ -1,0 +1,1 @@
+"""Trees that grow from branching particles, and sway."""

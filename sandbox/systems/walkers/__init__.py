@@ -1,0 +1,1 @@
+"""Walkers that make for goals, and avoid walls and each other."""
