@@ -6,6 +6,7 @@ from sandbox.errors import SandboxError
 from sandbox.files.access import read_text
 from sandbox.history.undo import Undo
 from sandbox.scene.document import SECTIONS, Origin, Scene, origin_of, with_origin
+from sandbox.scene.effects import files_of
 from sandbox.scene.loading import BUNDLED_FOLDER, load
 from sandbox.scene.saving import save
 from sandbox.schema import tree
@@ -55,7 +56,9 @@ class Document:
         self.saved, self.conflicting, self.error = scene, None, ""
         self.incoming = self.dropped_edits = None
         assets = (node.value for node in tree.walk(tree.root(scene)))
-        self._watched = [asset.path for asset in assets if isinstance(asset, Asset)]
+        self._watched = [
+            f.path for each in assets if isinstance(each, Asset) for f in files_of(each)
+        ]
         self._loaded_stamp = self._polled_stamp = self._stamp()
 
     def save(self, scene: Scene, path: Path) -> None:

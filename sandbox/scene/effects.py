@@ -1,11 +1,12 @@
 """The scene's `effects` section: other scenes' emitters and forces, placed in this one."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
+from dataclasses import replace
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
-from pydantic import BeforeValidator
+from pydantic import AfterValidator, BeforeValidator
 
 from sandbox import limits
 from sandbox.files.access import bundled_folder
@@ -13,6 +14,7 @@ from sandbox.forces.force import Mutual
 from sandbox.maths import rotations
 from sandbox.scene import prefabs
 from sandbox.scene.prefabs import Prefab
+from sandbox.schema import tree
 from sandbox.schema.assets import Asset, read_with
 from sandbox.schema.declarations import NOT_NEGATIVE, REQUIRED, declare, param
 from sandbox.schema.objects import SceneObject, Timed
@@ -31,12 +33,19 @@ class EffectSource:
 
     def __init__(self, scene: Any) -> None:
         """Raises ValueError."""
-        for obstacle in _obstacles(scene):
+        for obstacle in obstacles(scene):
             raise ValueError(obstacle)
         self.scene = scene
 
     def __reduce__(self) -> tuple[Any, ...]:
         return source_of, (self.scene,)
+
+    @cached_property
+    def files(self) -> list[Asset[Any]]:
+        """Those that it names, and that its own effects do."""
+        values = (node.value for node in tree.walk(tree.root(self.scene)))
+        named = (each for value in values if isinstance(value, Asset) for each in files_of(value))
+        return [*dict.fromkeys(named)]
 
     @cached_property
     def prefab(self) -> Prefab:
@@ -63,7 +72,8 @@ def source_of(scene: Any) -> EffectSource:
     return found[1]
 
 
-def _obstacles(scene: Any) -> Iterator[str]:
+def obstacles(scene: Any) -> Iterator[str]:
+    """Why it cannot be an effect."""
     if not (count := len(scene.emitters) + emitters_in(scene.effects)):
         yield "it has no emitters, which are what an effect plays"
     if count > limits.EFFECT_EMITTERS:
@@ -80,16 +90,38 @@ def emitters_in(effects: Mapping[str, "Effect"]) -> int:
     return sum(len(each.file.content.prefab.emitters) for each in effects.values())
 
 
+@cache
+def _bundled_scenes() -> Path:
+    return (bundled_folder("assets") / "scenes").resolve()
+
+
 def _bundled_or_path(value: Any) -> Any:
     is_word = isinstance(value, str) and value.replace("-", "").isalnum()
-    path = bundled_folder("assets") / "scenes" / f"{str(value).lower()}.toml"
+    path = _bundled_scenes() / f"{str(value).lower()}.toml"
     return path if is_word and path.is_file() else value
+
+
+def files_of(file: Asset[Any]) -> list[Asset[Any]]:
+    """It, and if it is an effect's scene all the files that that names."""
+    return [file, *(file.content.files if isinstance(file.content, EffectSource) else ())]
+
+
+def _dated_by_all(file: Asset[EffectSource]) -> Asset[EffectSource]:
+    """So it differs from what it was, if only a file that it names has changed."""
+    return replace(file, modified=max(each.modified for each in files_of(file)))
+
+
+def bundled_name(file: Asset[Any]) -> str | None:
+    """Unlike its path, that holds on any machine."""
+    is_scene = isinstance(file.content, EffectSource)
+    return file.path.stem if is_scene and file.path.parent == _bundled_scenes() else None
 
 
 SceneFile = Annotated[
     Asset[EffectSource],
     read_with(lambda path: EffectSource(EffectSource.read_scene(path))),
     BeforeValidator(_bundled_or_path),
+    AfterValidator(_dated_by_all),
     ValueType("file", "a scene"),
 ]
 

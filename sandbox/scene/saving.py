@@ -12,6 +12,7 @@ from sandbox.errors import SandboxError
 from sandbox.files.access import as_typed, replacing
 from sandbox.scene.counterparts import as_table, counterparts
 from sandbox.scene.document import SECTIONS, Scene, origin_of
+from sandbox.scene.effects import bundled_name
 from sandbox.scene.loading import BUNDLED_FOLDER
 from sandbox.scene.rewriting import rewritten
 from sandbox.scene.rewriting_values import is_same
@@ -78,7 +79,7 @@ def _tables(node: tree.Node, folder: Path) -> Any:
     value = node.value
     if isinstance(value, Asset):
         try:
-            return Path(os.path.relpath(value.path, folder)).as_posix()
+            return bundled_name(value) or Path(os.path.relpath(value.path, folder)).as_posix()
         except ValueError:  # On another drive.
             return value.path.as_posix()
     if value is None:

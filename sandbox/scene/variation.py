@@ -24,6 +24,7 @@ _FACTORS: dict[str, dict[str, float]] = {
         "rate": 1.25,
         "spin": 2,
     },
+    "effects": {"scale": 1.5},
     "forces": {"strength": 1.8, "wind": 2, "scale": 1.6},
     "bodies": {"stiffness": 2, "pressure": 2, "shear": 4},
     "gases": {"wind": 1.5, "vorticity": 1.8, "buoyancy": 1.5, "soot": 2, "smoke": 1.6, "fuel": 1.4},
@@ -40,6 +41,9 @@ def varied(scene: Scene, seed: int) -> Scene:
         is_own = len(node.keys) == 3 or node.keys[2:3] == ("sources",)
         if section in MOVING and node.form.name in _COLORED:
             values.append((path, _turned(node.value, turn)))
+        elif node.keys[::2] == ("effects", "rotation"):
+            x, _, z = node.value
+            values.append((path, (x, round(360 * chance(seed, path)) - 180, z)))
         elif is_own and (most := _FACTORS.get(section, {}).get(key)):
             scaled = np.multiply(node.value, math.pow(most, 2 * chance(seed, path) - 1))
             rounded = np.vectorize(lambda number: float(f"{number:.3g}"))(scaled)

@@ -8,6 +8,7 @@ from sandbox.world.world import (
     bytes_of,
     devices_of,
     missed_in,
+    particles_of,
     runtime_of,
     watch,
 )
@@ -22,6 +23,7 @@ __all__ = [
     "instant_at",
     "instant_of",
     "missed_in",
+    "particles_of",
     "runtime_of",
     "watch",
 ]

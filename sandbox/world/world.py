@@ -321,6 +321,13 @@ def runtime_of(world: World) -> Runtime:
     return world._runtime
 
 
+def particles_of(world: World) -> dict[str, Particles]:
+    """`world.emitters`, and then those of its effects, as `EFFECT/EMITTER`."""
+    world._runtime.update_effects()
+    system: Any = world._runtime.emitter_system
+    return {name: system.handle(lambda: system.actors, name) for name in system.actors}
+
+
 def devices_of(world: World) -> Devices:
     return world._shared.devices
 

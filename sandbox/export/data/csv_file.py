@@ -10,7 +10,7 @@ from sandbox.compute.arrays import Array
 from sandbox.export.data.text import write_rows
 from sandbox.export.data.volumes import centres_of, volumes_in
 from sandbox.files.escaping import as_cell
-from sandbox.world import World
+from sandbox.world import World, particles_of
 
 _HEADER = ("time", "name", "id", "x", "y", "z", "vx", "vy", "vz", "age", "lifetime")
 _OF_GASES = ("smoke", "temperature", "fuel", "pressure")  # Only a scene with a gas has these.
@@ -30,7 +30,7 @@ def write_series(states: Iterable[World], path: Path) -> None:
             if number == 0:
                 file.write(",".join(_HEADER + more) + "\n")
             end = "," * len(more) + "\n"
-            for name, p in world.emitters.items():
+            for name, p in particles_of(world).items():
                 rows = np.column_stack([p.id, p.position, p.velocity, p.age, p.lifetime])
                 write_rows(file, _row_prefix(world, name) + _PARTICLE + end, rows)
             for name, body in world.bodies.items():

@@ -15,7 +15,7 @@ from numpy.lib import format as npy
 
 from sandbox.compute.arrays import Array
 from sandbox.export.data.volumes import volumes_in
-from sandbox.world import World
+from sandbox.world import World, particles_of
 
 _PARTICLE_ARRAYS = ("position", "velocity", "age", "lifetime", "id", "size", "opacity", "color")
 _NODE_ARRAYS = ("position", "velocity", "orientation", "spin")
@@ -25,7 +25,7 @@ _BODY_ARRAYS = ("mass", "pinned", "springs", "tension", "faces")
 def write(world: World, path: Path) -> None:
     with zipfile.ZipFile(path, "w") as archive:
         _add(archive, [("time", np.array(world.time))])
-        _add(archive, _arrays(world.emitters, _PARTICLE_ARRAYS))
+        _add(archive, _arrays(particles_of(world), _PARTICLE_ARRAYS))
         _add(archive, _arrays(world.bodies, _NODE_ARRAYS + _BODY_ARRAYS))
         _add(archive, _grids(world))
         _add(archive, _bounds(world))
@@ -66,8 +66,8 @@ class _Column:
 
 def _rows(world: World, number: int) -> Iterator[tuple[str, Array]]:
     yield "time", np.array([world.time])
-    yield from _arrays(world.emitters, _PARTICLE_ARRAYS)
-    for name, particles in world.emitters.items():
+    yield from _arrays(particles_of(world), _PARTICLE_ARRAYS)
+    for name, particles in particles_of(world).items():
         yield f"{name}.frame", np.full(len(particles), number, np.int32)
     for key, array in chain(_arrays(world.bodies, _NODE_ARRAYS), _grids(world)):
         yield key, array[None]
