@@ -1,12 +1,11 @@
 """Widgets for any table of a scene, generated from its declaration."""
 
-import inspect
 from itertools import groupby
 from typing import Any
 
 from imgui_bundle import imgui
 
-from sandbox.editor import additions, gas_presets, theme
+from sandbox.editor import additions, gas_presets, key_groups, theme
 from sandbox.editor.state import EditorState
 from sandbox.editor.widgets import WIDE, WIDGETS, inputs, numbers
 from sandbox.editor.widgets.field import Field
@@ -18,33 +17,56 @@ from sandbox.schema.declarations import REQUIRED, Kinds, ListOf, Param, Table, p
 from sandbox.schema.paths import Keys
 from sandbox.schema.values import ValueType
 
-_LABEL_WIDTH = 122
+_LABEL_WIDTH, _LONGEST_LABEL = 118, 190  # points. A longer one gets a line of its own.
+_OPEN = imgui.TreeNodeFlags_.default_open.value
 _NONE, _NEW_CHILD = "none", "a new emitter"
 
 
 class Inspector:
     def __init__(self, editor: EditorState) -> None:
-        self._editor = editor
+        self._editor, self.query = editor, ""
         # Kinds that were chosen, but cannot be created until a file is given.
         self._awaiting_file: dict[Keys, str] = {}
         self._revealed: Keys = ()  # The source that was last scrolled to, when it was clicked.
 
+    def search_box(self) -> None:
+        imgui.set_next_item_width(-imgui.get_frame_height() - 4 if self.query else -1)
+        hint = f"{theme.SEARCH}  Find a key"
+        self.query = imgui.input_text_with_hint("##find", hint, self.query)[1]
+        if self.query:
+            imgui.same_line(0, 3)
+            if imgui.button(theme.CLEAR, (imgui.get_frame_height(), 0)):
+                self.query = ""
+
+    def show_found(self, node: tree.Node, skip: tuple[str, ...]) -> None:
+        """Show the keys that the search box asks for, or the whole table if it is empty."""
+        if not self.query.strip():
+            self.show(node, skip)
+            return
+        found = key_groups.matching(node, skip, self.query)
+        if not found:
+            imgui.text_disabled("No key here has that name.")
+        found.sort(key=lambda row: len(row.keys) > len(node.keys) + 1)
+        for within, rows in groupby(found, lambda row: row.keys[len(node.keys) : -1]):
+            imgui.push_id(title := paths.text(within))
+            if within:
+                imgui.separator_text(title)
+            for row in rows:
+                self.row(row)
+            imgui.pop_id()
+
     def show(self, node: tree.Node, skip: tuple[str, ...] = ()) -> None:
         """Show a table's common keys, with the advanced ones folded away."""
-        rows = [child for child in tree.children(node) if child.keys[-1] not in skip]
-        headings = _headings(type(node.value))
-        for heading, group in groupby(rows, lambda row: headings.get(str(row.keys[-1]), "")):
-            members = list(group)
-            folded = [row for row in members if row.about and row.about.advanced]
-            if (any(headings.values()) and members[0] is not rows[0]) or heading:
-                imgui.separator_text(heading or "Place")
-            for row in members:
+        for heading, rows in key_groups.by_heading(node, skip).items():
+            if heading and not imgui.collapsing_header(heading, _OPEN):
+                continue
+            folded = [row for row in rows if row.about and row.about.advanced]
+            # A heading is fold enough.
+            folded = [] if heading and len(folded) == len(rows) else folded
+            for row in rows:
                 if not any(row is each for each in folded):
                     self.row(row)
-            flags = (
-                imgui.TreeNodeFlags_.span_avail_width | imgui.TreeNodeFlags_.no_tree_push_on_open
-            )
-            if folded and imgui.tree_node_ex(f"more##{members[0].keys[-1]}", flags):
+            if folded and _more(folded):
                 for row in folded:
                     self.row(row)
 
@@ -63,12 +85,12 @@ class Inspector:
         imgui.push_id(key)
         is_wide = isinstance(form, ValueType) and form.name in WIDE and part is None
         is_wide = is_wide and node.value is not None
-        unit = (
-            f" ({about.unit})" if about.unit and isinstance(node.value, tuple) and is_wide else ""
-        )
+        is_vector = isinstance(form, ValueType) and form.name == "vector" and part is None
+        is_wide |= is_vector and about.optional and node.value is not None
+        unit = f" ({about.unit})" if about.unit and (is_wide or is_vector) else ""
         self._label(node, about, (label or key.replace("_", " ")) + unit, part)
-        if not is_wide:
-            label_end = imgui.get_item_rect_max().x - imgui.get_window_pos().x
+        label_end = imgui.get_item_rect_max().x - imgui.get_window_pos().x
+        if not is_wide and label_end < _LONGEST_LABEL:
             imgui.same_line(max(_LABEL_WIDTH, label_end + 6))
         imgui.set_next_item_width(-1)
         if part is not None:
@@ -201,14 +223,14 @@ class Inspector:
         self._revealed = self._editor.part and self._revealed
         for number, entry in enumerate(tree.children(node)):
             imgui.push_id(number)
-            first = next(iter(tree.opened(entry.value).values()))
-            title = first if isinstance(first, str) else f"{node.keys[-1]}[{number}]"
-            flags = imgui.TreeNodeFlags_.default_open.value * (len(node.value) < 3)
+            title, flags = _title(entry), _OPEN * (len(node.value) < 3)
             if entry.keys == self._editor.part != self._revealed:
                 self._revealed = entry.keys
                 imgui.set_next_item_open(True)
                 imgui.set_scroll_here_y(0)
+            imgui.push_style_color(imgui.Col_.header.value, theme.ITEM_HEADER)
             is_open, stays = imgui.collapsing_header(f"{title}###item", True, flags)
+            imgui.pop_style_color()
             if not stays:
                 self._editor.playback.submit(Remove(paths.text(entry.keys)))
             if is_open:
@@ -247,11 +269,20 @@ class Inspector:
         }
 
 
-def _headings(declaration: type) -> dict[str, str]:
-    """The heading of each key: its base class's docstring, if that is a bare title."""
-    found: dict[str, str] = {}
-    for base in declaration.__mro__:
-        title = vars(base).get("__doc__") or "."
-        is_title = not title.endswith((".", ")")) and "\n" not in title
-        found = dict.fromkeys(inspect.get_annotations(base), title if is_title else "") | found
-    return found
+def _more(folded: list[tree.Node]) -> bool:
+    """Whether it is open. It names the keys in it that are set, so that they are not missed."""
+    changed = (row for row in folded if row.about and row.value != row.about.default)
+    names = ", ".join(str(row.keys[-1]).replace("_", " ") for row in changed)
+    label = theme.fitted(f"more: {names}", imgui.get_content_region_avail().x - 30)
+    flags = imgui.TreeNodeFlags_.span_avail_width | imgui.TreeNodeFlags_.no_tree_push_on_open
+    return imgui.tree_node_ex(f"{label if names else 'more'}###more {folded[0].keys[-1]}", flags)
+
+
+def _title(entry: tree.Node) -> str:
+    """Of an item of a list: its first word and what it must name, such as "death: spark"."""
+    first = next(iter(tree.opened(entry.value).values()))
+    named = (
+        row.value for row in tree.children(entry) if row.about and row.about.default is REQUIRED
+    )
+    words = dict.fromkeys(each for each in (first, *named) if isinstance(each, str))
+    return ": ".join(words) or paths.text(entry.keys[-2:])

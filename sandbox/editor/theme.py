@@ -11,6 +11,7 @@ ADD, LESS, REMOVE, COPY, PEN = "\uf067", "\uf068", "\uf1f8", "\uf24d", "\uf304"
 PREVIOUS, NEXT, GRID, DICE, WAND = "\uf053", "\uf054", "\uf009", "\uf522", "\ue2ca"
 UNDO, REDO, LOUD, MUTED, HELP = "\uf3e5", "\uf064", "\uf028", "\uf6a9", "\uf059"
 FOLDER, FILE, GEAR = "\uf07b", "\uf15b", "\uf013"
+FOLDED, UNFOLDED, SEARCH, CLEAR = "\uf0da", "\uf0d7", "\uf002", "\uf00d"
 RECORD, STOP, EXPORT = "\uf03d", "\uf04d", "\uf56e"
 SECTION_ICONS = {
     "emitters": "\uf06d",
@@ -25,8 +26,9 @@ SECTION_ICONS = {
 
 ACCENT = imgui.ImVec4(1.0, 0.66, 0.28, 1.0)
 WARNING = imgui.ImVec4(1.0, 0.5, 0.42, 1.0)
+ITEM_HEADER = imgui.ImVec4(0.125, 0.133, 0.15, 1.0)  # Darker than a heading.
 FONT_SIZE = 15.0
-MARGIN, BAR, PANEL = 8, 36, 300  # points: around panels, a bar's height, the side panel's width
+MARGIN, BAR, PANEL = 8, 36, 340  # points: around panels, a bar's height, the side panel's width
 TOOLBAR = 46
 
 _GREYS = {
@@ -79,6 +81,15 @@ def apply() -> None:
 
 def tint(color: str) -> imgui.ImVec4:
     return imgui.ImVec4(*colors.srgb(color), 1)
+
+
+def fitted(text: str, width: float) -> str:
+    """With its middle left out, if it is wider than so many points."""
+    shown, kept = text, min(len(text), int(width))
+    while kept > 1 and imgui.calc_text_size(shown).x > width:
+        kept -= 1
+        shown = f"{text[: kept // 2]}…{text[-(kept - kept // 2) :]}"
+    return shown
 
 
 def begin_panel(

@@ -294,7 +294,7 @@ def test_a_resolution_changes_only_when_its_slider_is_let_go(context, rows):
     app.editor.selection, app.editor.playback.paused = ("gases", "air"), True
     app.frame(), app.frame()
     (_, top), (right, _) = rows["gases", "air", "resolution"]
-    app.drag(*((right - back, top + 8) for back in (3, 10, 20, 30)))
+    app.drag(*((right - back, top + 8) for back in (3, 10, 25, 40)))
     assert len(app.editor.world.log) == 1
     assert 8 < app.editor.selected.resolution[2] < 64
 

@@ -11,7 +11,7 @@ from sandbox.editor.commands import COMMANDS, MENUS
 from sandbox.editor.mouse import MouseInput
 from sandbox.editor.state import EditorState
 from sandbox.editor.theme import BAR, MARGIN, TOOLBAR
-from sandbox.editor.widgets import inputs
+from sandbox.editor.widgets import inputs, numbers
 from sandbox.systems.rigid.body import Rigid
 from sandbox.world import devices_of
 
@@ -54,7 +54,7 @@ def top_bar(editor: EditorState) -> None:
     imgui.set_next_item_width(74)
     flags = imgui.SliderFlags_.always_clamp.value
     preferences.volume = (
-        imgui.slider_float("##volume", preferences.volume * 100, 0, 100, "%.0f%%", flags)[1] / 100
+        numbers.slider("##volume", preferences.volume * 100, (0, 100), "%.0f%%", flags)[1] / 100
     )
     imgui.same_line()
     command_button(editor, "help", theme.HELP)
@@ -150,7 +150,7 @@ def time_bar(editor: EditorState) -> None:
     imgui.set_next_item_width(70)
     flags = imgui.SliderFlags_.logarithmic | imgui.SliderFlags_.always_clamp
     playback.time_scale = round(
-        imgui.slider_float("##speed", playback.time_scale, 0.01, 4, "%.2f×", flags)[1], 2
+        numbers.slider("##speed", playback.time_scale, (0.01, 4), "%.2f×", flags)[1], 2
     )
     imgui.set_item_tooltip("Speed. S is slow motion.")
     imgui.same_line(0, 12)

@@ -39,4 +39,4 @@ WIDGETS: dict[str, tuple[Widget, Any]] = {
     "life gradient": (curves.gradient, ((0.0, "#ffffff"), (1.0, "#ff6020"))),
 }
 # These get a line of their own, under their label.
-WIDE = ("vector", "curve", "life curve", "gradient", "life gradient", "node pairs", "vectors")
+WIDE = ("curve", "life curve", "gradient", "life gradient", "node pairs", "vectors")

@@ -3,11 +3,13 @@
 import json
 import tomllib
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from imgui_bundle import imgui
 
-from sandbox.editor.widgets.field import Field
+from sandbox.editor.widgets.field import Field, stored_int
+from sandbox.scene.effects import bundled_name
 from sandbox.schema.values import ValueType
 
 _ABSENT, _WORLD = "(absent)", "(the world)"
@@ -29,9 +31,21 @@ def text(value: str, _: Field | None = None) -> str:
 
 
 def file(value: Any, _: Field) -> Any:
-    shown = str(value.path) if value else ""
-    new = imgui.input_text_with_hint("##", "A file's path", shown)[1]
-    if not imgui.is_item_deactivated_after_edit() or new == shown:
+    shown = (bundled_name(value) or str(value.path)) if value else ""
+    # Only the start of a long path would fit, so until it is edited the name stands for it.
+    (left, top), size = (
+        imgui.get_cursor_screen_pos(),
+        (imgui.calc_item_width(), imgui.get_frame_height()),
+    )
+    is_hovered = imgui.is_mouse_hovering_rect((left, top), (left + size[0], top + size[1]))
+    is_edited = stored_int("is edited") or (is_hovered and imgui.is_mouse_clicked(0))
+    new = imgui.input_text_with_hint(
+        "##", "A file's path", shown if is_edited else Path(shown).name
+    )[1]
+    stored_int("is edited", imgui.is_item_active())
+    if value:
+        imgui.set_item_tooltip(str(value.path))
+    if not imgui.is_item_deactivated_after_edit() or new in (shown, Path(shown).name):
         return value
     return new.strip().strip('"') or None
 

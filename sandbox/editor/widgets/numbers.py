@@ -19,12 +19,40 @@ def number(value: Any, field: Field, style: str = "{} {unit}") -> Any:
         changed, new = imgui.drag_float("##", value, field.scale / 400, format=text)
     elif high < LARGEST:
         flags = imgui.SliderFlags_.logarithmic.value * about.logarithmic
-        changed, new = imgui.slider_float("##", value, low, high, text, flags)
+        changed, new = slider("##", value, (low, high), text, flags)
     else:
         changed, new = imgui.drag_float("##", value, max(abs(value) / 200, 0.02), low, high, text)
     # A slider is float32, so even an untouched value would come back with other digits.
     is_typed = imgui.get_io().want_text_input
     return _sanitized(new, value, about, 7 if is_typed else 4) if changed else value
+
+
+def slider(
+    label: str, value: float, ends: tuple[float, float], text: str, flags: int = 0
+) -> tuple[bool, float]:
+    """ImGui's, with a bar below the number in place of a grab that would cover it."""
+    for grab in (imgui.Col_.slider_grab, imgui.Col_.slider_grab_active):
+        imgui.push_style_color(grab.value, 0)
+    result = imgui.slider_float(label, value, *ends, text, flags)
+    imgui.pop_style_color(2)
+    if not (imgui.is_item_active() and imgui.get_io().want_text_input):
+        is_logarithmic = bool(flags & imgui.SliderFlags_.logarithmic.value) and ends[0] >= 0
+        if is_logarithmic:  # ImGui's scale starts no lower than the format's last decimal.
+            ends = max(ends[0], 0.1 ** int(text.partition("%.")[2][0])), ends[1]
+        _bar(*sorted(_to_fraction(each, ends, is_logarithmic) for each in (0, value)))
+    return result
+
+
+def _bar(first: float, last: float) -> None:
+    """Along the foot of the last item, between two shares of its width."""
+    (left, top), (right, bottom) = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+    start, end = left + first * (right - left - 3), left + last * (right - left - 3) + 3
+    canvas, color = imgui.get_window_draw_list(), imgui.Col_.check_mark.value
+    is_lit = imgui.is_item_hovered() or imgui.is_item_active()
+    canvas.add_rect_filled((start, top), (end, bottom - 2), imgui.get_color_u32(color, 0.08))
+    canvas.add_rect_filled(
+        (start, bottom - 2), (end, bottom), imgui.get_color_u32(color, 1 if is_lit else 0.65)
+    )
 
 
 def several(value: Sequence[Any], field: Field) -> tuple[Any, ...]:
@@ -44,7 +72,7 @@ def _on_release(value: int, field: Field) -> int:
 
 def vector(value: Sequence[float], field: Field) -> tuple[Any, ...]:
     labelled = list(zip(value, "xyz", strict=True))
-    return side_by_side(labelled, lambda part, _: number(part[0], field, f"{part[1]}  {{}}"), field)
+    return side_by_side(labelled, lambda part, _: number(part[0], field, f"{part[1]} {{}}"), field)
 
 
 def one_or_each(value: Any, field: Field) -> Any:
@@ -73,13 +101,15 @@ def number_or_range(value: Any, field: Field) -> Any:
 
 
 def _range(value: tuple[Any, Any], field: Field) -> tuple[Any, Any]:
-    """One bar with two handles. The end that is dragged pushes the other."""
+    """One bar with two ends. The end that is dragged pushes the other."""
     about, io, canvas = field.about, imgui.get_io(), imgui.get_window_draw_list()
     left, top = imgui.get_cursor_screen_pos()
     width = imgui.calc_item_width()
     height = imgui.get_frame_height()
     imgui.invisible_button("##range", (width, height))
-    ends = [left + 3 + _to_fraction(end, about) * (width - 6) for end in value]
+    span = about.slider or about.limits
+    shares = [_to_fraction(end, span, about.logarithmic) for end in value]
+    ends = [left + 3 + share * (width - 6) for share in shares]
     new = list(value)
     if imgui.is_item_activated():
         stored_int("end", int(io.mouse_pos.x > sum(ends) / 2))
@@ -93,13 +123,7 @@ def _range(value: tuple[Any, Any], field: Field) -> tuple[Any, Any]:
     color = imgui.get_color_u32
     back = imgui.Col_.frame_bg_hovered if imgui.is_item_hovered() else imgui.Col_.frame_bg
     canvas.add_rect_filled((left, top), (left + width, top + height), color(back.value), 3)
-    canvas.add_rect_filled(
-        (ends[0], top + 2), (ends[1], top + height - 2), color(imgui.Col_.slider_grab.value, 0.4)
-    )
-    for x in ends:
-        canvas.add_rect_filled(
-            (x - 2, top + 2), (x + 2, top + height - 2), color(imgui.Col_.slider_grab.value), 2
-        )
+    _bar(*shares)
     text = " to ".join(_number_format(end) % end for end in value) + f" {_unit(about)}"
     size = imgui.calc_text_size(text)
     canvas.add_text(
@@ -120,23 +144,19 @@ def _range(value: tuple[Any, Any], field: Field) -> tuple[Any, Any]:
     return new[0], new[1]
 
 
-def _span(about: Param) -> tuple[float, float]:
-    low, high = about.slider or about.limits
-    return (math.log(low or high / 1e5), math.log(high)) if about.logarithmic else (low, high)
+def _span(ends: tuple[float, float], is_logarithmic: bool) -> tuple[float, float]:
+    low, high = ends
+    return (math.log(low or high / 1e5), math.log(high)) if is_logarithmic else ends
 
 
-def _to_fraction(value: float, about: Param) -> float:
-    low, high = _span(about)
-    return min(
-        max(
-            ((math.log(max(value, 1e-300)) if about.logarithmic else value) - low) / (high - low), 0
-        ),
-        1,
-    )
+def _to_fraction(value: float, ends: tuple[float, float], is_logarithmic: bool) -> float:
+    low, high = _span(ends, is_logarithmic)
+    along = math.log(max(value, 1e-300)) if is_logarithmic else value
+    return min(max((along - low) / (high - low or 1), 0), 1)
 
 
 def _from_fraction(fraction: float, about: Param) -> float:
-    low, high = _span(about)
+    low, high = _span(about.slider or about.limits, about.logarithmic)
     value = low + min(max(fraction, 0), 1) * (high - low)
     return math.exp(value) if about.logarithmic else value
 
