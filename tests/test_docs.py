@@ -28,17 +28,32 @@ def watching(show):
     def shown(*window):
         frames.append(None)
         if len(frames) >= 30:
-            if window or "3d" in sys.argv[1][-6:]:
-                context = window[0].context if window else moderngl.get_context()
-                pixels = np.frombuffer(context.screen.read(), np.uint8).reshape(-1, 3)
-            else:
-                pixels = pygame.surfarray.array3d(pygame.display.get_surface())
+            context = window[0].context if window else moderngl.get_context()
+            pixels = np.frombuffer(context.screen.read(), np.uint8).reshape(-1, 3)
             print((pixels[..., 0] > 140).sum())
             pygame.event.post(pygame.Event(pygame.QUIT))
         show(*window)
     return shown
 from sandbox.app.window import (Window)
 pygame.display.flip, Window.show = watching(pygame.display.flip), watching(Window.show)
+runpy.run_path(sys.argv[1], run_name="__main__")
+"""
+# Runs the game at a steady 60 frames a second. It clicks once the first effect is over, and prints
+# the middle of the warm pixels soon after.
+CLICKER = """import runpy, sys, numpy as np, pygame
+frames = []
+class Clock:
+    def tick(self, rate):
+        return 250 if len(frames) < 7 else 1000 / rate
+def flip():
+    frames.append(None)
+    if len(frames) == 7:
+        pygame.event.post(pygame.Event(pygame.MOUSEBUTTONDOWN, pos=(500, 120), button=1))
+    if len(frames) == 11:
+        red = pygame.surfarray.array3d(pygame.display.get_surface())[..., 0]
+        print(*np.argwhere(red > 140).mean(axis=0))
+        pygame.event.post(pygame.Event(pygame.QUIT))
+pygame.display.flip, pygame.time.Clock = flip, Clock
 runpy.run_path(sys.argv[1], run_name="__main__")
 """
 
@@ -135,11 +150,17 @@ def test_the_first_effect_can_be_followed(command):
     assert (frames_of("sparks.gif")[..., 0] > 200).mean() > 0.005
 
 
-@pytest.mark.parametrize("name", ["game.py", "game_3d.py", thorough("magnet.py")])
+@pytest.mark.parametrize("name", ["game_3d.py", thorough("magnet.py")])
 def test_the_examples_show_something(name, display, tmp_path):
     command = [sys.executable, "-c", WATCHER, saved_script(name, tmp_path)]
     seen = subprocess.check_output(command, env=desktop.environment(display), timeout=240)
     assert int(seen.split()[-1]) > 100
+
+
+def test_the_game_spawns_an_effect_where_it_is_clicked(display, tmp_path):
+    command = [sys.executable, "-c", CLICKER, saved_script("game.py", tmp_path)]
+    seen = subprocess.check_output(command, env=desktop.environment(display), timeout=240)
+    assert [float(word) for word in seen.split()[-2:]] == pytest.approx([500, 120], abs=3)
 
 
 def test_the_sweep_finds_the_best_angle(tmp_path):
