@@ -16,6 +16,11 @@ def emitters_of(world: World) -> Mapping[str, EmitterActor]:
     return runtime_of(world).system(EmitterSystem).actors
 
 
+def emitters_in_effect(world: World, name: str) -> dict[str, EmitterActor]:
+    actors = emitters_of(world)
+    return {each: actors[each] for each in runtime_of(world).instances.prefabs[name].emitters}
+
+
 def soft_bodies(world: World) -> Mapping[str, SoftBody]:
     return runtime_of(world).system(BodySystem).actors
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from sandbox.forces.gravity import Gravity
 from sandbox.forces.wind import Windy
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Add, Edit, Set
+from sandbox.scene.effects import SCALES
 from sandbox.scene.loading import loads
 from sandbox.scene.marks import MARKS
 from sandbox.scene.merging import free_name, names_in, wind_of
@@ -128,6 +130,24 @@ def _standing(scene: Scene, kind: str, view: View, at: ArrayLike | None) -> Tabl
     y = scene.ground.height if scene.ground and at is None else y
     goals = {"goals": rounded([[x + 5, y, z], [x - 5, y, z]])} if kind == "walkers" else {}
     return {"position": [x, y, z], **goals}
+def foot_of(scene: Scene, view: View) -> list[float]:
+    """Where a newcomer stands: on the ground if that is in view, or else low in the picture."""
+    x, y, z = view.target
+    if scene.ground and abs(y - scene.ground.height) < 1.1 * view.half_height:
+        return [rounded(x), scene.ground.height, rounded(z)]
+    return [*rounded([x, y - view.half_height / 2, z])]
+
+
+def new_effect(scene: Scene, view: View, file: str | Path) -> Add:
+    """From a bundled name or a path. It keeps its size, unless that is far out of scale."""
+    name = free_name(Path(file).stem, scene.effects)
+    path = paths.text(("effects", name))
+    asset = Add(path, {"file": file}).applied_to(scene).effects[name].file
+    played = asset.content.scene
+    scale = view.half_height / View.of(played.camera).half_height
+    scale = 1 if 0.6 < scale < 2 else _rough(np.clip(scale, *SCALES))
+    position = foot_of(scene, view) if played.ground else rounded(view.target)
+    return Add(path, {"file": asset, "position": position, "scale": scale})
 
 
 def rigid_names(scene: Scene) -> list[str]:

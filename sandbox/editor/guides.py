@@ -41,7 +41,11 @@ def guides(editor: EditorState, viewport: Viewport) -> Iterator[Lines]:
         for name, obj in getattr(source, section).items():
             is_selected = editor.selection == (section, name)
             if is_selected or ("outlines" in shown and obj.enabled and getattr(obj, "emits", True)):
-                segments = placement.outline(obj, world.time, 70 * unit)
+                segments = (
+                    placement.effect_outline(world, name, 70 * unit)
+                    if section == "effects"
+                    else placement.outline(obj, world.time, 70 * unit)
+                )
                 yield Lines(segments, colors.linear(color), 0.9 if is_selected else 0.35)
     if "field" in shown:
         grid = np.meshgrid(

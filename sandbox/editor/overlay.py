@@ -17,11 +17,10 @@ from sandbox.editor.panels import bars, devices, export, networks, notices, plot
 from sandbox.editor.panels.dialogs import Dialogs
 from sandbox.editor.panels.side import SidePanel
 from sandbox.editor.pointer import Viewport
-from sandbox.editor.state import EditorState
+from sandbox.editor.state import DRAWN, EditorState
 from sandbox.editor.theme import BAR, MARGIN, PANEL, TOOLBAR
 from sandbox.render.pipeline import ViewportOptions
 from sandbox.scene.view import View
-from sandbox.schema.objects import MOVING
 
 
 class Overlay:
@@ -82,7 +81,7 @@ class Overlay:
     def viewport_options(self) -> ViewportOptions:
         editor = self._editor
         lines = list(guides(editor, self._viewport())) if "panels" in editor.shown else []
-        is_drawn = editor.solo and editor.solo[0] in MOVING
+        is_drawn = editor.solo and editor.solo[0] in DRAWN
         return ViewportOptions(
             lines, editor.is_checkered, editor.solo[1] if editor.solo and is_drawn else None
         )

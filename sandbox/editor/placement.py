@@ -1,7 +1,7 @@
 """The position, rotation and outline of any scene object, read from its keys."""
 
 from functools import lru_cache
-from itertools import starmap
+from itertools import islice, starmap
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from sandbox.colliders.collider import Collider
 from sandbox.compute.arrays import Array
-from sandbox.editor.actors import rigid_bodies
+from sandbox.editor.actors import emitters_in_effect, rigid_bodies
 from sandbox.forces.force import Force
 from sandbox.geometry import outlines
 from sandbox.maths import rotations
@@ -22,9 +22,10 @@ from sandbox.schema.values import bounds
 from sandbox.systems.emitters.emitter import Emitter
 from sandbox.systems.gases.gas import Gas
 from sandbox.systems.registry import Joint
-from sandbox.world import World, instant_of
+from sandbox.world import World, instant_of, particles_of
 
 _ROTATION_KEYS = ("rotation", "direction", "normal", "axis")
+_MOST_OUTLINED = 32  # Of an effect's emitters.
 
 
 def anchor(obj: Any) -> tuple[Keys, Any] | None:
@@ -95,6 +96,18 @@ def outline(obj: Any, time: float, reach: float) -> Array:
     return np.concatenate(parts)
 
 
+def effect_outline(world: World, name: str, reach: float) -> Array:
+    """As `outline`: the effect's axes, and the shapes of its sources."""
+    effect = world.scene.effects[name]
+    axes = np.concatenate([outlines.box(side) for side in np.eye(3) * reach])
+    sources = (actor.settings for actor in emitters_in_effect(world, name).values())
+    shapes = [
+        each.shape.outline() @ rotation_of(each.shape).T + each.centre(world.time)
+        for each in islice((each for each in sources if each.emits), _MOST_OUTLINED)
+    ]
+    return np.concatenate([axes @ rotation_of(effect).T + effect.position, *shapes])
+
+
 def collider_at(world: World, point: Array, slack: float) -> str | None:
     """The smallest visible collider whose bounding box contains a point."""
     found = []
@@ -115,6 +128,12 @@ def extent(world: World, section: str, name: str) -> Array | None:
         reach = np.linalg.norm(rigid.settings.shape.surface.vertices, axis=1).max()
         centres = rigid.state.solids["position"]
         return np.array([centres.min(axis=0) - reach, centres.max(axis=0) + reach])
+    if section == "effects":
+        particles = particles_of(world)
+        places = np.vstack([particles[each].position for each in emitters_in_effect(world, name)])
+        if not len(places):
+            return effect_outline(world, name, obj.scale).reshape(-1, 3)
+        return np.vstack([np.percentile(places, (1, 99), axis=0), obj.position])
     if moving:
         corners: Array = np.percentile(moving.position, (1, 99), axis=0)
         return corners

@@ -1,5 +1,6 @@
 """Measuring a world: a particle and the forces on it, the air at a point, and the fields."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from sandbox.compute.arrays import Array
 from sandbox.compute.buffers import Buffers
 from sandbox.compute.gpu.buffers import GpuBuffers
 from sandbox.compute.gpu.glsl.program import COUNT
-from sandbox.editor.actors import emitters_of, soft_bodies
+from sandbox.editor.actors import emitters_in_effect, emitters_of, soft_bodies
 from sandbox.editor.gas_picking import plane_of
 from sandbox.editor.late_reads import LateReads
 from sandbox.editor.particle_samples import ALL_BITS, by_id
@@ -18,6 +19,7 @@ from sandbox.forces.force import RATE, Force, Matter, Mutual, Sample
 from sandbox.forces.net_force import NetForce
 from sandbox.scene.gas_grids import coarsened
 from sandbox.schema.objects import MOVING
+from sandbox.systems.emitters.emitter import Emitter
 from sandbox.world import World, instant_of, runtime_of
 
 _MOST_VECTORS = 1500
@@ -60,20 +62,18 @@ def reading(world: World, pick: Pick, reads: LateReads) -> Reading | None:
     elif (actor := emitters_of(world).get(pick.name)) and len(
         found := by_id(reads, pick.name, actor.storage, ALL_BITS, number, 1)
     ):
-        number, emitter = int(found["index"][0]), actor.settings
+        number = int(found["index"][0])
         position, velocity, age = (
             found[column][0].astype(float) for column in ("position", "velocity", "age")
         )
-        matter = Matter(emitter.mass, emitter.radius, emitter.charge)
+        matter = _matter_of(actor.settings)
     else:
         return None
     outer = {
-        name: _acceleration(world, [force], pick.name, matter, position[None], velocity[None], age)[
-            0
-        ]
+        name: _acceleration(world, [force], matter, position[None], velocity[None], age)[0]
         * matter.mass
-        for name, force in world.scene.forces.items()
-        if force.acts_on(pick.name) and not isinstance(force, Mutual)
+        for name, force in _felt_by(world, pick.name).items()
+        if not isinstance(force, Mutual)
     }
     for source in runtime_of(world).shared.fields.sources:
         forces = source.forces_on(pick.name, world.time).items()
@@ -83,7 +83,12 @@ def reading(world: World, pick: Pick, reads: LateReads) -> Reading | None:
 
 def field(world: World, points: Array, section: str, name: str) -> Array:
     """Accelerations, (n, 3), at rest: from the force that is named, or on the thing that is."""
-    scene = world.scene
+    scene, at_rest = world.scene, (points, np.zeros_like(points), 0.0)
+    if section == "effects":
+        actors = emitters_in_effect(world, name)
+        name = max(actors, key=lambda each: len(_felt_by(world, each)))
+        felt = [*_felt_by(world, name).values()]
+        return _acceleration(world, felt, _matter_of(actors[name].settings), *at_rest)
     forces = [scene.forces[name]] if section == "forces" else list(scene.forces.values())
     if section == "gases":  # Air does not feel them all: gravity, for one.
         forces = [f for net in runtime_of(world).shared.fields.on_air(name) for f in net.forces]
@@ -91,10 +96,10 @@ def field(world: World, points: Array, section: str, name: str) -> Array:
     if section not in MOVING:
         name = max(names, key=lambda each: sum(force.acts_on(each) for force in forces))
     emitter = scene.emitters.get(name)
-    matter = (
-        Matter(emitter.mass, emitter.radius, emitter.charge) if emitter else Matter(1.0, 0.0, 0.0)
-    )
-    return _acceleration(world, forces, name, matter, points, np.zeros_like(points), 0.0)
+    matter = _matter_of(emitter) if emitter else Matter(1.0, 0.0, 0.0)
+    resolved = runtime_of(world).shared.fields.resolved
+    felt = [resolved(force) for force in forces if force.acts_on(name)]
+    return _acceleration(world, felt, matter, *at_rest)
 
 
 def motion(world: World, reads: LateReads) -> tuple[Array, Array]:
@@ -139,17 +144,26 @@ def _air_reading(world: World, pick: Pick) -> Reading | None:
     return Reading(pick.position, air.velocity_at(pick.position), {}, values)
 
 
+def _matter_of(emitter: Emitter) -> Matter:
+    return Matter(emitter.mass, emitter.radius, emitter.charge)
+
+
+def _felt_by(world: World, name: str) -> Mapping[str, Force]:
+    """The forces on an actor, each with the wind that it names."""
+    fields, forces = runtime_of(world).shared.fields, world.scene.forces
+    if name in fields.of_effects:
+        return fields.of_effects[name]
+    return {key: fields.resolved(force) for key, force in forces.items() if force.acts_on(name)}
+
+
 def _acceleration(
     world: World,
-    forces: list[Force],
-    name: str,
+    felt: list[Force],
     matter: Matter,
     position: Array,
     velocity: Array,
     age: float,
 ) -> Array:
-    resolved = runtime_of(world).shared.fields.resolved
-    felt = (resolved(force) for force in forces if force.acts_on(name))
     net = NetForce({str(number): force for number, force in enumerate(felt)}, matter, (), [])
     time = world.time
     during = (time, time + 1 / world.scene.simulation.step_rate)

@@ -11,12 +11,14 @@ from typing import Any, Literal
 
 import moderngl
 import numpy as np
+from numpy.typing import ArrayLike
 
-from sandbox.editor import additions, drawings, placement, probe
+from sandbox.editor import additions, drawings, placement, presets, probe
 from sandbox.editor.actors import networks_of
 from sandbox.editor.document import Document
 from sandbox.editor.dropped_models import DroppedModel
 from sandbox.editor.exports import Exports
+from sandbox.editor.hierarchy import Selection
 from sandbox.editor.late_reads import LateReads
 from sandbox.editor.open_documents import OpenDocuments
 from sandbox.editor.playback import Playback
@@ -28,6 +30,8 @@ from sandbox.maths.vec import Vec
 from sandbox.render.pipeline import Pixel, read_depth
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Add, Edit, Remove, Rename, Replace, Set, with_values
+from sandbox.scene.effects import files_of
+from sandbox.scene.flattening import flattened
 from sandbox.scene.loading import load
 from sandbox.scene.merging import free_name, merged, names_in
 from sandbox.scene.variation import varied
@@ -39,10 +43,20 @@ from sandbox.systems.bodies.networks.actor import NetworkBody
 from sandbox.world import World, devices_of
 
 Dialog = Literal[
-    "browser", "help", "open", "drawing", "model", "save", "form", "picture", "run", "close"
+    "browser",
+    "help",
+    "open",
+    "drawing",
+    "model",
+    "effect",
+    "save",
+    "form",
+    "picture",
+    "run",
+    "close",
 ]
 Request = Literal["quit", "discard and quit", "fullscreen", "screenshot"]
-Selection = tuple[str, str]  # A section and a name.
+DRAWN = (*MOVING, "effects")  # The sections whose objects can be drawn alone.
 _NOTICE_SECONDS = 4.0
 _IMAGE_DRAW_KEYS = {"emitters": ("image", "file"), "bodies": ("surface", "image")}
 _LONG_LIFETIME = 30.0  # s. Particles that live this long show a change only after a reset.
@@ -162,6 +176,31 @@ class EditorState:
         self.pending_selection = (section, name) if select else None
         return name
 
+    def add_object(self, section: str, kind: str, at: ArrayLike | None = None) -> None:
+        """A force that needs particles of its own, as a fluid does, comes with its preset."""
+        if section == "forces" and (preset := presets.showing(kind)):
+            self.add_preset(preset, at, "forces")
+        else:
+            self.add(additions.new_object(self.world.scene, self.playback.view, section, kind, at))
+
+    def add_preset(
+        self, preset: Scene, foot: ArrayLike | None = None, section: str = "emitters"
+    ) -> None:
+        """Its first object in `section` is selected."""
+        before = self.world.scene
+        after = presets.with_preset(before, self.playback.view, preset, foot)
+        self.playback.submit(Replace(after))
+        new = (name for name in getattr(after, section) if name not in getattr(before, section))
+        self.pending_selection = section, next(new)
+
+    def add_effect(self, file: str | Path) -> None:
+        """Raises `SandboxError` if that scene cannot be one."""
+        edit = additions.new_effect(self.world.scene, self.playback.view, file)
+        included = [asset.path for asset in files_of(edit.value["file"])]
+        if self.playback.document.path in included:
+            raise SandboxError(f"{file}: a scene cannot be an effect in itself")
+        self.add([edit])
+
     def duplicate(self) -> None:
         if not (self.selection and self.selected):
             return
@@ -199,11 +238,11 @@ class EditorState:
             self.pending_selection = self.selection[0], name
 
     def toggle_solo(self, obj: Selection) -> None:
-        """Draw an emitter, a body or a gas alone. For others, disable the rest of the section."""
+        """Draw it alone. For a force or a collider, disable the rest of the section."""
         scene, (section, name) = self.world.scene, obj
         values = [(path, was) for path, was in self._before_solo if self._exists(path)]
         self.solo, self._before_solo = None if self.solo == obj else obj, []
-        if self.solo and section not in MOVING:
+        if self.solo and section not in DRAWN:
             objects = getattr(with_values(scene, values), section)
             self._before_solo = [
                 (paths.text((section, n, "enabled")), t.enabled) for n, t in objects.items()
@@ -249,7 +288,7 @@ class EditorState:
         self.playback.submit(Replace(self._surprise[1]))
         if any(
             np.max(emitter.lifetime) > _LONG_LIFETIME and emitter.emits
-            for emitter in scene.emitters.values()
+            for emitter in flattened(scene).emitters.values()
         ):
             self.playback.submit("reset")
 
@@ -268,7 +307,7 @@ class EditorState:
             self.playback.view = replace(its_view, target=Vec(*its_view.target) + Vec(x, 0, z))
         new = (
             (s, n)
-            for s in ("gases", "bodies", "emitters")
+            for s in ("gases", "bodies", "emitters", "effects")
             for n in getattr(scene, s)
             if n not in getattr(current, s)
         )

@@ -51,13 +51,16 @@ def shifted_places(under: tree.Node, offset: ArrayLike) -> list[tuple[str, Any]]
 
 
 def merged(host: Scene, guest: Scene, prefix: str, offset: ArrayLike) -> Scene:
-    """Each keeps its own forces, and so moves as it did, but the guest takes the host's wind."""
+    """Each keeps its own forces, and so moves as it did, but the guest takes the host's wind.
+
+    A name that is taken gets `prefix`, or with none a number.
+    """
     for section in SECTIONS:
         taken = names_in(host, section)
         for together in _LOOKED_UP_TOGETHER if host.gases or guest.gases else ():
             taken.update(*(getattr(host, each) for each in together if section in together))
         for name in [n for n in getattr(guest, section) if n in taken]:
-            new = free_name(f"{prefix}-{name}", taken, names_in(guest, section))
+            new = free_name(f"{prefix}-{name}" if prefix else name, taken, names_in(guest, section))
             guest = Rename(paths.text((section, name)), new).applied_to(guest)
     guest = _at_the_pace_of(host, _shifted(guest, offset))
     hosts, guests = ((*scene.emitters, *scene.bodies) for scene in (host, guest))

@@ -13,6 +13,7 @@ from sandbox.editor import theme
 from sandbox.editor.state import EditorState
 from sandbox.files.access import bundled_folder
 from sandbox.scene.document import Scene
+from sandbox.scene.effects import obstacles
 from sandbox.scene.loading import bundled, load
 
 _TILE = (144, 81)
@@ -31,12 +32,18 @@ class Browser:
             categories.setdefault((scene := load(name)).category, []).append((name, scene, texture))
         return categories
 
+    @cached_property
+    def _playable(self) -> set[str]:
+        """Those that can be effects, and would lose no body or gas by it."""
+        tiles = (tile for category in self._categories.values() for tile in category)
+        return {n for n, s, _ in tiles if not (s.bodies or s.gases or any(obstacles(s)))}
+
     def show(self) -> bool:
         """Returns whether it is done."""
         editor, (width, height) = self._editor, imgui.get_io().display_size
         columns = int(min(max((width - 80) // (_TILE[0] + 8), 1), 8))
         imgui.text_disabled(
-            f"Click to open. {theme.ADD} adds the effect to this scene, where it shares the wind."
+            f"Click to open. {theme.WAND} plays it in this scene. {theme.ADD} copies its objects."
         )
         imgui.begin_child("categories", (columns * (_TILE[0] + 8) + 6, height - 150))
         is_done = self._user_scenes()
@@ -87,10 +94,17 @@ class Browser:
         if imgui.is_item_hovered() or name == self._editor.playback.document.name:
             canvas.add_rect(*corners, imgui.get_color_u32(theme.ACCENT), 4, thickness=2)
         imgui.align_text_to_frame_padding()
-        imgui.text(name.replace("-", " ").capitalize())
+        can_play = name in self._playable
+        imgui.text(theme.fitted(name.replace("-", " ").capitalize(), _TILE[0] - 24 - 24 * can_play))
+        plays = False
+        if can_play:
+            imgui.same_line(_TILE[0] - 46)
+            plays = theme.flat_button(f"{theme.WAND}###play {name}", "Play it here, as an effect")
         imgui.same_line(_TILE[0] - 22)
-        adds = theme.flat_button(f"{theme.ADD}###add {name}", "Add it to this scene")
+        adds = theme.flat_button(f"{theme.ADD}###add {name}", "Copy its objects into this scene")
         imgui.end_group()
         if opens or adds:
             (self._editor.documents.open if opens else self._editor.merge_scene)(name)
-        return opens or adds
+        elif plays:
+            self._editor.add_effect(name)
+        return opens or adds or plays

@@ -8,8 +8,8 @@ from sandbox.editor.state import EditorState
 from sandbox.simulation.devices import Devices
 from sandbox.world import devices_of, runtime_of
 
-_WIDTH, _MOST_ROWS = 480, 12
-_DEVICE_COLUMN, _REMARK_COLUMN = 116, 156
+_WIDTH, _MOST_ROWS = 520, 12
+_DEVICE_COLUMN, _REMARK_COLUMN = 156, 196
 
 
 def panel(editor: EditorState, corner: tuple[float, float]) -> None:
@@ -30,7 +30,8 @@ def panel(editor: EditorState, corner: tuple[float, float]) -> None:
         while rows.step():
             for section, actor in actors[rows.display_start : rows.display_end]:
                 device, reason, seconds = actor.placement
-                imgui.text(f"{theme.SECTION_ICONS[section]}  {actor.name[:13]}")
+                name = theme.fitted(actor.name, _DEVICE_COLUMN - 26)
+                imgui.text(f"{theme.SECTION_ICONS[section]}  {name}")
                 imgui.same_line(_DEVICE_COLUMN)
                 if device == "gpu":
                     imgui.text_colored(theme.ACCENT, "GPU")

@@ -28,6 +28,7 @@ _TITLES = {
     "open": "Open",
     "drawing": "Open an OBJ, DXF or CSV drawing",
     "model": "Add a model as",
+    "effect": "Play a scene in this one",
     "form": "Export as OBJ, DXF or CSV",
     "picture": "Export",
     "run": "Save the run",
@@ -107,6 +108,8 @@ class Dialogs:
         match editor.dialog:
             case "open":
                 return FileChooser(folder, "", "Open", editor.documents.open)
+            case "effect":
+                return FileChooser(folder, "", "Add", editor.add_effect)
             case "drawing":
                 return FileChooser(folder, "", "Open", editor.open_drawing, tuple(READERS))
             case "form":

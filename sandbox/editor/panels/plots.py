@@ -67,7 +67,7 @@ class Plots:
                 editor.reading.position[1],
                 editor.reading.velocity[1],
             )
-        if world.emitters:
+        if world.emitters or world.scene.effects:
             values["Particles", ""] = now, editor.particle_count
         for key in self.series.keys() - values.keys():
             if not key[0].startswith("Frame"):
@@ -97,7 +97,7 @@ def probe_panel(editor: EditorState, corner: tuple[float, float]) -> None:
     for number, (name, force) in enumerate(reading.forces.items()):
         rows.append((name, force, "N", guides.FORCE_COLORS[number % len(guides.FORCE_COLORS)]))
     for label, vector, unit, color in rows:
-        imgui.text_colored(theme.tint(color), label[:12])
+        imgui.text_colored(theme.tint(color), theme.fitted(label, 82))
         for column, text in enumerate([*(f"{part + 0.0:.3g}" for part in vector), unit]):
             imgui.same_line(96 + 66 * column)
             imgui.text(text)

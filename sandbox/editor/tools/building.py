@@ -37,7 +37,7 @@ class Place(Tool):
         at = np.array(pointer.in_air if section == "bodies" else pointer.on_surface)
         if section == "bodies" and (ground := self.editor.world.scene.ground):
             at[1] = max(at[1], ground.height + view.distance / 9)
-        self.editor.add(additions.new_object(self.editor.world.scene, view, section, kind, at))
+        self.editor.add_object(section, kind, at)
 
     def _set_down(self, pointer: Pointer, shape: str) -> None:
         """Just above what was clicked, so that pieces can be stacked."""

@@ -21,7 +21,7 @@ _RADIUS = 90  # points
 
 def _felt(forces: tuple[Force, ...], scene: Scene) -> Scene:
     """A scene that needs the same kernels as these forces do in that one. Air needs only theirs."""
-    emitters = {"any": Emitter()} if scene.emitters or scene.bodies else {}
+    emitters = {"any": Emitter()} if scene.emitters or scene.effects or scene.bodies else {}
     return Scene(forces=dict(zip("ab", forces, strict=False)), emitters=emitters)
 
 

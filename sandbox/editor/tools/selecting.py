@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from sandbox.compute.arrays import Array
-from sandbox.editor import placement
+from sandbox.editor import hierarchy, placement
 from sandbox.editor.pointer import Pointer
 from sandbox.editor.tools.tool import Cursor, Tool
 from sandbox.schema.paths import Keys
 
 _HANDLE_RADIUS = 5  # points
-_WITH_HANDLES = ("forces", "colliders", "emitters", "gases")
+_WITH_HANDLES = ("forces", "colliders", "emitters", "effects", "gases")
 
 
 class Select(Tool):
@@ -29,7 +29,7 @@ class Select(Tool):
             editor.select(min(near)[1])
         elif pick := pointer.node(world) or pointer.particle(world):
             editor.picked = pick
-            editor.selection = "bodies" if pick.name in world.bodies else "emitters", pick.name
+            editor.selection = hierarchy.owner_of(world.scene, pick.name)
         elif piece := pointer.piece(world):
             editor.selection = "bodies", piece.name
         else:
