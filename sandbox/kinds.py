@@ -4,6 +4,7 @@ from sandbox.appearance.drawing import (
     Ball,
     Bird,
     Liquid,
+    MeshParticle,
     Picture,
     Ribbon,
     Sand,
@@ -11,6 +12,7 @@ from sandbox.appearance.drawing import (
     Strand,
     Streak,
 )
+from sandbox.appearance.look import ExtraDrawing
 from sandbox.appearance.volumes import VolumeLook
 from sandbox.colliders.box import Box
 from sandbox.colliders.capsule import Capsule
@@ -113,6 +115,7 @@ __all__ = [
     "Drag",
     "Effect",
     "Emitter",
+    "ExtraDrawing",
     "FilledBox",
     "FilledSphere",
     "FixedJoint",
@@ -141,6 +144,7 @@ __all__ = [
     "Load",
     "MeshBody",
     "MeshCollider",
+    "MeshParticle",
     "MeshSurface",
     "Motor",
     "Network",

@@ -1,5 +1,5 @@
 // Appends the records of a run of a page's particles to those of a layer.
-// With SELECTED the run is of the members of an index set. TRAIL and FIELD add texels.
+// With SELECTED the run is of the members of an index set. TRAIL, FIELD and POSE add texels.
 // FOAM takes the air in each drop from a row.
 layout(local_size_x = 256) in;
 #include "pool.glsl"
@@ -34,6 +34,28 @@ int index_of(int rank) { return rank; }
 uniform int trail_row, latest, foam_row;
 
 uint bits_in_row(int row, int i) { return pool[(row >> 2) * capacity + i][row & 3]; }
+
+#ifdef POSE
+uniform int pose_row, normal_row;  // Negative if there is none.
+
+vec3 vector_in_rows(int row, int i) {
+    return uintBitsToFloat(uvec3(bits_in_row(row, i), bits_in_row(row + 1, i), bits_in_row(row + 2, i)));
+}
+
+// As `_pack_poses` in render/records.py.
+void store_pose(ivec2 at, int i, float age) {
+    vec4 lying = vec4(0.0, 1.0, 0.0, 0.0), flying = vec4(0.0, 0.0, 0.0, age);
+    if (normal_row >= 0) lying.xyz = vector_in_rows(normal_row, i);
+    if (pose_row >= 0) {
+        vec3 contact = vector_in_rows(pose_row, i);
+        lying = vec4(contact == vec3(0.0) ? lying.xyz : contact, uintBitsToFloat(bits_in_row(pose_row + 3, i)));
+        float airtime = uintBitsToFloat(bits_in_row(pose_row + 7, i)) - (lying.w == 0.0 ? lag : 0.0);
+        flying = vec4(vector_in_rows(pose_row + 4, i), max(airtime, 0.0));
+    }
+    imageStore(records, at + ivec2(3, 0), floatBitsToUint(lying));
+    imageStore(records, at + ivec2(4, 0), floatBitsToUint(flying));
+}
+#endif
 
 #ifdef FIELD
 layout(std430, binding = 3) readonly buffer Field { uvec4 field[]; };
@@ -76,6 +98,8 @@ void main() {
         uvec3 point = uvec3(bits_in_row(row, i), bits_in_row(row + 1, i), bits_in_row(row + 2, i));
         imageStore(records, at + ivec2(3 + back, 0), uvec4(point, 0u));
     }
+#elif defined(POSE)
+    store_pose(at, i, uintBitsToFloat(record.motion.w));
 #elif defined(FIELD)
     imageStore(records, at + ivec2(3, 0), field[i]);
 #else

@@ -22,7 +22,7 @@ Particle unpacked(Record record) {
 // Another random number in [0, 1) from a particle's seed.
 float particle_random(Particle p, float salt) { return fract(p.seed * salt); }
 
-const int ROTATION = 0, TWINKLE = 1, DRAWING = 2, FRAMES = 3, MATERIAL = 4;
+const int ROTATION = 0, TWINKLE = 1, DRAWING = 2, FRAMES = 3, MATERIAL = 4, ALIGNMENT = 5;
 vec4 setting(Particle p, int which) { return texelFetch(styles, ivec2(which, 3 * p.style + 2), 0); }
 
 vec4 curve(Particle p, int row, float share) {

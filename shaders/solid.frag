@@ -1,5 +1,6 @@
 #include "frame.glsl"
 #include "lighting.glsl"
+#include "metal.glsl"
 #include "mottle.glsl"
 
 uniform float shine, metal, mottle, reach;
@@ -16,24 +17,12 @@ float grain() {
     return dot(sides, weights) / (weights.x + weights.y + weights.z + 1e-9);
 }
 
-// What a mirror sees: the sky, which is palest at the horizon, the ground, and the sun.
-vec3 surroundings(vec3 normal) {
-    vec3 ray = reflect(-toward_eye(point), normal);
-    if (has_lighting == 0.0) return headlight(point, ray);
-    float blur = mix(0.7, 0.03, shine), up = max(ray.y, 0.0);
-    vec3 sky = mix(sky_light + fog_color, 1.2 * sky_light, sqrt(up));
-    vec3 ground = bounce_light * (1.0 + 0.8 * min(ray.y, 0.0));
-    float glint = pow(max(dot(ray, sun_direction), 0.0), 2.0 / blur);
-    vec3 sun = sun_light * glint * (1.0 + 2.0 * shine) * sun_visibility(point, normal);
-    return mix(ground, sky, smoothstep(-blur, blur, ray.y)) + sun;
-}
-
 void main() {
     vec3 normal = smooth_normal / max(length(smooth_normal), 1e-6);
     vec3 octant = clamp(own_point / max(fwidth(own_point), 1e-9), -1.0, 1.0);
     float second = has_checks ? 0.5 + 0.5 * octant.x * octant.y * octant.z : 0.0;
     vec3 albedo = mix(material.rgb, second_albedo, second) * mottled(grain(), 0.7 * mottle);
     vec3 light = max(diffuse_lighting(point, normal, 0.05), 0.3 * headlight(point, normal));
-    if (metal > 0.0) light = mix(light, surroundings(normal), metal);
+    if (metal > 0.0) light = mix(light, surroundings(point, normal, shine), metal);
     color = vec4(apply_fog(albedo * light + specular(point, normal, shine) * 0.5, point), 1.0);
 }

@@ -44,6 +44,10 @@ uniform sampler2DArray images;
 uniform sampler2D solid_depth;
 flat in vec4 form, cell, sun;
 flat in vec3 sunlit;
+#ifdef ERODE
+#include "eroded.glsl"
+flat in vec3 erosion;
+#endif
 
 void main() {
     vec4 texel = texture(images, vec3(cell.xy + clamp(quad_position, -1.0, 1.0) * cell.zw, form.y));
@@ -51,6 +55,9 @@ void main() {
     float edge = clamp((1.0 - reach) * form.z + 0.5, 0.0, 1.0);
     vec4 shape = form.x == SOFT ? vec4(soft_falloff())
                : edge * (form.x == IMAGE ? texel : form.x == NORMAL_MAP ? texel.aaaa : vec4(1.0));
+#ifdef ERODE
+    shape *= uneroded(erosion, quad_position, shape.a);
+#endif
 
     vec2 slope = form.x == NORMAL_MAP ? texel.xy : 0.7 * clamp(quad_position, -1.0, 1.0);
     vec3 normal = vec3(slope, sqrt(max(1.0 - dot(slope, slope), 0.0)));

@@ -22,16 +22,12 @@ flat out vec4 cell;      // The frame's centre and half size in its layer.
 flat out vec4 sun;       // Toward the sun in the sprite's own frame; its view depth.
 flat out vec3 sunlit;
 
-vec4 frame_cell(Particle p, vec4 frames) {
-    float count = frames.x * frames.y;
-    // Exported at its own rate, each picture falls on the very instant of a change of frame. So the
-    // change comes a little early, by more than the age can be off in rounding.
-    float played = max(frames.z < 0.0 ? p.life * count : p.age * frames.z, 0.0) * 1.000001 + 0.0013;
-    float number = frames.z < 0.0 ? min(floor(played), count - 1.0) : float(int(min(played, 1e9)) % int(count));
-    if (frames.z == 0.0) number = floor(count * particle_random(p, 257.0));
-    float row = floor((number + 0.5) / frames.x);
-    return vec4(number - row * frames.x + 0.5, row + 0.5, 0.498, -0.498) / frames.xyxy;
-}
+#include "flipbook.glsl"
+#endif
+
+#ifdef ERODE
+#include "erosion.glsl"
+flat out vec3 erosion;
 #endif
 
 void main() {
@@ -40,6 +36,9 @@ void main() {
     vec4 drawing = setting(p, DRAWING);  // shape, layer, exposure, 1 if it adds + 2 if it is lit
     float radius;
     vec4 color = particle_color(p, p.life, radius);
+#ifdef ERODE
+    erosion = erosion_of(p, color.a);
+#endif
 #ifdef BURN
     vec2 burn = record_texel(record, 3).xy;
     color.rgb = charred(color.rgb, burn, 0.0);

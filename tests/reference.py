@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 from sandbox.appearance.drawing import DRAWINGS
+from sandbox.appearance.look import ExtraDrawing
 from sandbox.appearance.volumes import VolumeLook
 from sandbox.colliders import COLLIDERS
 from sandbox.forces import FORCES
@@ -41,6 +42,7 @@ TABLES = {
     "Emitters": Emitter,
     "Bursts": Burst,
     "Children": Child,
+    "Extra drawings": ExtraDrawing,
     "Motors": Motor,
     "Trails": Trail,
     "Ties": Tie,

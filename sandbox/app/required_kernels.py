@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from sandbox.appearance.drawing import MeshParticle
 from sandbox.colliders import spinning
 from sandbox.compute.jit import Kernel
 from sandbox.geometry import normals
@@ -18,7 +19,9 @@ def kernels_for(scene: Scene) -> list[Kernel[..., Any]]:
     scene = flattened(scene)
     needed = [kernel for system in SYSTEMS for kernel in system.kernels_for(scene)]
     needed += (records.pack, records.encode_depths) if scene.emitters or scene.bodies else ()
-    needed += (normals.sum_area_vectors,) if scene.colliders or scene.bodies else ()
+    looks = (look for emitter in scene.emitters.values() for look in emitter.looks)
+    has_meshes = any(isinstance(look.draw, MeshParticle) for look in looks)
+    needed += (normals.sum_area_vectors,) if scene.colliders or scene.bodies or has_meshes else ()
     if any(any(collider.spin) for collider in scene.colliders.values()):
         needed.append(spinning.impact_while_turning)
     if scene.sun and any(emitter.lit for emitter in scene.emitters.values()):

@@ -2,9 +2,10 @@
 
 from typing import Literal
 
+from sandbox.geometry.particle_models import ParticleModelFile
 from sandbox.schema.assets import PictureFile
 from sandbox.schema.declarations import NOT_NEGATIVE, REQUIRED, SHARE, Kind, Kinds, declare, param
-from sandbox.schema.values import Integer, IntegerPair, Number
+from sandbox.schema.values import Direction, Integer, IntegerPair, Number, Switch
 
 
 class Drawing(Kind):
@@ -12,8 +13,22 @@ class Drawing(Kind):
 
 
 @declare
-class Sprite(Drawing):
-    """A shape that faces the camera."""
+class Quad(Drawing):
+    align: Literal["camera", "flat", "upright", "normal", "decal", "velocity", "tumble"] = param(
+        "camera", "How it is turned. A `decal` follows the normal, and shows only on a surface"
+    )
+    axis: Direction = param(
+        (0.0, 1.0, 0.0),
+        "What it lies `flat` across, or stands `upright` along",
+        slider=(-1, 1),
+        advanced=True,
+    )
+    erode: Number = param(0.0, "How much of its fading is by holes that grow", limits=SHARE)
+
+
+@declare
+class Sprite(Quad):
+    """A flat shape."""
 
     type = "sprite"
     shape: Literal["soft", "disc", "square", "ring", "star", "puff", "flame"] = param(
@@ -22,8 +37,8 @@ class Sprite(Drawing):
 
 
 @declare
-class Picture(Drawing):
-    """An image that faces the camera, or a flipbook of frames read left to right from the top."""
+class Picture(Quad):
+    """An image, or a flipbook of frames read left to right from the top."""
 
     type = "image"
     file: PictureFile = param(REQUIRED, "PNG, JPEG or any other that Pillow reads")
@@ -54,6 +69,28 @@ class Ribbon(Drawing):
     type = "ribbon"
     seconds: Number = param(0.5, "How far back", unit="s", limits=(1e-3, 1e4), slider=(0.05, 5))
     points: Integer = param(12, "More are smoother", limits=(2, 64), slider=(2, 32))
+    taper: Number = param(0.7, "The share of its width that it loses by its end", limits=SHARE)
+    image: PictureFile | None = param(None, "Stretched along it, with the head on the right")
+    head: Number = param(
+        0.0, "The size of a soft spot at its head, as a factor", limits=(0, 1000), slider=(0, 8)
+    )
+    linger: Switch = param(
+        False, "It outlives its particle, and each part keeps the look that it was laid with"
+    )
+
+
+@declare
+class MeshParticle(Drawing):
+    """A lit solid that casts a shadow. `size` is its longest side, and it turns at `spin`."""
+
+    type = "mesh"
+    shape: Literal["debris", "leaf", "coin"] = param("debris", "Unless there is a `file`")
+    file: ParticleModelFile | None = param(None, "A model, with its colours and its texture")
+    align: Literal["tumble", "velocity", "normal"] = param(
+        "tumble", "It tumbles until it comes to lie on something, or points its +Y along this"
+    )
+    shine: Number = param(0.2, "From matt to glossy", limits=SHARE)
+    metal: Number = param(0.0, "How much it mirrors its surroundings", limits=SHARE)
 
 
 @declare
@@ -119,4 +156,17 @@ class Sand(Drawing):
     glitter: Number = param(0.3, "How many of them glint in the sun", limits=SHARE)
 
 
-DRAWINGS = Kinds(Sprite, Picture, Streak, Ribbon, Ball, Strand, Bird, Liquid, Sand)
+DRAWINGS = Kinds(Sprite, Picture, Streak, Ribbon, Ball, MeshParticle, Strand, Bird, Liquid, Sand)
+
+
+def alignment_of(drawing: Drawing) -> str:
+    return drawing.align if isinstance(drawing, Quad | MeshParticle) else "camera"
+
+
+def follows_normal(drawing: Drawing) -> bool:
+    return alignment_of(drawing) in ("normal", "decal")
+
+
+def needs_pose(drawing: Drawing) -> bool:
+    """Whether its turn depends on what has happened to the particle."""
+    return alignment_of(drawing) not in ("camera", "flat", "upright")

@@ -17,7 +17,7 @@ def geometry_of(items: Sequence[RenderItem]) -> list[Points | Geometry]:
 def _drawn(items: Sequence[RenderItem]) -> Iterator[Points | Geometry]:
     for item in items:
         match item:
-            case Points():
+            case Points(is_extra=False):
                 yield item
             case Surface(material=material):
                 color = material.colors if isinstance(material, VertexColors) else material.color

@@ -85,6 +85,8 @@ class Points:
     look: Look = _DEFAULT_LOOK
     trails: Trails | None = None  # A `Ribbon` is drawn only with these.
     field: Field | None = None  # What bends a `Strand`.
+    radius: float = 0.0  # m by which colliders keep their centres off a surface
+    is_extra: bool = False  # It draws another item's particles again, or what they have left.
 
     @classmethod
     def at(

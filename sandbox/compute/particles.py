@@ -26,6 +26,10 @@ FOAM = Buffer("foam")  # Drops have this too: the air that each has trapped, fro
 # What is flammable has this: its heat, which is 1 while it is alight, from 0 to 1 as it is about to
 # catch, and negative while it is wet; and the share of it that has burnt.
 BURN = Buffer("burn", 2)
+# What is drawn with an orientation has this: the normal of its latest hit, or zeros; how far it has
+# come to lie on that, from 0 to 1; its latest direction of flight; and its seconds in the air.
+POSE = Buffer("pose", 8)
+CONTACT, SETTLED, HEADING, AIRTIME = 0, 3, 4, 7  # Its rows.
 WHITE = 0xFFFFFF
 
 

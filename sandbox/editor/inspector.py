@@ -207,7 +207,7 @@ class Inspector:
         self._awaiting_file.pop(node.keys, None)
         if name == _NONE:
             self._set(node.keys, None)
-        elif "file" in params(kinds[name]):
+        elif (file := params(kinds[name]).get("file")) and not file.optional:
             self._awaiting_file[node.keys] = name
         elif required := self._required(kinds[name], node.keys):
             self._set(

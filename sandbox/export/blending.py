@@ -70,7 +70,7 @@ def _concatenated(parts: list[Points]) -> Points:
         buffers["trail"][:] = np.concatenate(rings, axis=2).reshape(buffers["trail"].shape)
     fields = [part.field.on_host() for part in parts if part.field]
     field = Field.of(np.concatenate(fields, axis=1)) if fields else None
-    return Points(buffers, first.look, trails, field)
+    return replace(first, storage=buffers, trails=trails, field=field)
 
 
 def _same_links(own: Items, other: Items) -> bool:

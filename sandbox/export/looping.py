@@ -111,7 +111,8 @@ def _transient_sources(scene: Scene, start: float, period: float) -> set[str]:
     children = {name: [c.emitter for c in e.children] for name, e in scene.emitters.items()}
     for name in TopologicalSorter(children).static_order():
         descendants = max((lives[child] for child in children[name]), default=0)
-        lives[name] = bounds(scene.emitters[name].lifetime)[1] + descendants
+        emitter = scene.emitters[name]
+        lives[name] = bounds(emitter.lifetime)[1] + max(descendants, emitter.linger_seconds)
     most = footprint_of(scene).by_emitter
 
     def is_transient(name: str, emitter: Emitter) -> bool:

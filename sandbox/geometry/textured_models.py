@@ -26,7 +26,11 @@ class TexturedMesh(Mesh):
 
 def read_textured(path: Path) -> TexturedMesh:
     """Welded and oriented. Raises ValueError for a broken surface, but never for its textures."""
-    model = read_model(path)
+    return textured(read_model(path), path)
+
+
+def textured(model: Mesh, path: Path) -> TexturedMesh:
+    """The same, once its surface has been read."""
     welded, kept = model.welding()
     mesh = TexturedMesh(*oriented(welded))
     is_reversed = mesh.triangles[:, 0] != welded.triangles[:, 0]

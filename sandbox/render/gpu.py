@@ -67,6 +67,9 @@ class Shader(NamedTuple):
     fragment: str
     defines: tuple[str, ...] = ()
 
+    def with_defines(self, *names: str) -> "Shader":
+        return self._replace(defines=self.defines + names)
+
 
 class ResourceOwner:
     """Releases all that it owns."""

@@ -7,6 +7,7 @@ import moderngl
 
 from sandbox.render.gpu import Shader
 from sandbox.render.records import StyledPoints, burns, texels_of
+from sandbox.render.topology import Topology
 
 Records_co = TypeVar("Records_co", covariant=True)
 
@@ -14,7 +15,7 @@ Records_co = TypeVar("Records_co", covariant=True)
 class Layer(NamedTuple):
     items: list[StyledPoints]  # At least one. Their records are all of one length.
     shader: Shader
-    corners: int = 4  # Of each particle's triangle strip.
+    topology: Topology = 4
     uniforms: Mapping[str, Any] = {}
     target: moderngl.Framebuffer | None = None  # None is the one in use.
     is_shaded: bool = False  # Its particles shadow each other.
@@ -29,7 +30,7 @@ class Layer(NamedTuple):
         """What is flammable has longer records and a shader of its own, so the rest pay nothing."""
         inert = [styled for styled in self.items if not burns(styled[1])]
         flammable = [styled for styled in self.items if burns(styled[1])]
-        shader = self.shader._replace(defines=(*self.shader.defines, "BURN"))
+        shader = self.shader.with_defines("BURN")
         layers = self._replace(items=inert), self._replace(items=flammable, shader=shader)
         return [layer for layer in layers if layer.items]
 

@@ -11,23 +11,28 @@ from sandbox.appearance.drawing import (
     Bird,
     Drawing,
     Liquid,
+    MeshParticle,
     Picture,
+    Quad,
     Ribbon,
     Sand,
     Sprite,
     Strand,
     Streak,
+    alignment_of,
 )
 from sandbox.appearance.items import Points
 from sandbox.appearance.look import Look
 from sandbox.compute.arrays import Array
 from sandbox.compute.buffers import ABSENT
 from sandbox.compute.gpu.device import Device
+from sandbox.maths.vec import ZERO
 from sandbox.render import liquid, sand
 from sandbox.render.frame import RenderRequest
 from sandbox.render.gpu import UNITS, ResourceOwner, Shader
 from sandbox.render.layers import Batch, Layer
-from sandbox.render.records import StyledPoints, foam_row
+from sandbox.render.mesh_particles import MeshParticleRenderer
+from sandbox.render.records import StyledPoints, foam_row, is_oriented
 from sandbox.render.resident.drawer import ResidentDrawer
 from sandbox.render.resident.pools import pool_on
 from sandbox.render.resident.records import GpuRecords
@@ -37,6 +42,7 @@ from sandbox.render.targets import Targets
 from sandbox.schema.values import bounds
 
 _RICH = Shader("sprite.vert", "sprite.frag", ("RICH", "STREAKS", "GROUND"))
+_CARD = Shader("card.vert", "card.frag", ("SHADOWS",))
 _RIBBON = Shader("ribbon.vert", "ribbon.frag")
 _BALL = Shader("ball.vert", "ball.frag", ("SHADOWS",))
 _STRAND = Shader("strand.vert", "strand.frag", ("SHADOWS",))
@@ -48,6 +54,7 @@ class ParticleRenderer(ResourceOwner):
         super().__init__(context)
         self._styles, usual = self.own(Styles(context)), (_RICH, _RIBBON, _BALL, _STRAND, _BIRD)
         self._stream = self.own(StreamDrawer(context, self._styles, usual))
+        self._meshes = self.own(MeshParticleRenderer(context))
         self._resident: ResidentDrawer | None = None
 
     def prepare(
@@ -76,11 +83,14 @@ class ParticleRenderer(ResourceOwner):
             self._batch(Sand, sand.GRAINS),
             self._batch(Liquid, liquid.SURFACE),
         )
+        self._meshes.prepare(items, self._drawn_as(MeshParticle), self._packed)
 
     @property
     def casters(self) -> list[Array | GpuRecords]:
         """The records of the particles that cast shadows."""
-        return [batch.records for batch in (self._grains, self._drops) if batch]
+        return [
+            batch.records for batch in (self._grains, self._drops, *self._meshes.batches) if batch
+        ]
 
     @property
     def has_liquid(self) -> bool:
@@ -88,13 +98,14 @@ class ParticleRenderer(ResourceOwner):
 
     @property
     def has_solids(self) -> bool:
-        return bool(self._drawn_as(Strand, Bird))
+        return bool(self._drawn_as(Strand, Bird, MeshParticle))
 
     def measure_crowding(self) -> None:
         if self._grains:
             self._sand.measure_crowding(self._grains.draw, self._targets)
 
     def draw_solid_shadows(self) -> None:
+        self._meshes.draw(shadow_pass=True)
         if self._grains:
             self._sand.draw_shadow(self._grains.draw, self._targets)
 
@@ -103,6 +114,7 @@ class ParticleRenderer(ResourceOwner):
             self._liquid.draw_shadow(self._drops.draw, self._targets)
 
     def draw_solids(self) -> None:
+        self._meshes.draw(shadow_pass=False)
         if birds := self._drawn_as(Bird):
             self._draw(Layer(birds, _BIRD))
         segments = self._shot.quality.strand_segments
@@ -118,7 +130,7 @@ class ParticleRenderer(ResourceOwner):
         if balls := [styled for styled in self._drawn_as(Ball) if _is_opaque(styled[1].look)]:
             # Sorted all the same, for their antialiased edges.
             layers = Layer(balls, _BALL).split_by_burning()
-            self._drawer_for(*layers).draw_sorted(layers, "balls")
+            self._drawer_for(*layers).draw_sorted(layers, "balls", self._shot.forward)
 
     def draw_liquids(self) -> None:
         if self._drops:
@@ -142,15 +154,27 @@ class ParticleRenderer(ResourceOwner):
         return self.own(sand.SandRenderer(self.context))
 
     def _batch(self, drawing: type[Drawing], shader: Shader) -> Batch[Array | GpuRecords] | None:
-        layer = Layer(self._drawn_as(drawing), shader)
-        return self._drawer_for(layer).batch(layer, drawing.type) if layer.items else None
+        return self._packed(Layer(self._drawn_as(drawing), shader), drawing.type)
+
+    def _packed(self, layer: Layer, purpose: str) -> Batch[Array | GpuRecords] | None:
+        return self._drawer_for(layer).batch(layer, purpose) if layer.items else None
+
+    def draw_decals(self, blend: str, near_solids: bool, veil: tuple[str, ...]) -> None:
+        """The oldest first, so that no turn of the view changes which is on top."""
+        decals = [s for s in self._drawn_as(Sprite, Picture, blend=blend) if _is_decal(s[1].look)]
+        if decals:
+            has_surfaces = near_solids or self._has_ground or self.has_solids
+            layer = self._card_layer(decals)._replace(uniforms={"is_clipped": has_surfaces})
+            layers = _finished(layer, veil)
+            self._drawer_for(*layers).draw_sorted(layers, f"{blend} decals", ZERO)
 
     def draw_alpha_blended(self, near_solids: bool, veil: tuple[str, ...]) -> None:
         """Far to near."""
         layers = list(self._layers("alpha", near_solids, veil))
-        self._drawer_for(*layers).draw_sorted(layers, "alpha")
+        self._drawer_for(*layers).draw_sorted(layers, "alpha", self._shot.forward)
 
     def draw_additive(self, near_solids: bool, veil: tuple[str, ...]) -> None:
+        self.draw_decals("add", near_solids, veil)
         for layer in self._layers("add", near_solids, veil):
             self._draw(layer)
 
@@ -165,14 +189,16 @@ class ParticleRenderer(ResourceOwner):
 
     def _layers(self, blend: str, near_solids: bool, veil: tuple[str, ...]) -> Iterator[Layer]:
         for layer in self._bare_layers(blend, near_solids):
-            shader = layer.shader._replace(defines=layer.shader.defines + veil)
-            yield from layer._replace(shader=shader).split_by_burning()
+            yield from _finished(layer, veil)
 
     def _bare_layers(self, blend: str, near_solids: bool) -> Iterator[Layer]:
         scene = self._targets.scene
+        quads = self._drawn_as(Sprite, Picture, Streak, blend=blend)
         yield from self._sprite_layers(
-            self._drawn_as(Sprite, Picture, Streak, blend=blend), blend, near_solids
+            [s for s in quads if not is_oriented(s[1])], blend, near_solids
         )
+        if cards := [s for s in quads if is_oriented(s[1]) and not _is_decal(s[1].look)]:
+            yield self._card_layer(cards)
         for styled in self._drawn_as(Ribbon, blend=blend):
             if trails := styled[1].trails:
                 uniforms = {
@@ -180,9 +206,20 @@ class ParticleRenderer(ResourceOwner):
                     "newest": trails.newest,
                     "interval": trails.interval,
                 }
-                yield Layer([styled], _RIBBON, 2 * trails.length + 2, uniforms, scene)
+                drawing = styled[1].look.draw
+                has_image = isinstance(drawing, Ribbon) and drawing.image is not None
+                shader = _RIBBON.with_defines(*["IMAGE"] * has_image)
+                yield Layer([styled], shader, 2 * trails.length + 2, uniforms, scene)
         if balls := [s for s in self._drawn_as(Ball, blend=blend) if not _is_opaque(s[1].look)]:
             yield Layer(balls, _BALL, target=scene)
+
+    def _card_layer(self, cards: list[StyledPoints]) -> Layer:
+        self._targets.depth.use(UNITS["solid_depth"])
+        return Layer(cards, _CARD, 4, {"is_clipped": False}, self._targets.without_depth)
+
+    @property
+    def _has_ground(self) -> bool:
+        return self._shot.instant.scene.ground is not None and not self._shot.transparent
 
     def _sprite_layers(
         self, sprites: list[StyledPoints], blend: str, near_solids: bool
@@ -196,19 +233,30 @@ class ParticleRenderer(ResourceOwner):
         if rich:
             is_shaded = bool(scene.sun) and any(points.look.lit for _, points in rich)
             targets.depth.use(UNITS["solid_depth"])
-            yield Layer(rich, _RICH, target=targets.without_depth, is_shaded=is_shaded)
+            erodes = any(isinstance(p.look.draw, Quad) and p.look.draw.erode for _, p in rich)
+            shader = _RICH.with_defines(*["ERODE"] * erodes)
+            yield Layer(rich, shader, target=targets.without_depth, is_shaded=is_shaded)
         if plain:
             has_streaks = any(isinstance(points.look.draw, Streak) for _, points in plain)
-            has_ground = scene.ground is not None and not self._shot.transparent
-            defines = ("STREAKS",) * has_streaks + ("GROUND",) * has_ground
+            defines = ("STREAKS",) * has_streaks + ("GROUND",) * self._has_ground
             layer = Layer(plain, _RICH._replace(defines=defines), target=targets.scene)
-            may_be_hidden = near_solids or has_ground or self._drawn_as(Strand, Bird, Ball, Sand)
+            may_be_hidden = (
+                near_solids or self._has_ground or self.has_solids or self._drawn_as(Ball, Sand)
+            )
             yield layer._replace(splats="among solids" if may_be_hidden else "in the open")
 
     def _drawn_as(self, *drawings: type[Drawing], blend: str | None = None) -> list[StyledPoints]:
         """The items that may have particles and are drawn in one of these ways, by style."""
         found = sorted(chain.from_iterable(self._by_drawing.get(each, ()) for each in drawings))
         return [styled for styled in found if styled[1].look.blend == blend] if blend else found
+
+
+def _finished(layer: Layer, veil: tuple[str, ...]) -> list[Layer]:
+    return layer._replace(shader=layer.shader.with_defines(*veil)).split_by_burning()
+
+
+def _is_decal(look: Look) -> bool:
+    return alignment_of(look.draw) == "decal"
 
 
 def _is_opaque(look: Look) -> bool:

@@ -278,6 +278,8 @@ class Pipeline(ResourceOwner):
         if volumes:
             volumes.draw(has_liquid)
             self._blend_into(targets.scene)
+        self._particles.draw_decals("alpha", near_solids, veil)
+        targets.scene.use()
         self._solids.draw_lines(veil)
         self._particles.draw_alpha_blended(near_solids, veil)
         if request.transparent:

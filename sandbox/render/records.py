@@ -4,7 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sandbox.appearance.drawing import Ball, Liquid, Picture, Sprite, Strand, Streak
+from sandbox.appearance.drawing import (
+    Ball,
+    Liquid,
+    MeshParticle,
+    Picture,
+    Quad,
+    Strand,
+    Streak,
+    alignment_of,
+    follows_normal,
+    needs_pose,
+)
 from sandbox.appearance.items import FrameTime, Points
 from sandbox.compute import particles
 from sandbox.compute.arrays import Array, Indices, Table32, unsigned
@@ -14,10 +25,12 @@ from sandbox.compute.scheduler import Scheduler, scratch
 from sandbox.maths.vec import Vec, cast, dot, load, put
 from sandbox.render.ages import drift
 
-# Three texels, as `particle.glsl` reads them. Ribbons and strands append more, and then what
-# burns appends one.
+# Three texels, as `particle.glsl` reads them. Ribbons, strands and what is oriented append more,
+# and then what burns appends one.
 POSITION, SIZE, VELOCITY, AGE, LIFE, OPACITY, COLOR, STYLE = 0, 3, 4, 7, 8, 9, 10, 11
 WIDTH = 12
+NORMAL, SETTLED, HEADING, AIRTIME = 12, 15, 16, 19  # As `pose.glsl` reads them.
+ORIENTED_TEXELS = 5
 # The top byte of COLOR is how much sun reaches the particle, or how clear of air a drop is.
 SUNLIT = 0xFF000000
 
@@ -26,13 +39,26 @@ StyledPoints = tuple[int, Points]  # With the number of its style.
 
 def texels_of(points: Points) -> int:
     """In each of its records."""
+    if is_oriented(points):
+        return ORIENTED_TEXELS + burns(points)
     trail = points.trails.length if points.trails else 0
     return WIDTH // 4 + (1 if isinstance(points.look.draw, Strand) else trail) + burns(points)
 
 
+def is_oriented(points: Points) -> bool:
+    return alignment_of(points.look.draw) != "camera"
+
+
+def pose_rows(points: Points) -> tuple[int, int]:
+    """Of its pose and its normal at birth, or `ABSENT` for one that its drawing does not use."""
+    drawing, pool = points.look.draw, points.storage
+    pose = pool.row("pose") if needs_pose(drawing) else ABSENT
+    return pose, pool.row("normal") if follows_normal(drawing) else ABSENT
+
+
 def burns(points: Points) -> bool:
     """Whether it is flammable, and drawn in a way that shows it."""
-    shows = isinstance(points.look.draw, Strand | Ball | Sprite | Picture | Streak)
+    shows = isinstance(points.look.draw, Strand | Ball | Quad | Streak | MeshParticle)
     return shows and isinstance(points.storage, Buffers) and particles.BURN.name in points.storage
 
 
@@ -74,6 +100,8 @@ def _pack_points(
     elif points.trails:
         trail = points.trails.unrolled(points.buffers).transpose(2, 0, 1)
         records[:, WIDTH:].reshape(len(records), -1, 4)[..., :3] = trail
+    elif is_oriented(points):
+        _pack_poses(points, records, when.lag)
     if burns(points):
         records[:, -4:-2] = points.buffers[particles.BURN.name].T
     if foam_row(points) != ABSENT:
@@ -82,6 +110,20 @@ def _pack_points(
     if is_flipbook(points):
         records[:, AGE] += drift(points.buffers["age"][0], when.step)
         records[:, LIFE] = records[:, AGE] / points.buffers["lifetime"][0]
+
+
+def _pack_poses(points: Points, records: Array, lag: float) -> None:
+    """As `pack_records.comp` does."""
+    (pose_row, normal_row), buffers = pose_rows(points), points.buffers
+    records[:, NORMAL:SETTLED] = (0, 1, 0) if normal_row == ABSENT else buffers["normal"].T
+    if pose_row == ABSENT:
+        records[:, SETTLED:AIRTIME], records[:, AIRTIME] = 0, records[:, AGE]
+        return
+    pose = buffers["pose"]
+    contact, settled = pose[particles.CONTACT : particles.SETTLED], pose[particles.SETTLED]
+    np.copyto(records[:, NORMAL:SETTLED], contact.T, where=np.any(contact.T, axis=1, keepdims=True))
+    records[:, SETTLED:AIRTIME] = pose[particles.SETTLED : particles.AIRTIME].T
+    records[:, AIRTIME] = np.maximum(pose[particles.AIRTIME] - lag * (settled == 0), 0)
 
 
 @kernel

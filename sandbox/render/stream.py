@@ -5,10 +5,10 @@ from one instance at a time, so instances of four vertices would leave most of t
 """
 
 import moderngl
-import numpy as np
 
 from sandbox.compute.arrays import Array
 from sandbox.render.gpu import UNITS, ResourceOwner, assign
+from sandbox.render.topology import Topology, VertexArrays, sizes_of
 
 ROW_TEXELS = 3072
 _MAX_ROWS = 1024
@@ -19,13 +19,13 @@ class RecordStream(ResourceOwner):
         super().__init__(context)
         self._texture = self._new_texture(32)
         self._next_row = 0
-        self._strips: dict[tuple[int, int, int], moderngl.VertexArray] = {}
+        self._arrays = self.own(VertexArrays(context))
 
-    def draw(self, program: moderngl.Program, records: Array, corners: int) -> None:
-        """Draw a triangle strip of `corners` vertices for each of `records`, (n, 4 × texels)."""
+    def draw(self, program: moderngl.Program, records: Array, topology: Topology) -> None:
+        """Draw some triangles for each of `records`, (n, 4 × texels)."""
         texels = records.shape[1] // 4
         per_row = ROW_TEXELS // texels
-        strips = self._strips_for(program, corners, per_row)
+        _, indices = sizes_of(topology)
         for first in range(0, len(records), per_row * _MAX_ROWS):
             part = records[first : first + per_row * _MAX_ROWS]
             rows, rest = divmod(len(part), per_row)
@@ -38,9 +38,10 @@ class RecordStream(ResourceOwner):
             for row, height, count, data in pieces:
                 self._texture.write(data, viewport=(0, row, count * texels, height))
             self._texture.use(UNITS["records"])
-            for row, height, count, _ in pieces:
-                assign(program, first_row=row)
-                strips.render(vertices=3 * (corners - 2) * count, instances=height)
+            with self._arrays.of(program, topology, per_row) as array:
+                for row, height, count, _ in pieces:
+                    assign(program, first_row=row)
+                    array.render(vertices=indices * count, instances=height)
 
     def _reserve(self, rows: int) -> int:
         """Rows are used in rotation, so that a write seldom waits for an earlier draw."""
@@ -53,18 +54,3 @@ class RecordStream(ResourceOwner):
 
     def _new_texture(self, rows: int) -> moderngl.Texture:
         return self.own(self.context.texture((ROW_TEXELS, rows), 4, dtype="u4"))
-
-    def _strips_for(
-        self, program: moderngl.Program, corners: int, count: int
-    ) -> moderngl.VertexArray:
-        layout = program.glo, corners, count
-        if layout not in self._strips:
-            buffer = self.own(self.context.buffer(strip_indices(corners, count)))
-            self._strips[layout] = self.own(self.context.vertex_array(program, [], buffer))
-        return self._strips[layout]
-
-
-def strip_indices(corners: int, count: int) -> Array:
-    """The triangles, (count, corners - 2, 3), of `count` strips."""
-    strip = np.arange(corners - 2)[:, None] + np.arange(3)
-    return (np.arange(count)[:, None, None] * corners + strip).astype(np.uint32)

@@ -8,6 +8,7 @@ import moderngl
 import numpy as np
 
 from sandbox.compute.arrays import Array
+from sandbox.maths.vec import Vec
 from sandbox.render import records, self_shadow
 from sandbox.render.frame import RenderRequest, sun_direction
 from sandbox.render.gpu import ResourceOwner, Shader, assign
@@ -34,13 +35,12 @@ class StreamDrawer(ResourceOwner):
         """In no particular order."""
         self._draw(layer, self._gather(layer))
 
-    def draw_sorted(self, layers: Sequence[Layer], purpose: str) -> None:
-        """Far to near.
+    def draw_sorted(self, layers: Sequence[Layer], purpose: str, forward: Vec) -> None:
+        """Far to near along `forward`, and at one depth the oldest first.
 
         The order is exact while there are few switches between layers. Past that it is exact
         between slices of depth.
         """
-        forward = self._request.forward
         rows = [
             records.far_to_near(self._gather(layer), forward, f"{purpose} {number}")
             for number, layer in enumerate(layers)
@@ -83,7 +83,7 @@ class StreamDrawer(ResourceOwner):
         program = self._program_of(layer.shader)
         layer.use_target()
         assign(program, **layer.uniforms)
-        self._stream.draw(program, rows, layer.corners)
+        self._stream.draw(program, rows, layer.topology)
 
     def _program_of(self, shader: Shader) -> moderngl.Program:
         if shader not in self._programs:

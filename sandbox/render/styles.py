@@ -15,21 +15,34 @@ from sandbox.appearance.drawing import (
     Bird,
     Drawing,
     Liquid,
+    MeshParticle,
     Picture,
+    Quad,
     Ribbon,
     Sand,
     Sprite,
     Strand,
     Streak,
+    alignment_of,
 )
 from sandbox.appearance.look import Look
 from sandbox.compute.arrays import Array
+from sandbox.maths.vec import UP, Vec, unit
 from sandbox.render import textures
 from sandbox.render.gpu import UNITS, ResourceOwner
+from sandbox.render.mesh_textures import picture_of
 from sandbox.schema.values import bounds
 
 _SHAPES = {"soft": 0, "disc": 1, "square": 2}
-_SOFT = Sprite()
+_ALIGNMENTS = {
+    "camera": 0,
+    "flat": 1,
+    "upright": 2,
+    "normal": 3,
+    "decal": 3,
+    "velocity": 4,
+    "tumble": 5,
+}
 _IMAGE, _NORMAL_MAP = 3, 4
 _OVER_LIFE, _AT_RANDOM = -1.0, 0.0  # In place of frames a second.
 
@@ -72,14 +85,22 @@ class Styles(ResourceOwner):
 
 
 def _is_plain(look: Look) -> bool:
-    is_soft = isinstance(look.draw, Streak) or look.draw == _SOFT
-    return is_soft and not look.lit
+    drawing = look.draw
+    is_soft = isinstance(drawing, Sprite) and drawing.shape == "soft" and not drawing.erode
+    return (is_soft or isinstance(drawing, Streak)) and not look.lit
 
 
 def _image_of(drawing: Drawing) -> textures.Source | None:
-    if isinstance(drawing, Sprite) and drawing.shape not in _SHAPES:
-        return drawing.shape
-    return drawing.file if isinstance(drawing, Picture) else None
+    match drawing:
+        case Sprite(shape=shape) if shape not in _SHAPES:
+            return shape
+        case Picture(file=image):
+            return image
+        case Ribbon():
+            return drawing.image
+        case MeshParticle(file=model) if model:
+            return picture_of(model)
+    return None
 
 
 def _rows(look: Look, layers: list[textures.Source]) -> Array:
@@ -89,7 +110,8 @@ def _rows(look: Look, layers: list[textures.Source]) -> Array:
     rows[1, :, :3] = sampled(look.color_by_speed, top_speed, 3) * look.intensity
     image = _image_of(look.draw)
     shape, amount, frames = _drawing_settings(look.draw)
-    rows[2, :5] = [
+    axis = unit(Vec(*look.draw.axis)) if isinstance(look.draw, Quad) else UP
+    rows[2, :6] = [
         list(map(math.radians, bounds(look.angle) + bounds(look.spin))),
         (look.twinkle, look.twinkle_rate, look.twinkle_after, 1 / top_speed),
         (
@@ -99,16 +121,21 @@ def _rows(look: Look, layers: list[textures.Source]) -> Array:
             (look.blend == "add") + 2 * look.lit,
         ),
         frames,
-        (_material_setting(look.draw), 0, 0, 0),
+        (*_material_settings(look.draw), 0, 1 / max(rows[0, :, 3].max(), 1e-9)),
+        (*axis, _ALIGNMENTS[alignment_of(look.draw)]),
     ]
     return rows
 
 
-def _material_setting(drawing: Drawing) -> float:
+def _material_settings(drawing: Drawing) -> tuple[float, float]:
     match drawing:
-        case Liquid(foam=amount) | Sand(glitter=amount):
-            return amount
-    return 0.0
+        case Liquid(foam=amount) | Sand(glitter=amount) | Quad(erode=amount):
+            return amount, 0.0
+        case Ribbon(taper=taper, linger=linger):
+            return 1 - taper, linger
+        case MeshParticle(metal=metal):
+            return metal, 0.0
+    return 0.0, 0.0
 
 
 def _drawing_settings(drawing: Drawing) -> tuple[int, float, tuple[float, float, float, float]]:
@@ -130,6 +157,7 @@ def _drawing_settings(drawing: Drawing) -> tuple[int, float, tuple[float, float,
             | Ribbon(seconds=amount)
             | Strand(seconds=amount)
             | Ball(shine=amount)
+            | MeshParticle(shine=amount)
             | Bird(beats=amount)
             | Liquid(clarity=amount)
             | Sand(grain=amount)

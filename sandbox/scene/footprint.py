@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from sandbox.appearance.drawing import Ribbon
+from sandbox.appearance.drawing import needs_pose
 from sandbox.forces.force import Mutual
 from sandbox.scene.tables import SceneTables
 from sandbox.schema.values import bounds
@@ -20,7 +20,7 @@ from sandbox.systems.emitters.hierarchy import generations
 _Targets = tuple[str, ...] | None  # None means all.
 
 # Bytes, with room for a pool to grow and for a step's working arrays.
-_PARTICLE, _TRAIL_POINT, _NEIGHBOUR_SEARCH = 150, 28, 700
+_PARTICLE, _TRAIL_POINT, _POSE, _NEIGHBOUR_SEARCH = 150, 28, 80, 700
 _VERTEX, _EVENT = 200, 3 * EVENT.itemsize
 _PLAYED = ("emitters", "effects")  # Of a scene that is an effect.
 _MOST_EVENTS = 1e30  # Keeps the products down a long chain of children finite.
@@ -29,6 +29,7 @@ _MOST_EVENTS = 1e30  # Keeps the products down a long chain of children finite.
 SIZING_KEYS = (
     *("rate", "rate_variation", "rate_over_time", "rate_per_metre", "rate_per_screen", "bursts"),
     *("enabled", "duration", "lifetime", "max_particles", "motion", "children", "draw"),
+    "also_draw",
 )
 _sizing_values = attrgetter(*SIZING_KEYS)
 
@@ -233,7 +234,10 @@ class _Builder:
             events += in_step if child.on == "path" else min(in_step, held)
         is_mutual = any(names is None or name in names for names in self.footprint.mutual_targets)
         each = _PARTICLE + _NEIGHBOUR_SEARCH * is_mutual
-        each += _TRAIL_POINT * emitter.draw.points if isinstance(emitter.draw, Ribbon) else 0
+        each += _TRAIL_POINT * ribbon.points if (ribbon := emitter.longest_ribbon) else 0
+        each += _POSE * any(needs_pose(look.draw) for look in emitter.looks)
+        if emitter.linger_seconds and alive:
+            held += min(born.within(life + emitter.linger_seconds), emitter.max_particles)
         return Usage(math.ceil(alive), 0, math.ceil(held * each + events * _EVENT)), births
 
 

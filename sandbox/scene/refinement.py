@@ -85,5 +85,7 @@ class Refinement(NamedTuple):
 
 
 def _keeps_from_gpu(scene: SceneTables, names: frozenset[str]) -> bool:
+    emitters = [scene.emitters[name] for name in names]
     sticks = any(each.on_hit == "stick" for each in scene.colliders.values())
-    return sticks or bool(scene.bodies) or any("path" in scene.emitters[n].triggers for n in names)
+    own = any(e.on_hit == "stick" or e.linger_seconds or "path" in e.triggers for e in emitters)
+    return sticks or bool(scene.bodies) or own

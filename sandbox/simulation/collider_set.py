@@ -47,6 +47,7 @@ class Selection(NamedTuple):
     gridded: int
     floors: tuple[Floor | None, ...]  # For each of the others.
     all_bounce: bool
+    least_response: int = protocol.BOUNCE  # What those with a milder one do instead.
 
 
 class ColliderSet:
@@ -64,9 +65,9 @@ class ColliderSet:
         self._free = np.flatnonzero(self._at_rest["is_pushable"])
         self.is_pushable = bool(len(self._free))
         self._has_free_in_grid = bool((self._free < selection.gridded).any())
-        self.has_sticky = bool((self._at_rest["response"] == protocol.STICK).any())
         self.table = ColliderTable(self._at_rest.copy(), selection.gridded, NO_GRID)
         self._load(np.arange(len(self)))
+        self.has_sticky = bool((self._at_rest["response"] == protocol.STICK).any())
         self._put_back(is_grid_stale=True)
 
     def __len__(self) -> int:
@@ -123,7 +124,7 @@ class ColliderSet:
         self._impulses().note_unmeasured(self._row_of, name)
 
     def _load(self, changed: Array) -> None:
-        rows, (_, gridded, floors, all_bounce) = self._at_rest, self._selection
+        rows, (_, gridded, floors, all_bounce, least) = self._at_rest, self._selection
         as_bytes(rows)[changed] = as_bytes(self._store.rows)[self._ids[changed]]
         self._revision = self._store.revision
         for row in changed[changed >= gridded]:
@@ -132,6 +133,9 @@ class ColliderSet:
         rows["is_container"][np.flatnonzero(rows["is_container"])[:-1]] = False
         if all_bounce:
             rows["response"] = protocol.BOUNCE
+        elif least != protocol.BOUNCE:  # The fast paths only bounce.
+            rows["response"] = np.maximum(rows["response"], least)
+            rows["is_container"], rows["has_floor"], rows["floor"] = False, False, 0
 
     def _put_back(self, is_grid_stale: bool) -> None:
         rows, gridded, _ = self.table

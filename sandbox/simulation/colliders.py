@@ -118,10 +118,14 @@ class Colliders:
         only: Filter = Filter.ALL,
         pull: Vec = ZERO,
         kill_height: float | None = None,
+        on_hit: str = "bounce",
     ) -> ColliderSet:
-        """Those that an emitter or a body meets. A steady `pull` decides which faces are floors."""
+        """Those that an emitter or a body meets. A steady `pull` decides which faces are floors.
+
+        An emitter's own `on_hit` holds wherever a collider's is milder.
+        """
         self._update()
-        query = tuple(self._targeted.get(name, ())), only, kill_height, pull
+        query = tuple(self._targeted.get(name, ())), only, kill_height, pull, on_hit
         if query not in self._sets:
             selection = self._selection(*query)
             if selection not in self._sets:
@@ -201,13 +205,19 @@ class Colliders:
         return self._described[owner][1]
 
     def _selection(
-        self, targeted: tuple[int, ...], only: Filter, kill_height: float | None, pull: Vec
+        self,
+        targeted: tuple[int, ...],
+        only: Filter,
+        kill_height: float | None,
+        pull: Vec,
+        on_hit: str,
     ) -> Selection:
         store, ids = self._store, sorted([*self._common, *targeted])
         if kill_height is not None:
             ids.append(self._kill_plane(kill_height))
         if only in (Filter.HARMLESS, Filter.DEADLY):
-            ids = [i for i in ids if (store.shapes[i].on_hit == "kill") == (only is Filter.DEADLY)]
+            wanted = only is Filter.DEADLY
+            ids = [i for i in ids if ("kill" in (on_hit, store.shapes[i].on_hit)) == wanted]
         if only is not Filter.ALL:
             ids = [i for i in ids if (i in self._solids) == (only is Filter.SOLIDS)]
         is_bounded = np.array([store.shapes[i].is_bounded for i in ids], bool)
@@ -217,7 +227,7 @@ class Colliders:
         others.sort(key=lambda i: store.shapes[i].is_container)
         floors = tuple(_floor(store.shapes[i], store.rows[i], pull) for i in others)
         all_bounce = only is Filter.ALL_AS_SOLID
-        return Selection((*gridded, *others), len(gridded), floors, all_bounce)
+        return Selection((*gridded, *others), len(gridded), floors, all_bounce, _RESPONSES[on_hit])
 
     def _kill_plane(self, height: float) -> int:
         """The id of a plane that stands for an emitter's `kill_below`."""

@@ -93,6 +93,8 @@ def worlds():
         everything.burst(name, 3)
     burst = {"bursts": [{"count": 3}]}
     wet = {name: burst | {"draw": name} for name in ("sand", "liquid", "sprite")}
+    wet["chip"] = burst | {"draw": "mesh"}
+    wet["stain"] = burst | {"draw": {"type": "sprite", "align": "decal"}}
     beach = world_of(emitters=wet, sun={}, ground={})
     beach.step()
     (drops,) = instant_of(beach).items["liquid"]

@@ -88,6 +88,8 @@ def assert_alike(world, on_host=(), levels=2, outliers=0.002, **options):
         {"draw": {"type": "liquid"}, "size": 0.7},
         {"draw": {"type": "sand"}},
         {"draw": RIBBON},
+        {"draw": "mesh", "spin": [90, 400], "also_draw": [{"draw": RIBBON | {"head": 1}}]},
+        {"draw": PUFF | {"align": "velocity", "erode": 1}, "opacity_over_life": [[0, 1], [1, 0]]},
         {"draw": RIBBON, "blend": "add", "min_opacity": 0.1},
     ],
     ids=str,
@@ -105,6 +107,15 @@ def test_liquid_and_sand_have_the_same_shadows_and_foam(on_host):
     drops.buffers.declare([*drops.buffers.declared.values(), Buffer("foam")])
     drops.buffers["foam"][:] = np.linspace(0, 1, drops.count)
     assert_alike(world, on_host, outliers=0.01)
+
+
+@pytest.mark.long_on_gpu
+def test_meshes_and_decals_lie_and_cast_shadows_alike():
+    floor = {"floor": {"type": "plane", "position": [0, -2, 0], "visible": False}}
+    tables = {"sun": {}, "ground": {"height": -2}, "colliders": floor}
+    stuck = SPRAY | {"on_hit": "stick", "rate": 3000}
+    leaf, decal = {"type": "mesh", "shape": "leaf"}, DISC | {"align": "decal"}
+    assert_alike(played(tables, a=stuck | {"draw": leaf}, b=stuck | {"draw": decal}), outliers=0.01)
 
 
 def test_liquid_dims_the_splats_that_are_behind_it(monkeypatch):

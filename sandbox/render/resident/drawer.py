@@ -5,6 +5,7 @@ from typing import Any
 
 from sandbox.compute.gpu.arrays import GpuArray
 from sandbox.compute.gpu.device import Device
+from sandbox.maths.vec import Vec
 from sandbox.render import records as host
 from sandbox.render.frame import RenderRequest, sun_direction
 from sandbox.render.gpu import ResourceOwner, Shader, veil_defines
@@ -46,9 +47,9 @@ class ResidentDrawer(ResourceOwner):
                 self._in_slices(layer, packed, packed.ends)(0)
             uploaded = []
 
-    def draw_sorted(self, layers: Sequence[Layer], purpose: str) -> None:
-        """Far to near."""
-        device, forward, found = self.device, self._request.forward, []
+    def draw_sorted(self, layers: Sequence[Layer], purpose: str, forward: Vec) -> None:
+        """Far to near along `forward`, and at one depth the oldest first."""
+        device, found = self.device, []
         for number, layer in enumerate(layers):
             runs, uploaded, name = (
                 self._runs_in(layer),
@@ -78,7 +79,8 @@ class ResidentDrawer(ResourceOwner):
         packed = self._pack(layer, uploaded, runs, purpose)
 
         def draw(shader: Shader, **uniforms: Any) -> None:
-            self._indirect.in_slices(shader, packed, layer.corners, packed.ends, **uniforms)(0)
+            own = layer._replace(shader=shader, uniforms=uniforms)
+            self._indirect.in_slices(own, packed, packed.ends)(0)
 
         return Batch(packed, draw)
 
@@ -100,7 +102,7 @@ class ResidentDrawer(ResourceOwner):
         return packed
 
     def _in_slices(self, layer: Layer, packed: GpuRecords, ends: GpuArray) -> Callable[[int], None]:
-        draw = self._indirect.in_slices(layer.shader, packed, layer.corners, ends, **layer.uniforms)
+        draw = self._indirect.in_slices(layer, packed, ends)
 
         def draw_slice(number: int) -> None:
             layer.use_target()

@@ -10,8 +10,10 @@ from sandbox.compute.gpu.arrays import GpuArray
 from sandbox.compute.gpu.device import Device
 from sandbox.errors import GpuError
 from sandbox.render.gpu import UNITS, ResourceOwner, Shader, assign
+from sandbox.render.layers import Layer
 from sandbox.render.resident.records import GpuRecords
-from sandbox.render.stream import ROW_TEXELS, strip_indices
+from sandbox.render.stream import ROW_TEXELS
+from sandbox.render.topology import VertexArrays, sizes_of
 
 _INDICES, _INSTANCES, _FIRST_INDEX, _BASE_VERTEX, _BASE_INSTANCE = range(5)  # Of a command.
 
@@ -21,38 +23,30 @@ class IndirectDrawer(ResourceOwner):
         super().__init__(device.context)
         self.device = device
         self._programs: dict[Shader, moderngl.Program] = {}
-        self._arrays: dict[tuple[Shader, int, int], moderngl.VertexArray] = {}
+        self._arrays = self.own(VertexArrays(device.context))
 
-    def in_slices(
-        self, shader: Shader, records: GpuRecords, corners: int, ends: GpuArray, **uniforms: Any
-    ) -> Callable[[int], None]:
-        """A function that draws one slice: a strip of `corners` vertices for each of its records.
+    def in_slices(self, layer: Layer, records: GpuRecords, ends: GpuArray) -> Callable[[int], None]:
+        """A function that draws one slice of a layer's records.
 
         `ends`, (slices,) int32, says where each slice ends.
         """
         per_row = ROW_TEXELS // records.texels
-        strips = self._array_for(shader, corners, per_row)
+        program, sizes = self._program_of(layer.shader), sizes_of(layer.topology)
         commands = self.device.empty((len(ends), 2, 5), np.int32)
-        self.device.run(_write_commands, len(ends), commands, ends, per_row, corners)
+        self.device.run(_write_commands, len(ends), commands, ends, per_row, sizes)
 
         def draw(number: int) -> None:
             records.texture.use(UNITS["records"])
             (records.order or records.texture).use(UNITS["order"])
-            assign(strips.program, is_sorted=records.order is not None, **uniforms)
-            strips.render_indirect(commands.allocation.buffer, count=2, first=2 * number)
+            assign(program, is_sorted=records.order is not None, **layer.uniforms)
+            with self._arrays.of(program, layer.topology, per_row) as array:
+                array.render_indirect(commands.allocation.buffer, count=2, first=2 * number)
             self.context.memory_barrier()  # The next dispatch may overwrite what it reads.
 
         return draw
 
     def screen_triangle(self, shader: Shader) -> moderngl.VertexArray:
-        return self._array_for(shader, corners=3, count=1)
-
-    def _array_for(self, shader: Shader, corners: int, count: int) -> moderngl.VertexArray:
-        if (layout := (shader, corners, count)) not in self._arrays:
-            program = self._program_of(shader)
-            indices = self.own(self.context.buffer(strip_indices(corners, count)))
-            self._arrays[layout] = self.own(self.context.vertex_array(program, [], indices))
-        return self._arrays[layout]
+        return self._arrays.strips(self._program_of(shader), corners=3, count=1)
 
     def _program_of(self, shader: Shader) -> moderngl.Program:
         if shader not in self._programs:
@@ -65,15 +59,16 @@ class IndirectDrawer(ResourceOwner):
         return self._programs[shader]
 
 
-def _write_commands(number: int, commands: Any, ends: Any, per_row: int, corners: int) -> None:
+def _write_commands(number: int, commands: Any, ends: Any, per_row: int, sizes: Any) -> None:
     """Two for a slice: its whole rows, and the rest."""
     first = ends[number - 1] if number > 0 else 0
     rows = (ends[number] - first) // per_row
-    _write_command(commands[number, 0], first, per_row, rows, corners)
+    _write_command(commands[number, 0], first, per_row, rows, sizes)
     first += rows * per_row
-    _write_command(commands[number, 1], first, ends[number] - first, 1, corners)
+    _write_command(commands[number, 1], first, ends[number] - first, 1, sizes)
 
 
-def _write_command(command: Any, first: int, count: int, instances: int, corners: int) -> None:
-    command[_INDICES], command[_INSTANCES] = 3 * (corners - 2) * count, instances
+def _write_command(command: Any, first: int, count: int, instances: int, sizes: Any) -> None:
+    corners, indices = sizes
+    command[_INDICES], command[_INSTANCES] = indices * count, instances
     command[_FIRST_INDEX], command[_BASE_VERTEX], command[_BASE_INSTANCE] = 0, first * corners, 0

@@ -19,7 +19,7 @@ from sandbox.compute.gpu.scan import uploaded_count
 from sandbox.errors import GpuError
 from sandbox.render import ages
 from sandbox.render.gpu import RECORDS_IMAGE
-from sandbox.render.records import foam_row, is_flipbook
+from sandbox.render.records import foam_row, is_flipbook, is_oriented, pose_rows
 from sandbox.render.resident.pools import Run, count_at
 from sandbox.render.resident.scratch_textures import ScratchTextures
 from sandbox.render.stream import ROW_TEXELS
@@ -103,9 +103,12 @@ def _options(
     if points.field:
         assert points.field.on_gpu
         return ("FIELD",), (points.field.on_gpu()[run.page.first // pool.page_size],), {}
-    if is_flipbook(points):
-        powers, drifts = ages.knots(when.step)
-        return ("FLIPBOOK",), (), {"first_knot": powers[0], "drifts": drifts.tolist()}
     if (row := foam_row(points)) != ABSENT:
         return ("FOAM",), (), {"foam_row": row}
-    return (), (), {}
+    options: dict[str, dict[str, Any]] = {}
+    if is_flipbook(points):
+        powers, drifts = ages.knots(when.step)
+        options["FLIPBOOK"] = {"first_knot": powers[0], "drifts": drifts.tolist()}
+    if is_oriented(points):
+        options["POSE"] = dict(zip(("pose_row", "normal_row"), pose_rows(points), strict=True))
+    return tuple(options), (), {name: each[name] for each in options.values() for name in each}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sandbox.appearance.drawing import Ribbon, Strand
+from sandbox.appearance.drawing import Ribbon, Strand, follows_normal, needs_pose
 from sandbox.compute import particles
 from sandbox.compute.arrays import Array
 from sandbox.compute.buffers import Buffer, Buffers
@@ -26,7 +26,7 @@ from sandbox.simulation.devices import Placement
 from sandbox.simulation.energy import Energy
 from sandbox.simulation.shared import Shared
 from sandbox.simulation.system import Actor
-from sandbox.systems.emitters import ageing
+from sandbox.systems.emitters import ageing, remains
 from sandbox.systems.emitters.anchors import Anchors, renumbered
 from sandbox.systems.emitters.birth import BirthBatch, Spawner
 from sandbox.systems.emitters.emitter import Emitter
@@ -41,8 +41,10 @@ from sandbox.systems.emitters.source import scheduled_sites
 
 _ANCHOR, _ACCELERATION = Buffer("anchor"), Buffer("acceleration", 3)
 _IN_MEDIUM = Buffer("slot"), particles.FOAM  # As in `SolverOutput`, but slots count from 1.
-_BUFFER_KEYS = attrgetter("draw", "children", "min_opacity", "opacity_over_life", "flammable")
-_FILLED_AT_BIRTH = {"expiry", "anchor", "acceleration", "trail", "slot", "burn"}
+_BUFFER_KEYS = attrgetter(
+    "draw", "also_draw", "children", "min_opacity", "opacity_over_life", "flammable"
+)
+_FILLED_AT_BIRTH = {"expiry", "anchor", "acceleration", "trail", "slot", "burn", "pose"}
 
 
 class BatchKey(NamedTuple):
@@ -57,12 +59,14 @@ class EmitterState(NamedTuple):
     wait: float
     anchors: Anchors
     origin: Array | None
+    remains: Buffers | None
 
 
 class EmitterActor(Actor[Emitter]):
     """While its particles are on the GPU, `pool` is empty. `particles` reads them either way."""
 
     gpu: GpuState | None = None
+    remains: Buffers | None = None  # Its dead, while their trails linger.
     why_not_on_gpu: Callable[[], str]  # Its system's answer, which depends on its children.
     origin: Array | None = None  # Where it was when its particles last rode along with it.
     row = 0  # Of its record in its system's table.
@@ -136,12 +140,13 @@ class EmitterActor(Actor[Emitter]):
                 for _, sources, batch in self.shared.events.reports:
                     if self.name in sources and isinstance(batch, GpuEvents):
                         batch.keep()
-        own = self.wait, self._anchors, self.origin
+        own = self.wait, self._anchors, self.origin, self.remains and self.remains.copy()
         return EmitterState(self._copy_of(self.gpu or self._on_cpu), *own)
 
     def restore(self, state: EmitterState) -> None:
         self._take(self._copy_of(state.particles))
         self.wait, self._anchors, self.origin = state.wait, state.anchors, state.origin
+        self.remains = state.remains and state.remains.copy()
         self.invalidate()
 
     def move_to_cpu(self) -> None:
@@ -217,7 +222,8 @@ class EmitterActor(Actor[Emitter]):
 
     @property
     def nbytes(self) -> int:
-        return (self.gpu.pool if self.gpu else self._pool).nbytes
+        live = self.gpu.pool if self.gpu else self._pool
+        return live.nbytes + (self.remains.nbytes if self.remains else 0)
 
     @property
     def prewarm(self) -> float:
@@ -248,10 +254,10 @@ class EmitterActor(Actor[Emitter]):
         return self._forces
 
     def colliders(self, only: Filter = Filter.ALL) -> ColliderSet:
-        emitter, pull = self.settings, Vec.of(self.forces.uniform[:RATE, 0])
+        emitter, pull = self.settings, self.pull
         level = emitter.kill_below
         height = None if level is None else max(level - emitter.radius, -1e9)
-        return self.shared.colliders.select(self.name, only, pull, height)
+        return self.shared.colliders.select(self.name, only, pull, height, emitter.on_hit)
 
     @property
     def spawner(self) -> Spawner:
@@ -295,7 +301,7 @@ class EmitterActor(Actor[Emitter]):
             data[key] = getattr(emitter, key)
         data["spawn"], data["field"], data["flies"] = self.spawner.data[0], forces.uniform, flies
         data["expiry_row"] = max(self.pool.row("expiry"), particles.LIFETIME)
-        for name in ("anchor", "normal", "acceleration"):
+        for name in ("anchor", "normal", "pose", "acceleration"):
             data[f"{name}_row"] = self.pool.row(name)
         on_paths = "path" in emitter.triggers
         data["keeps_previous"] = on_paths or "anchor" in self.pool or bool(forces.medium)
@@ -367,7 +373,7 @@ class EmitterActor(Actor[Emitter]):
 
     def trail_point(self, tick: Tick) -> int | None:
         """Which point of its trails' ring takes the positions as this step begins, if any."""
-        if not isinstance(ribbon := self.settings.draw, Ribbon):
+        if not (ribbon := self.settings.longest_ribbon):
             return None
         sample, late = divmod(tick.number, trail_interval(ribbon, tick.length))
         return None if late else sample % ribbon.points
@@ -375,6 +381,19 @@ class EmitterActor(Actor[Emitter]):
     def extend_trails(self, tick: Tick) -> None:
         if (point := self.trail_point(tick)) is not None:
             self.pool["trail"][3 * point : 3 * point + 3] = self.pool["position"]
+        if self.remains and self.remains.count:
+            seconds = self.settings.linger_seconds
+            remains.age(self.remains, point, tick.length, seconds, self.shared.scheduler)
+
+    def leave_trails(self, dead: Array) -> None:
+        """Before the particles with these indices are removed."""
+        if self.remains and len(dead):
+            remains.add(self.remains, self.pool, dead, self.settings.max_particles)
+
+    @property
+    def pull(self) -> Vec:
+        """The sum of its uniform forces, m/s²."""
+        return Vec.of(self.forces.uniform[:RATE, 0])
 
     def field(self, time: float, span: float, aged: float = 0.0) -> Array:
         """(4, n), as `sampling.field_on` has it. It may be asked for between steps."""
@@ -418,10 +437,13 @@ class EmitterActor(Actor[Emitter]):
         emitter, extra = self.settings, list[Buffer]()
         if emitter.min_opacity:
             extra.append(Buffer("expiry"))
-        if any(each.inherit_normal and each.on in ("death", "path") for each in emitter.children):
+        drawings = [look.draw for look in emitter.looks]
+        passes_on = any(c.inherit_normal and c.on in ("death", "path") for c in emitter.children)
+        if passes_on or any(map(follows_normal, drawings)):
             extra.append(Buffer("normal", 3))
-        if isinstance(emitter.draw, Ribbon):
-            extra.append(Buffer("trail", 3 * emitter.draw.points))
+        if ribbon := emitter.longest_ribbon:
+            extra.append(Buffer("trail", 3 * ribbon.points))
+        extra += [particles.POSE] * any(map(needs_pose, drawings))
         extra += [particles.BURN] * bool(emitter.flammable)
         extra += [_ANCHOR] * sticks + [_ACCELERATION] * is_pulled + [*_IN_MEDIUM] * is_solved
         if [*self.pool.declared.values()] != [*particles.BUFFERS, *extra]:
@@ -430,6 +452,7 @@ class EmitterActor(Actor[Emitter]):
         self._fill_buffers(new, 0)
         if "normal" in new:
             self.pool["normal"][1] = 1
+        self.remains = remains.matching(self.remains, self.pool) if emitter.linger_seconds else None
 
     def _fill_buffers(self, names: Collection[str], first: int) -> None:
         """Starting values in optional buffers, for the particles from `first` on."""
@@ -440,7 +463,7 @@ class EmitterActor(Actor[Emitter]):
         if "trail" in names:
             for axis in range(3):
                 pool["trail"][axis::3, first:] = pool["position"][axis, first:]
-        for name in ("anchor", "acceleration", "slot", "foam", "burn"):
+        for name in ("anchor", "acceleration", "slot", "foam", "burn", "pose"):
             if name in names:
                 pool[name][:, first:] = 0
 

@@ -75,6 +75,9 @@ class Substance:
         slider=(0, 2),
         advanced=True,
     )
+    on_hit: Literal["bounce", "stick", "kill"] = param(
+        "bounce", "What they do at any collider whose own `on_hit` is milder", advanced=True
+    )
     kill_below: Number | None = param(
         None, "A particle dies at this height", unit="m", slider=(-20, 20), advanced=True
     )

@@ -11,7 +11,7 @@ from sandbox.compute.arrays import Array
 from sandbox.simulation.clock import Tick
 from sandbox.simulation.events import NO_EVENTS, EventKind, joined
 from sandbox.simulation.shared import Shared
-from sandbox.systems.emitters import steady
+from sandbox.systems.emitters import settling, steady
 from sandbox.systems.emitters.actor import BatchKey, EmitterActor
 from sandbox.systems.emitters.batch import Batch
 from sandbox.systems.emitters.birth import Spawner
@@ -26,6 +26,7 @@ class Generation:
         self._members = np.array([actor.row for actor in actors], np.int64)
         self._sources = {actor.name: number for number, actor in enumerate(actors)}
         self._with_trails = [actor for actor in actors if "trail" in actor.pool]
+        self._with_poses = [actor for actor in actors if "pose" in actor.pool]
         self._has_sources = any(actor.settings.emits for actor in actors)
         alike = defaultdict[BatchKey, list[EmitterActor]](list)
         for actor in sorted(actors, key=lambda actor: actor.row):
@@ -43,6 +44,11 @@ class Generation:
             actor.extend_trails(tick)
         for batch in self._batches.values():
             batch.move(tick, keeps_previous)
+        for actor in self._with_poses:
+            settling.settle(actor.pool, actor.pull, tick.length)
+        for actor in self._with_trails:
+            if actor.remains:
+                actor.leave_trails(self._batches[actor.batch_key].dead_of(actor))
         for actor in self._parents:
             if not actor.pool.count:
                 continue

@@ -15,6 +15,7 @@ from sandbox.simulation.clock import Tick
 from sandbox.simulation.colliders import Filter
 from sandbox.simulation.events import EventKind, Report
 from sandbox.simulation.shared import Shared
+from sandbox.systems.emitters import settling
 from sandbox.systems.emitters.actor import EmitterActor
 from sandbox.systems.emitters.children import PathRule
 from sandbox.systems.emitters.gpu import contacts, moving, spawning
@@ -216,6 +217,8 @@ class _Draft:
         if (point := actor.trail_point(tick)) is not None:
             moving.extend_trails(pool, point)
         outcomes = moving.move(pool, self._motion(tick), marks)
+        if "pose" in pool:
+            settling.settle(pool, actor.pull, tick.length)
         deaths = [(each.deaths, each.page.bound) for each in outcomes]
         hits = [(each.hits, each.page.bound) for each in outcomes if each.hits]
         offspring = self._report("death", deaths, tick.start, tick.number)

@@ -1,4 +1,4 @@
-"""Deadly colliders, for particles that grains or a liquid have moved. The solver ignores those."""
+"""Deaths that the resolver does not see: on soft bodies, and in grains or a liquid."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,8 @@ from sandbox.colliders import protocol
 from sandbox.colliders.broad_phase import ColliderTable
 from sandbox.colliders.protocol import Arc
 from sandbox.colliders.resolver import earliest
-from sandbox.compute.arrays import Indices, Table32
+from sandbox.compute.arrays import Array, Indices, Table32
+from sandbox.compute.buffers import Buffers
 from sandbox.compute.jit import inline, kernel
 from sandbox.compute.particles import AGE, POSITION, PREVIOUS, VELOCITY
 from sandbox.maths.vec import ZERO, dot, load, put, wide
@@ -57,3 +58,9 @@ def find_killed(
         dead[died] = i
         died, hit = died + dies, hit + is_hit
     return died, hit
+
+
+def expire(pool: Buffers, chosen: Array) -> None:
+    """The particles with these indices die where they are, as the next step begins."""
+    for name in pool.declared.keys() & {"lifetime", "expiry"}:
+        pool[name][0, chosen] = pool["age"][0, chosen].clip(min=1e-6)

@@ -33,7 +33,7 @@ from sandbox.compute import particles
 from sandbox.compute.arrays import Flags, Indices, Table32, Table64, aligned_empty, single, unsigned
 from sandbox.compute.atomics import fetch_add
 from sandbox.compute.jit import inline, kernel, prefetch, table_at
-from sandbox.compute.particles import AGE, POSITION, PREVIOUS, VELOCITY
+from sandbox.compute.particles import AGE, CONTACT, POSITION, PREVIOUS, VELOCITY
 from sandbox.compute.scheduler import BLOCK, TILE, per_thread
 from sandbox.forces.force import PULL, RATE
 from sandbox.forces.fused import ForceCalls
@@ -144,6 +144,8 @@ def move_tiles(
                     put(space.hits[hit].normal, load(rows, NORMAL, lane))
                     space.hits[hit].speed = rows[APPROACH, lane]
                     hit += 1
+                    if emitter.pose_row >= 0:
+                        store(pool, emitter.pose_row + CONTACT, i, load(rows, NORMAL, lane))
                 if batch.flags[lane] & _DIES:
                     _event_from_lane(space.deaths[died], pool, i, rows, AFTER, UNTIL, lane)
                     put(space.deaths[died].normal, normal_of(pool, emitter.normal_row, i))

@@ -16,6 +16,8 @@ def obstacle(actor: EmitterActor, extra: int = 0) -> str:
     forces, shared = actor.forces, actor.shared
     if actor.settings.flammable:
         return "it is flammable"
+    if actor.settings.linger_seconds:
+        return "its trails linger"
     if actor.is_rooted:
         return why_not_on_gpu(forces) or ("it feels a mutual force" * forces.has_mutual_field)
     if forces.medium and actor.colliders().has_sticky:

@@ -34,6 +34,7 @@ EMITTER_DATA = np.dtype(
         ("expiry_row", "i8"),  # The age at which a particle dies.
         ("anchor_row", "i8"),  # 1 + the row of the collider that it is stuck to, or 0.
         ("normal_row", "i8"),
+        ("pose_row", "i8"),
         ("acceleration_row", "i8"),  # From other particles.
         ("flies", "?"),  # Otherwise its particles only age: they are strands, or in a fluid.
         ("keeps_previous", "?"),

@@ -9,14 +9,21 @@ from sandbox.systems.emitters.actor import EmitterActor, trail_interval
 
 
 def render_items(actor: EmitterActor, when: FrameTime) -> Iterator[RenderItem]:
-    """One `Points`, even with no particles: the renderer then keeps its style on the GPU."""
-    pool, draw = actor.storage, actor.settings.draw
-    yield Points(
-        pool,
-        actor.settings,
-        trails=_trails(draw, when) if isinstance(draw, Ribbon) else None,
-        field=_field(actor, when.time) if isinstance(draw, Strand) else None,
-    )
+    """The same `Points` with no particles too: the renderer then keeps their styles on the GPU."""
+    pool, emitter = actor.storage, actor.settings
+    trails = _trails(ribbon, when) if (ribbon := emitter.longest_ribbon) else None
+    for look in emitter.looks:
+        draw = look.draw
+        yield Points(
+            pool,
+            look,
+            trails=trails if isinstance(draw, Ribbon) else None,
+            field=_field(actor, when.time) if isinstance(draw, Strand) else None,
+            radius=emitter.radius,
+            is_extra=look is not emitter,
+        )
+        if actor.remains and isinstance(draw, Ribbon) and draw.linger:
+            yield Points(actor.remains, look, trails, is_extra=True)
 
 
 def _field(actor: EmitterActor, time: float) -> Field:

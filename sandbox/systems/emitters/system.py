@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sandbox.appearance.drawing import Strand
+from sandbox.appearance.drawing import Strand, needs_pose
 from sandbox.appearance.items import FrameTime, RenderItem
 from sandbox.colliders import batched, broad_phase, deformable, floors
 from sandbox.colliders.plane import Plane
@@ -34,6 +34,7 @@ from sandbox.systems.emitters import (
     rendering,
     riding,
     sampling,
+    settling,
     steady,
 )
 from sandbox.systems.emitters.actor import EmitterActor
@@ -41,7 +42,7 @@ from sandbox.systems.emitters.emitter import Emitter
 from sandbox.systems.emitters.generation import Generation, events_of
 from sandbox.systems.emitters.group import EmitterGroup
 from sandbox.systems.emitters.hierarchy import generations
-from sandbox.systems.emitters.killing import find_killed
+from sandbox.systems.emitters.killing import expire, find_killed
 from sandbox.systems.emitters.offspring import offspring_of, offspring_on_paths
 from sandbox.systems.emitters.particles import Particles
 from sandbox.systems.emitters.records import EMITTER_DATA
@@ -78,6 +79,8 @@ class EmitterSystem(System[EmitterActor]):
             yield from (flying.fly_in_varying_field, sampling.look_ahead)
         if any(isinstance(emitter.draw, Strand) for emitter in emitters):
             yield sampling.look_ahead
+        if any(needs_pose(look.draw) for emitter in emitters for look in emitter.looks):
+            yield settling.settle_all
         yield from Plane.kernels * kills
         yield from broad_phase.kernels_for(len(scene.colliders))
         yield from deformable.KERNELS * bool(scene.bodies)
@@ -167,6 +170,8 @@ class EmitterSystem(System[EmitterActor]):
                         surface.take_hits(hits)
                         events = events_from(hits, *paths.identify(hits["first"]))
                         self.shared.events.report("collision", name, Recorded(events, tick.start))
+                        if self.actors[name].settings.on_hit == "kill":
+                            expire(self.actors[name].pool, hits["first"])
 
     def finish(self, tick: Tick) -> None:
         """Hits in grains or a fluid, and those of bodies, are known only now. Children follow."""
@@ -178,6 +183,7 @@ class EmitterSystem(System[EmitterActor]):
             (actor := self.actors[name]).move_to_cpu()
             dead, deaths = group.kill_on_contact(tick)
             offspring += self._late_offspring(actor, dead, deaths, tick)
+            actor.leave_trails(dead)
             actor.pool.remove(dead, self.shared.scheduler)
         for group in on_gpu.values():
             group.gpu_output = None

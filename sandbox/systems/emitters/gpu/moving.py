@@ -20,7 +20,7 @@ from sandbox.compute.gpu.glsl.arguments import Single
 from sandbox.compute.gpu.glsl.types import Static
 from sandbox.compute.gpu.intrinsics import load4, store4
 from sandbox.compute.gpu.scan import IndexSet, index_set, mark, select, take_mark, words_for
-from sandbox.compute.particles import LIFETIME, POSITION, PREVIOUS
+from sandbox.compute.particles import CONTACT, LIFETIME, POSITION, PREVIOUS
 from sandbox.forces import particle
 from sandbox.forces.force import RATE
 from sandbox.forces.gpu import varying_terms, with_terms
@@ -264,6 +264,8 @@ def _finish(
     if page.hits is not None:
         if hit.speed >= 0.0:
             _record(page.hits[slot], table, i, hit.after, hit.normal)
+            if rows.pose >= 0:
+                store(table, rows.pose + CONTACT, i, hit.normal)
         page.hits[slot].speed = hit.speed if hit.speed >= 0.0 else EMPTY
 
 

@@ -14,6 +14,7 @@ class Rows(NamedTuple):
     trail: int
     slot: int
     foam: int
+    pose: int
     trail_points: int
 
     @staticmethod

@@ -10,7 +10,7 @@ from sandbox.compute.gpu.buffers import Counts, GpuBuffers, set_counts
 from sandbox.compute.gpu.glsl.program import COUNT
 from sandbox.compute.gpu.intrinsics import atomic_add
 from sandbox.compute.gpu.scan import set_count
-from sandbox.compute.particles import AGE, LIFETIME, OPACITY, POSITION, VELOCITY
+from sandbox.compute.particles import AGE, LIFETIME, OPACITY, POSE, POSITION, VELOCITY
 from sandbox.maths.random import rng_for
 from sandbox.maths.vec import ZERO, load, put, store
 from sandbox.systems.emitters.birth import Spawner, launch_one
@@ -20,6 +20,7 @@ from sandbox.systems.emitters.gpu.sites import MOST_BIRTHS, GpuSites, site_of
 from sandbox.systems.emitters.shapes.shape import Birth
 from sandbox.systems.emitters.sites import write_event
 
+_POSE_ROWS = POSE.width
 COUNTERS = np.dtype(
     [
         ("born", "u8"),
@@ -152,6 +153,8 @@ def _launch(
         table[rows.slot, i] = table[rows.foam, i] = 0
     if rows.acceleration >= 0:
         store(table, rows.acceleration, i, ZERO)
+    for row in range(_POSE_ROWS if rows.pose >= 0 else 0):
+        table[rows.pose + row, i] = 0
 
 
 def _visible_share(fade: Any, needed: float) -> float:
