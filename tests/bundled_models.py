@@ -224,6 +224,55 @@ def pines():
     return joined([placed(turned(profile * rng.uniform(0.6, 1.2), 7), place) for place in chosen])
 
 
+def _limbs():
+    """Of a grove: the two ends of each limb, its radius at each, and whether it is the last."""
+    rng, limbs = np.random.default_rng(5), []
+
+    def grow(foot, way, length, radius, forks):
+        tip = foot + way * length
+        limbs.append((foot, tip, radius, 0.7 * radius, not forks))
+        count, twist = 3 if forks > 2 else 2, rng.uniform(0, 360)
+        for k in range(count if forks else 0):
+            lean = rotations.from_angles((rng.uniform(22, 48), 0, 0))[:, 1]
+            lean = rotations.from_angles((0, twist + 360 * k / count, 0)) @ lean
+            onward = rotations.from_up(way) @ lean + (0, 0.12, 0)
+            shorter = length * rng.uniform(0.58, 0.8)
+            grow(
+                tip - way * radius / 2,
+                onward / np.linalg.norm(onward),
+                shorter,
+                0.6 * radius,
+                forks - 1,
+            )
+
+    for x, z, height in (
+        (-3.4, 0.5, 2.1),
+        (3.6, -2.5, 2.3),
+        (-0.6, -8, 2.2),
+        (-8.5, -6, 2.3),
+        (9.5, -8, 2.1),
+    ):
+        grow(np.array([x, -0.1, z]), np.array([0.0, 1, 0]), height, 0.11 * height, 4)
+    return limbs
+
+
+def _limb(foot, tip, thick, thin, sides):
+    length = np.linalg.norm(tip - foot)
+    mesh = turned([(0, 0), (thick, 0), (thin, length), (0, length + thin)], sides)
+    return mesh._replace(vertices=mesh.vertices @ rotations.from_up((tip - foot) / length).T + foot)
+
+
+def grove():
+    """Five bare trees."""
+    return joined([_limb(*limb, 12 if limb[2] > 0.1 else 4) for *limb, _ in _limbs()])
+
+
+def twigs():
+    """Where the grove has its leaves."""
+    ends = [(foot, tip) for foot, tip, *_, is_last in _limbs() if is_last]
+    return joined([_limb(*each, 0.02, 0.02, 3) for each in ends])
+
+
 def car():
     """A coupé, 2 m long, that faces -X and stands on the origin."""
     along = -np.cos(np.linspace(0, np.pi, 64))
@@ -343,7 +392,7 @@ def turned(profile, sides=48):
 
 if __name__ == "__main__":
     dry = chute, wheel, dish, link, mat, frame, table, bottle, plate, pedestal
-    props = car, barrel, lip, logs, stones, casement, drape
+    props = car, barrel, lip, logs, stones, casement, drape, grove, twigs
     for make in (*dry, hull, rim, bulbs, stand, spout, pancakes, gorge, turf, pines, *props):
         written(FOLDER / f"{make.__name__}.glb", make())
     lace().save(FOLDER / "lace.png", optimize=True)
