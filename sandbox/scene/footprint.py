@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from sandbox.appearance.drawing import needs_pose
+from sandbox.appearance.drawing import Ribbon, needs_pose
 from sandbox.forces.force import Mutual
 from sandbox.scene.tables import SceneTables
 from sandbox.schema.values import bounds
@@ -234,10 +234,12 @@ class _Builder:
             events += in_step if child.on == "path" else min(in_step, held)
         is_mutual = any(names is None or name in names for names in self.footprint.mutual_targets)
         each = _PARTICLE + _NEIGHBOUR_SEARCH * is_mutual
-        each += _TRAIL_POINT * ribbon.points if (ribbon := emitter.longest_ribbon) else 0
-        each += _POSE * any(needs_pose(look.draw) for look in emitter.looks)
-        if emitter.linger_seconds and alive:
-            held += min(born.within(life + emitter.linger_seconds), emitter.max_particles)
+        drawings = [emitter.draw, *(extra.draw for extra in emitter.also_draw)]
+        each += _POSE * any(map(needs_pose, drawings))
+        for ribbon in (drawing for drawing in drawings if isinstance(drawing, Ribbon)):
+            each += _TRAIL_POINT * ribbon.points
+            if ribbon.linger and alive:
+                held += min(born.within(life + ribbon.seconds), emitter.max_particles)
         return Usage(math.ceil(alive), 0, math.ceil(held * each + events * _EVENT)), births
 
 
