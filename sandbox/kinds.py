@@ -42,7 +42,8 @@ from sandbox.scene.effects import Effect
 from sandbox.scene.marks import Label, Line, Ruler
 from sandbox.scene.play import Control, Play
 from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky, Sun
-from sandbox.schema.motion import Linear, Orbit, Oscillate
+from sandbox.scene.tracks.track import Track
+from sandbox.schema.motion import Linear, Orbit, Oscillate, Spline
 from sandbox.simulation.burning import Flammable
 from sandbox.simulation.children import BodyChild, Child
 from sandbox.simulation.sounds import BodySound, Sound
@@ -186,6 +187,7 @@ __all__ = [
     "SphereFlow",
     "SphereRegion",
     "SphereShape",
+    "Spline",
     "Sprite",
     "Stokes",
     "Strand",
@@ -195,6 +197,7 @@ __all__ = [
     "Surface",
     "Terrain",
     "Tie",
+    "Track",
     "Trail",
     "Trees",
     "Tubes",

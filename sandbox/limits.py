@@ -19,6 +19,7 @@ EXTRA_DRAWINGS = 8  # Of one emitter.
 NESTING = 16  # Of lists and tables in a scene file.
 OBJECTS = 1000  # In one section of a scene.
 EFFECT_EMITTERS = 20_000  # In all the effects that play at once.
+KEYS = 10_000  # Of one track, and the points of one spline.
 PARTICLES = 200_000_000  # Alive at once, in all.
 NODES = 10_000_000  # In all.
 PIECES = 100_000  # Of one rigid body.

@@ -15,6 +15,7 @@ from sandbox.scene.document import Scene
 from sandbox.scene.effects import Effect
 from sandbox.scene.marks import MARKS
 from sandbox.scene.play import Control
+from sandbox.scene.tracks.track import Track
 from sandbox.schema.declarations import LARGEST, REQUIRED, Kind, Kinds, ListOf, Named, Table, params
 from sandbox.schema.motion import MOTIONS
 from sandbox.simulation.burning import Flammable
@@ -58,6 +59,7 @@ TABLES = {
     "Slices": GasSlice,
     "Streaks": Streaks,
     "Effects": Effect,
+    "Tracks": Track,
     "Controls": Control,
 }
 KINDS = {

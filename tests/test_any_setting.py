@@ -9,10 +9,12 @@ import sandbox
 from sandbox.colliders import COLLIDERS
 from sandbox.files.access import bundled_folder
 from sandbox.forces import FORCES
+from sandbox.scene.edits import with_values
+from sandbox.scene.tracks.binding import can_have_track, must_step
 from sandbox.schema import paths, tree
 from sandbox.schema.declarations import Kinds
 from sandbox.schema.values import ValueType
-from tests.worlds import thorough, world_of
+from tests.worlds import bits, thorough, world_of
 
 # At their limits these are only slow.
 COSTLY = {
@@ -91,6 +93,32 @@ def test_any_valid_scene_steps_to_finite_values_and_saves_and_loads_equal(
                 sandbox.save(scene, tmp_path / "a.toml")
                 assert sandbox.load(tmp_path / "a.toml") == scene
     assert len(world.log) > 60
+    picture_of(world)
+
+
+def nudged(node):
+    if isinstance(node.value, bool | str):
+        return "teal" if isinstance(node.value, str) else not node.value
+    changed = np.clip(np.multiply(node.value, 0.8) + 0.05, *node.about.limits)
+    return (np.ceil(changed) if "integer" in node.form.name else changed).tolist()
+
+
+@pytest.mark.parametrize("seed", map(thorough, range(4)))
+def test_any_values_can_have_tracks_which_rewind_bit_for_bit(seed, picture_of):
+    scene, tracks = crowded_world().scene, {}
+    nodes = [n for n in tree.walk(tree.root(scene)) if n.about and can_have_track(scene, n.keys)]
+    for node in nodes[seed::4]:
+        keys = [[0.02, node.value], [0.07, nudged(node)], [0.1, node.value]]
+        easing = "step" if must_step(scene, node.keys) else "smooth"
+        tracks[f"t{len(tracks)}"] = {"path": paths.text(node.keys), "keys": keys, "easing": easing}
+    world, seen = sandbox.World(with_values(scene, [("tracks", tracks)])), []
+    for _ in range(16):
+        seen.append((world.snapshot(), bits(world)))
+        world.step()
+    for step in (9, 1, 11, 5):
+        world.restore(seen[step][0])
+        world.step(4)
+        assert bits(world) == seen[step + 4][1], step
     picture_of(world)
 
 

@@ -114,6 +114,7 @@ def test_the_limits_are_those_of_the_code():
         "Nesting": "NESTING",
         "Forces": "OBJECTS",
         "Emitters in all": "EFFECT_EMITTERS",
+        "Keys of one track": "KEYS",
         "Particles": "PARTICLES",
         "Nodes": "NODES",
         "Pieces": "PIECES",

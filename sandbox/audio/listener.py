@@ -23,7 +23,7 @@ _FAINTEST = 0.08  # A hit that is quieter would only hold up a louder one.
 
 
 class _Cue(NamedTuple):
-    name: str  # The emitter's or the body's.
+    key: tuple[str, int]  # The emitter's or the body's name, and the sound's number there.
     sound: Sound | BodySound
     source: Pending[Array]
     variation: float
@@ -32,7 +32,7 @@ class _Cue(NamedTuple):
 
 class Listener:
     def __init__(self) -> None:
-        self._quiet_until: dict[tuple[str, Sound | BodySound], float] = {}
+        self._quiet_until: dict[tuple[str, int], float] = {}
         self._cues: list[_Cue] = []
         # The sum of the peaks of all clips so far, in each bin from `_first_bin` on.
         self._reserved, self._first_bin = np.zeros(0), 0
@@ -42,31 +42,33 @@ class Listener:
     ) -> Iterator[Array]:
         """Clips, (n, 2), to start at the wall time `now`, for the world's latest events."""
         self._quiet_until = {key: end for key, end in self._quiet_until.items() if end > now}
-        events = runtime_of(world).shared.events
+        events, scene = runtime_of(world).shared.events, runtime_of(world).poses.scene
         for name, actor in runtime_of(world).actors("emitters").items():
-            for sound in actor.settings.sounds:
-                if (name, sound) in self._quiet_until or (births_only and sound.on != "birth"):
+            for number, sound in enumerate(actor.settings.sounds):
+                key = name, number
+                if key in self._quiet_until or (births_only and sound.on != "birth"):
                     continue
                 if source := first_event(events, sound.on, name):
-                    self._cues.append(_Cue(name, sound, source, chance(name, world.steps)))
-        for name, body in () if births_only else world.scene.bodies.items():
-            for each in body.sounds:
+                    self._cues.append(_Cue(key, sound, source, chance(name, world.steps)))
+        for name, body in () if births_only else scene.bodies.items():
+            for number, each in enumerate(body.sounds):
+                key = name, number
                 source, speed = hardest_event(events, each.on, name)
                 is_hit = each.on == "collision" and each.full_speed
                 strength = min(speed / each.full_speed, 1.0) if is_hit else 1.0
                 if source and strength > _FAINTEST:
-                    self._cues.append(_Cue(name, each, source, chance(name, world.steps), strength))
+                    self._cues.append(_Cue(key, each, source, chance(name, world.steps), strength))
         yield from self.arrived(view, now)
 
     def arrived(self, view: View, now: float) -> Iterator[Array]:
         """The clips whose events have come back from the GPU since they were listened for."""
         cues, self._cues = self._cues, []
         for cue in cues:
-            name, sound, source, variation, strength = cue
+            key, sound, source, variation, strength = cue
             if source.value is None:
                 self._cues.append(cue)
-            elif source.value["is_found"] and self._quiet_until.get((name, sound), now) <= now:
-                self._quiet_until[name, sound] = now + sound.gap
+            elif source.value["is_found"] and self._quiet_until.get(key, now) <= now:
+                self._quiet_until[key] = now + sound.gap
                 clip = _clip(sound, source.value["position"], view, variation)
                 yield self._limited(clip * strength, now)
 

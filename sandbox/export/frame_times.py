@@ -10,6 +10,7 @@ from sandbox.history.run import Run, Take
 from sandbox.scene.document import Scene
 from sandbox.scene.flattening import flattened
 from sandbox.scene.prefabs import changed
+from sandbox.scene.tracks.posing import at_largest, last_key_time, posed
 from sandbox.scene.view import View
 from sandbox.schema.values import bounds
 from sandbox.simulation.devices import DeviceName
@@ -75,8 +76,8 @@ def fast_forward(world: World, time: float, progress: Progress) -> None:
 
 def effect_span(scene: Scene, device: DeviceName, progress: Progress) -> tuple[float, float] | None:
     """When the effect starts and ends, in seconds of play. A repeating one counts once."""
-    scene = flattened(scene)
-    speed, emitters = scene.simulation.speed, [e for e in scene.emitters.values() if e.enabled]
+    speed, last_key = scene.simulation.speed, last_key_time(scene)
+    emitters = [e for e in flattened(at_largest(scene)).emitters.values() if e.enabled]
     if scene.play.replay:
         return 0.0, scene.play.replay / speed
     longest, sources = (
@@ -87,6 +88,9 @@ def effect_span(scene: Scene, device: DeviceName, progress: Progress) -> tuple[f
         return None
     if any(bounds(emitter.lifetime)[1] > longest for emitter in emitters):
         return None
+    sources = [
+        e for e in flattened(posed(scene, last_key)).emitters.values() if e.enabled and e.emits
+    ]
     if not all(changed(emitter, bursts=()).is_over(FOREVER) for emitter in sources):
         return None
     ending = [emitter for emitter in sources if emitter.is_over(FOREVER)]
@@ -96,6 +100,10 @@ def effect_span(scene: Scene, device: DeviceName, progress: Progress) -> tuple[f
         world.step()
         if any(map(len, world.emitters.values())):
             first = first or world.time
-        elif first and all(emitter.is_over(world.time) for emitter in ending):
+        elif (
+            first
+            and world.time >= last_key
+            and all(emitter.is_over(world.time) for emitter in ending)
+        ):
             return first / speed, world.time / speed
     return None

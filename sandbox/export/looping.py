@@ -73,6 +73,7 @@ def looped(
     _step_to(later := _clone(earlier, device), first + period, progress)
     needs_dissolve = (
         bool(sources - transient or instant_of(earlier).items.keys() - scene.emitters.keys())
+        or any(track.enabled for track in scene.tracks.values())
         or any(each.motion or any(each.spin) for each in scene.colliders.values())
         or any(isinstance(emitter.draw, Strand) for emitter in scene.emitters.values())
     )
@@ -81,9 +82,10 @@ def looped(
         return instant_at(world, (start + share * period) / rate)
 
     for frame in range(timing.length):
-        share, view = frame / timing.length, View.of(scene.camera)
+        share = frame / timing.length
         others = [at(world, first + k * period, share) for k, world in enumerate(generations)]
         main = _merged(at(earlier, first, share), others)
+        view = View.of(main.scene.camera)
         warning = max(devices_of(world).message for world in (earlier, later, *generations))
         if share >= _DISSOLVE or not needs_dissolve:
             yield Moment(main, view, warning)
@@ -104,6 +106,7 @@ def _transient_sources(scene: Scene, start: float, period: float) -> set[str]:
     if (
         scene.bodies
         or scene.gases
+        or any(track.enabled for track in scene.tracks.values())
         or any(isinstance(force, Mutual) for force in scene.forces.values())
     ):
         return set()

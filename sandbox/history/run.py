@@ -14,6 +14,7 @@ import numpy as np
 from sandbox.compute.arrays import Array
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Edit, Replace
+from sandbox.scene.tracks.posing import camera_at, camera_channels
 from sandbox.scene.view import View
 from sandbox.simulation.actions import Action
 from sandbox.simulation.devices import DeviceName
@@ -76,8 +77,9 @@ class Take:
         return world
 
     def view_at(self, time: float) -> View:
-        if not self.camera:
-            return View.of(self.scene.camera, time)
+        was_played = self.camera and self.camera[0].time <= time <= self.camera[-1].time
+        if not self.camera or (not was_played and camera_channels(self.scene)):
+            return View.of(camera_at(self.scene, time), time)
         passed = bisect_right(self.camera, time, key=itemgetter(0))
         if passed in (0, len(self.camera)):
             return self.camera[max(passed - 1, 0)].view

@@ -35,6 +35,12 @@ def to_bytes(light: Array) -> Array:
     return rounded
 
 
+def to_byte(light: float) -> int:
+    """As `to_bytes`, for one channel from 0 to 1, and many times as fast."""
+    encoded = light * 12.92 if light <= 0.0031308 else 1.055 * light ** (1 / 2.4) - 0.055
+    return round(255 * float(encoded))
+
+
 BYTE_TO_LINEAR = to_linear(np.arange(256) / 255).astype(np.float32)
 
 

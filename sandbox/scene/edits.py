@@ -11,6 +11,7 @@ from sandbox.errors import Problem, SceneError, suggest
 from sandbox.scene import relations
 from sandbox.scene.document import ROOT, SECTIONS, Scene
 from sandbox.scene.incremental import commit
+from sandbox.scene.tracks import following
 from sandbox.schema import paths, tree
 from sandbox.schema.declarations import Form, Kinds, ListOf, Named, params
 from sandbox.schema.draft import Draft, editable
@@ -61,7 +62,7 @@ class Remove:
     """Remove an object, an item of a list, or a key, which then has its default.
 
     A removed object also leaves all `targets`, `children` and controls, and takes with it its
-    joints and the sources that are `on` it.
+    joints, its tracks and the sources that are `on` it.
     """
 
     path: str
@@ -77,13 +78,13 @@ class Remove:
                 elif isinstance(node.value, tuple):
                     _put(draft, ROOT, node.keys, [n for n in node.value if n != name])
                 elif isinstance(node.keys[-2], int):
-                    _put(draft, ROOT, node.keys[:-1], _ABSENT)
+                    _remove(draft, node.keys[:-1])
                 elif node.about and node.about.optional:
                     _put(draft, ROOT, node.keys, _ABSENT)
                 else:
                     raise _error(keys, f"{paths.text(node.keys)} needs it")
-        _put(draft, ROOT, keys, _ABSENT)
-        return _moving_alike(scene, commit(draft), keys)
+        _remove(draft, keys)
+        return _moving_alike(scene, _committed(draft), keys)
 
 
 @dataclass(frozen=True)
@@ -111,6 +112,8 @@ class Rename:
             if (keys := paths.parse(control.path))[:2] == (section, old):
                 path = paths.text((section, self.name, *keys[2:]))
                 _put(draft, ROOT, ("play", "controls", number, "path"), path)
+        for name, path in following.after_rename(scene.tracks, (section, old), self.name):
+            _put(draft, ROOT, ("tracks", name, "path"), path)
         draft[section] = editable(draft[section], params(Scene)[section].form)
         draft[section].rename(old, self.name)
         return commit(draft)
@@ -138,6 +141,20 @@ def _with_keys(scene: Scene, values: Iterable[tuple[Keys, Any]]) -> Scene:
     draft = Draft(scene, ROOT)
     for keys, value in values:
         _put(draft, ROOT, keys, value)
+    return _committed(draft)
+
+
+def _remove(draft: Draft, keys: Keys) -> None:
+    _put(draft, ROOT, keys, _ABSENT)
+    if isinstance(keys[-1], int):
+        for name, path in following.after_removal(draft["tracks"], keys):
+            _put(draft, ROOT, ("tracks", name, *["path"] * bool(path)), path or _ABSENT)
+
+
+def _committed(draft: Draft) -> Scene:
+    """A track goes with the value that it was on."""
+    for name in following.stranded(draft):
+        _put(draft, ROOT, ("tracks", name), _ABSENT)
     return commit(draft)
 
 

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 from sandbox.appearance.drawing import Ribbon, needs_pose
 from sandbox.forces.force import Mutual
 from sandbox.scene.tables import SceneTables
+from sandbox.scene.tracks.binding import binding_of
+from sandbox.scene.tracks.posing import at_largest
 from sandbox.schema.values import bounds
 from sandbox.simulation.bodies import BaseBody
 from sandbox.simulation.children import Child
@@ -83,6 +85,11 @@ class Footprint(NamedTuple):
 
 
 def footprint_of(scene: SceneTables) -> Footprint:
+    """It allows for the largest value of each track."""
+    return _footprint_of(at_largest(scene))
+
+
+def _footprint_of(scene: SceneTables) -> Footprint:
     targets = frozenset(t for force in scene.forces.values() for t in _mutual_targets(force))
     builder = _Builder(Footprint(0, 0, 0, {}, {}, targets), scene)
     for name in scene.bodies:
@@ -101,12 +108,15 @@ def updated_footprint(
     footprint: Footprint, before: SceneTables, scene: SceneTables, changed: Collection[ObjectId]
 ) -> Footprint:
     """`footprint_of(scene)`, from that of `before` and the objects in which the two differ."""
+    if scene.tracks or before.tracks:
+        changed = {*changed, *_tracked_by(before, changed), *_tracked_by(scene, changed)}
+        before, scene = at_largest(before), at_largest(scene)
     if scene.simulation.step_rate != before.simulation.step_rate or any(
         _mutual_targets(before.forces.get(name)) != _mutual_targets(scene.forces.get(name))
         for section, name in changed
         if section == "forces"
     ):
-        return footprint_of(scene)  # Any emitter may depend on these.
+        return _footprint_of(scene)  # Any emitter may depend on these.
     builder, emitters = _Builder(footprint, scene), []
     for section, name in changed:
         if section == "bodies":
@@ -131,6 +141,13 @@ def updated_footprint(
     if emitters:
         builder.update_emitters(emitters)
     return builder.footprint
+
+
+def _tracked_by(scene: SceneTables, changed: Collection[ObjectId]) -> list[ObjectId]:
+    """The objects that the changed tracks are on."""
+    tracks = (scene.tracks.get(name) for section, name in changed if section == "tracks")
+    owners = (binding_of(scene, track).owner for track in tracks if track)
+    return [(str(keys[0]), str(keys[1])) for keys in owners if keys[1:]]
 
 
 def child_names(parent: Emitter | BaseBody | None) -> set[str]:

@@ -21,6 +21,7 @@ from sandbox.scene.document import (
 )
 from sandbox.scene.footprint import Footprint, child_names, updated_footprint
 from sandbox.scene.play import Play
+from sandbox.scene.tracks.binding import track_errors
 from sandbox.schema import assets, paths, tree
 from sandbox.schema.draft import Draft
 from sandbox.schema.forms import Param, Table
@@ -70,6 +71,8 @@ def _checked(before: Scene, scene: Scene, changes: dict[Keys, Param | None]) -> 
             return None
         is_file = any(keys[0] == "effects" and keys[-1] == "file" for keys in changes)
         if (structural or is_file) and any(relations.effect_errors(scene)):
+            return None
+        if scene.tracks and any(track_errors(scene)):
             return None
         footprint = updated_footprint(stored_footprint(before), before, scene, objects)
         if not _is_within_limits(before, scene, footprint, objects):

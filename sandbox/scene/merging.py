@@ -13,6 +13,8 @@ from sandbox.forces.wind import Windy
 from sandbox.scene import gas_grids
 from sandbox.scene.document import SECTIONS, Scene
 from sandbox.scene.edits import Rename, with_values
+from sandbox.scene.tracks.binding import binding_of
+from sandbox.scene.tracks.track import Track
 from sandbox.schema import paths, tree
 from sandbox.schema.objects import MOVING
 
@@ -55,6 +57,9 @@ def merged(host: Scene, guest: Scene, prefix: str, offset: ArrayLike) -> Scene:
 
     A name that is taken gets `prefix`, or with none a number.
     """
+    # The guest's camera and sky stay behind, and so do the tracks on them.
+    kept = {n: each for n, each in guest.tracks.items() if paths.parse(each.path)[0] in SECTIONS}
+    guest = with_values(guest, [("tracks", kept)]) if guest.tracks else guest
     for section in SECTIONS:
         taken = names_in(host, section)
         for together in _LOOKED_UP_TOGETHER if host.gases or guest.gases else ():
@@ -67,6 +72,8 @@ def merged(host: Scene, guest: Scene, prefix: str, offset: ArrayLike) -> Scene:
     # Gravity that is the same for both stays open to whatever is added later.
     common = [f for f in guest.forces.values() if isinstance(f, Gravity) and f.targets is None]
     common = [force for force in common if force in host.forces.values()]
+    tracked = [binding_of(s, each).settings for s in (host, guest) for each in s.tracks.values()]
+    common = [force for force in common if force not in tracked]
     wind = wind_of(host)
 
     objects: dict[str, Any] = {s: {**getattr(host, s), **getattr(guest, s)} for s in SECTIONS}
@@ -94,7 +101,18 @@ def _follows_gas(force: Windy, scene: Scene) -> bool:
 
 def _shifted(scene: Scene, offset: ArrayLike) -> Scene:
     sections = (node for node in tree.children(tree.root(scene)) if node.keys[0] in SECTIONS)
-    return with_values(scene, [each for node in sections for each in shifted_places(node, offset)])
+    places = [each for node in sections for each in shifted_places(node, offset)]
+    for name, track in scene.tracks.items():
+        places.append((paths.text(("tracks", name, "keys")), _shifted_keys(track, offset)))
+    return with_values(scene, places)
+
+
+def _shifted_keys(track: Track, offset: ArrayLike) -> Any:
+    *_, before_last, last = paths.parse(track.path)
+    if (before_last if isinstance(last, int) else last) not in _PLACES:
+        return track.keys
+    shift = np.asarray(offset)[last] if isinstance(last, int) else offset
+    return [(time, np.add(value, shift).round(6)) for time, value in track.keys]
 
 
 def _at_the_pace_of(host: Scene, guest: Scene) -> Scene:

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from sandbox.scene.footprint import Footprint
 from sandbox.scene.tables import SceneTables
 from sandbox.scene.thinning import with_births_scaled, with_count_scaled
+from sandbox.schema.tree import altered
 from sandbox.schema.values import bounds
 from sandbox.systems.emitters.emitter import Emitter
 from sandbox.systems.emitters.shapes.box import BoxShape
@@ -53,9 +53,9 @@ class Refinement(NamedTuple):
             return force
         finer = math.cbrt(self.factor)
         if is_liquid := isinstance(force, Fluid):
-            force = replace(force, spacing=max(force.spacing / finer, 1e-6))
+            force = altered(force, spacing=max(force.spacing / finer, 1e-6))
         cohesion = min(force.cohesion * finer ** (1 + is_liquid), 1e4)
-        return replace(force, substep_rate=min(force.substep_rate * finer, 1e5), cohesion=cohesion)
+        return altered(force, substep_rate=min(force.substep_rate * finer, 1e5), cohesion=cohesion)
 
     def _emitter(self, name: str, emitter: Emitter) -> Emitter:
         factor = self._factor_of(name)
@@ -64,17 +64,17 @@ class Refinement(NamedTuple):
             for child in emitter.children
             for gain in [self._factor_of(child.emitter) / factor]
         )
-        emitter = replace(emitter, children=tuple(children))
+        emitter = altered(emitter, children=tuple(children))
         if factor == 1:
             return emitter
         shape, shrink, (low, high) = emitter.shape, 1 / math.cbrt(factor), bounds(emitter.size)
         scaled = with_births_scaled(emitter, factor)
         if isinstance(shape, BoxShape) and shape.spacing:
-            coarse, shape = shape, replace(shape, spacing=shape.spacing * shrink)
+            coarse, shape = shape, altered(shape, spacing=shape.spacing * shrink)
             if min(coarse.size) >= coarse.spacing:  # A burst that filled it still does.
                 gain = math.prod(shape.sites) / math.prod(coarse.sites)
-                scaled = replace(scaled, bursts=with_births_scaled(emitter, gain).bursts)
-        return replace(
+                scaled = altered(scaled, bursts=with_births_scaled(emitter, gain).bursts)
+        return altered(
             scaled,
             shape=shape,
             size=(low * shrink, high * shrink),

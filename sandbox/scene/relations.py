@@ -12,6 +12,7 @@ from sandbox.scene.footprint import Footprint, footprint_of
 from sandbox.scene.play import Control
 from sandbox.scene.tables import SECTIONS, SceneTables
 from sandbox.scene.thinning import Thinning
+from sandbox.scene.tracks.binding import track_errors
 from sandbox.schema import paths, tree
 from sandbox.schema.forms import Named, Table
 from sandbox.schema.objects import MOVING
@@ -33,7 +34,7 @@ class Reference(NamedTuple):
 def check(scene: SceneTables, exempt: tuple[Control, ...] = ()) -> Footprint:
     """Raises `SceneError`, or returns the size estimate. `exempt` controls may lead nowhere."""
     raise_errors(chain(control_errors(scene, exempt), name_errors(tree.opened(scene))))
-    raise_errors(chain(link_errors(scene), effect_errors(scene)))
+    raise_errors(chain(link_errors(scene), effect_errors(scene), track_errors(scene)))
     footprint = footprint_of(scene)
     raise_errors(chain(size_errors(scene, footprint), prewarm_errors(scene, scene.emitters)))
     return footprint

@@ -12,6 +12,7 @@ from sandbox.scene.effects import Effect
 from sandbox.scene.marks import MARKS, Mark
 from sandbox.scene.play import Play
 from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky, Sun
+from sandbox.scene.tracks.track import Track
 from sandbox.schema.declarations import declare, param
 from sandbox.schema.frozen_map import FrozenMap
 from sandbox.schema.values import Integer, Text
@@ -23,7 +24,7 @@ from sandbox.systems.registry import BODIES, FORCES, JOINTS, Joint
 T = TypeVar("T")
 
 FORMAT = 1
-SECTIONS = ("forces", "colliders", "emitters", "bodies", "joints", "gases", "effects", "marks")
+SECTIONS = ("forces", "colliders", "emitters", "bodies", "joints", "gases", "effects", "marks", "tracks")
 
 
 Section = Annotated[Mapping[str, T], AfterValidator(FrozenMap)]
@@ -56,3 +57,4 @@ class SceneTables:
     gases: Section[Gas] = param(FrozenMap(), "Gases by name")
     effects: Section[Effect] = param(FrozenMap(), "Other scenes that play in this one, by name")
     marks: Section[Annotated[Mark, MARKS]] = param(FrozenMap(), "Labels, lines and rulers by name")
+    tracks: Section[Track] = param(FrozenMap(), "Keyframes by name")

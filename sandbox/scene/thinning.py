@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 from sandbox.forces.force import Mutual
 from sandbox.scene.footprint import Footprint
 from sandbox.scene.tables import SceneTables
 from sandbox.schema.declarations import LARGEST
+from sandbox.schema.tree import altered
 from sandbox.schema.values import bounds
 from sandbox.simulation.children import Child
 from sandbox.systems.emitters.emitter import Emitter
@@ -63,12 +63,12 @@ class Thinning(NamedTuple):
             math.ceil(emitter.max_particles * share) + len(emitter.bursts) + 1
         )  # Counts round up.
         most = min(most, emitter.max_particles) if name in self.capped else emitter.max_particles
-        return replace(with_births_scaled(emitter, share), size=(low, high), max_particles=most)
+        return altered(with_births_scaled(emitter, share), size=(low, high), max_particles=most)
 
     def _as_parent(self, emitter: Emitter) -> Emitter:
         if not any(child.emitter in self.names for child in emitter.children):
             return emitter
-        return replace(emitter, children=tuple(map(self._thinned_child, emitter.children)))
+        return altered(emitter, children=tuple(map(self._thinned_child, emitter.children)))
 
     def _thinned_child(self, child: Child) -> Child:
         return with_count_scaled(child, self.share) if child.emitter in self.names else child
@@ -78,13 +78,13 @@ def with_count_scaled(child: Child, factor: float) -> Child:
     """What rounding adds to its count comes off its probability."""
     count, wanted = _scaled(child.count, factor), sum(bounds(child.count)) * factor
     chance = child.probability * min(wanted / max(sum(count), 1), 1.0)
-    return replace(child, count=count, probability=chance)
+    return altered(child, count=count, probability=chance)
 
 
 def with_births_scaled(emitter: Emitter, factor: float) -> Emitter:
     rates = {key: getattr(emitter, key) * factor for key in _RATES}
-    bursts = [replace(burst, count=_scaled(burst.count, factor)) for burst in emitter.bursts]
-    return replace(emitter, **rates, bursts=tuple(bursts))
+    bursts = [altered(burst, count=_scaled(burst.count, factor)) for burst in emitter.bursts]
+    return altered(emitter, **rates, bursts=tuple(bursts))
 
 
 def _scaled(count: int | tuple[int, int], share: float) -> tuple[int, int]:

@@ -7,11 +7,14 @@ from typing import Annotated
 
 import numpy as np
 from numpy.typing import ArrayLike
+from pydantic import AfterValidator
 
+from sandbox import limits
 from sandbox.compute.arrays import Array
+from sandbox.maths.splines import curve_through
 from sandbox.maths.vec import Vec, turn_up_to, unit
 from sandbox.schema.declarations import NOT_NEGATIVE, Kind, Kinds, declare, param
-from sandbox.schema.values import Direction, Number, Vector
+from sandbox.schema.values import Direction, Number, Switch, Vector, Vectors
 
 _PERIODS = (1e-3, 1e9)
 
@@ -91,7 +94,37 @@ class Oscillate(Motion):
         return math.tau * math.hypot(*self.amplitude) / self.period
 
 
-MOTIONS = Kinds(Linear, Orbit, Oscillate)
+def _not_too_many(points: tuple[object, ...]) -> tuple[object, ...]:
+    if len(points) > limits.KEYS:
+        raise ValueError(f"there are {len(points):,}, and the limit is {limits.KEYS:,}")
+    return points
+
+
+@declare
+class Spline(Motion):
+    """A smooth curve through points, at a steady speed."""
+
+    type = "spline"
+    points: Annotated[Vectors, AfterValidator(_not_too_many)] = param(
+        ((0.0, 0.0, 0.0), (1.0, 1.0, 0.0), (2.0, 0.0, 0.0)), "Offsets from the position", unit="m"
+    )
+    period: Number = param(
+        4.0, "Time for its whole length", unit="s", limits=_PERIODS, slider=(0.2, 20)
+    )
+    closed: Switch = param(False, "Go round for ever, rather than stop at the last point")
+
+    def at(self, time: Array) -> tuple[Array, Array]:
+        spline, share = curve_through(self.points, self.closed).spline, time[..., 0] / self.period
+        along = share % 1.0 if self.closed else share.clip(0.0, 1.0)
+        is_moving = self.closed | ((time >= 0) & (time < self.period))
+        return spline(along), spline(along, 1) * is_moving / self.period
+
+    @property
+    def top_speed(self) -> float:
+        return curve_through(self.points, self.closed).top_pace / self.period
+
+
+MOTIONS = Kinds(Linear, Orbit, Oscillate, Spline)
 
 
 @declare

@@ -6,7 +6,7 @@ good scene, a half-edited one, and a file that is full of mistakes.
 
 import dataclasses
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from sandbox.schema.forms import (
     Form,
@@ -22,6 +22,8 @@ from sandbox.schema.forms import (
 from sandbox.schema.frozen_map import FrozenMap
 from sandbox.schema.paths import Keys
 from sandbox.schema.values import ValueType
+
+T = TypeVar("T")
 
 
 class Node(NamedTuple):
@@ -47,6 +49,18 @@ def values_of(table: object) -> dict[str, Any]:
     """A validated table's values by key, without what it has cached."""
     state = vars(table)
     return {key: state[key] for key in params(type(table))}
+
+
+def table_of(declaration: type[T], values: dict[str, Any]) -> T:
+    """From the values of all its keys, which are known to be valid. It keeps the dict."""
+    table = object.__new__(declaration)
+    object.__setattr__(table, "__dict__", values)
+    return table
+
+
+def altered(table: T, /, **values: Any) -> T:
+    """As `dataclasses.replace`, for values that are known to be valid."""
+    return table_of(type(table), values_of(table) | values)
 
 
 def opened(value: Any) -> Any:

@@ -135,6 +135,10 @@ ColorRange = Annotated[
 ]
 Palette = Annotated[tuple[_Color, ...], ValueType("palette", f"a list, each {_A_COLOUR}")]
 Curve = Annotated[_Keys[_Float], ValueType("curve", "a list of keys such as [[0, 1], [2, 0]]")]
+Keyframes = Annotated[
+    _Keys[Annotated[bool, Strict()] | _Float | _Str | tuple[_Float, ...] | tuple[_Str, _Str]],
+    ValueType("keyframes", "a list of [seconds, value] such as [[0, 20], [2, 5]]"),
+]
 LifeCurve = Annotated[
     _Keys[_Float],
     AfterValidator(_within_life),

@@ -4,7 +4,7 @@ A `System` steps all the scene objects of some kinds. Each such object is an `Ac
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from typing import Any, ClassVar, Generic, Protocol, TypeVar, cast
 
 import numpy as np
@@ -22,6 +22,9 @@ from sandbox.simulation.shared import Shared
 
 T = TypeVar("T")
 A = TypeVar("A", bound="Actor[Any]")
+Retuning = tuple[
+    str, Any, Set[str]
+]  # An object's name, its new settings, and the keys that differ.
 
 # The order of a step. Every system goes through one phase before any begins the next.
 PHASES = ("publish", "prepare", "integrate", "solve", "couple", "collide", "finish")
@@ -122,6 +125,10 @@ class System(ABC, Generic[A]):
 
     def edited(self, actor: A) -> None:
         """An actor was configured or restored."""
+
+    def retune(self, changes: list[Retuning]) -> list[Retuning]:
+        """A short cut for tracks. Returns the changes that it leaves to `Actor.configure`."""
+        return changes
 
     def reseeded(self) -> None:
         """The scene's seed was edited."""

@@ -21,7 +21,7 @@ _EPSILON = 1e-6  # steps
 class Instant(NamedTuple):
     """It shares the world's state, so it is valid only until the world next changes."""
 
-    scene: Scene
+    scene: Scene  # With the values of its tracks.
     when: FrameTime
     items: Mapping[str, Sequence[RenderItem]]  # By the name of the actor that lists them.
     scheduler: Scheduler  # The world's threads, for work on many particles.
@@ -58,7 +58,9 @@ def _instant(world: World, lag: float) -> Instant:
     shared, clock = world._shared, world._shared.clock
     when = FrameTime(clock.time - lag, lag, 1 / clock.rate, clock.steps)
     items = _LazyItems(world._runtime, when)
-    return Instant(world.scene, when, items, shared.scheduler, shared.colliders.of_scene)
+    poses = world._runtime.poses
+    colliders = poses.colliders_at(when.time, shared.colliders.of_scene)
+    return Instant(poses.seen_at(when.time), when, items, shared.scheduler, colliders)
 
 
 class _LazyItems(Mapping[str, Sequence[RenderItem]]):

@@ -1,6 +1,7 @@
 """A world's systems, kept in step with its scene. An edit reaches only the actors it changed."""
 
 from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Set as AbstractSet
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -9,6 +10,7 @@ from sandbox.scene.document import Scene, stored_footprint
 from sandbox.scene.edits import Edit, Rename, Set
 from sandbox.scene.refinement import Refinement
 from sandbox.scene.thinning import Thinning
+from sandbox.scene.tracks.posing import Poses, Rig
 from sandbox.schema import paths
 from sandbox.schema.objects import MOVING
 from sandbox.simulation.clock import Clock, ObjectId
@@ -63,6 +65,7 @@ class Runtime:
             for phase in PHASES
         }
         self.scene, self.delays, self._thinning = scene, Delays(), Thinning()
+        self.poses = Poses(scene, 0.0)
         self._refinement, self._factor = Refinement(), 1.0
         self.instances = Instances()
         self.emitter_system = next(self.systems_of("emitters"))
@@ -91,11 +94,12 @@ class Runtime:
 
     def edit(self, edit: Edit, scene: Scene) -> None:
         """Take on the scene that an edit has made."""
-        before, changes = self.scene, _changes(self.scene, scene, edit)
+        before, posed = self.scene, self.poses.scene
+        changes = self._pose(scene, edit)
         touched = [(section, name) for section, each in changes.items() for name in each.names]
         self.delays = self.delays.after_edit(edit, touched, before, scene, self.shared.clock.time)
         if changed := changes.get("colliders"):
-            both, time = (before.colliders, scene.colliders), self.shared.clock.time
+            both, time = (posed.colliders, self.poses.scene.colliders), self.shared.clock.time
             self._spins = spin_phases.after_edit(self._spins, edit, changed.names, *both, time)
         if isinstance(edit, Rename):
             self._rename(edit)
@@ -128,6 +132,32 @@ class Runtime:
         """One that is in no step, and so stays empty."""
         actor: Actor[Any] = self.emitter_system.create(name, settings)
         return actor
+    def follow_tracks(self) -> None:
+        """Give every tracked value that of the clock's time."""
+        time = self.shared.clock.time
+        self.shared.screen_share = partial(self.poses.screen_share, time)
+        for section, rigs in self.poses.stepped.items():
+            self.retune(section, [(rig, keys) for rig in rigs if (keys := rig.advance(time))])
+
+    def retune(self, section: str, changed: list[tuple[Rig, AbstractSet[str]]]) -> None:
+        """Take on the settings of some rigs, in which these keys have changed."""
+        if not changed:
+            return
+        self.poses.have_changed()
+        shared, left = self.shared, [(rig.name, rig.settings, keys) for rig, keys in changed]
+        if self.delays.seconds or self._thinning.names or self._factor != 1:
+            scaled = self._as_they_run(section, [name for name, _, _ in left])
+            left = [(name, scaled[name], keys) for name, _, keys in left]
+        for system in self.systems_of(section):
+            left = system.retune(left)
+        if section == "colliders":
+            spun = {rig.name: rig.settings for rig, keys in changed if "spin" in keys}
+            running, time = shared.colliders.of_scene, shared.clock.time
+            self._spins = spin_phases.after_tracks(self._spins, running, spun, time)
+        if left:
+            failures = [*shared.fields.failures]  # The step has yet to raise them.
+            self._configure(self.scene, {section: Changes([name for name, _, _ in left], False)})
+            shared.fields.failures[:] = failures
 
     def fit_to_cpu(self) -> None:
         """Once the GPU has failed, a scene that scales down has to do so further."""
@@ -157,7 +187,7 @@ class Runtime:
         )
 
     def restore(self, scene: Scene, state: RuntimeState) -> None:
-        changes = _changes(self.scene, scene, None)
+        changes = self._pose(scene, None)
         spun = (("colliders", name) for name in (*self._spins, *state.spins))
         for section, name in (*self.delays.seconds, *state.delays.seconds, *spun):
             names, is_rearranged = changes.get(section, Changes((), False))
@@ -178,10 +208,17 @@ class Runtime:
         self.shared.fields.use_tool(state.tool_forces)
         self.shared.fields.failures.clear()
 
+    def _pose(self, scene: Scene, edit: Edit | None) -> dict[str, Changes]:
+        """Take on a scene's tracks. Returns how it differs from the last, as the two run."""
+        before, self.poses = self.poses.scene, Poses(scene, self.shared.clock.time, self.poses)
+        return _changes(before, self.poses.scene, edit)
+
     def _configure(self, scene: Scene, changes: Mapping[str, Changes]) -> None:
         before, self.scene, shared = self.scene, scene, self.shared
         shared.clock = shared.clock.at_rate(scene.simulation.step_rate)
         shared.seed, shared.screen_share = scene.seed, scene.camera.screen_share
+        if self.poses:
+            shared.screen_share = partial(self.poses.screen_share, shared.clock.time)
         self.has_used_budget |= scene.simulation.scale_down or scene.simulation.refine > 1
         given = scene, stored_footprint(scene), self.budget
         refinement = Refinement.of(*given)
@@ -194,14 +231,15 @@ class Runtime:
             for section in ("forces", "emitters"):
                 is_rearranged = section in changes and changes[section].is_rearranged
                 changes = {**changes, section: Changes(getattr(scene, section), is_rearranged)}
+        posed = self.poses.scene
         if "forces" in changes:
-            shared.fields.configure(self.delays.applied(scene, "forces", scene.forces))
+            shared.fields.configure(self.delays.applied(posed, "forces", scene.forces))
         if "bodies" in changes:
-            shared.events.children = {n: b.children for n, b in scene.bodies.items() if b.children}
+            shared.events.children = {n: b.children for n, b in posed.bodies.items() if b.children}
         if changed := changes.get("colliders"):
-            shared.colliders.configure(spin_phases.applied(self._spins, scene.colliders), *changed)
+            shared.colliders.configure(spin_phases.applied(self._spins, posed.colliders), *changed)
         if "effects" in changes:
-            self.instances.declare(self.delays.applied(scene, "effects", scene.effects))
+            self.instances.declare(self.delays.applied(posed, "effects", scene.effects))
         if self.instances.is_stale:
             self._update_effects("emitters" in changes and changes["emitters"].is_rearranged)
         for section, (names, is_rearranged) in changes.items():
@@ -237,7 +275,8 @@ class Runtime:
             actor.restore(self.blank_emitter(name, actor.settings).save())
 
     def _as_they_run(self, section: str, names: Collection[str]) -> Mapping[str, Any]:
-        objects = self._refinement.applied(section, self.delays.applied(self.scene, section, names))
+        delayed = self.delays.applied(self.poses.scene, section, names)
+        objects = self._refinement.applied(section, delayed)
         return self._thinning.applied(objects) if section == "emitters" else objects
 
     def _arrange(self, section: str) -> set[str]:

@@ -30,9 +30,20 @@ def after_edit(
     for name in names:
         was, now = before.get(name), after[name]
         if was and was.spin != now.spin and time:
-            so_far = was.spun(time) @ kept.get(name, was.phase)
-            kept[name] = rotations.from_vector(np.radians(now.spin) * -time) @ so_far
+            kept[name] = _phase_for(now, was.spun(time) @ kept.get(name, was.phase), time)
     return kept
+
+
+def after_tracks(phases: Phases, running: Colliders, changed: Colliders, time: float) -> Phases:
+    """Those that are `running` have their phases. Tracks have `changed` the spin of some."""
+    new = {name: _phase_for(now, running[name].spun(time), time) for name, now in changed.items()}
+    return {**phases, **new} if new else phases
+
+
+def _phase_for(collider: Collider, so_far: Array, time: float) -> Array:
+    """With which it has turned `so_far`, (3, 3), by this time."""
+    phase: Array = rotations.from_vector(np.radians(collider.spin) * -time) @ so_far
+    return phase
 
 
 def applied(phases: Phases, colliders: Colliders) -> Colliders:

@@ -1,4 +1,4 @@
-"""Scene objects that an edit has moved, on their way to their new places."""
+"""Scene objects that an edit or a track has moved, on their way to their new places."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -6,11 +6,13 @@ from typing import Any, cast
 
 import numpy as np
 
+from sandbox.compute.arrays import Array
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Edit, Move, Rename, Set
+from sandbox.scene.tracks.posing import Poses
 from sandbox.schema import paths
 from sandbox.simulation.actions import Action
-from sandbox.simulation.clock import ObjectId, Sweep
+from sandbox.simulation.clock import ObjectId, Sweep, Tick
 from sandbox.world.runtime import Runtime
 from sandbox.world.spawning import MoveEffect
 
@@ -35,15 +37,13 @@ def after_edit(sweeps: Sweeps, edit: Edit, after: Scene, runtime: Runtime) -> Sw
     if isinstance(edit, Rename):
         old = paths.parse(edit.path)
         return {(key[0], edit.name) if key == old else key: each for key, each in sweeps.items()}
-    before, kept = runtime.scene, dict(sweeps)
+    before, kept = runtime.poses.scene, dict(sweeps)
+    if after.tracks and (sweeps or isinstance(edit, Move)):
+        after = Poses(after, runtime.shared.clock.time, runtime.poses).scene
     if isinstance(edit, Move) and is_place(before, edit.path):
         section, name = key = cast(ObjectId, paths.parse(edit.path)[:2])
         was, now = getattr(before, section)[name], getattr(after, section)[name]
-        if system := runtime.owner_of(section, name):
-            offset = system.actors[name].travel_to(now)
-        else:
-            offset = np.subtract(was.position, now.position)
-        if offset is not None:
+        if (offset := _set_out(runtime, key, was, now)) is not None:
             kept[key] = Sweep(offset + sweeps[key].offset if key in sweeps else offset, edit.steps)
             return kept
     for key in _touched(sweeps, edit):
@@ -73,6 +73,29 @@ def for_systems(sweeps: Sweeps, runtime: Runtime) -> Sweeps:
         if section in ("effects", _SPAWNED) and (prefab := runtime.instances.prefabs.get(name)):
             found |= {("emitters", each): sweep for each in prefab.emitters}
     return found
+def along_tracks(sweeps: Sweeps, tick: Tick, runtime: Runtime) -> Sweeps:
+    """Send what has a track on its place to where that is as the step ends.
+
+    Where a track jumps, so does the object, once the step is over.
+    """
+    kept, moved = dict(sweeps), {section: list[Any]() for section in _SECTIONS}
+    for rig in runtime.poses.placed:
+        key, was = cast(ObjectId, rig.owner), rig.settings
+        steady = [k for k in rig.places if not rig.channels[k].jumps(tick.start, tick.end)]
+        if key[0] in moved and (keys := rig.advance(tick.end, steady)):
+            moved[key[0]].append((rig, keys))
+            if (offset := _set_out(runtime, key, was, rig.settings)) is not None:
+                kept[key] = Sweep(offset + kept[key].offset if key in kept else offset, 1)
+    for section, changed in moved.items():
+        runtime.retune(section, changed)
+    return kept
+
+
+def _set_out(runtime: Runtime, key: ObjectId, was: Any, now: Any) -> Array | None:
+    """An object's offset from its new place, or None if it jumps there."""
+    if system := runtime.owner_of(*key):
+        return cast(Array | None, system.actors[key[1]].travel_to(now))
+    return cast(Array, np.subtract(was.position, now.position))
 
 
 def still_travelling(sweeps: Sweeps, edit: Edit, runtime: Runtime) -> Sweeps:

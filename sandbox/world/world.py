@@ -195,6 +195,8 @@ class World:
                     shared.colliders.end_publishing()
         shared.clock, self._interpolating = shared.clock.ticked(), keeps_previous
         self._runtime.end_effects()
+        if self._runtime.poses:
+            self._runtime.follow_tracks()
         if self._watcher:
             self._watcher(max(perf_counter() - began, shared.devices.timer.seconds))
         if shared.fields.failures:
@@ -204,6 +206,9 @@ class World:
         tick = self._shared.clock.next_tick(keeps_previous)
         if self._sweeps:
             self._assign_move_steps(1)
+        if self._runtime.poses.placed:
+            self._sweeps = sweeps.along_tracks(self._sweeps, tick, self._runtime)
+        if self._sweeps:
             tick = tick._replace(sweeps=sweeps.for_systems(self._sweeps, self._runtime))
             self._sweeps = sweeps.after_step(self._sweeps)
         return tick

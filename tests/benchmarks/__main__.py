@@ -23,6 +23,7 @@ from tests.benchmarks import (
     scaling,
     solids,
     stepping,
+    tracks,
     window,
 )
 
@@ -39,6 +40,7 @@ _ALL = (
     instances.spawn,
     instances.instances,
     instances.hour,
+    tracks.tracks,
     solids.mesh,
     solids.pile,
     effects.turbulence,

@@ -46,6 +46,7 @@ DATA = {
         },
         "r": {"type": "rigid", "shape": "sphere", "positions": [[0, 1, 0], [0, 3, 0]]},
     },
+    "tracks": {"t": {"path": "emitters.a.bursts[1].count", "keys": [[0, 5], [1, [7, 900]]]}},
     "joints": {"j": {"type": "hinge", "bodies": ["r"]}},
     "gases": {
         "g": {
@@ -79,7 +80,7 @@ def any_edit(scene, earlier, random):
         case 2:
             return Rename(pick(objects)[0], random.choice(NAMES))
         case 3:
-            section = random.choice(SECTIONS[:-1])
+            section = random.choice([each for each in SECTIONS if each in DATA])
             name, table = random.choice(list(DATA[section].items()))
             return Add(paths.text((section, random.choice([name, *NAMES]))), table)
         case 4:

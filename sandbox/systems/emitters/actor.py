@@ -1,7 +1,7 @@
 """One emitter at run time: its particles, and the record that kernels read."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Set
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -28,7 +28,7 @@ from sandbox.simulation.shared import Shared
 from sandbox.simulation.system import Actor
 from sandbox.systems.emitters import ageing, remains
 from sandbox.systems.emitters.anchors import Anchors, renumbered
-from sandbox.systems.emitters.birth import BirthBatch, Spawner
+from sandbox.systems.emitters.birth import LAUNCH_KEYS, BirthBatch, Spawner
 from sandbox.systems.emitters.emitter import Emitter
 from sandbox.systems.emitters.gpu.events import GpuEvents
 from sandbox.systems.emitters.gpu.moving import evaluate_field, field_of
@@ -45,6 +45,8 @@ _BUFFER_KEYS = attrgetter(
     "draw", "also_draw", "children", "min_opacity", "opacity_over_life", "flammable"
 )
 _FILLED_AT_BIRTH = {"expiry", "anchor", "acceleration", "trail", "slot", "burn", "pose"}
+_DRAWN_KEYS = {"intensity", "angle", "spin", "twinkle", "twinkle_rate", "twinkle_after", "light"}
+_TUNABLE_KEYS = {"rate", "position", *LAUNCH_KEYS, *_DRAWN_KEYS}
 
 
 class BatchKey(NamedTuple):
@@ -121,6 +123,21 @@ class EmitterActor(Actor[Emitter]):
                 self.move_to_cpu()
                 self._fill_buffers({"expiry"}, 0)
         self.invalidate()
+
+    def retune(self, settings: Emitter, keys: Set[str]) -> bool:
+        """Write just these keys into its record, if nothing else follows from them."""
+        spawner, data = self._spawner, self._data
+        if not (spawner and self._written_for and keys <= _TUNABLE_KEYS):
+            return False
+        if "rate" in keys:
+            if not (self.settings.rate and settings.rate):  # It starts or stops emitting.
+                return False
+            if data["rate"]:  # Or else its births are not steady.
+                data["rate"] = settings.rate
+        if "position" in keys:
+            data["position"] = settings.position
+        self.settings, self._spawner = settings, spawner.retuned(settings, keys, data)
+        return True
 
     def invalidate(self) -> None:
         """Work out again all that follows from its settings, when it is next needed."""

@@ -1,6 +1,7 @@
 """Giving new particles their starting values, each a pure function of the particle's id."""
 
 import math
+from collections.abc import Callable, Set
 from typing import Annotated, Any, NamedTuple, cast
 
 import numpy as np
@@ -14,7 +15,6 @@ from sandbox.maths import colors, rotations
 from sandbox.maths.bounds import FASTEST, clamped_vec
 from sandbox.maths.random import between, in_cone, rng_for, uniform
 from sandbox.maths.vec import UP, Vec, load, store, times, turn_up_to, unit, wide
-from sandbox.schema.values import bounds
 from sandbox.simulation.events import EventArray, blank_events
 from sandbox.systems.emitters.emitter import Emitter
 from sandbox.systems.emitters.shapes.shape import SHAPE_DATA, Births, Geometry, call_place
@@ -45,6 +45,17 @@ SPAWN_DATA = np.dtype(
 )
 SpawnData = Annotated[Any, Layout(SPAWN_DATA, 0)]
 _SpawnArray = Annotated[Array, Layout(SPAWN_DATA, 1)]
+# The keys of an emitter that make one field of the record each: its name, and its value.
+_FIELDS: dict[str, tuple[str, Callable[[Any], Any]]] = {
+    "direction": ("direction", lambda direction: unit(Vec(*direction))),
+    "spread": ("spread_cosine", lambda degrees: math.cos(math.radians(degrees))),
+    "tumble": ("tumble_cosine", lambda degrees: math.cos(math.radians(degrees))),
+    "inherit_velocity": ("inherit_velocity", float),
+    **{
+        name: (name, lambda ends: ends if type(ends) is tuple else (ends, ends)) for name in _RANGES
+    },
+}
+LAUNCH_KEYS = frozenset({*_FIELDS, "color"})
 
 
 class Spawner:
@@ -52,18 +63,13 @@ class Spawner:
 
     def __init__(self, emitter: Emitter, stream: int, geometry: Geometry) -> None:
         self.emitter, self.stream, self.geometry = emitter, stream, geometry
-        ends = (emitter.color,) if isinstance(emitter.color, str) else emitter.color
-        self.swatches = np.array([colors.srgb(c) for c in emitter.palette or ends]).T.copy()
+        self.swatches = _swatches_of(emitter)
         fields = {
             "launch": launch.address,
             "stream": stream,
             "turn": rotations.from_angles(emitter.shape.rotation),
-            "direction": unit(Vec(*emitter.direction)),
             "ejection": _EJECTIONS.index(emitter.eject),
-            "spread_cosine": math.cos(math.radians(emitter.spread)),
-            "tumble_cosine": math.cos(math.radians(emitter.tumble)),
-            "inherit_velocity": emitter.inherit_velocity,
-            **{name: bounds(getattr(emitter, name)) for name in _RANGES},
+            **{name: made(getattr(emitter, key)) for key, (name, made) in _FIELDS.items()},
             "swatches": locate(self.swatches),
             "picks_color": bool(emitter.palette),
         }
@@ -75,6 +81,24 @@ class Spawner:
         ):
             for name, value in values.items():
                 record[name] = value
+
+    def retuned(self, emitter: Emitter, keys: Set[str], record: Any) -> "Spawner":
+        """For an emitter that differs only in these keys. Its `record` gets the new values too."""
+        new = object.__new__(Spawner)
+        new.__dict__, new.emitter = self.__dict__.copy(), emitter
+        if LAUNCH_KEYS.isdisjoint(keys):
+            return new
+        # NumPy would copy it field by field, which takes many times as long.
+        new.data = np.frombuffer(bytearray(self.data.tobytes()), SPAWN_DATA)
+        own, shared = new.data[0], record["spawn"]
+        for key in keys:
+            if key in _FIELDS:
+                name, made = _FIELDS[key]
+                own[name] = shared[name] = made(getattr(emitter, key))
+            elif key == "color":
+                new.swatches = _swatches_of(emitter)
+                own["swatches"] = shared["swatches"] = locate(new.swatches)
+        return new
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The addresses in its record mean nothing to another process.
@@ -103,6 +127,11 @@ class Spawner:
 
         scheduler.map(fill, batch.size, _BLOCK)
         return first
+
+
+def _swatches_of(emitter: Emitter) -> Array:
+    ends = (emitter.color,) if isinstance(emitter.color, str) else emitter.color
+    return np.array([colors.srgb(c) for c in emitter.palette or ends]).T.copy()
 
 
 def _spawner_of(emitter: Emitter, stream: int, carrier: Any) -> Spawner:

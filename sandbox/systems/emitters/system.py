@@ -21,7 +21,7 @@ from sandbox.simulation.children import BodyChild, Child
 from sandbox.simulation.clock import Tick
 from sandbox.simulation.events import EventKind, Recorded, events_from, joined
 from sandbox.simulation.shared import Shared
-from sandbox.simulation.system import System, Tables
+from sandbox.simulation.system import Retuning, System, Tables
 from sandbox.systems.emitters import (
     ageing,
     batch,
@@ -93,6 +93,7 @@ class EmitterSystem(System[EmitterActor]):
 
     def rearranged(self) -> None:
         self._edited: set[EmitterActor] = set()
+        self._is_retuned = False
         self._revisions: tuple[int, int] | None = None  # Of the fields and the colliders.
         self._structure: dict[EmitterActor, object] = {}
         self._table = np.empty(0, EMITTER_DATA)
@@ -102,6 +103,12 @@ class EmitterSystem(System[EmitterActor]):
 
     def edited(self, actor: EmitterActor) -> None:
         self._edited.add(actor)
+
+    def retune(self, changes: list[Retuning]) -> list[Retuning]:
+        actors, self._is_retuned = self.actors, True
+        return [
+            (name, new, keys) for name, new, keys in changes if not actors[name].retune(new, keys)
+        ]
 
     def reseeded(self) -> None:
         for actor in self.actors.values():
@@ -259,7 +266,7 @@ class EmitterSystem(System[EmitterActor]):
     def _update(self) -> None:
         """Write the records that edits have outdated. Regroup only if some structure changed."""
         revisions = self.shared.fields.revision, self.shared.colliders.revision
-        if revisions == self._revisions and not self._edited:
+        if revisions == self._revisions and not (self._edited or self._is_retuned):
             return
         if len(self._table) != len(self.actors):
             self._table = np.empty(len(self.actors), EMITTER_DATA)
@@ -273,9 +280,10 @@ class EmitterSystem(System[EmitterActor]):
         if any(self._structure.get(actor) != each for actor, each in structure.items()):
             self._structure |= structure
             self._regroup()
-        elif changed:
+        elif changed or self._is_retuned:
             for generation in self._generations:
                 generation.forget_spawners()
+        self._is_retuned = False
 
     def _regroup(self) -> None:
         actors = self.actors.values()

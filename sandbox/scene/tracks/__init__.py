@@ -1,0 +1,1 @@
+"""Keyframes: values that follow the time."""
