@@ -8,7 +8,6 @@ from imgui_bundle import imgui
 
 from sandbox.editor.state import Dialog, EditorState
 from sandbox.scene.edits import Replace
-from sandbox.scene.view import View
 from sandbox.world import devices_of
 
 _SLOW_MOTION = 0.2
@@ -122,6 +121,9 @@ MENUS: dict[str, dict[str, Command]] = {
         "deselect": Command("Select nothing", "Esc", _deselect),
         "surprise": Command("Surprise me", "X", EditorState.surprise),
         "seed": Command("New seed", "D", EditorState.reseed),
+        "resimulates": _attribute_toggle(
+            "While paused, edit from the start", "L", "playback", "resimulates"
+        ),
         "camera": Command("Make this view the scene's camera", "", EditorState.save_view_as_camera),
     },
     "Play": {
@@ -139,11 +141,7 @@ MENUS: dict[str, dict[str, Command]] = {
     },
     "View": {
         "frame": Command("Frame the selection", "F", EditorState.frame_selection),
-        "home": Command(
-            "The scene's camera",
-            "Home",
-            lambda e: setattr(e.playback, "view", View.of(e.world.scene.camera)),
-        ),
+        "home": Command("The scene's camera", "Home", lambda e: e.playback.show_scene_camera()),
         "orthographic": Command(
             "Orthographic", "T", _toggle_orthographic, lambda e: e.playback.view.is_orthographic
         ),
@@ -151,6 +149,7 @@ MENUS: dict[str, dict[str, Command]] = {
         "outlines": _panel_toggle("Outlines", "O", "outlines"),
         "field": _panel_toggle("Force arrows", "A", "field"),
         "velocities": _panel_toggle("Velocity arrows", "V", "velocities"),
+        "timeline": _panel_toggle("Timeline", "K", "timeline"),
         "plots": _panel_toggle("Plots", "G", "plots"),
         "devices": _panel_toggle("What runs where", "U", "devices"),
         "checkerboard": _panel_toggle("Checkerboard", "C", "checkerboard"),

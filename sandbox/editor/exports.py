@@ -160,6 +160,6 @@ class Exports:
             transparent=settings.transparent and settings.can_be_transparent,
             loop=loops,
             sheet=Grid(*settings.grid, settings.padding) if settings.kind == SHEET else None,
-            view=None if settings.is_run else playback.view,
+            view=None if settings.is_run or playback.follows_camera else playback.view,
             device=None if settings.is_run else devices_of(playback.history.world).used,
         )

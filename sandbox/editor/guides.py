@@ -37,7 +37,7 @@ def guides(editor: EditorState, viewport: Viewport) -> Iterator[Lines]:
         return Lines(segments, colors.linear(color), opacity)
 
     for section, color in SECTION_COLORS.items():
-        source = instant_of(world) if section == "colliders" else world.scene
+        source = instant_of(world) if section == "colliders" else editor.posed
         for name, obj in getattr(source, section).items():
             is_selected = editor.selection == (section, name)
             if is_selected or ("outlines" in shown and obj.enabled and getattr(obj, "emits", True)):

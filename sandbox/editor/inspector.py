@@ -5,7 +5,7 @@ from typing import Any
 
 from imgui_bundle import imgui
 
-from sandbox.editor import additions, gas_presets, key_groups, theme
+from sandbox.editor import additions, gas_presets, key_groups, key_menu, keying, theme
 from sandbox.editor.state import EditorState
 from sandbox.editor.widgets import WIDE, WIDGETS, inputs, numbers
 from sandbox.editor.widgets.field import Field
@@ -83,6 +83,8 @@ class Inspector:
         key, about, form = str(node.keys[-1]), node.about, node.form
         assert about
         imgui.push_id(key)
+        if isinstance(form, ValueType):
+            node = node._replace(value=keying.value_now(self._editor.world, node))
         is_wide = isinstance(form, ValueType) and form.name in WIDE and part is None
         is_wide = is_wide and node.value is not None
         is_vector = isinstance(form, ValueType) and form.name == "vector" and part is None
@@ -112,10 +114,12 @@ class Inspector:
         is_default = node.value == about.default
         imgui.align_text_to_frame_padding()
         (imgui.text_disabled if is_default else imgui.text_unformatted)(label)
+        if isinstance(node.form, ValueType):
+            key_menu.mark(self._editor, node)
         if imgui.is_item_hovered(imgui.HoveredFlags_.for_tooltip.value):
             unit = f" ({about.unit})" if about.unit else ""
             imgui.set_tooltip(
-                f"{about.help}{unit}\n{path}\nClick to reset it. Ctrl-click a slider to type."
+                f"{about.help}{unit}\n{path}\nClick to reset or key. Ctrl-click a slider to type."
             )
         if imgui.is_item_clicked(0) or imgui.is_item_clicked(1):
             imgui.open_popup("menu")
@@ -134,6 +138,7 @@ class Inspector:
                     ("play", "controls"),
                     others if is_control else [*controls, {"path": path, "label": name}],
                 )
+            key_menu.items(self._editor, node)
             imgui.end_popup()
 
     def _set(self, keys: Keys, value: Any) -> None:

@@ -16,6 +16,7 @@ from sandbox.editor.mouse import MouseInput
 from sandbox.editor.panels import bars, devices, export, networks, notices, plots
 from sandbox.editor.panels.dialogs import Dialogs
 from sandbox.editor.panels.side import SidePanel
+from sandbox.editor.panels.timeline import Timeline
 from sandbox.editor.pointer import Viewport
 from sandbox.editor.state import DRAWN, EditorState
 from sandbox.editor.theme import BAR, MARGIN, PANEL, TOOLBAR
@@ -39,6 +40,7 @@ class Overlay:
         self._editor, self._renderer = editor, ImGuiRenderer(context)
         self.mouse, self.plots = MouseInput(editor, depth_at), plots.Plots(editor)
         self._side, self._dialogs = SidePanel(editor), Dialogs(editor, self._renderer.upload)
+        self.timeline = Timeline(editor)
 
     def lay_out(self, points: tuple[float, float], pixels: tuple[int, ...], elapsed: float) -> None:
         """Run the widgets and the tools on the input so far."""
@@ -143,6 +145,8 @@ class Overlay:
                 self._side.show()
             if "devices" in shown:
                 devices.panel(editor, (right, 3 * MARGIN + 2 * BAR))
+            if "timeline" in shown:
+                bottom -= self.timeline.show((left, bottom), max(right - left, 420)) + MARGIN
             if "plots" in shown:
                 self.plots.show((left, bottom), max(right - left, 200))
                 bottom -= 200 + MARGIN

@@ -16,7 +16,7 @@ from sandbox.maths import rotations
 from sandbox.scene.edits import Set
 from sandbox.scene.merging import shifted_places
 from sandbox.schema import tree
-from sandbox.schema.motion import Placed
+from sandbox.schema.motion import Placed, Spline
 from sandbox.schema.paths import Keys
 from sandbox.schema.values import bounds
 from sandbox.systems.emitters.emitter import Emitter
@@ -93,6 +93,9 @@ def outline(obj: Any, time: float, reach: float) -> Array:
             )
         if obj.region:
             parts.append(obj.region.outline() + obj.region.centre(time))
+    if isinstance(obj, Placed) and isinstance(obj.motion, Spline):
+        way = obj.path(np.linspace(0, obj.motion.period, 16 * len(obj.motion.points) + 1))[0]
+        parts.append(np.stack([way[:-1], way[1:]], axis=1))
     return np.concatenate(parts)
 
 
@@ -122,7 +125,7 @@ def collider_at(world: World, point: Array, slack: float) -> str | None:
 
 def extent(world: World, section: str, name: str) -> Array | None:
     """Points, (n, 3), that the view must contain to frame an object."""
-    obj = getattr(world.scene, section)[name]
+    obj = getattr(instant_of(world).scene, section)[name]
     moving = getattr(world, section)[name] if section in ("emitters", "bodies") else None
     if rigid := rigid_bodies(world).get(name) if section == "bodies" else None:
         reach = np.linalg.norm(rigid.settings.shape.surface.vertices, axis=1).max()

@@ -6,17 +6,22 @@ from contextlib import suppress
 from time import perf_counter
 from typing import Literal
 
+from sandbox.editor import keying
 from sandbox.editor.actors import emitters_of
 from sandbox.editor.document import Document
 from sandbox.editor.profiler import Profiler
+from sandbox.editor.tracked_view import is_camera_alike, view_of
 from sandbox.errors import SandboxError
 from sandbox.history.recorder import Recorder
+from sandbox.history.resimulation import Resimulation
 from sandbox.history.rewind import BUDGET, RewindHistory
 from sandbox.history.run import CameraSample
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Edit, Replace, Set
 from sandbox.scene.settings import Camera
+from sandbox.scene.tracks.posing import at_largest, camera_channels, last_key_time
 from sandbox.scene.view import View
+from sandbox.schema import paths
 from sandbox.simulation.actions import Action
 from sandbox.simulation.devices import DeviceChoice
 from sandbox.world import World, devices_of, instant_of, missed_in, watch
@@ -24,6 +29,8 @@ from sandbox.world.actions import Start
 
 Change = Edit | Action | Literal["undo", "redo", "reset"]
 _SEEK_BUDGET = 0.1  # s of each frame
+_RESIMULATION_BUDGET = 0.05  # s of each frame
+_QUIET_BEFORE_BUILDING = 0.25  # s with no edit, before a world that is slow to build
 _PAUSE_BEFORE_REPLAY = 0.5  # s
 _CPU = DeviceChoice()
 
@@ -46,6 +53,11 @@ class Playback:
         self.progress = 1.0  # Of the compilation being waited for.
         self.queued = 0.0  # s for which the last update's steps will keep the GPU busy
         self.seek_target: int | None = None  # The step of a seek in progress.
+        self.resimulates = False  # Whether an edit while paused holds from the start of the run.
+        self._resimulation: Resimulation | None = None
+        self._outdated_for: float | None = None  # s since the edit that a resimulation is for
+        self._is_slow_to_build = self._seeks_past_end = False
+        self._tracked_view: View | None = None  # The view follows tracks while it is this one.
         # Called after each step and action, with whether it was an action.
         self.on_events: Callable[[World, bool], None] = lambda *_: None
         self.notify: Callable[[str], None] = lambda _: None
@@ -78,7 +90,48 @@ class Playback:
     def seek(self, step: int) -> None:
         # Using a tool resumes playback, unless the user had paused it.
         self._is_scrubbed |= not self.paused
-        self.paused, self.seek_target = True, step
+        self.paused, self.seek_target, self._seeks_past_end = True, step, False
+
+    def go_to(self, time: float) -> None:
+        """Seek to a time, s, which need not have been played yet."""
+        world = self.history.world
+        self.seek(world.steps + round((time - world.time) * world.scene.simulation.step_rate))
+        self._seeks_past_end = True
+
+    @property
+    def wanted_time(self) -> float:
+        """That on screen, or that of the seek in progress."""
+        world = self.history.world
+        ahead = 0 if self.seek_target is None else self._sought - world.steps
+        return world.time + ahead / world.scene.simulation.step_rate
+
+    @property
+    def _sought(self) -> int:
+        history, step = self.history, self.seek_target
+        if step is None:
+            return history.world.steps
+        return max(step if self._seeks_past_end else min(step, history.end), 0)
+
+    @property
+    def resimulated(self) -> float | None:
+        """The share of a resimulation that is done, or None if there is none."""
+        if self._outdated_for is None:
+            return None
+        return self._resimulation.progress if self._resimulation else 0.0
+
+    def stop_resimulating(self) -> None:
+        """The edits that it was for hold from now on."""
+        self._resimulation = self._outdated_for = None
+
+    @property
+    def follows_camera(self) -> bool:
+        """Whether the view goes with the camera's tracks. Turning it sets it free."""
+        return self.view == self._tracked_view
+
+    def show_scene_camera(self) -> None:
+        world = self.history.world
+        self.view = view_of(world.scene, instant_of(world).time)
+        self._tracked_view = self.view if camera_channels(world.scene) else None
 
     def update(self, elapsed: float, budget: float) -> None:
         """Apply pending changes, then take the steps due after `elapsed` seconds."""
@@ -91,25 +144,47 @@ class Playback:
             if self.world is not None:
                 self._apply_pending()
             self._open_when_ready()
-            if self.seek_target is not None:
-                self.seek_target = (
-                    None if self.history.seek(self.seek_target, _SEEK_BUDGET) else self.seek_target
-                )
+            if self._outdated_for is not None:
+                self._resimulate(self._outdated_for + elapsed)
+            elif self.seek_target is not None:
+                if self.history.seek(self.seek_target, _SEEK_BUDGET, self._seeks_past_end):
+                    self.seek_target = None
             elif self.world is not None:
                 self._play(self.world, 0.0 if self._is_new else elapsed, budget)
+            if self.follows_camera:
+                self.show_scene_camera()
         except (SandboxError, MemoryError) as error:
             if self.world is None:
                 raise
             self.error = str(error) or "There is not enough memory."
             self.paused = True
             self.seek_target = None
+            self.stop_resimulating()
 
     def _start(self, scene: Scene) -> None:
         self.world = world = World(scene, device=self.device)
         self.history, self.seek_target = RewindHistory(world, self.budget), None
         self._is_new, self._ended_for = True, 0.0
+        self.stop_resimulating()
         self.recorder.attach(self.history)
         watch(world, self._stepped)
+
+    def _resimulate(self, outdated_for: float) -> None:
+        """The old world stays on screen until the new one has caught up."""
+        old, self._outdated_for, began = self.history.world, outdated_for, perf_counter()
+        if self._resimulation is None:
+            if self._is_slow_to_build and outdated_for < _QUIET_BEFORE_BUILDING:
+                return  # A slider may still be moving.
+            self._resimulation = Resimulation(old.scene, old, self.device, self.budget)
+            self._is_slow_to_build = perf_counter() - began > _SEEK_BUDGET
+        new = self._resimulation
+        if new.advance(self._sought, _RESIMULATION_BUDGET):
+            if self.seek_target is not None:
+                self.seek_target = new.steps_at(self._sought)
+            self.history, self.world, self._is_new = new.history, new.history.world, True
+            self.stop_resimulating()
+            self.recorder.switch_to(self.history)
+            watch(self.world, self._stepped)
 
     def _stepped(self, seconds: float) -> None:
         self.history.stepped(seconds)
@@ -125,17 +200,22 @@ class Playback:
             self._changes.clear()
             self.error = ""
             self._start(document.scene)
-            self.document, self.view, self.paused = document, View.of(document.scene.camera), False
+            self.document, self.paused = document, False
+            self.show_scene_camera()
 
     def _apply_pending(self) -> None:
         """Apply the changes whose kernels are ready. Only a `Set` may overtake a waiting one."""
         waiting, self._changes = self._changes, deque()
-        for change in waiting:
+        while waiting:
+            change = waiting.popleft()
             must_wait = self._changes and (
                 not isinstance(change, Set) or isinstance(self._changes[0], Replace)
             )
             try:
-                if must_wait or not self._try_apply(change):
+                if isinstance(change, Set) and (keys := keying.as_keys(self.history.world, change)):
+                    self.paused = True  # Or a drag would leave a key in each frame.
+                    waiting.extendleft(reversed(keys))
+                elif must_wait or not self._try_apply(change):
                     self._changes.append(change)
             except SandboxError as error:
                 self.error = str(error)
@@ -150,13 +230,14 @@ class Playback:
             undo = document.undo
             if not (undo.past if change == "undo" else undo.future):
                 return True
-            history.apply(Replace((undo.back if change == "undo" else undo.forward)(latest)))
+            scene = (undo.back if change == "undo" else undo.forward)(latest)
+            self._make(Replace(scene), scene)
         else:
             scene = shown if isinstance(change, Action) else change.applied_to(shown)
             if scene is not shown and (ready := self.compile_progress(scene)) < 1:
                 self.progress = min(self.progress, ready)
                 return False
-            history.apply(change)
+            self._make(change, scene)
             if latest is not shown and latest != shown:  # Branching: undo restores later edits.
                 document.undo.end_group()
                 document.undo.record(latest)
@@ -171,14 +252,29 @@ class Playback:
         document.scene, self.seek_target = history.scene, None
         if document.scene is document.incoming:
             document.mark_saved(document.scene)
-        if document.scene.camera != shown.camera:
-            self.view = View.of(document.scene.camera)
+        if document.scene is not shown and not is_camera_alike(document.scene, shown):
+            self.show_scene_camera()
+            if self.follows_camera:
+                self.recorder.forget_views()
         if isinstance(change, Action):
             self.on_events(history.world, True)
             self.paused, self._is_scrubbed = self.paused and not self._is_scrubbed, False
         else:
             self.error = ""
         return True
+
+    def _make(self, change: Edit | Action, scene: Scene) -> None:
+        """From now on, or from the start. Keyframes say when they hold, so theirs is the start."""
+        history, is_edit = self.history, not isinstance(change, Action)
+        is_of_tracks = paths.parse(getattr(change, "path", "tracks"))[0] == "tracks"
+        is_of_tracks = is_of_tracks and scene.tracks != history.world.scene.tracks
+        is_chosen = self.paused and (self.resimulates or is_of_tracks)
+        is_from_start = is_edit and (is_chosen or self._outdated_for is not None)
+        if is_from_start and history.revise(scene):
+            return
+        history.apply(change)
+        if is_from_start:
+            self._resimulation, self._outdated_for = None, 0.0
 
     def _play(self, world: World, elapsed: float, budget: float) -> None:
         steps, self._single_steps = self._single_steps, 0
@@ -189,7 +285,10 @@ class Playback:
         wanted, shown, began = elapsed * self.time_scale, instant_of(world).time, perf_counter()
         steps = world.advance(wanted, budget)
         now, speed = instant_of(world).time, world.scene.simulation.speed
-        self.view = self.view.spun(world.scene.camera.spin * (now - shown))
+        if self.follows_camera:
+            self.show_scene_camera()
+        else:
+            self.view = self.view.spun(world.scene.camera.spin * (now - shown))
         self.recorder.record_view(shown, CameraSample(now, self.view, speed * self.time_scale))
         played = (now - shown) / speed
         spent = perf_counter() - began
@@ -205,8 +304,11 @@ def _has_ended(world: World) -> bool:
     scene = world.scene
     if scene.play.replay is not None:
         return world.time >= scene.play.replay
-    actors = emitters_of(world).values()
-    sources = [a.settings for a in actors if a.settings.emits and a.settings.enabled]
+    repeating = (each.path for each in scene.tracks.values() if each.enabled and each.repeat)
+    if world.time < last_key_time(scene) or any(paths.parse(p)[0] == "emitters" for p in repeating):
+        return False
+    actors, largest = emitters_of(world).values(), at_largest(scene).emitters
+    sources = [a.settings for a in actors if largest[a.name].emits and largest[a.name].enabled]
     if scene.bodies or scene.gases or not sources or any(actor.estimate for actor in actors):
         return False
-    return all(emitter.is_over(world.time) for emitter in sources)
+    return all(not emitter.enabled or emitter.is_over(world.time) for emitter in sources)

@@ -83,7 +83,7 @@ def reading(world: World, pick: Pick, reads: LateReads) -> Reading | None:
 
 def field(world: World, points: Array, section: str, name: str) -> Array:
     """Accelerations, (n, 3), at rest: from the force that is named, or on the thing that is."""
-    scene, at_rest = world.scene, (points, np.zeros_like(points), 0.0)
+    scene, at_rest = instant_of(world).scene, (points, np.zeros_like(points), 0.0)
     if section == "effects":
         actors = emitters_in_effect(world, name)
         name = max(actors, key=lambda each: len(_felt_by(world, each)))

@@ -13,7 +13,7 @@ import moderngl
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sandbox.editor import additions, drawings, placement, presets, probe
+from sandbox.editor import additions, drawings, keying, placement, presets, probe
 from sandbox.editor.actors import networks_of
 from sandbox.editor.document import Document
 from sandbox.editor.dropped_models import DroppedModel
@@ -34,13 +34,14 @@ from sandbox.scene.effects import files_of
 from sandbox.scene.flattening import flattened
 from sandbox.scene.loading import load
 from sandbox.scene.merging import free_name, merged, names_in
+from sandbox.scene.tracks.posing import camera_channels
 from sandbox.scene.variation import varied
 from sandbox.scene.view import View
 from sandbox.schema import paths, tree
 from sandbox.schema.objects import MOVING
 from sandbox.schema.paths import Keys
 from sandbox.systems.bodies.networks.actor import NetworkBody
-from sandbox.world import World, devices_of
+from sandbox.world import World, devices_of, instant_of
 
 Dialog = Literal[
     "browser",
@@ -95,10 +96,13 @@ class EditorState:
         return self.playback.world
 
     @property
+    def posed(self) -> Scene:
+        """The scene with the values that its tracks have now. It is to be shown, not edited."""
+        return instant_of(self.world).scene
+
+    @property
     def selected(self) -> Any:
-        return self.selection and getattr(self.world.scene, self.selection[0]).get(
-            self.selection[1]
-        )
+        return self.selection and getattr(self.posed, self.selection[0]).get(self.selection[1])
 
     @property
     def part(self) -> Keys:
@@ -200,9 +204,14 @@ class EditorState:
         if self.playback.document.path in included:
             raise SandboxError(f"{file}: a scene cannot be an effect in itself")
         self.add([edit])
+    def edit_keys(self, *edits: Edit) -> None:
+        """Edit tracks, with the time stopped and the timeline in view."""
+        self.playback.paused = True
+        self.shown.add("timeline")
+        self.playback.submit(*edits)
 
     def duplicate(self) -> None:
-        if not (self.selection and self.selected):
+        if not (self.selection and self.selected) or self.selection[0] == "tracks":
             return
         (section, name), scene = self.selection, self.world.scene
         offset = np.array(self.playback.view.axes()[0]) * self.playback.view.distance / 10
@@ -259,7 +268,7 @@ class EditorState:
             else None
         )
         if points is None:
-            self.playback.view = view.of(self.world.scene.camera)
+            self.playback.show_scene_camera()
             return
         low, high = points.min(axis=0), points.max(axis=0)
         radius = float(np.linalg.norm(high - low)) / 2 or view.distance / 10
@@ -270,6 +279,9 @@ class EditorState:
 
     def save_view_as_camera(self) -> None:
         view = self.playback.view
+        if camera_channels(self.world.scene):
+            self.edit_keys(*keying.camera_keys(self.world, view))
+            return
         values = [
             ("camera.position", additions.rounded(tuple(view.eye))),
             ("camera.target", additions.rounded(view.target)),

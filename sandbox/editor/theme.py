@@ -12,7 +12,7 @@ PREVIOUS, NEXT, GRID, DICE, WAND = "\uf053", "\uf054", "\uf009", "\uf522", "\ue2
 UNDO, REDO, LOUD, MUTED, HELP = "\uf3e5", "\uf064", "\uf028", "\uf6a9", "\uf059"
 FOLDER, FILE, GEAR = "\uf07b", "\uf15b", "\uf013"
 FOLDED, UNFOLDED, SEARCH, CLEAR = "\uf0da", "\uf0d7", "\uf002", "\uf00d"
-RECORD, STOP, EXPORT = "\uf03d", "\uf04d", "\uf56e"
+RECORD, STOP, EXPORT, REPEAT = "\uf03d", "\uf04d", "\uf56e", "\uf363"
 SECTION_ICONS = {
     "emitters": "\uf06d",
     "bodies": "\uf024",

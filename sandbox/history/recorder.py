@@ -29,6 +29,14 @@ class Recorder:
             self._takes, self._start = list(self._recording().takes), 0.0
         self._history, self._camera = history, CameraPath()
 
+    def switch_to(self, history: RewindHistory) -> None:
+        """Take the same run, simulated again. The camera's path and a recording carry on."""
+        self._history = history
+
+    def forget_views(self) -> None:
+        """The camera's tracks have changed, so the path that they gave is out of date."""
+        self._camera = CameraPath()
+
     def record_view(self, since: float, sample: CameraSample) -> None:
         """Record the camera. Rewinding to before a recording's start moves the start there."""
         self._camera.record(since, sample)

@@ -2,11 +2,16 @@
 
 import math
 from bisect import bisect_right
+from collections.abc import Mapping
+from dataclasses import replace
 from itertools import pairwise
 from time import perf_counter
 from typing import NamedTuple
 
+from sandbox.scene.document import Scene
 from sandbox.scene.edits import Edit
+from sandbox.scene.tracks.posing import ONLY_SEEN, at_largest
+from sandbox.schema import paths, tree
 from sandbox.simulation.actions import Action
 from sandbox.world import Snapshot, World, bytes_of, devices_of
 from sandbox.world.actions import LetGo
@@ -72,6 +77,21 @@ class RewindHistory:
         world.apply(change)
         self._end_here()
 
+    def revise(self, scene: Scene) -> bool:
+        """Have a scene hold for the whole run, if that changes only pictures. Says if it does."""
+        world = self.world
+        if not all(isinstance(change, Action) for _, change in self.log):
+            return False
+        if _as_stepped(scene) != _as_stepped(world.scene):
+            return False
+        world.restore(replace(world.snapshot(), scene=scene))
+        self.scene = self.first_scene = scene
+        self._checkpoints = [
+            each._replace(snapshot=replace(each.snapshot, scene=scene))
+            for each in self._checkpoints
+        ]
+        return True
+
     def _end_here(self) -> None:
         world = self.world
         self.scene = world.scene
@@ -82,8 +102,8 @@ class RewindHistory:
     def stepped(self, seconds: float) -> None:
         """`seconds` is how long the step took, or will keep the GPU busy."""
         world = self.world
+        self._replaying += seconds
         if world.steps <= self.end:
-            self._replaying += seconds
             self._replay()
             return
         self._end_here()
@@ -91,9 +111,9 @@ class RewindHistory:
         if self._work >= self._next_checkpoint_at:
             self._add_checkpoint()
 
-    def seek(self, step: int, timeout: float = math.inf) -> bool:
+    def seek(self, step: int, timeout: float = math.inf, past_end: bool = False) -> bool:
         """Seek to a step for up to `timeout` seconds. Returns whether it was reached."""
-        world, step = self.world, min(max(step, self.start), self.end)
+        world, step = self.world, max(step if past_end else min(step, self.end), self.start)
         deadline, self._replaying = perf_counter() + timeout, 0.0
         if self._checkpoints:
             nearest = self._checkpoints[self._checkpoints_until(step) - 1].snapshot
@@ -160,3 +180,13 @@ class RewindHistory:
                 del checkpoints[0]
             else:
                 del checkpoints[1 + joined.index(min(joined))]
+
+
+def _as_stepped(scene: Scene) -> list[object]:
+    """All of a scene that a step may read, with its objects in their order."""
+    sees_camera = any(each.rate_per_screen for each in at_largest(scene).emitters.values())
+    unread = {*ONLY_SEEN, "title", "description", "category", "play"} - {"camera" * sees_camera}
+    tracks = [each for each in scene.tracks.values() if paths.parse(each.path)[0] not in unread]
+    values = tree.values_of(scene) | {"tracks": tracks}
+    read = (value for key, value in values.items() if key not in unread)
+    return [[*value.items()] if isinstance(value, Mapping) else value for value in read]

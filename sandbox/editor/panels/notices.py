@@ -42,15 +42,22 @@ def notices(editor: EditorState, corner: tuple[float, float]) -> None:
             "Load the file###reload": lambda: documents.resolve_conflict(document, keep_mine=False),
             "Keep mine###keep": lambda: documents.resolve_conflict(document, keep_mine=True),
         }
-    tasks = editor.exports.tasks
-    if not (lines or questions or tasks or playback.progress < 1):
+    tasks, share = editor.exports.tasks, playback.resimulated
+    has_buttons = bool(questions or tasks) or share is not None
+    if not (lines or has_buttons or playback.progress < 1):
         return
-    theme.begin_panel("notices", corner, pivot=(1, 1), takes_input=bool(questions or tasks))
+    theme.begin_panel("notices", corner, pivot=(1, 1), takes_input=has_buttons)
     imgui.push_text_wrap_pos(min(_WIDTH, corner[0] - 80))
     if playback.progress < 1:
         _progress(playback.progress)
     for color, text in lines:
         imgui.text_colored(color, "\n".join(text.split("\n")[:_MAX_LINES]))
+    if share is not None:
+        imgui.text(f"Simulating again up to {playback.wanted_time:.2f} s")
+        imgui.progress_bar(share, (260, imgui.get_frame_height()))
+        imgui.same_line()
+        if imgui.button("Cancel##resimulation"):
+            playback.stop_resimulating()
     for task in tasks:
         name = task.job.output.name if task.work is render_job else "The view"
         imgui.text(f"{name}: {task.stage.lower()}")

@@ -35,7 +35,7 @@ class SidePanel:
             self._outliner(0)
             if imgui.collapsing_header(f"{theme.GEAR}  Scene settings"):
                 self.inspector.search_box()
-                self.inspector.show_found(tree.root(scene), skip=(*ORDER, "format"))
+                self.inspector.show_found(tree.root(scene), skip=(*ORDER, "tracks", "format"))
         else:
             self._outliner(_ROWS if height > 500 else 2.5)
             self.inspector.search_box()

@@ -46,7 +46,7 @@ class Select(Tool):
     def _handles(self, pointer: Pointer) -> Iterator[tuple[Keys, Array]]:
         world = self.editor.world
         for section in _WITH_HANDLES:
-            for name, obj in getattr(world.scene, section).items():
+            for name, obj in getattr(self.editor.posed, section).items():
                 if (
                     (placed := placement.anchor(obj))
                     and obj.enabled

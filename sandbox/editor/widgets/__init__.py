@@ -30,6 +30,7 @@ WIDGETS: dict[str, tuple[Widget, Any]] = {
     "node pairs": (inputs.toml_value, None),
     "node triples": (inputs.toml_value, None),
     "vectors": (inputs.toml_value, None),
+    "keyframes": (inputs.toml_value, None),
     "color": (colors.color, "#ffffff"),
     "color range": (colors.color_or_range, None),
     "palette": (colors.palette, None),
@@ -39,4 +40,4 @@ WIDGETS: dict[str, tuple[Widget, Any]] = {
     "life gradient": (curves.gradient, ((0.0, "#ffffff"), (1.0, "#ff6020"))),
 }
 # These get a line of their own, under their label.
-WIDE = ("curve", "life curve", "gradient", "life gradient", "node pairs", "vectors")
+WIDE = ("curve", "life curve", "gradient", "life gradient", "node pairs", "vectors", "keyframes")
