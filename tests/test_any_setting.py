@@ -103,7 +103,7 @@ def nudged(node):
     return (np.ceil(changed) if "integer" in node.form.name else changed).tolist()
 
 
-@pytest.mark.parametrize("seed", map(thorough, range(4)))
+@pytest.mark.parametrize("seed", [*map(thorough, range(4))])
 def test_any_values_can_have_tracks_which_rewind_bit_for_bit(seed, picture_of):
     scene, tracks = crowded_world().scene, {}
     nodes = [n for n in tree.walk(tree.root(scene)) if n.about and can_have_track(scene, n.keys)]
