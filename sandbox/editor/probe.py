@@ -150,7 +150,7 @@ def _matter_of(emitter: Emitter) -> Matter:
 
 def _felt_by(world: World, name: str) -> Mapping[str, Force]:
     """The forces on an actor, each with the wind that it names."""
-    fields, forces = runtime_of(world).shared.fields, world.scene.forces
+    fields, forces = runtime_of(world).shared.fields, instant_of(world).scene.forces
     if name in fields.of_effects:
         return fields.of_effects[name]
     return {key: fields.resolved(force) for key, force in forces.items() if force.acts_on(name)}

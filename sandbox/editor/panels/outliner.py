@@ -22,7 +22,7 @@ class Outliner:
 
     def show(self, most: float) -> None:
         """`most` is how many rows show at once, or 0 for all."""
-        editor, scene = self._editor, self._editor.world.scene
+        editor, scene = self._editor, self._editor.posed
         is_new, self._last = editor.selection != self._last, editor.selection
         if is_new and editor.selection:
             self._flipped.difference_update(hierarchy.ancestors(scene, editor.selection))
