@@ -28,6 +28,7 @@ from sandbox.forces.flows.grid import GridFlow
 from sandbox.forces.flows.shear import ShearFlow
 from sandbox.forces.flows.sphere import SphereFlow
 from sandbox.forces.flows.uniform import UniformFlow
+from sandbox.forces.gather import Gather
 from sandbox.forces.gravity import Gravity
 from sandbox.forces.gusts import Gusts
 from sandbox.forces.quadratic_drag import QuadraticDrag
@@ -37,6 +38,7 @@ from sandbox.forces.stokes import Stokes
 from sandbox.forces.turbulence import Turbulence
 from sandbox.forces.vortex import Vortex
 from sandbox.forces.wall import Wall
+from sandbox.geometry.figures.kinds import ImageFigure, MeshFigure, TextFigure
 from sandbox.scene.document import Scene
 from sandbox.scene.effects import Effect
 from sandbox.scene.marks import Label, Line, Ruler
@@ -66,6 +68,7 @@ from sandbox.systems.emitters.shapes.ball import Hemisphere, SphereShape
 from sandbox.systems.emitters.shapes.box import BoxShape, LineShape, Point
 from sandbox.systems.emitters.shapes.circle import Disc, Ring
 from sandbox.systems.emitters.shapes.cone import Cone
+from sandbox.systems.emitters.shapes.figures import ImageShape, TextShape
 from sandbox.systems.emitters.shapes.surface import ColliderSurface, MeshSurface
 from sandbox.systems.gases.gas import Gas, GasSlice, GasSource, Streaks
 from sandbox.systems.media.kinds import Fluid, Grains
@@ -127,6 +130,7 @@ __all__ = [
     "Gas",
     "GasSlice",
     "GasSource",
+    "Gather",
     "Grains",
     "Graph",
     "Gravitation",
@@ -136,6 +140,8 @@ __all__ = [
     "Gusts",
     "Hemisphere",
     "Hinge",
+    "ImageFigure",
+    "ImageShape",
     "Label",
     "LayerStrength",
     "Line",
@@ -145,6 +151,7 @@ __all__ = [
     "Load",
     "MeshBody",
     "MeshCollider",
+    "MeshFigure",
     "MeshParticle",
     "MeshSurface",
     "Motor",
@@ -196,6 +203,8 @@ __all__ = [
     "Sun",
     "Surface",
     "Terrain",
+    "TextFigure",
+    "TextShape",
     "Tie",
     "Track",
     "Trail",

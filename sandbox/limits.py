@@ -10,12 +10,13 @@ from sandbox.errors import SandboxError
 MEGABYTE = 2**20
 
 SCENE_BYTES = 16 * MEGABYTE
-FILE_BYTES = 256 * MEGABYTE  # Of a drawing, a mesh, an image, a flow grid or a run.
+FILE_BYTES = 256 * MEGABYTE  # Of a drawing, a mesh, an image, a font, a flow grid or a run.
 DRAWING_ENTITIES = 2_000_000  # In a DXF, once its blocks are expanded.
 DRAWING_POINTS = 30_000_000  # That a DXF's blocks make, at all their levels.
 TRIANGLES = 4_000_000  # Of a model, with every instance of its parts.
 PARTICLE_TRIANGLES = 10_000  # Of a model that each particle is drawn as.
 EXTRA_DRAWINGS = 8  # Of one emitter.
+CHARACTERS = 1000  # Of the text of a shape.
 NESTING = 16  # Of lists and tables in a scene file.
 OBJECTS = 1000  # In one section of a scene.
 EFFECT_EMITTERS = 20_000  # In all the effects that play at once.
@@ -28,6 +29,7 @@ STEP_RATE = 1_000_000  # 1/s
 PREWARM_STEPS = 1_000_000
 STEPS = 100_000_000  # In one export.
 FRAMES = 1_000_000  # In one export.
+SOUND_SECONDS = 6 * 3600  # Of a clip that has sound.
 PICTURE_SIDE = 8192  # pixels, of what is drawn
 IMAGE_PIXELS = 8192**2  # Of what is read, and of a sprite sheet.
 SHEET_SIDE = 16384  # pixels

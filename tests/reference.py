@@ -11,6 +11,7 @@ from sandbox.colliders import COLLIDERS
 from sandbox.forces import FORCES
 from sandbox.forces.flows import FLOWS
 from sandbox.forces.regions import REGIONS
+from sandbox.geometry.figures.kinds import FIGURES
 from sandbox.scene.document import Scene
 from sandbox.scene.effects import Effect
 from sandbox.scene.marks import MARKS
@@ -68,6 +69,7 @@ KINDS = {
     "Forces": FORCES,
     "Regions": REGIONS,
     "Flows": FLOWS,
+    "Figures": FIGURES,
     "Colliders": COLLIDERS,
     "Bodies": BODIES,
     "Ways to draw a body": BODY_DRAWINGS,

@@ -273,6 +273,10 @@ _PRESETS: dict[tuple[str, str], Callable[[float, View], Table]] = {
         "strength": _rough(40 * scale**2),
         "softening": _rough(0.5 * scale),
     },
+    ("forces", "gather"): lambda scale, view: {
+        "shape": {"type": "text", "size": _rough([6 * scale, 3 * scale])},
+        "rotation": [0, round(math.degrees(view.yaw)), 0],
+    },
     ("forces", "drag"): lambda *_: {"rate": 1, "wind": [4, 0, 0]},
     ("marks", "label"): lambda scale, _: {"size": _rough(0.4 * scale)},
 }

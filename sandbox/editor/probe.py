@@ -69,9 +69,9 @@ def reading(world: World, pick: Pick, reads: LateReads) -> Reading | None:
         matter = _matter_of(actor.settings)
     else:
         return None
+    particle = position[None], velocity[None], age, pick.number
     outer = {
-        name: _acceleration(world, [force], matter, position[None], velocity[None], age)[0]
-        * matter.mass
+        name: _acceleration(world, [force], matter, *particle)[0] * matter.mass
         for name, force in _felt_by(world, pick.name).items()
         if not isinstance(force, Mutual)
     }
@@ -83,7 +83,7 @@ def reading(world: World, pick: Pick, reads: LateReads) -> Reading | None:
 
 def field(world: World, points: Array, section: str, name: str) -> Array:
     """Accelerations, (n, 3), at rest: from the force that is named, or on the thing that is."""
-    scene, at_rest = instant_of(world).scene, (points, np.zeros_like(points), 0.0)
+    scene, at_rest = instant_of(world).scene, (points, np.zeros_like(points), 0.0, 0)
     if section == "effects":
         actors = emitters_in_effect(world, name)
         name = max(actors, key=lambda each: len(_felt_by(world, each)))
@@ -163,13 +163,13 @@ def _acceleration(
     position: Array,
     velocity: Array,
     age: float,
+    number: int,
 ) -> Array:
     net = NetForce({str(number): force for number, force in enumerate(felt)}, matter, (), [])
     time = world.time
     during = (time, time + 1 / world.scene.simulation.step_rate)
-    sample = Sample(
-        time, during, position.T.copy(), velocity.T.copy(), np.full(len(position), age), matter
-    )
+    ages, ids = np.full(len(position), age), np.full(len(position), number, np.uint32)
+    sample = Sample(time, during, position.T.copy(), velocity.T.copy(), ages, matter, ids)
     total = net.complete(net.uniform.repeat(len(position), axis=1), sample)
     acceleration: Array = (total[:RATE] - total[RATE] * sample.velocity).T
     return acceleration

@@ -4,6 +4,7 @@ from sandbox.forces.attractor import Attractor
 from sandbox.forces.blast import Blast
 from sandbox.forces.buoyancy import Buoyancy
 from sandbox.forces.drag import Drag
+from sandbox.forces.gather import Gather
 from sandbox.forces.gravity import Gravity
 from sandbox.forces.gusts import Gusts
 from sandbox.forces.quadratic_drag import QuadraticDrag
@@ -25,4 +26,5 @@ FORCES = Kinds(
     Stokes,
     Wall,
     Blast,
+    Gather,
 )

@@ -30,6 +30,7 @@ class ForceInput(NamedTuple):
     radius: Array  # (n,), m
     charge: Array  # (n,), C
     time: float  # s
+    id: Array  # (n,) uint32: an emitted particle's, or the number of a node or a piece
 
 
 def force(function: F) -> F:
@@ -89,10 +90,14 @@ class _CustomForce(Force):
         # Its class was made on the fly, so another process finds it by name.
         return _by_name, (self.type, {key: getattr(self, key) for key in params(type(self))})
 
+    @property
+    def reads_id(self) -> bool:
+        return True
+
     def add_to(self, field: Table, sample: Sample) -> None:
         arrays = map(frozen, (sample.position.T, sample.velocity.T, sample.age))
         matter = (np.broadcast_to(value, sample.age.shape) for value in sample.matter)
-        particles = ForceInput._make([*arrays, *matter, sample.time])
+        particles = ForceInput._make([*arrays, *matter, sample.time, frozen(sample.all_ids())])
         own = [key for key in params(type(self)) if key not in params(Force)]
         try:
             acceleration = type(self).function(

@@ -9,6 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Annotated, ClassVar, NamedTuple, Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import model_validator
 
@@ -42,6 +43,10 @@ class Sample(NamedTuple):
     velocity: Array  # (3, n), m/s. Seldom read, so it may be a strided view.
     age: Row  # (n,), s
     matter: Matter
+    ids: Array | None = None  # (n,) uint32. None counts from 0, as a body's nodes do.
+
+    def all_ids(self) -> Array:
+        return np.arange(len(self.age), dtype=np.uint32) if self.ids is None else self.ids
 
 
 @declare
@@ -56,6 +61,10 @@ class Force(Kind, Effector, ABC):
     @property
     def uniform(self) -> bool:
         """Whether it ignores position, velocity, age and time. Then it costs nothing to apply."""
+        return False
+
+    @property
+    def reads_id(self) -> bool:
         return False
 
     @property

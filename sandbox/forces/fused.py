@@ -9,6 +9,7 @@ from sandbox.compute.arrays import Array, Layout, Row, Row64, Table
 from sandbox.compute.jit import inline, kernel_by_address
 from sandbox.compute.packing import packed
 from sandbox.forces.force import Force, Matter
+from sandbox.forces.particle import Ids
 from sandbox.forces.per_particle import PerParticleForce, names_in
 
 _MOST_NUMBERS = 32
@@ -61,6 +62,7 @@ def _prototype(
     mass: Row,
     radius: float,
     charge: Row,
+    ids: Ids,
     packed_params: Row64,
 ) -> None:
     """The signature of every `PerParticleForce.kernel`."""
@@ -70,8 +72,10 @@ _call = kernel_by_address(_prototype)
 
 
 @inline
-def add_fused(calls: ForceCalls, field: Table, position: Table, velocity: Table, age: Row) -> None:
+def add_fused(
+    calls: ForceCalls, field: Table, position: Table, velocity: Table, age: Row, ids: Ids
+) -> None:
     """Add the forces to the first `len(age)` columns of `field`, in float32."""
     for call in calls:
         mass, charge, params = call.mass[:], call.charge[:], call.params[:]
-        _call(call.address, field, position, velocity, age, mass, call.radius, charge, params)
+        _call(call.address, field, position, velocity, age, mass, call.radius, charge, ids, params)

@@ -31,6 +31,7 @@ class NetForce:
         own = [force for name, force in felt.items() if name not in mutual]
         self.forces = [*own, *tool_forces]
         self.varying = [*(force for force in own if not _is_uniform(force)), *tool_forces]
+        self.reads_id = any(force.reads_id for force in self.varying)
         self.uniform = np.zeros((4, np.size(matter.mass)))
         nowhere = np.zeros_like(self.uniform[:3])
         for force in filter(_is_uniform, own):

@@ -9,14 +9,17 @@ arithmetic, fields by name, elements of tables, and calls of math and of other `
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
+from sandbox.compute.arrays import Array, Layout
 from sandbox.compute.jit import inline
 from sandbox.maths.vec import Vec
 
 MAX_DRAG_RATE = 1e12  # 1/s. Any more is just as instant, and could overflow.
+
+Ids = Annotated[Array, Layout(np.uint32, 1)]
 
 
 class Particle(NamedTuple):
@@ -26,6 +29,7 @@ class Particle(NamedTuple):
     mass: float  # kg
     radius: float  # m
     charge: float  # C
+    id: int  # An emitted particle's, or the number of a node or a piece.
 
 
 class FieldValue(NamedTuple):

@@ -14,7 +14,7 @@ from sandbox.compute.jit import Kernel, inline
 from sandbox.compute.packing import packed, unpacked
 from sandbox.compute.vectorize import use_widest_vectors
 from sandbox.forces.force import PULL, RATE, Force, Interval, Matter, Sample
-from sandbox.forces.particle import ForceFunction, Particle
+from sandbox.forces.particle import ForceFunction, Ids, Particle
 from sandbox.forces.specialize import specialize
 from sandbox.maths.precision import cast_record
 from sandbox.maths.vec import ZERO, load
@@ -38,6 +38,10 @@ class PerParticleForce(Force):
     def parameters_on(self, gpu: Device, time: float, during: Interval) -> tuple[Any, ...] | None:
         """The same, for a shader."""
         return self.parameters(time, during)
+
+    @property
+    def reads_id(self) -> bool:
+        return "id" in names_in(self.function)
 
     @property
     def kernel(self) -> Kernel[..., None]:
@@ -67,6 +71,7 @@ def force_kernel(function: ForceFunction) -> Kernel[..., None]:
         mass: Row,
         radius: float,
         charge: Row,
+        ids: Ids,
         packed_params: Row64,
     ) -> None:
         use_widest_vectors()
@@ -80,6 +85,7 @@ def force_kernel(function: ForceFunction) -> Kernel[..., None]:
                 _broadcast(mass, i),
                 real(radius),
                 _broadcast(charge, i),
+                int(ids[i]),
             )
             acceleration, drag_rate = function(params, particle, real)
             # Row by row, so that the compiler can drop those to which the force adds zero.
@@ -110,13 +116,14 @@ def add_varying(
         np.array(mass, field.dtype, ndmin=1) if "mass" in reads else age,
         radius,
         np.array(charge, field.dtype, ndmin=1) if "charge" in reads else age,
+        sample.all_ids() if "id" in reads else age.view(np.uint32),
         np.array(packed(params), np.float64),
     )
 
 
 def _add_uniform(field: Table, function: ForceFunction, params: Any, matter: Matter) -> None:
     """Call `function` once as plain Python. NumPy broadcasts it over any array of masses."""
-    acceleration, drag_rate = function(params, Particle._make((ZERO, ZERO, 0.0, *matter)), float)
+    acceleration, drag_rate = function(params, Particle._make((ZERO, ZERO, 0.0, *matter, 0)), float)
     for row, value in enumerate((*acceleration, drag_rate)):
         if isinstance(value, np.ndarray):
             field[row] += value

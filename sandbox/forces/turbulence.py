@@ -16,7 +16,7 @@ from sandbox.compute.packing import unpacked
 from sandbox.compute.scheduler import TILE
 from sandbox.compute.vectorize import use_widest_vectors
 from sandbox.forces.force import PULL, Interval
-from sandbox.forces.particle import FieldValue, Particle
+from sandbox.forces.particle import FieldValue, Ids, Particle
 from sandbox.forces.per_particle import PerParticleForce
 from sandbox.forces.waves import ARC_PEAK, MEAN_SQUARE, parabolic_arcs
 from sandbox.maths.vec import ZERO, Vec, cast, load, store
@@ -67,6 +67,7 @@ def add_turbulence_chunked(
     mass: Row,
     radius: float,
     charge: Row,
+    ids: Ids,
     packed_params: Row64,
 ) -> None:
     """The fast path of `turbulence`. Particles are the inner loop, which is what vectorises."""

@@ -32,6 +32,8 @@ SETTINGS = {
     "turbulence": {"octaves": 2, "drift": [1, 0, 2], "seed": 5},
     "gusts": {"direction": [1, 0.2, -1]},
     "wall": MOVING | {"normal": [1, 2, 3], "reach": 3},
+    "gather": MOVING
+    | {"rotation": [10, 20, 30], "shape": {"type": "text", "depth": 1}, "until_age": 4},
     "blast": MOVING | {"time": 1.5},
 }
 FLOW_SETTINGS = {
@@ -82,9 +84,9 @@ def one_by_one(function, params, sample):
     """The field, (4, n), from plain Python in float64."""
     scalars = np.column_stack(np.broadcast_arrays(sample.age, *sample.matter)).tolist()
     particles = (
-        Particle(Vec.of(position), Vec.of(velocity), *rest)
-        for position, velocity, rest in zip(
-            sample.position.T, sample.velocity.T, scalars, strict=True
+        Particle(Vec.of(position), Vec.of(velocity), *rest, number)
+        for number, (position, velocity, rest) in enumerate(
+            zip(sample.position.T, sample.velocity.T, scalars, strict=True)
         )
     )
     values = (function(params, particle, float) for particle in particles)

@@ -11,6 +11,7 @@ from sandbox.compute.gpu.buffers import SCRATCH_BYTES
 from sandbox.compute.gpu.device import Device
 from sandbox.compute.gpu.pending import Fences
 from sandbox.errors import GpuError
+from sandbox.files.access import bundled_folder
 from sandbox.forces import FORCES
 from sandbox.simulation.devices import DeviceChoice
 from sandbox.systems.emitters import placement
@@ -93,6 +94,7 @@ def test_every_force_gives_the_same_flight(tmp_path):
         {"type": "vortex", "lift": 2, "region": {"type": "sphere", "radius": 1, "falloff": 2}},
         {"type": "attractor", "position": [5, 0, 0]},
         {"type": "quadratic_drag", "rate": 0.2},
+        {"type": "gather", "rate": 1, "from_age": 0.2, "rotation": [10, 20, 30]},
         {"type": "blast", "time": 0.5, "position": [0, -2, 0], "strength": 2},
     ]
     assert {each["type"] for each in forces} == {
@@ -110,6 +112,7 @@ def test_every_force_gives_the_same_flight(tmp_path):
         {"type": "hemisphere"},
         {"type": "ring", "growth": 2, "spokes": 7, "width": 0.3},
         {"type": "cone"},
+        thorough({"type": "image", "file": str(bundled_folder("assets") / "thumbnails/box.jpg")}),
         {"type": "collider", "name": "ball"},
     ],
     ids=lambda shape: shape["type"],

@@ -11,6 +11,7 @@ from sandbox.compute.arrays import Array, Indices, Layout, Table32, Table64
 from sandbox.compute.buffers import Buffer, Buffers
 from sandbox.compute.jit import Callback, by_address, callback, inline, kernel, locate, table_at
 from sandbox.compute.scheduler import Scheduler
+from sandbox.geometry.figures.places import color_of
 from sandbox.maths import colors, rotations
 from sandbox.maths.bounds import FASTEST, clamped_vec
 from sandbox.maths.random import between, in_cone, rng_for, uniform
@@ -239,7 +240,10 @@ def launch_one(
     pool[particles.SIZE, i] = between(spawn.size, rng, _SIZE)
     pool[particles.OPACITY, i] = between(spawn.opacity, rng, _OPACITY)
     swatches, share = table_at(spawn.swatches, np.float64), uniform(rng, _COLOR)
-    pool[particles.COLOR, i] = _color(swatches, spawn.picks_color, share, site.color)
+    tint = int(site.color)
+    if spawn.shape.has_colors:
+        tint = _product(tint, color_of(table_at(spawn.shape.table, np.float32), number))
+    pool[particles.COLOR, i] = _color(swatches, spawn.picks_color, share, tint)
     return normal
 
 
@@ -257,6 +261,13 @@ def spawn_at(
     normal_row: int,
 ) -> None:
     call_launch(spawn[0].launch, spawn[0], pool, births, sites, ends, skip, normal_row)
+
+
+@inline
+def _product(a: int, b: int) -> int:
+    """Of two colours, each 0xRRGGBB."""
+    red, green = (a >> 16) * (b >> 16) // 255, (a >> 8 & 255) * (b >> 8 & 255) // 255
+    return red << 16 | green << 8 | (a & 255) * (b & 255) // 255
 
 
 @inline

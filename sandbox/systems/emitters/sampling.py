@@ -4,12 +4,13 @@ import numpy as np
 
 from sandbox.compute.arrays import Array, Table32, single, unsigned
 from sandbox.compute.jit import kernel, kernel_by_address, table_at
-from sandbox.compute.particles import AGE, POSITION, VELOCITY
+from sandbox.compute.particles import AGE, ID, POSITION, VELOCITY
 from sandbox.compute.scheduler import scratch
 from sandbox.compute.vectorize import use_widest_vectors
 from sandbox.forces.force import PULL, Sample
 from sandbox.forces.fused import NO_CALLS, ForceCalls, add_fused
 from sandbox.forces.net_force import NetForce
+from sandbox.forces.particle import Ids
 from sandbox.maths.vec import load, store
 from sandbox.systems.emitters.records import EmitterTable, Tiles
 
@@ -37,8 +38,25 @@ def field_on(
     look_ahead(emitters, tiles, span / 2, span / 2 - aged, NO_CALLS, state)
     velocity = state[_VELOCITY:] if velocity is None else velocity
     during, position = (time, time + span), state[_POSITION:_AGE]
-    sample = Sample(time + span / 2, during, position, velocity, state[_AGE], forces.matter)
+    ids = _ids_in(emitters, tiles, size) if forces.reads_id else None
+    sample = Sample(time + span / 2, during, position, velocity, state[_AGE], forces.matter, ids)
     return forces.complete(state[:_POSITION], sample)
+
+
+def _ids_in(emitters: Array, tiles: Array, size: int) -> Array:
+    ids = scratch("ids", (size,), np.uint32)
+    copy_ids(emitters, tiles, ids)
+    return ids
+
+
+@kernel
+def copy_ids(emitters: EmitterTable, tiles: Tiles, ids: Ids) -> None:
+    at = 0
+    for tile in tiles:
+        own = table_at(emitters[tile.emitter].pool.table, np.uint32)[ID][tile.first :]
+        for k in range(tile.size):
+            ids[unsigned(at + k)] = own[k]
+        at += tile.size
 
 
 def sample_space(size: int, has_velocity: bool) -> Array:
@@ -55,7 +73,10 @@ def look_ahead(
     forces: ForceCalls,
     state: Table32,
 ) -> None:
-    """Fill in position and age some seconds ahead, and the field as far as `forces` go."""
+    """Fill in position and age some seconds ahead, and the field as far as `forces` go.
+
+    With any of those, there is one tile.
+    """
     use_widest_vectors()
     ahead, older, at = single(seconds), single(ageing), 0
     for tile in tiles:
@@ -77,7 +98,9 @@ def look_ahead(
         at += size
     position = state[_POSITION:_AGE]
     velocities = state[_VELOCITY:] if len(state) == _END else position
-    add_fused(forces, state, position, velocities, state[_AGE][:at])
+    if len(forces):
+        ids = table_at(emitters[tiles[0].emitter].pool.table, np.uint32)[ID][tiles[0].first :]
+        add_fused(forces, state, position, velocities, state[_AGE][:at], ids)
 
 
 call_look_ahead = kernel_by_address(look_ahead.function)

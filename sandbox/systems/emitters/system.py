@@ -81,6 +81,8 @@ class EmitterSystem(System[EmitterActor]):
             yield sampling.look_ahead
         if any(needs_pose(look.draw) for emitter in emitters for look in emitter.looks):
             yield settling.settle_all
+        if any(force.reads_id for force in scene.forces.values()):
+            yield sampling.copy_ids
         yield from Plane.kernels * kills
         yield from broad_phase.kernels_for(len(scene.colliders))
         yield from deformable.KERNELS * bool(scene.bodies)

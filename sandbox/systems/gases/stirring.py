@@ -61,7 +61,8 @@ def stir(this: Tables, given: Stirring, places: Array, tick: Tick, scheduler: Sc
         velocity = Vec(*this.work[CENTRED : CENTRED + 3, own]) + given.wind
         at_rest = np.zeros(size, np.float32)
         state = places[:, own].copy(), np.array(to_world(velocity, roll)), at_rest
-        sample = Sample(time, (tick.start, tick.end), *state, given.on_air.matter)
+        ids = at_rest.view(np.uint32)  # All air has the id 0.
+        sample = Sample(time, (tick.start, tick.end), *state, given.on_air.matter, ids)
         field = _field(given.on_air, sample, "stirring")
         if given.on_smoke.forces:
             share = _load(*this.state[[SMOKE, HEAT, FUEL], own])
@@ -114,7 +115,7 @@ def _stir_cell(
     if at(this.walls, GAS, i) > 0.0:
         velocity = vec_at(this.work, CENTRED, i) + wind
         position = to_world(frame.first + scaled(cell.place, frame.cell), frame.roll)
-        air = Particle(position, to_world(velocity, frame.roll), zero, single(1), zero, zero)
+        air = Particle(position, to_world(velocity, frame.roll), zero, single(1), zero, zero, 0)
         none = FieldValue(cast(ZERO, single), zero)
         field, smoky = with_terms(none, on_air, air), with_terms(none, on_smoke, air)
         share = _load(at(this.state, SMOKE, i), at(this.state, HEAT, i), at(this.state, FUEL, i))

@@ -52,7 +52,8 @@ def begin_round(
 ) -> None:
     (span, h), low, velocity = timing, vector(start, LOW, i), vector(start, VELOCITY, i)
     middle, nothing = _ahead((start, 0.5 * span), i), FieldValue(cast(ZERO, np.float32), 0.0)
-    particle = Particle(middle, velocity, forces.age, masses[MASS, i], forces.radius, forces.charge)
+    mass = masses[MASS, i]
+    particle = Particle(middle, velocity, forces.age, mass, forces.radius, forces.charge, i)
     pull, rate = with_terms(nothing, forces.terms, particle)
     ahead, inverse_mass = flight(rate, h, np.float32), masses[INVERSE_MASS, i]
     is_free = single(inverse_mass > 0.0)
@@ -62,7 +63,7 @@ def begin_round(
     store4(work, DROP, i, pull * (ahead.reach * h * is_free), ahead.decay * is_free)
     store4(work, PREDICTED, i, low, masses[SPIN_WEIGHT, i] * is_free)
     if forces.winds is not None:
-        unit = Particle(middle, velocity, forces.age, single(1), single(1), forces.charge)
+        unit = Particle(middle, velocity, forces.age, single(1), single(1), forces.charge, i)
         store4(work, WIND, i, with_terms(nothing, forces.winds, unit).acceleration, 0.0)
         store4(work, AREA, i, area_vector(fans, i, _ahead, (start, 0.5 * span)), 0.0)
 

@@ -20,7 +20,7 @@ from sandbox.compute.gpu.glsl.arguments import Single
 from sandbox.compute.gpu.glsl.types import Static
 from sandbox.compute.gpu.intrinsics import load4, store4
 from sandbox.compute.gpu.scan import IndexSet, index_set, mark, select, take_mark, words_for
-from sandbox.compute.particles import CONTACT, LIFETIME, POSITION, PREVIOUS
+from sandbox.compute.particles import CONTACT, LIFETIME, POSITION, PREVIOUS, id_of
 from sandbox.forces import particle
 from sandbox.forces.force import RATE
 from sandbox.forces.gpu import varying_terms, with_terms
@@ -174,7 +174,7 @@ def _field_on(
         pull += load(table, field.acceleration_row, i)
     mass, radius, charge = field.matter
     ahead, older = position + velocity * field.ahead, max(age + field.ahead, 0.0)
-    sample = particle.Particle(ahead, velocity, older, mass, radius, charge)
+    sample = particle.Particle(ahead, velocity, older, mass, radius, charge, id_of(table, i))
     return with_terms(particle.FieldValue(pull, rate), field.terms, sample)
 
 

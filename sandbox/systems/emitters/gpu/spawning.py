@@ -89,8 +89,8 @@ def spawn(
     device.run(_plan, 1, batch, counters, pool.counts, sites, share)
     data = spawner.data_at(time).copy()
     data["swatches"] = device.heap.locate(spawner.swatches)
-    if (triangles := spawner.geometry.table) is not None:
-        data["shape"]["triangles"] = device.heap.locate(triangles)
+    if (table := spawner.geometry.table) is not None:
+        data["shape"]["table"] = device.heap.locate(table)
     fade = emitter.min_opacity, emitter.opacity_stops
     launch = _Launch(
         data[0], emitter.shape.sample, emitter.clock_at(time), share.skip, Rows.of(pool), *fade

@@ -5,6 +5,7 @@ from sandbox.systems.emitters.shapes.ball import Hemisphere, SphereShape
 from sandbox.systems.emitters.shapes.box import BoxShape, LineShape, Point
 from sandbox.systems.emitters.shapes.circle import Disc, Ring
 from sandbox.systems.emitters.shapes.cone import Cone
+from sandbox.systems.emitters.shapes.figures import ImageShape, TextShape
 from sandbox.systems.emitters.shapes.surface import ColliderSurface, MeshSurface
 
 SHAPES = Kinds(
@@ -18,4 +19,6 @@ SHAPES = Kinds(
     Cone,
     MeshSurface,
     ColliderSurface,
+    TextShape,
+    ImageShape,
 )

@@ -35,13 +35,14 @@ SHAPE_DATA = np.dtype(
         ("globe", "f8"),
         ("spokes", "i8"),
         ("sites", "i8", 3),  # Of a box's lattice, along each side.
-        ("triangles", "i8", 3),  # Where their table is.
+        ("table", "i8", 3),  # Where its triangles are, or a figure's places.
         ("origin", "f8", 3),  # Of what carries it, as the first of some births is made.
         ("velocity", "f8", 3),  # m/s
         ("spun", "f8", (3, 3)),  # The turn that its spin has given it by then.
         ("spin", "f8", 3),  # rad/s
         ("lift", "f8"),  # m along the normal
         ("surface", "?"),
+        ("has_colors", "?"),  # Its table is a figure's, which tints the particles.
     ],
     align=True,
 )

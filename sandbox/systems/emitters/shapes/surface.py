@@ -33,7 +33,7 @@ _AREA = 9  # The row of the running total of areas, after three corners.
 
 @inline
 def sample(shape: ShapeData, birth: Birth) -> tuple[Vec, Vec]:
-    rng, table = birth.rng, table_at(shape.triangles, np.float64)
+    rng, table = birth.rng, table_at(shape.table, np.float64)
     low, high = 0, table.shape[1] - 1
     target = uniform(rng, 0) * table[_AREA, high]
     while low < high:
@@ -63,7 +63,7 @@ def _geometry_of(mesh: Mesh, carrier: Collider | None) -> Geometry:
     table[:_AREA] = mesh.vertices[mesh.triangles].reshape(-1, _AREA).T
     table[_AREA] = np.linalg.norm(mesh.area_vectors(), axis=1).cumsum()
     reach = float(np.linalg.norm(mesh.vertices, axis=1).max())
-    fields = {"triangles": locate(table), "spun": np.eye(3)}
+    fields = {"table": locate(table), "spun": np.eye(3)}
     if carrier and (carrier.motion or any(carrier.spin)):
         fields |= {"spin": np.radians(carrier.spin), "lift": _LIFT * reach * carrier.is_thin}
     return Geometry(fields, reach, table, carrier)
