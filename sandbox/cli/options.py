@@ -20,6 +20,12 @@ from sandbox.world.devices import NAMES
 SceneArgument = Annotated[
     str, typer.Argument(metavar="SCENE", help="A bundled name, or a TOML file.")
 ]
+SourceArgument = Annotated[
+    str,
+    typer.Argument(
+        metavar="SCENE", help="A bundled name, a TOML file, or a .run that the window saved."
+    ),
+]
 SetOption = Annotated[
     list[str] | None,
     typer.Option(
@@ -60,7 +66,8 @@ def source_from(source: str, assignments: list[str] | None, seed: int | None) ->
 def scene_from(source: str, assignments: list[str] | None, seed: int | None) -> Scene:
     if source.lower().endswith(SUFFIX):
         raise SandboxError(
-            f'{source}: a saved run is for `render`, as in: render "{source}" -o a.mp4'
+            f"{source}: a saved run is for `render` and `simulate`, "
+            f'as in: render "{source}" -o a.mp4'
         )
     values = _values(assignments, seed)
     with _reading(source):

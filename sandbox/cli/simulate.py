@@ -3,33 +3,42 @@ from typing import Annotated
 
 from sandbox.cli.options import (
     DEVICE_HELP,
-    SceneArgument,
     SeedOption,
     SetOption,
+    SourceArgument,
     device_from,
     option,
-    scene_from,
+    source_from,
 )
 from sandbox.files.access import as_typed
 
 
 def simulate(
-    scene: SceneArgument,
+    scene: SourceArgument,
     output: Annotated[Path, option("OUT", "An NPZ, CSV, PLY or OBJ file.", "--output", "-o")],
-    seconds: Annotated[float, option("S", "Simulated seconds, to the nearest step.")],
+    seconds: Annotated[
+        float | None, option("S", "Simulated seconds, to the nearest step. A run ends by itself.")
+    ] = None,
     every: Annotated[
         int | None, option("N", "Write the state every N steps, and not only the last.")
     ] = None,
+    take: Annotated[
+        int | None,
+        option("N", "Of a run that starts again: which part, from 1. By default the last."),
+    ] = None,
     assignments: SetOption = None,
     seed: SeedOption = None,
-    device: Annotated[str, option("NAME", DEVICE_HELP)] = "cpu",
+    device: Annotated[
+        str | None, option("NAME", f"{DEVICE_HELP} By default cpu, or a run's own.")
+    ] = None,
 ) -> None:
-    """Run a scene and write its numbers. On the CPU it needs no OpenGL."""
-    name, loaded = device_from(device), scene_from(scene, assignments, seed)
+    """Run a scene, or replay a run, and write its numbers. On the CPU it needs no OpenGL."""
+    name = None if device is None else device_from(device)
+    source = source_from(scene, assignments, seed)
 
     from sandbox.cli.progress_bar import progress_bar
     from sandbox.export import data
 
     with progress_bar() as progress:
-        written = data.simulate(loaded, seconds, as_typed(output), every, progress, name)
+        written = data.simulate(source, seconds, as_typed(output), every, progress, name, take)
     print(f"Wrote {written}")

@@ -1,20 +1,21 @@
 """Files of numbers, a module for each format. On the CPU, nothing here needs OpenGL."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from sandbox import limits
 from sandbox.errors import SandboxError
 from sandbox.export import sequences
 from sandbox.export.data import csv_file, npz, obj, ply
+from sandbox.export.data.span import span_of
 from sandbox.export.data.volumes import volumes_in
 from sandbox.export.progress import Progress, no_progress
 from sandbox.files.access import replacing, writable
+from sandbox.history.run import Run
 from sandbox.scene.document import Scene
-from sandbox.world import World, devices_of
-from sandbox.world.devices import AnyDevice
+from sandbox.simulation.devices import DeviceName
+from sandbox.world import World
 
 # These hold any number of states. The others hold one, and many make numbered files.
 _SERIES = {".npz": npz.write_series, ".csv": csv_file.write_series}
@@ -27,24 +28,24 @@ _STATES: dict[str, Callable[[World, Path], None]] = {
 
 
 def simulate(
-    scene: Scene,
-    seconds: float,
+    source: Scene | Run,
+    seconds: float | None,
     output: Path,
     every: int | None,
     progress: Progress = no_progress,
-    device: AnyDevice = "cpu",
+    device: DeviceName | None = None,
+    take: int | None = None,
 ) -> str:
     """Write the state after `seconds`, or `every` so many steps. Returns the files' names."""
-    steps, suffix = _steps(scene, seconds, every), output.suffix.lower()
+    span, suffix = span_of(source, seconds, every, device, take), output.suffix.lower()
     is_sequence = bool(every) and suffix in _STATES.keys() - _SERIES
-    world = World(scene, device=device)
-    if suffix == ".obj" and not obj.meshes_in(world):
-        advice = "write a .npz for its gas" if scene.gases else "write a .ply"
-        raise SandboxError(f"{output}: an OBJ holds bodies, and this scene has none: {advice}")
+    world = span.world
+    if suffix == ".obj" and not span.is_edited:
+        _expect_meshes(world, output)
     if is_sequence:
         sequences.make_folder_for(output := sequences.with_numbers(output), _STATES)
     writable(output, _STATES)
-    states = _states(world, steps, every, progress)
+    states = span.states(every, progress)
     if is_sequence:
         with sequences.numbering(output) as add:
             for number, state in enumerate(states):
@@ -56,9 +57,17 @@ def simulate(
                 _SERIES[suffix](states, draft)
             else:
                 _STATES[suffix](next(states), draft)
+            if suffix == ".obj":
+                _expect_meshes(world, output)
         written = str(output)
     _warn_of_missing_gases(world, suffix)
     return written
+
+
+def _expect_meshes(world: World, output: Path) -> None:
+    if not obj.meshes_in(world):
+        advice = "write a .npz for its gas" if world.scene.gases else "write a .ply"
+        raise SandboxError(f"{output}: an OBJ holds bodies, and this scene has none: {advice}")
 
 
 def _warn_of_missing_gases(world: World, suffix: str) -> None:
@@ -70,29 +79,3 @@ def _warn_of_missing_gases(world: World, suffix: str) -> None:
         else:
             continue
         warnings.warn(f"{cause}: write a .npz for its grids", stacklevel=1)
-
-
-def _steps(scene: Scene, seconds: float, every: int | None) -> int:
-    if not seconds >= 0:
-        raise SandboxError(f"--seconds {seconds:g}: expected seconds from 0 up")
-    if (steps := seconds * scene.simulation.step_rate) > limits.STEPS:
-        raise SandboxError(f"that takes {steps:.3g} steps, and the limit is {limits.STEPS:,}")
-    if every is not None and every < 1:
-        raise SandboxError(f"--every {every}: expected a number of steps from 1 up")
-    if every and steps / every > limits.FRAMES:
-        raise SandboxError(
-            f"that is {steps / every:,.0f} states, and the limit is {limits.FRAMES:,}"
-        )
-    return round(steps)
-
-
-def _states(world: World, steps: int, every: int | None, progress: Progress) -> Iterator[World]:
-    """The first, each that is due, and the last. It is one world, which steps on in between."""
-    for step in range(steps):
-        if every and step % every == 0:
-            yield world
-        progress("Simulating", step / steps)
-        world.step()
-    if message := devices_of(world).message:
-        warnings.warn(message, stacklevel=1)
-    yield world

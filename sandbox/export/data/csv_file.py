@@ -7,6 +7,7 @@ import numpy as np
 
 from sandbox.appearance.volumes import Volume
 from sandbox.compute.arrays import Array
+from sandbox.errors import SandboxError
 from sandbox.export.data.text import write_rows
 from sandbox.export.data.volumes import centres_of, volumes_in
 from sandbox.files.escaping import as_cell
@@ -26,9 +27,14 @@ def write(world: World, path: Path) -> None:
 def write_series(states: Iterable[World], path: Path) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         for number, world in enumerate(states):
-            more = _OF_GASES if world.scene.gases else ()
             if number == 0:
+                more = _OF_GASES if world.scene.gases else ()
                 file.write(",".join(_HEADER + more) + "\n")
+            elif world.scene.gases and not more:
+                raise SandboxError(
+                    f"the run adds a gas by {world.time:g} s, and the CSV has no columns for one: "
+                    "write a .ply, or leave out --every"
+                )
             end = "," * len(more) + "\n"
             for name, p in particles_of(world).items():
                 rows = np.column_stack([p.id, p.position, p.velocity, p.age, p.lifetime])

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from sandbox.compute.arrays import Array
+from sandbox.errors import SandboxError
 from sandbox.export.data.volumes import volumes_in
 from sandbox.world import World, particles_of
 
@@ -36,6 +37,13 @@ def write_series(states: Iterable[World], path: Path) -> None:
     with tempfile.TemporaryDirectory(".part", ".", path.parent) as folder:
         columns: dict[str, _Column] = {}
         for number, world in enumerate(states):
+            if number == 0:
+                layout = _layout(world)
+            elif changed := layout ^ _layout(world):
+                raise SandboxError(
+                    f'the run adds, removes or rebuilds "{min(changed)[0]}" by {world.time:g} s, '
+                    "so its states do not stack in an NPZ: write a .csv or a .ply"
+                )
             for key, rows in _rows(world, number):
                 columns.setdefault(key, _Column(Path(folder, str(len(columns))))).extend(rows)
         with zipfile.ZipFile(path, "w") as archive:
@@ -62,6 +70,12 @@ class _Column:
             npy.write_array_header_1_0(entry, header)
             shutil.copyfileobj(file, entry)
         self._path.unlink()
+
+
+def _layout(world: World) -> set[tuple[str, object]]:
+    """The name and size of each thing that has the same rows in every state."""
+    layout: set[tuple[str, object]] = {(name, len(body)) for name, body in world.bodies.items()}
+    return layout | {(name, (*each.voxels.resolution,)) for name, each in volumes_in(world).items()}
 
 
 def _rows(world: World, number: int) -> Iterator[tuple[str, Array]]:

@@ -1,0 +1,85 @@
+"""Which states of a scene or a run a file of numbers holds."""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from sandbox import limits
+from sandbox.errors import SandboxError
+from sandbox.export.progress import Progress
+from sandbox.history.run import Run, Take
+from sandbox.scene.document import Scene
+from sandbox.simulation.devices import DeviceName
+from sandbox.world import World, devices_of
+
+
+class Span(NamedTuple):
+    world: World  # At time 0.
+    start: float  # Simulated seconds.
+    end: float
+    is_edited: bool  # A run changes the world as it steps.
+
+    def states(self, every: int | None, progress: Progress) -> Iterator[World]:
+        """The first, each that is due, and the last. It is one world, which steps on in between."""
+        world, taken = self.world, 0
+        while self._is_before(self.end):
+            if every and not self._is_before(self.start):
+                if taken % every == 0:
+                    yield world
+                taken += 1
+            progress("Simulating", world.time / self.end)
+            world.step()
+        if message := devices_of(world).message:
+            warnings.warn(message, stacklevel=1)
+        yield world
+
+    def _is_before(self, time: float) -> bool:
+        """To the nearest step. A run may change their rate."""
+        return (time - self.world.time) * self.world.scene.simulation.step_rate > 0.5
+
+
+def span_of(
+    source: Scene | Run,
+    seconds: float | None,
+    every: int | None,
+    device: DeviceName | None,
+    take_number: int | None,
+) -> Span:
+    """Raises for what is out of range, before a world is made."""
+    if isinstance(source, Run):
+        take = _take_of(source, take_number)
+        end = take.end if seconds is None else seconds
+        _check(take.scene, end, every)
+        world = replace(take, device=device or take.device).world()
+        return Span(world, take.start, end, bool(take.log))
+    if take_number is not None:
+        raise SandboxError("--take is for a .run")
+    if seconds is None:
+        raise SandboxError("--seconds is needed: only a .run ends by itself")
+    _check(source, seconds, every)
+    rate = source.simulation.step_rate
+    return Span(World(source, device=device or "cpu"), 0.0, round(seconds * rate) / rate, False)
+
+
+def _take_of(run: Run, number: int | None) -> Take:
+    count = len(run.takes)
+    if number is None and count > 1:
+        advice = f"the run has {count} takes, and this is the last: --take chooses another"
+        warnings.warn(advice, stacklevel=1)
+    if number is not None and not 1 <= number <= count:
+        raise SandboxError(f"--take {number}: expected a number from 1 to {count}")
+    return run.takes[(number or count) - 1]
+
+
+def _check(scene: Scene, seconds: float, every: int | None) -> None:
+    if not seconds >= 0:
+        raise SandboxError(f"--seconds {seconds:g}: expected seconds from 0 up")
+    if (steps := seconds * scene.simulation.step_rate) > limits.STEPS:
+        raise SandboxError(f"that takes {steps:.3g} steps, and the limit is {limits.STEPS:,}")
+    if every is not None and every < 1:
+        raise SandboxError(f"--every {every}: expected a number of steps from 1 up")
+    if every and steps / every > limits.FRAMES:
+        raise SandboxError(
+            f"that is {steps / every:,.0f} states, and the limit is {limits.FRAMES:,}"
+        )
