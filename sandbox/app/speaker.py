@@ -7,7 +7,7 @@ from time import perf_counter
 import numpy as np
 import pygame
 
-from sandbox.audio.listener import Listener
+from sandbox.audio.listener import Listener, has_sounds
 from sandbox.audio.voices import RATE
 from sandbox.compute.arrays import Array
 from sandbox.scene.view import View

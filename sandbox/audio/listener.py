@@ -11,6 +11,7 @@ from sandbox.audio.voices import RATE, VARIANTS, waveform
 from sandbox.compute.arrays import Array
 from sandbox.compute.gpu.pending import Pending
 from sandbox.maths.random import chance
+from sandbox.scene.document import Scene
 from sandbox.scene.view import View
 from sandbox.simulation.sounds import BodySound, Sound
 from sandbox.world import World, runtime_of
@@ -18,7 +19,7 @@ from sandbox.world import World, runtime_of
 SPEED_OF_SOUND = 343.0  # m/s
 _LONGEST_DELAY = 3.0  # s
 _BIN = RATE // 40  # samples
-_FULL_SCALE = 0.95
+FULL_SCALE = 0.95
 _FAINTEST = 0.08  # A hit that is quieter would only hold up a louder one.
 
 
@@ -28,6 +29,11 @@ class _Cue(NamedTuple):
     source: Pending[Array]
     variation: float
     strength: float = 1.0
+
+
+def has_sounds(scene: Scene) -> bool:
+    emitters, bodies = scene.emitters.values(), scene.bodies.values()
+    return any(each.sounds for each in emitters) or any(each.sounds for each in bodies)
 
 
 class Listener:
@@ -60,6 +66,11 @@ class Listener:
                     self._cues.append(_Cue(key, each, source, chance(name, world.steps), strength))
         yield from self.arrived(view, now)
 
+    @property
+    def is_waiting(self) -> bool:
+        """For events to come back from the GPU."""
+        return bool(self._cues)
+
     def arrived(self, view: View, now: float) -> Iterator[Array]:
         """The clips whose events have come back from the GPU since they were listened for."""
         cues, self._cues = self._cues, []
@@ -80,7 +91,7 @@ class Listener:
         first = int(now * RATE / _BIN)
         reserved = self._reserved[first - self._first_bin :]
         reserved = np.pad(reserved, (0, max(len(peaks) - len(reserved), 0)))
-        headroom = (_FULL_SCALE - reserved[: len(peaks)]).clip(0)
+        headroom = (FULL_SCALE - reserved[: len(peaks)]).clip(0)
         gain = min(float((0.75 * headroom / (peaks + 1e-9))[peaks > 0].min(initial=1.0)), 1.0)
         reserved[: len(peaks)] += peaks * gain
         self._reserved, self._first_bin = reserved, first

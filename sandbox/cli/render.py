@@ -4,12 +4,11 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from sandbox.cli.options import (
     DEVICE_HELP,
     SeedOption,
     SetOption,
+    SourceArgument,
     device_from,
     flag,
     option,
@@ -21,12 +20,11 @@ from sandbox.files.escaping import as_file_name
 from sandbox.simulation.devices import DeviceName
 from sandbox.world.devices import choose_device
 
-_SOURCES = "A bundled name, a TOML file, or a .run that the window saved."
 _OUTPUTS = "A PNG, GIF, WebP, MP4 or WebM file; or numbered PNGs, as name-%04d.png or a folder/."
 
 
 def render(
-    scene: Annotated[str, typer.Argument(metavar="SCENE", help=_SOURCES)],
+    scene: SourceArgument,
     output: Annotated[str, option("OUT", _OUTPUTS, "--output", "-o")],
     start: Annotated[
         float | None, option("S", "The first frame. By default 0, or render.poster for one PNG.")
@@ -45,7 +43,8 @@ def render(
     ] = None,
     padding: Annotated[int, option("N", "Pixels around each cell of a sheet.")] = 0,
     ortho: Annotated[bool, flag("--ortho", "Use an orthographic camera.")] = False,
-    fit: Annotated[bool, flag("--fit", "Frame all that the effect ever shows.")] = False,
+    fit: Annotated[bool, flag("--fit", "Frame the effect, through its whole life.")] = False,
+    mute: Annotated[bool, flag("--mute", "Leave the sound out of an MP4 or a WebM.")] = False,
     assignments: SetOption = None,
     seed: SeedOption = None,
     device: Annotated[
@@ -76,6 +75,7 @@ def render(
         else Grid(*_pair("--sheet", sheet, "columns and rows, such as 8x8"), padding),
         orthographic=ortho,
         fit=fit,
+        mute=mute,
         device=None if device is None else _available(device_from(device)),
     )
     with progress_bar() as progress:

@@ -59,6 +59,7 @@ class ExportSettings:
 class Exports:
     def __init__(self, playback: Playback, notify: Callable[[str], None]) -> None:
         self.settings, self._playback, self._notify = ExportSettings(), playback, notify
+        self._fitted: View | None = None  # While the view is this, exports fade at their edges.
         # The running exports, each with the callback for its outcome.
         self.tasks: dict[BackgroundExport[Any], Callable[[Any], None]] = {}
 
@@ -74,7 +75,7 @@ class Exports:
 
         def on_done(view: View) -> None:
             if self._playback.document is document:
-                self._playback.view = view
+                self._playback.view = self._fitted = view
 
         self.tasks[BackgroundExport(frame_renderer.fitted_view, job)] = on_done
 
@@ -161,5 +162,6 @@ class Exports:
             loop=loops,
             sheet=Grid(*settings.grid, settings.padding) if settings.kind == SHEET else None,
             view=None if settings.is_run or playback.follows_camera else playback.view,
+            fit=not settings.is_run and playback.view == self._fitted,
             device=None if settings.is_run else devices_of(playback.history.world).used,
         )

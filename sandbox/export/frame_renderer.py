@@ -1,11 +1,9 @@
 """Carrying out a picture export."""
 
-import math
-from collections.abc import Generator, Iterator
+from collections.abc import Container, Generator, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
-from functools import partial
-from itertools import chain, islice, pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,18 +11,20 @@ import numpy as np
 from sandbox.appearance.items import Points
 from sandbox.compute.arrays import Array
 from sandbox.export import frame_times, framing, looping, sequences
-from sandbox.export.frame_times import Moment
+from sandbox.export.frame_times import Hear, Moment
 from sandbox.export.job import Job
 from sandbox.export.pictures import FORMATS, png, sheet
 from sandbox.export.pictures.clip import Clip
 from sandbox.export.progress import Progress, no_progress, with_progress
+from sandbox.export.soundtrack import Soundtrack
 from sandbox.export.spool import FrameSpool, spooled
 from sandbox.render.offscreen import render_thread
 from sandbox.scene.document import Scene
+from sandbox.scene.edits import with_values
 from sandbox.scene.view import View
 from sandbox.world import Instant
 
-_FITTING_SIDE, _FITTING_FRAMES = 512, 32
+_FITTING_SIDE = 384  # pixels
 
 
 class Report(NamedTuple):
@@ -55,10 +55,18 @@ class _FrameRenderer:
         if job.fit:
             self._view = self.fitted_view()
         with ExitStack() as stack:
-            frames: Iterator[Array] = stack.enter_context(closing(self._frames()))
+            sound = Soundtrack(float(timing.seconds), job.loop, self._view, job.output)
+            stack.enter_context(closing(sound))
+            hear = sound.hear if job.format.has_sound and not job.mute else None
+            frames: Iterator[Array] = stack.enter_context(closing(self._frames(hear)))
             if job.loop:
-                frames = _from_quiet_seam(stack.enter_context(spooled(frames, job.output)))
-            clip = Clip(frames, timing.length, float(timing.fps), self._size, job.transparent)
+                spool = stack.enter_context(spooled(frames, job.output))
+                seam = _quiet_seam(spool)
+                frames = (spool[(seam + number) % len(spool)] for number in range(len(spool)))
+                sound.begin_at(float(seam / timing.fps))
+            clip = Clip(
+                frames, timing.length, float(timing.fps), self._size, job.transparent, sound.blocks
+            )
             if job.sheet:
                 written = sheet.write(job.output, clip, job.sheet, job.loop)
             elif job.is_sequence:
@@ -72,45 +80,59 @@ class _FrameRenderer:
 
     def fitted_view(self) -> View:
         width, height = self._size
-        scale = min(_FITTING_SIDE / max(width, height), 1)
+        scale = _FITTING_SIDE / max(width, height)
         size = max(round(width * scale), 1), max(round(height * scale), 1)
-        count = self._timing.length
 
-        def frames(stride: int, view: View) -> Iterator[Array]:
-            moments = with_progress(self._moments(), count, "Fitting", self._progress)
-            for moment in islice(moments, 0, None, stride):
-                yield _picture(moment._replace(view=view), size, transparent=True)
+        def frames(view: View, numbers: Container[int]) -> Iterator[tuple[int, Array]]:
+            moments = with_progress(self._moments(), self._timing.length, "Fitting", self._progress)
+            for number, moment in enumerate(moments):
+                if number in numbers:
+                    yield number, _picture(_without_glow(moment)._replace(view=view), size, True)
 
         take = self._job.run.takes[0]
         view = self._with_projection(self._view or take.view_at(take.start))
         view = framing.bounding_view(view, width / height, self._moments())
-        # A few frames find it quickly. All of them then make sure, as a flash may be brief.
-        for stride in dict.fromkeys([math.ceil(count / _FITTING_FRAMES), 1]):
-            view = framing.refine_view(view, partial(frames, stride))
-        return view
+        return framing.refine_view(view, frames, self._timing.length)
 
-    def _moments(self) -> Iterator[Moment]:
-        job = self._job
+    def _moments(self, hear: Hear | None = None) -> Iterator[Moment]:
+        job, timing, progress = self._job, self._timing, self._progress
         if job.loop and isinstance(job.source, Scene):
-            return looping.looped(job.source, self._timing, self._progress, job.device or "cpu")
-        return frame_times.moments(job.run, self._timing, self._progress)
+            return looping.looped(job.source, timing, progress, job.device or "cpu", hear)
+        return frame_times.moments(job.run, timing, progress, hear)
 
     def _with_projection(self, view: View) -> View:
         return replace(view, is_orthographic=view.is_orthographic or self._job.orthographic)
 
-    def _frames(self) -> Generator[Array, None, None]:
+    def _frames(self, hear: Hear | None) -> Generator[Array, None, None]:
         job = self._job
         for moment in with_progress(
-            self._moments(), self._timing.length, "Drawing", self._progress
+            self._moments(hear), self._timing.length, "Drawing", self._progress
         ):
             moment = moment._replace(view=self._with_projection(self._view or moment.view))
             frame = _picture(moment, self._size, job.transparent)
-            if job.sheet or job.fit:
+            if job.fit:
+                frame = self._fitted(frame, moment)
+            elif job.sheet:
                 transparent = frame if job.transparent else _picture(moment, self._size, True)
                 self._cut_off += framing.is_cut_off(transparent)
             self._is_empty = self._is_empty and _has_only_empty_points(moment.instant)
             self._device_warning = self._device_warning or moment.warning
             yield frame
+
+    def _fitted(self, frame: Array, moment: Moment) -> Array:
+        """The frame of a sprite, with what the fit let go faded out before the edge."""
+        job, size = self._job, self._size
+        has_glow, plain = moment.instant.scene.render.bloom > 0, _without_glow(moment)
+        cutout = frame if job.transparent and not has_glow else _picture(plain, size, True)
+        self._cut_off += framing.is_overflowing(cutout)
+        if not (job.transparent or job.sheet):
+            return frame
+        if has_glow:
+            unlit = cutout if job.transparent else _picture(plain, size, False)
+            frame = _dissolved(frame, unlit, framing.edge_fade(size, framing.GLOW_MARGIN))
+        bare = Moment(moment.instant._replace(items={}), moment.view)
+        backdrop = np.zeros_like(frame) if job.transparent else _picture(bare, size, False)
+        return _dissolved(frame, backdrop, framing.edge_fade(size, framing.MARGIN))
 
     def _warnings(self, clip: Clip) -> list[str]:
         job, timing = self._job, self._timing
@@ -118,7 +140,7 @@ class _FrameRenderer:
         if self._is_empty:
             found.append(f"No particle is alive at {float(timing.start):g} s. Try another --start.")
         if self._cut_off:
-            advice = "Hide any solid that fills the view" if job.fit else "--fit frames all of it"
+            advice = "Hide any solid that fills the view" if job.fit else "--fit frames it"
             found.append(
                 f"The effect is cut off at the edge of {self._cut_off} of {timing.length} frames. "
                 f"{advice}."
@@ -136,13 +158,23 @@ def _has_only_empty_points(instant: Instant) -> bool:
     return bool(items) and all(isinstance(item, Points) and not item.count for item in items)
 
 
+def _without_glow(moment: Moment) -> Moment:
+    scene = with_values(moment.instant.scene, [("render.bloom", 0)])
+    fading = moment.fading and moment.fading._replace(scene=scene)
+    return moment._replace(instant=moment.instant._replace(scene=scene), fading=fading)
+
+
 def _picture(moment: Moment, size: tuple[int, int], transparent: bool) -> Array:
     frame = render_thread().render(moment.instant, size, moment.view, transparent)
     if moment.fading is None:
         return frame
     fading = render_thread().render(moment.fading, size, moment.view, transparent)
-    own, other = _premultiplied(frame), _premultiplied(fading)
-    mixed = own + (other - own) * np.float32(moment.fading_share)
+    return _dissolved(frame, fading, np.float32(moment.fading_share))
+
+
+def _dissolved(frame: Array, into: Array, share: Array | np.float32) -> Array:
+    own, other = _premultiplied(frame), _premultiplied(into)
+    mixed = own + (other - own) * share
     mixed[..., :3] *= 255 / np.maximum(mixed[..., 3:], 1e-6)
     dissolved: Array = np.rint(mixed).clip(0, 255).astype(np.uint8)
     return dissolved
@@ -154,9 +186,8 @@ def _premultiplied(frame: Array) -> Array:
     return values
 
 
-def _from_quiet_seam(spool: FrameSpool) -> Iterator[Array]:
+def _quiet_seam(spool: FrameSpool) -> int:
     """A loop can begin anywhere. It goes back, away from any dissolve, to a usual change."""
     frames = map(_premultiplied, chain([spool[len(spool) - 1]], spool))
     changes = np.array([abs(after - before).mean() for before, after in pairwise(frames)])
-    first = next(-back for back in range(len(spool)) if changes[-back] <= np.median(changes))
-    return (spool[(first + number) % len(spool)] for number in range(len(spool)))
+    return next(-back for back in range(len(spool)) if changes[-back] <= np.median(changes))

@@ -1,8 +1,9 @@
 """Which moments of a scene or a run a clip shows."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 from sandbox.export.progress import Progress
@@ -47,23 +48,40 @@ class Moment(NamedTuple):
     fading_share: float = 0.0
 
 
+# Takes a world that has new events, the seconds from the clip's start, the view, and whether an
+# action caused them rather than a step. It is called in order of time.
+Hear = Callable[[World, float, View, bool], None]
+
+
 def run_of(scene: Scene) -> Run:
     """An endless run of a scene, with no changes."""
     return Run((Take(scene, (), (), 0.0, FOREVER),))
 
 
-def moments(run: Run, timing: Timing, progress: Progress) -> Iterator[Moment]:
+def moments(
+    run: Run, timing: Timing, progress: Progress, hear: Hear | None = None
+) -> Iterator[Moment]:
     """Step through a run, and yield each frame. The last take continues past its end."""
     times, passed = timing.times(), 0.0
     played: float | None = next(times)
+
+    def on_events(take: Take, begins: float, world: World, is_action: bool) -> None:
+        if hear and world.time >= take.start:
+            seconds = begins + take.played_at(world.time) - float(timing.start)
+            hear(world, seconds, take.view_at(world.time), is_action)
+
     for number, take in enumerate(run.takes, start=1):
         end, world = passed + take.seconds if number < len(run.takes) else math.inf, None
         while played is not None and played < end - _ROUNDING:
             time = take.time_at(max(played - passed, 0.0))
             if world is None:
-                fast_forward(world := take.world(), time, progress)
+                fast_forward(world := take.world(partial(on_events, take, passed)), time, progress)
             yield Moment(instant_at(world, time), take.view_at(time), devices_of(world).message)
             played = next(times, None)
+        if hear and world:  # Things still happen while its last frame is shown.
+            last = take.time_at(min(end, float(timing.start + timing.seconds)) - passed)
+            while (last - world.time) * world.scene.simulation.step_rate > 1 - _ROUNDING:
+                world.step()
         passed = end
 
 

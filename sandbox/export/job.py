@@ -39,6 +39,7 @@ class Job:
     view: View | None = None  # In place of the scene's camera, or the run's.
     orthographic: bool = False
     fit: bool = False
+    mute: bool = False
     device: DeviceName | None = None  # In place of the CPU, or of the run's own.
 
     @property

@@ -12,13 +12,14 @@ earlier. A body with springs or a gas is morphed, which leaves no double image.
 import math
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import partial
 from graphlib import TopologicalSorter
 
 from sandbox import limits
 from sandbox.appearance.drawing import Strand
 from sandbox.errors import SandboxError
 from sandbox.export import blending
-from sandbox.export.frame_times import FOREVER, Moment, Timing, fast_forward
+from sandbox.export.frame_times import FOREVER, Hear, Moment, Timing, fast_forward
 from sandbox.export.progress import Progress
 from sandbox.forces.force import Mutual
 from sandbox.scene.document import Scene
@@ -30,7 +31,7 @@ from sandbox.schema import paths
 from sandbox.schema.values import bounds
 from sandbox.simulation.devices import DeviceChoice, DeviceName
 from sandbox.systems.emitters.emitter import Emitter
-from sandbox.world import Instant, World, bytes_of, devices_of, instant_at, instant_of
+from sandbox.world import Instant, World, bytes_of, devices_of, instant_at, instant_of, watch
 from sandbox.world.devices import expect_device
 
 _DISSOLVE = 0.4  # Of the loop.
@@ -58,7 +59,11 @@ def warmed_up(scene: Scene) -> float:
 
 
 def looped(
-    scene: Scene, timing: Timing, progress: Progress, on: DeviceName = "cpu"
+    scene: Scene,
+    timing: Timing,
+    progress: Progress,
+    on: DeviceName = "cpu",
+    hear: Hear | None = None,
 ) -> Iterator[Moment]:
     scene = flattened(scene)
     rate, speed, device = scene.simulation.step_rate, scene.simulation.speed, expect_device(on)
@@ -81,8 +86,24 @@ def looped(
     def at(world: World, start: int, share: float) -> Instant:
         return instant_at(world, (start + share * period) / rate)
 
+    def listen(hear: Hear, world: World, start: int, _: float) -> None:
+        seconds = float((world.steps - start) * timing.seconds / period)
+        hear(world, seconds, View.of(scene.camera), False)
+
+    heard = (earlier, *generations) if hear else ()
+    if hear:
+        for world in heard:
+            watch(world, partial(listen, hear, world, world.steps))
+
+    def step_together(steps: int) -> None:
+        """To so many steps into the loop, one at a time, so that sounds come in order."""
+        for _ in range(first + steps - earlier.steps):
+            for world in heard:
+                world.step()
+
     for frame in range(timing.length):
         share = frame / timing.length
+        step_together(math.ceil(share * period - 1e-3) - 1)
         others = [at(world, first + k * period, share) for k, world in enumerate(generations)]
         main = _merged(at(earlier, first, share), others)
         view = View.of(main.scene.camera)
@@ -99,6 +120,7 @@ def looped(
         main = main._replace(items={name: pair[0] for name, pair in morphed.items()})
         fading = fading._replace(items={name: pair[1] for name, pair in morphed.items()})
         yield Moment(main, view, warning, fading, left)
+    step_together(period)
 
 
 def _transient_sources(scene: Scene, start: float, period: float) -> set[str]:

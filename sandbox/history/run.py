@@ -54,6 +54,12 @@ class Take:
         segment = min(int(np.searchsorted(plays, played, "right")), len(paces)) - 1
         return float(times[segment] + (played - plays[segment]) * paces[segment])
 
+    def played_at(self, time: float) -> float:
+        """The inverse of `time_at`, from the take's start on."""
+        plays, times, paces = self._knots
+        segment = min(int(np.searchsorted(times, time, "right")), len(paces)) - 1
+        return float(plays[segment] + (time - times[segment]) / paces[segment])
+
     @cached_property
     def _knots(self) -> tuple[Array, Array, Array]:
         """Play times and simulated times, each (n,), and the pace between them, (n - 1,)."""
@@ -64,16 +70,25 @@ class Take:
         times = np.array([self.start, *inner, self.end])
         return np.concatenate([[0], np.cumsum(np.diff(times) / paces)]), times, paces
 
-    def world(self) -> World:
-        """A new world that applies each logged change as it reaches that change's step."""
+    def world(self, on_events: Callable[[World, bool], None] = lambda *_: None) -> World:
+        """A new world that applies each logged change as it reaches that change's step.
+
+        `on_events` is called after each step and action, with whether it was an action.
+        """
         world, waiting = World(self.scene, device=expect_device(self.device)), deque(self.log)
 
-        def catch_up(_: float = 0.0) -> None:
+        def catch_up() -> None:
             while waiting and waiting[0].step <= world.steps:
-                world.apply(waiting.popleft().change)
+                world.apply(change := waiting.popleft().change)
+                if isinstance(change, Action):
+                    on_events(world, True)
+
+        def stepped(_: float) -> None:
+            on_events(world, False)
+            catch_up()
 
         catch_up()
-        watch(world, catch_up)
+        watch(world, stepped)
         return world
 
     def view_at(self, time: float) -> View:

@@ -1,4 +1,4 @@
-"""What events sound like. Only the window plays them."""
+"""What events sound like."""
 
 from typing import Literal
 

@@ -62,7 +62,7 @@ def test_cancelling_leaves_nothing_and_fitting_moves_the_view(tmp_path):
     finish(editor)
     assert (editor.playback.error, list(tmp_path.glob("*.*"))) == ("", [])
     assert editor.playback.view.target == pytest.approx((0, 0, 0), abs=0.3)
-    assert editor.playback.view.distance == pytest.approx(3.75 / 0.94, rel=0.1)
+    assert editor.playback.view.distance == pytest.approx(3.75 / 0.9, rel=0.1)
 
 
 def test_an_export_outlives_the_program_that_began_it(tmp_path):

@@ -243,7 +243,7 @@ def test_a_sheets_json_finds_each_frame(command):
 
 
 @pytest.mark.parametrize("projection", [(), ("--ortho",)])
-def test_fitting_holds_the_whole_life_with_its_glow(command, projection):
+def test_fitting_holds_the_whole_life_and_cuts_through_no_glow(command, projection):
     burst = {
         "bursts": [{"count": 40}],
         "rate": 0,
@@ -258,6 +258,19 @@ def test_fitting_holds_the_whole_life_with_its_glow(command, projection):
     alpha = frames_of("a.png")[0, ..., 3].reshape(64, 8, 64).max(axis=1)
     assert max(alpha[[0, -1]].max(), alpha[:, [0, -1]].max()) < 4
     assert max((alpha >= 4).any(axis=axis).sum() for axis in (0, 1)) > 0.8 * 64
+
+
+@pytest.mark.parametrize("backdrop", [("--transparent",), ()])
+def test_fitting_lets_glow_and_embers_go(command, backdrop):
+    embers = SPRAY | {"bursts": [{"count": 6}], "rate": 0, "speed": 30, "size": 0.03}
+    emitters = {"ball": DOT | {"speed": 0, "color": "#0000ff", "intensity": 1.5}, "embers": embers}
+    scene = written(emitters=emitters, render={"bloom": 0.6, "background": "black"})
+    timing = "--sheet", "2x1", "--start", 0.2, "--seconds", 0.6
+    assert command("render", scene, "-o", "a.png", *timing, "--fit", *backdrop, *SMALL)[2] == ""
+    cell = frames_of("a.png")[0, :, :64]
+    light = cell[..., 2] * cell[..., 3] / 255
+    assert (light[32] > 250).sum() == pytest.approx(0.9 * 64, abs=3)
+    assert max(light[[0, -1]].max(), light[:, [0, -1]].max()) == 0
 
 
 @pytest.mark.parametrize(

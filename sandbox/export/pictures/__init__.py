@@ -16,12 +16,15 @@ class Format(NamedTuple):
     check: Callable[[float | None, bool], None] = lambda *_: None
     # Warnings for the user about a clip in this format.
     warnings: Callable[[Clip], list[str]] = lambda _: []
+    has_sound: bool = False
 
 
 FORMATS = {
     ".png": Format(png.write),
     ".gif": Format(gif.write, 25, gif.check, gif.warnings),
     ".webp": Format(webp.write, warnings=webp.warnings),
-    ".mp4": Format(video.MP4.write, check=video.MP4.check, warnings=video.MP4.warnings),
-    ".webm": Format(video.WEBM.write, check=video.WEBM.check),
+    ".mp4": Format(
+        video.MP4.write, check=video.MP4.check, warnings=video.MP4.warnings, has_sound=True
+    ),
+    ".webm": Format(video.WEBM.write, check=video.WEBM.check, has_sound=True),
 }

@@ -1,6 +1,6 @@
 """The input of every picture format's writer."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,8 @@ class Clip(NamedTuple):
     fps: float
     size: tuple[int, int]
     transparent: bool
+    # Once all frames are drawn: blocks of stereo float32, (n, 2), or None if it is silent.
+    sound: Callable[[], Iterator[Array] | None] = lambda: None
 
     def durations(self, ticks: int) -> list[int]:
         """Each frame's duration in 1/`ticks` seconds, rounded so that the sum does not drift."""

@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sandbox.audio.voices import RATE
+from sandbox.compute.arrays import Array
 from sandbox.errors import MachineError, SandboxError
 from sandbox.export.pictures.clip import Clip
 from sandbox.export.progress import Progress
@@ -27,9 +29,10 @@ _NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
 class Video(NamedTuple):
-    container: str
+    container: str  # With its options.
     encoder: str
     options: str
+    sound_encoder: str
     has_alpha: bool
     needs_even_sides: bool
 
@@ -45,39 +48,59 @@ class Video(NamedTuple):
     def write(self, path: Path, clip: Clip, progress: Progress) -> None:
         width, height = self._stored(clip.size)
         padding = (0, height - clip.size[1]), (0, width - clip.size[0]), (0, 0)
-        options = f"""-v error -y -f rawvideo -pix_fmt rgba -s {width}x{height} -r {clip.fps!r} -i -
+        options = f"""-f rawvideo -pix_fmt rgba -s {width}x{height} -r {clip.fps!r} -i -
             {_COLOR} -pix_fmt {"yuva420p" if clip.transparent else "yuv420p"}
-            -c:v {self.encoder} {self.options} -fflags +bitexact -f {self.container}"""
-        with replacing(path) as draft, tempfile.TemporaryFile(dir=draft.parent) as log:
-            command = [ffmpeg_with(self.encoder), *options.split(), f"file:{draft}"]
+            -c:v {self.encoder} {self.options}"""
+        with replacing(path) as draft:
+            frames = (np.pad(frame, padding, "edge").tobytes() for frame in clip.frames)
+            self._encode(self.encoder, options.split(), frames, draft, path)
+            if (sound := clip.sound()) is not None:
+                self._add_sound(sound, draft, path)
+
+    def _add_sound(self, sound: Iterator[Array], draft: Path, path: Path) -> None:
+        """It is known only after the last frame, so it joins a copy of the encoded pictures."""
+        options = f"""-f f32le -ar {RATE} -ac 2 -i - -map 0:v -map 1:a -c:v copy
+            -c:a {self.sound_encoder} -b:a 192k -flags:a +bitexact"""
+        with_sound = draft.with_stem(f"{draft.stem}-sound")
+        try:
+            arguments = ["-i", f"file:{draft}", *options.split()]
+            blocks = (block.tobytes() for block in sound)
+            self._encode(self.sound_encoder, arguments, blocks, with_sound, path)
+            with_sound.replace(draft)
+        finally:
+            with_sound.unlink(missing_ok=True)
+
+    def _encode(
+        self, encoder: str, arguments: list[str], data: Iterator[bytes], draft: Path, path: Path
+    ) -> None:
+        output = [*f"-fflags +bitexact -f {self.container}".split(), f"file:{draft}"]
+        command = [ffmpeg_with(encoder), "-v", "error", "-y", *arguments, *output]
+        with tempfile.TemporaryFile(dir=draft.parent) as log:
             with subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=log, stderr=log, creationflags=_NO_WINDOW
             ) as process:
-                frames = (np.pad(frame, padding, "edge").tobytes() for frame in clip.frames)
-                is_fed = _feed(process, frames)
+                is_fed = _feed(process, data)
             if process.returncode or not is_fed:
                 log.seek(0)
-                messages = log.read().decode(errors="replace").strip().splitlines() or [
-                    "it stopped"
-                ]
-                raise MachineError(f"{path}: ffmpeg failed: {messages[0]}")
+                messages = log.read().decode(errors="replace").strip().splitlines()
+                raise MachineError(f"{path}: ffmpeg failed: {(*messages, 'it stopped')[0]}")
 
     def _stored(self, size: tuple[int, int]) -> tuple[int, int]:
         width, height = (side + side % 2 * self.needs_even_sides for side in size)
         return width, height
 
 
-MP4 = Video("mp4", "libx264", "-crf 16 -movflags +faststart", False, True)
-WEBM = Video("webm", "libvpx-vp9", "-crf 22 -b:v 0 -cpu-used 3 -row-mt 1", True, False)
+MP4 = Video("mp4 -movflags +faststart", "libx264", "-crf 16", "aac", False, True)
+WEBM = Video("webm", "libvpx-vp9", "-crf 22 -b:v 0 -cpu-used 3 -row-mt 1", "libopus", True, False)
 
 
-def _feed(process: "subprocess.Popen[bytes]", frames: Iterator[bytes]) -> bool:
-    """Returns whether ffmpeg accepted every frame."""
+def _feed(process: "subprocess.Popen[bytes]", data: Iterator[bytes]) -> bool:
+    """Returns whether ffmpeg accepted all of it."""
     assert process.stdin
     try:
-        for frame in frames:
+        for block in data:
             try:
-                process.stdin.write(frame)
+                process.stdin.write(block)
                 process.stdin.flush()
             except OSError:
                 return False
