@@ -126,9 +126,11 @@ def test_the_limits_are_those_of_the_code():
         "A DXF": "DRAWING_ENTITIES DRAWING_POINTS",
         "A model": "TRIANGLES",
         "An image": "IMAGE_PIXELS",
+        "The text": "CHARACTERS",
         "A picture": "PICTURE_SIDE",
         "A sprite sheet": "SHEET_SIDE IMAGE_PIXELS",
         "One export": "FRAMES STEPS",
+        "A clip": "SOUND_HOURS",
     }
     text = (ROOT / "docs/limits.md").read_text(encoding="utf-8")
     _, *table = re.findall(r"^\| (.+) \| (.+) \|$", text, re.MULTILINE)

@@ -274,7 +274,7 @@ _PRESETS: dict[tuple[str, str], Callable[[float, View], Table]] = {
         "softening": _rough(0.5 * scale),
     },
     ("forces", "gather"): lambda scale, view: {
-        "shape": {"type": "text", "size": _rough([6 * scale, 3 * scale])},
+        "shape": {"type": "text", "size": _rough([6 * scale, 3 * scale, 0])},
         "rotation": [0, round(math.degrees(view.yaw)), 0],
     },
     ("forces", "drag"): lambda *_: {"rate": 1, "wind": [4, 0, 0]},

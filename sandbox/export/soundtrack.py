@@ -65,8 +65,7 @@ class Soundtrack:
             self._file.close()
 
     def _silence(self) -> IO[bytes]:
-        if self._length > limits.SOUND_SECONDS * RATE:
-            hours = limits.SOUND_SECONDS // 3600
+        if self._length > (hours := limits.SOUND_HOURS) * 3600 * RATE:
             raise SandboxError(f"the limit for a clip with sound is {hours} hours: add --mute")
         file = tempfile.TemporaryFile(dir=self._beside.parent)  # noqa: SIM115 (`close` does it)
         file.truncate(self._length * _SAMPLE.itemsize)

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.both_devices
 
 # Its only letter, A, is a triangle with corners at (0, 0), (1, 0) and (0, 0.5).
 FONT = Path(__file__).parents[1] / "scene" / "format-1.ttf"
-TRIANGLE = {"type": "text", "text": "A", "font": str(FONT), "size": [6, 100]}
+TRIANGLE = {"type": "text", "text": "A", "font": str(FONT), "size": [6, 100, 0]}
 RED, BLUE, WHITE, NOTHING = (255, 0, 0, 255), (0, 0, 255, 85), (255,) * 4, (0, 255, 0, 0)
 
 
@@ -23,7 +23,7 @@ RED, BLUE, WHITE, NOTHING = (255, 0, 0, 255), (0, 0, 255, 85), (255,) * 4, (0, 2
 def flag(tmp_path):
     """Four pixels of a metre each."""
     Image.fromarray(np.uint8([[RED, NOTHING], [BLUE, WHITE]])).save(tmp_path / "flag.png")
-    return {"type": "image", "file": str(tmp_path / "flag.png"), "size": [5, 2]}
+    return {"type": "image", "file": str(tmp_path / "flag.png"), "size": [5, 2, 0]}
 
 
 def quadrants(position):
@@ -33,7 +33,7 @@ def quadrants(position):
 
 @pytest.mark.long_on_gpu
 def test_text_fills_its_letters_evenly():
-    _, particles = spray(count=1000, shape=TRIANGLE | {"depth": 2}, eject="normal")
+    _, particles = spray(count=1000, shape=TRIANGLE | {"size": [6, 4, 2]}, eject="normal")
     x, y, z = (particles.position + np.array([3, 1.5, 0])).T
     assert min(x.min(), y.min()) >= 0
     assert (x / 6 + y / 3).max() == pytest.approx(1, abs=0.01)
@@ -71,7 +71,7 @@ def test_an_image_gives_its_colours_in_proportion_to_its_mask(flag, mask, shares
     ],
 )
 def test_each_particle_closes_in_on_its_own_pixel_while_others_die(flag, region):
-    there = {"position": [5, 0, 0], "rotation": [0, 180, 0], "shape": flag | {"size": [4, 4]}}
+    there = {"position": [5, 0, 0], "rotation": [0, 180, 0], "shape": flag | {"size": [4, 4, 0]}}
     forces = {"f": {"type": "gather", "rate": 3, **there, **region}}
     world, particles = spray(count=900, shape=flag, speed=0, lifetime=[0.1, 2], forces=forces)
     start, mark = particles.position, world.snapshot()
@@ -87,7 +87,7 @@ def test_each_particle_closes_in_on_its_own_pixel_while_others_die(flag, region)
 
 @pytest.mark.long_on_gpu
 def test_it_holds_between_two_ages_keeps_up_with_a_motion_and_is_stable_at_any_rate():
-    dot = {"shape": TRIANGLE | {"size": [0, 0]}, "motion": {"type": "linear"}, "rate": 1e9}
+    dot = {"shape": TRIANGLE | {"size": [0, 0, 0]}, "motion": {"type": "linear"}, "rate": 1e9}
     forces = {"f": {"type": "gather", "from_age": 0.5, "until_age": 1.5, **dot}}
     world, particles = spray(count=1, forces=forces)
     run(world, 0.5)

@@ -33,7 +33,7 @@ SETTINGS = {
     "gusts": {"direction": [1, 0.2, -1]},
     "wall": MOVING | {"normal": [1, 2, 3], "reach": 3},
     "gather": MOVING
-    | {"rotation": [10, 20, 30], "shape": {"type": "text", "depth": 1}, "until_age": 4},
+    | {"rotation": [10, 20, 30], "shape": {"type": "text", "size": [4, 3, 1]}, "until_age": 4},
     "blast": MOVING | {"time": 1.5},
 }
 FLOW_SETTINGS = {

@@ -21,7 +21,7 @@ from sandbox.geometry.models import MeshFile
 from sandbox.maths.vec import Vec
 from sandbox.schema.assets import Asset, PictureFile
 from sandbox.schema.declarations import NOT_NEGATIVE, REQUIRED, Kind, Kinds, declare, param
-from sandbox.schema.values import Number, Pair, Text
+from sandbox.schema.values import Number, Text, Vector
 
 _MOST_PIXELS = 2**20  # A larger image is scaled down.
 _FAINTEST = 0.05  # Less light or dark than this is a JPEG's noise.
@@ -60,20 +60,19 @@ class BaseFigure(Kind, ABC):
 class Flat(BaseFigure):
     """A figure that stands in XY, and is read from +Z."""
 
-    size: Pair = param(
-        (4.0, 4.0),
-        "The width and height that it fits in, keeping its proportions",
+    size: Vector = param(
+        (4.0, 4.0, 0.0),
+        "The width and height that it fits in, keeping its proportions, and its depth",
         unit="m",
         limits=NOT_NEGATIVE,
         slider=(0, 20),
     )
-    depth: Number = param(0.0, "Its thickness", unit="m", limits=NOT_NEGATIVE, slider=(0, 5))
 
     @property
     def cell(self) -> Vec:
         width, height, _ = self.figure.extent.tolist()
         side = min(self.size[0] / width, self.size[1] / height)
-        return Vec(side, side, self.depth)
+        return Vec(side, side, self.size[2])
 
 
 @declare

@@ -2,6 +2,7 @@
 
 import io
 import math
+import unicodedata
 from functools import cache
 from pathlib import Path
 from typing import Annotated
@@ -19,6 +20,7 @@ from sandbox.schema.values import ValueType
 _TRIAL_SIZE, _LARGEST_SIZE = 32, 512  # pixels to the em
 _AREA = 2**18  # pixels, about, of the whole text
 _IN_NO_FONT = "\uffff"
+_UNSEEN = ("Cc", "Cf", "Zs")  # Unicode's controls, format marks and spaces.
 _FIRST_COMBINING = "\u0300"  # Letters before it need no shaping.
 
 
@@ -74,7 +76,7 @@ def _first_missing(text: str, font: ImageFont.FreeTypeFont) -> str:
         return font.getbbox(character), bytes(font.getmask(character))
 
     absent = drawn(_IN_NO_FONT)
-    shown = (each for each in dict.fromkeys(text) if each.isprintable() and not each.isspace())
+    shown = (each for each in dict.fromkeys(text) if unicodedata.category(each) not in _UNSEEN)
     return next((each for each in shown if drawn(each) == absent), "")
 
 
