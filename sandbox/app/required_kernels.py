@@ -8,7 +8,7 @@ from sandbox.compute.jit import Kernel
 from sandbox.geometry import normals
 from sandbox.render import records, self_shadow
 from sandbox.scene.document import Scene
-from sandbox.scene.flattening import flattened
+from sandbox.scene.flattening import flattened_pose
 from sandbox.scene.tracks.posing import at_largest
 from sandbox.schema import tree
 from sandbox.schema.declarations import Kind
@@ -17,7 +17,7 @@ from sandbox.systems.registry import SYSTEMS
 
 def kernels_for(scene: Scene) -> list[Kernel[..., Any]]:
     """Systems list their slowest to compile first, so that workers finish together."""
-    scene = flattened(at_largest(scene))
+    scene = flattened_pose(at_largest(scene))
     needed = [kernel for system in SYSTEMS for kernel in system.kernels_for(scene)]
     needed += (records.pack, records.encode_depths) if scene.emitters or scene.bodies else ()
     looks = (look for emitter in scene.emitters.values() for look in emitter.looks)

@@ -11,7 +11,7 @@ from sandbox.audio.listener import Listener, has_sounds
 from sandbox.audio.voices import RATE
 from sandbox.compute.arrays import Array
 from sandbox.scene.view import View
-from sandbox.world import World, runtime_of
+from sandbox.world import World
 
 _CHANNELS = 48
 
@@ -31,8 +31,7 @@ class Speaker:
         return True
 
     def play(self, world: World, view: View, volume: float, births_only: bool) -> None:
-        actors = runtime_of(world).actors("emitters", "bodies").values()
-        if volume and any(each.settings.sounds for each in actors) and self._is_open:
+        if volume and has_sounds(world) and self._is_open:
             self._start(self._listener.hear(world, view, perf_counter(), births_only), volume)
 
     def play_late(self, view: View, volume: float) -> None:

@@ -11,7 +11,6 @@ from sandbox.audio.voices import RATE, VARIANTS, waveform
 from sandbox.compute.arrays import Array
 from sandbox.compute.gpu.pending import Pending
 from sandbox.maths.random import chance
-from sandbox.scene.document import Scene
 from sandbox.scene.view import View
 from sandbox.simulation.sounds import BodySound, Sound
 from sandbox.world import World, runtime_of
@@ -31,9 +30,9 @@ class _Cue(NamedTuple):
     strength: float = 1.0
 
 
-def has_sounds(scene: Scene) -> bool:
-    emitters, bodies = scene.emitters.values(), scene.bodies.values()
-    return any(each.sounds for each in emitters) or any(each.sounds for each in bodies)
+def has_sounds(world: World) -> bool:
+    actors = runtime_of(world).actors("emitters", "bodies").values()
+    return any(each.settings.sounds for each in actors)
 
 
 class Listener:

@@ -130,6 +130,8 @@ def _standing(scene: Scene, kind: str, view: View, at: ArrayLike | None) -> Tabl
     y = scene.ground.height if scene.ground and at is None else y
     goals = {"goals": rounded([[x + 5, y, z], [x - 5, y, z]])} if kind == "walkers" else {}
     return {"position": [x, y, z], **goals}
+
+
 def foot_of(scene: Scene, view: View) -> list[float]:
     """Where a newcomer stands: on the ground if that is in view, or else low in the picture."""
     x, y, z = view.target

@@ -204,6 +204,7 @@ class EditorState:
         if self.playback.document.path in included:
             raise SandboxError(f"{file}: a scene cannot be an effect in itself")
         self.add([edit])
+
     def edit_keys(self, *edits: Edit) -> None:
         """Edit tracks, with the time stopped and the timeline in view."""
         self.playback.paused = True

@@ -9,13 +9,13 @@ from typing import NamedTuple
 from sandbox.export.progress import Progress
 from sandbox.history.run import Run, Take
 from sandbox.scene.document import Scene
-from sandbox.scene.flattening import flattened
-from sandbox.scene.prefabs import changed
+from sandbox.scene.flattening import flattened_pose
 from sandbox.scene.tracks.posing import at_largest, last_key_time, posed
 from sandbox.scene.view import View
+from sandbox.schema.tree import altered
 from sandbox.schema.values import bounds
 from sandbox.simulation.devices import DeviceName
-from sandbox.world import Instant, World, devices_of, instant_at
+from sandbox.world import Instant, World, devices_of, instant_at, runtime_of
 from sandbox.world.devices import expect_device
 
 FOREVER = 1e12  # s
@@ -95,28 +95,25 @@ def fast_forward(world: World, time: float, progress: Progress) -> None:
 def effect_span(scene: Scene, device: DeviceName, progress: Progress) -> tuple[float, float] | None:
     """When the effect starts and ends, in seconds of play. A repeating one counts once."""
     speed, last_key = scene.simulation.speed, last_key_time(scene)
-    emitters = [e for e in flattened(at_largest(scene)).emitters.values() if e.enabled]
+    emitters = [e for e in flattened_pose(at_largest(scene)).emitters.values() if e.enabled]
     if scene.play.replay:
         return 0.0, scene.play.replay / speed
-    longest, sources = (
-        _MAX_EFFECT_SECONDS * speed,
-        [emitter for emitter in emitters if emitter.emits],
-    )
-    if scene.bodies or scene.gases or not sources:
+    longest = _MAX_EFFECT_SECONDS * speed
+    if scene.bodies or scene.gases or not any(emitter.emits for emitter in emitters):
         return None
     if any(bounds(emitter.lifetime)[1] > longest for emitter in emitters):
         return None
     sources = [
-        e for e in flattened(posed(scene, last_key)).emitters.values() if e.enabled and e.emits
+        e for e in flattened_pose(posed(scene, last_key)).emitters.values() if e.enabled and e.emits
     ]
-    if not all(changed(emitter, bursts=()).is_over(FOREVER) for emitter in sources):
+    if not all(altered(emitter, bursts=()).is_over(FOREVER) for emitter in sources):
         return None
     ending = [emitter for emitter in sources if emitter.is_over(FOREVER)]
     world, first = World(scene, device=expect_device(device)), None
     while world.time < longest:
         progress("Finding its end", world.time / longest)
         world.step()
-        if any(map(len, world.emitters.values())):
+        if any(actor.count for actor in runtime_of(world).actors("emitters").values()):
             first = first or world.time
         elif (
             first

@@ -26,6 +26,7 @@ from sandbox.scene.document import Scene
 from sandbox.scene.edits import Replace, with_values
 from sandbox.scene.flattening import flattened
 from sandbox.scene.footprint import footprint_of
+from sandbox.scene.tracks.posing import camera_at
 from sandbox.scene.view import View
 from sandbox.schema import paths
 from sandbox.schema.values import bounds
@@ -53,7 +54,7 @@ def warmed_up(scene: Scene) -> float:
     steady = [emitter for emitter in sources if _is_steady(emitter, 0.0)]
     ramps = (e.start - e.prewarm + (e.rate_over_time or [(0, 1)])[-1][0] for e in steady)
     is_persistent = any(bounds(e.lifetime)[1] > _LONGEST_LIFE for e in scene.emitters.values())
-    goes_on = steady or scene.bodies or scene.gases or is_persistent
+    goes_on = steady or scene.bodies or scene.gases or scene.effects or is_persistent
     flows = [s.start + _FILLING for g in scene.gases.values() for s in g.sources if not s.duration]
     return max([scene.render.poster, *ramps, *flows]) if goes_on else 0.0
 
@@ -88,7 +89,7 @@ def looped(
 
     def listen(hear: Hear, world: World, start: int, _: float) -> None:
         seconds = float((world.steps - start) * timing.seconds / period)
-        hear(world, seconds, View.of(scene.camera), False)
+        hear(world, seconds, View.of(camera_at(scene, world.time)), False)
 
     heard = (earlier, *generations) if hear else ()
     if hear:

@@ -32,7 +32,7 @@ class Soundtrack:
 
     def hear(self, world: World, seconds: float, view: View, births_only: bool) -> None:
         """Mix in a world's latest events. Those before the clip may still ring into it."""
-        if not has_sounds(world.scene):
+        if not has_sounds(world):
             return
         view, listener = self._view or view, self._listener
         with writing_to(self._beside):

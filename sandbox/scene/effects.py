@@ -14,7 +14,7 @@ from sandbox.forces.force import Mutual
 from sandbox.maths import rotations
 from sandbox.scene import prefabs
 from sandbox.scene.prefabs import Prefab
-from sandbox.schema import tree
+from sandbox.schema import paths, tree
 from sandbox.schema.assets import Asset, read_with
 from sandbox.schema.declarations import NOT_NEGATIVE, REQUIRED, declare, param
 from sandbox.schema.objects import SceneObject, Timed
@@ -81,6 +81,9 @@ def obstacles(scene: Any) -> Iterator[str]:
     for name, force in scene.forces.items():
         if isinstance(force, Mutual) and any(map(force.acts_on, scene.emitters)):
             yield f'its force "{name}" acts between particles, which an effect\'s cannot'
+    for name, track in scene.tracks.items():
+        if track.enabled and paths.parse(track.path)[0] in ("emitters", "forces", "effects"):
+            yield f'its track "{name}" changes it over time, and an effect plays no tracks'
     for name, emitter in scene.emitters.items():
         if collider := emitter.shape.collider_name:
             yield f'its emitter "{name}" is born on "{collider}", and an effect has no colliders'

@@ -3,9 +3,7 @@
 Each value is scaled by its unit, so a larger copy plays the same motion in the same time.
 """
 
-import dataclasses
 from collections.abc import Mapping
-from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -18,6 +16,7 @@ from sandbox.maths import rotations
 from sandbox.schema.declarations import Kinds, ListOf, Table, params
 from sandbox.schema.motion import Motion
 from sandbox.schema.objects import Timed
+from sandbox.schema.tree import altered
 from sandbox.schema.values import ValueType, Vector
 from sandbox.systems.emitters.emitter import Emitter
 
@@ -68,7 +67,7 @@ def turned(prefab: Prefab, rotation: Vector, scale: float) -> Prefab:
     def turned_force(force: Force) -> Force:
         if isinstance(force, Gravity):
             region = force.region and _turned(force.region, turn, scale)
-            return changed(_turned(force, np.eye(3), scale), region=region)
+            return altered(_turned(force, np.eye(3), scale), region=region)
         return _turned(force, turn, scale)
 
     return Prefab(emitters, _each_force(prefab, turned_force))
@@ -81,33 +80,19 @@ def placed(prefab: Prefab, prefix: str, position: Vector, delay: float, **own: A
     """
     emitters = {}
     for name, emitter in prefab.emitters.items():
-        children = tuple([changed(c, emitter=prefix + c.emitter) for c in emitter.children])
+        children = tuple([altered(c, emitter=prefix + c.emitter) for c in emitter.children])
         level = None if emitter.kill_below is None else emitter.kill_below + position[1]
         values = _moved(emitter, position, delay) | {"children": children, "kill_below": level}
-        emitters[prefix + name] = changed(emitter, **values, prewarm=0.0, **own)
+        emitters[prefix + name] = altered(emitter, **values, prewarm=0.0, **own)
 
     def placed_force(force: Force) -> Force:
         values = _moved(force, position, delay)
         if force.region:
-            values["region"] = changed(force.region, **_moved(force.region, position, delay))
-        return changed(force, **values) if values else force
+            values["region"] = altered(force.region, **_moved(force.region, position, delay))
+        return altered(force, **values) if values else force
 
     forces = _each_force(prefab, placed_force)
     return Prefab(emitters, {prefix + name: each for name, each in forces.items()})
-
-
-def changed(declared: T, **values: Any) -> T:
-    """A copy that is not validated, as that would take longer than all the rest of a spawn."""
-    kind: Any = type(declared)
-    twin: T = object.__new__(kind)
-    vars(twin).update({key: getattr(declared, key) for key in _keys_of(kind)}, **values)
-    return twin
-
-
-@cache
-def _keys_of(declaration: Any) -> tuple[str, ...]:
-    """Without whatever it has cached."""
-    return tuple(field.name for field in dataclasses.fields(declaration))
 
 
 def _each_force(prefab: Prefab, change: Any) -> dict[str, dict[str, Force]]:
@@ -163,5 +148,13 @@ def _turned(declared: T, turn: Array, scale: float) -> T:
                 is_one = not isinstance(value, tuple)
                 values[key] = value * factor if is_one else tuple(each * factor for each in value)
     if isinstance(declared, Look):
-        values["light"] = declared.light * scale**2
-    return changed(declared, **values)
+        values["light"], values["draw"] = declared.light * scale**2, _aimed(declared.draw, turn)
+        extras = declared.also_draw
+        values["also_draw"] = tuple(altered(e, draw=_aimed(e.draw, turn)) for e in extras)
+    return altered(declared, **values)
+
+
+def _aimed(drawing: T, turn: Array) -> T:
+    """A drawing's lengths go by its particle's size, so only its axis changes."""
+    axis = getattr(drawing, "axis", None)
+    return drawing if axis is None else altered(drawing, axis=tuple((turn @ axis).tolist()))

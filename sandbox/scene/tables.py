@@ -24,7 +24,17 @@ from sandbox.systems.registry import BODIES, FORCES, JOINTS, Joint
 T = TypeVar("T")
 
 FORMAT = 1
-SECTIONS = ("forces", "colliders", "emitters", "bodies", "joints", "gases", "effects", "marks", "tracks")
+SECTIONS = (
+    "forces",
+    "colliders",
+    "emitters",
+    "bodies",
+    "joints",
+    "gases",
+    "effects",
+    "marks",
+    "tracks",
+)
 
 
 Section = Annotated[Mapping[str, T], AfterValidator(FrozenMap)]

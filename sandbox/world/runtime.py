@@ -121,7 +121,9 @@ class Runtime:
         actors: list[Any] = [*map(self.emitter, self.instances.prefabs[slot].emitters)]
         time = self.shared.clock.time
         will_emit = (each.settings.enabled and not each.settings.is_over(time) for each in actors)
-        return any(will_emit) or any(each.count for each in actors)
+        return any(will_emit) or any(
+            each.count or (each.remains and each.remains.count) for each in actors
+        )
 
     def emitter(self, name: str) -> Actor[Any]:
         self.update_effects()
@@ -132,6 +134,7 @@ class Runtime:
         """One that is in no step, and so stays empty."""
         actor: Actor[Any] = self.emitter_system.create(name, settings)
         return actor
+
     def follow_tracks(self) -> None:
         """Give every tracked value that of the clock's time."""
         time = self.shared.clock.time

@@ -73,6 +73,8 @@ def for_systems(sweeps: Sweeps, runtime: Runtime) -> Sweeps:
         if section in ("effects", _SPAWNED) and (prefab := runtime.instances.prefabs.get(name)):
             found |= {("emitters", each): sweep for each in prefab.emitters}
     return found
+
+
 def along_tracks(sweeps: Sweeps, tick: Tick, runtime: Runtime) -> Sweeps:
     """Send what has a track on its place to where that is as the step ends.
 

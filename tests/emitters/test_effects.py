@@ -240,3 +240,33 @@ def test_a_burst_takes_a_position_and_a_direction(own):
     np.testing.assert_allclose(world.emitters["a"].velocity, expected, atol=1e-3)
     with pytest.raises(sandbox.SandboxError, match="cannot be"):
         world.burst("a", 1, direction=(0, 0, 0))
+
+
+def test_a_track_moves_an_effect_and_rewinds_with_it(tmp_path):
+    sandbox.save(effect_of(dust={"rate": 300, "speed": 0}), file := tmp_path / "dust.toml")
+    track = {"path": "effects.it.position", "keys": [[0, [0, 0, 0]], [1, [6, 0, 0]]]}
+    world = world_of(
+        effects={"it": {"file": str(file)}}, tracks={"go": track | {"easing": "linear"}}
+    )
+    run(world, 0.2)
+    before = world.snapshot()
+    run(world, 0.3)
+    dust = runtime_of(world).emitter("it/dust").particles
+    np.testing.assert_allclose(dust["position"][0], 6 * (0.5 - dust["age"][0]), atol=1e-3)
+    after = bits(world)
+    world.restore(before)
+    run(world, 0.3)
+    assert bits(world) == after
+    assert flattened(world.scene).effects.keys() == {"it"}
+
+
+@pytest.mark.cpu
+def test_a_scene_with_tracks_is_refused_and_a_flat_sprite_turns_with_its_effect():
+    track = {"path": "emitters.it.rate", "keys": [[0, 1], [1, 5]]}
+    with pytest.raises(sandbox.SandboxError, match='track "up"'):
+        world_of().spawn(scene_of(emitters={"it": {}}, tracks={"up": track}))
+    ripple = effect_of(it={"rate": 1, "draw": {"type": "sprite", "align": "flat"}})
+    (world := world_of()).spawn(ripple, rotation=(90, 0, 0))
+    world.step()
+    [actor] = runtime_of(world).actors("emitters").values()
+    np.testing.assert_allclose(actor.settings.draw.axis, [0, 0, 1], atol=1e-6)
