@@ -27,8 +27,11 @@ from sandbox.maths.stencils import (
 )
 from sandbox.maths.vec import Vec, length
 from sandbox.systems.gases.layout import (
+    COLOR,
     CONTENTS,
+    FUEL,
     GAS,
+    HEAT,
     PRESSURE,
     SMOKE,
     SOLID,
@@ -88,6 +91,15 @@ def _interpolated(table: Table32, row: int, grid: Grid, stencil: _Stencil) -> An
 
 
 @inline
+def _interpolated_vec(table: Table32, row: int, grid: Grid, stencil: _Stencil) -> Vec:
+    return Vec(
+        _interpolated(table, row, grid, stencil),
+        _interpolated(table, row + 1, grid, stencil),
+        _interpolated(table, row + 2, grid, stencil),
+    )
+
+
+@inline
 def _in_plane(table: Table32, row: int, grid: Grid, stencil: _Stencil, shift: int) -> Any:
     a, b = pair_at(table, row, stencil.column, shift)
     c, d = pair_at(table, row, stencil.column, shift + grid.y_stride)
@@ -108,11 +120,7 @@ def trace_back(cell: Cell, this: Tables, wind: Vec, backward: Vec) -> None:
     """`backward` is minus the step over the cell's sides, in s/m."""
     grid, work, outside, back = this.grid, this.work, each_vec(wind), each_vec(backward)
     middle = _stencil(grid, cell, scaled(vec_at(work, CENTRED, cell.i) + outside, back) * 0.5)
-    velocity = Vec(
-        _interpolated(work, CENTRED, grid, middle),
-        _interpolated(work, CENTRED + 1, grid, middle),
-        _interpolated(work, CENTRED + 2, grid, middle),
-    )
+    velocity = _interpolated_vec(work, CENTRED, grid, middle)
     way = scaled(velocity + outside, back)
     put_vec(work, DEPARTURE, cell.i, way * _clear_share(this, cell, way))
 
@@ -163,11 +171,18 @@ def carry_contents(cell: Cell, this: Tables) -> None:
     """Solid cells hold nothing, and their share goes to the others."""
     drift = Vec(_drift(this, 0, cell.i), _drift(this, 1, cell.i), _drift(this, 2, cell.i))
     stencil = _stencil(this.grid, cell, vec_at(this.work, DEPARTURE, cell.i) + drift)
-    is_open = 1.0 - _interpolated(this.state, WAS_SOLID, this.grid, stencil)
-    scale = at(this.walls, GAS, cell.i) / max(is_open, 1e-3)
-    for k in range(CONTENTS):
-        value = _interpolated(this.state, SMOKE + k, this.grid, stencil)
-        put(this.work, CARRIED + k, cell.i, value * scale)
+    smoke = _interpolated(this.state, SMOKE, this.grid, stencil)
+    heat = _interpolated(this.state, HEAT, this.grid, stencil)
+    fuel = _interpolated(this.state, FUEL, this.grid, stencil)
+    scale, color = each(0.0), each_vec(Vec(0.0, 0.0, 0.0))
+    if any_lane(smoke + magnitude(heat) + fuel > 0.0):  # Most of a box is clean air.
+        is_open = 1.0 - _interpolated(this.state, WAS_SOLID, this.grid, stencil)
+        scale = at(this.walls, GAS, cell.i) / max(is_open, 1e-3)
+        color = _interpolated_vec(this.state, COLOR, this.grid, stencil)
+    put(this.work, CARRIED, cell.i, smoke * scale)
+    put_vec(this.work, CARRIED + COLOR - SMOKE, cell.i, color * scale)
+    put(this.work, CARRIED + HEAT - SMOKE, cell.i, heat * scale)
+    put(this.work, CARRIED + FUEL - SMOKE, cell.i, fuel * scale)
 
 
 @inline
