@@ -15,14 +15,14 @@ VALUES = {
     "friction": (0, 1),
     "position": ([0, 0, 0], [1, 2, 3]),
 }
-# What each scene is called, how many objects of which section it has, their keys, and the target.
+# What each scene is called, how many objects of which section it has, and their keys.
 CASES = (
-    ("five values of 20 emitters", "emitters", 20, "rate speed size spread intensity", 0.5),
-    ("the rates of 100 emitters", "emitters", 100, "rate", 0.5),
-    ("the places of 100 labels", "marks", 100, "position", 0.5),
-    ("the strengths of 100 forces", "forces", 100, "strength", None),
-    ("the places of 100 emitters", "emitters", 100, "position", None),
-    ("the places of 100 colliders", "colliders", 100, "position", None),
+    ("five values of 20 emitters", "emitters", 20, "rate speed size spread intensity"),
+    ("the rates of 100 emitters", "emitters", 100, "rate"),
+    ("the places of 100 labels", "marks", 100, "position"),
+    ("the strengths of 100 forces", "forces", 100, "strength"),
+    ("the places of 100 emitters", "emitters", 100, "position"),
+    ("the places of 100 colliders", "colliders", 100, "position"),
 )
 OBJECTS = {"emitters": EMITTER, "marks": "label", "forces": "attractor", "colliders": "sphere"}
 
@@ -49,7 +49,7 @@ def worlds_of(section, count, keys):
 
 
 def tracks():
-    for work, *objects, most in CASES:
+    for work, *objects in CASES:
         tracked, plain = race([world.step for world in worlds_of(*objects)], calls=20)
         measured = f"{tracked:.2f} ms a step, against {plain:.2f}"
-        yield Result(f"100 tracks on {work}", measured, tracked - plain, " ms", at_most=most)
+        yield Result(f"100 tracks on {work}", measured, tracked - plain, " ms", at_most=0.5)
