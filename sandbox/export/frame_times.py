@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sandbox.export.progress import Progress
 from sandbox.history.run import Run, Take
@@ -113,7 +113,8 @@ def effect_span(scene: Scene, device: DeviceName, progress: Progress) -> tuple[f
     while world.time < longest:
         progress("Finding its end", world.time / longest)
         world.step()
-        if any(actor.count for actor in runtime_of(world).actors("emitters").values()):
+        actors: list[Any] = [*runtime_of(world).actors("emitters").values()]
+        if any(actor.count for actor in actors):
             first = first or world.time
         elif (
             first

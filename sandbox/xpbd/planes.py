@@ -17,7 +17,6 @@ from sandbox.compute.jit import inline, kernel
 from sandbox.compute.scheduler import scratch
 from sandbox.maths.vec import ZERO, Vec, dot, length, load, put, store, wide
 from sandbox.simulation.collider_set import ColliderSet
-from sandbox.simulation.groups import Contacts
 from sandbox.xpbd.node_buffer import DROP, EPSILON, INVERSE_MASS, POSITION, PREVIOUS, NodeBuffer
 
 PLANE = np.dtype(
@@ -302,23 +301,6 @@ def push_back(nodes: Table64, planes: PlaneArray, colliders: ColliderRows, this:
         impulse = wide(plane.push) * (-1.0 / (this.substep * nodes[INVERSE_MASS, plane.slot]))
         point = load(nodes, POSITION, plane.slot)
         protocol.add_impulse(colliders[plane.collider], impulse, point, this.span)
-
-
-@kernel
-def list_contacts(
-    planes: PlaneArray, colliders: ColliderRows, delay: float, softest: float, contacts: Contacts
-) -> int:
-    """Those of a round that began `delay` seconds into the step. Particles are given by slot."""
-    count = 0
-    for plane in planes:
-        collider, contact = colliders[plane.collider], contacts[count]
-        if plane.hit_speed >= (0.0 if collider.response == protocol.STICK else softest):
-            contact.particle, contact.collider = plane.slot, collider.id
-            put(contact.position, wide(plane.hit_position))
-            put(contact.normal, wide(plane.normal))
-            contact.speed, contact.delay = plane.hit_speed, delay + plane.hit_clock
-            count += 1
-    return count
 
 
 @kernel

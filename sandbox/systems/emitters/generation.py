@@ -24,7 +24,8 @@ class Generation:
         """`emitters` is the table of all records."""
         self._actors, self._emitters, self._shared = actors, emitters, shared
         self._members = np.array([actor.row for actor in actors], np.int64)
-        self._sources = {actor.name: number for number, actor in enumerate(actors)}
+        self._names = [actor.name for actor in actors]
+        self._sources = {name: number for number, name in enumerate(self._names)}
         self._with_trails = [actor for actor in actors if "trail" in actor.pool]
         self._with_poses = [actor for actor in actors if "pose" in actor.pool]
         self._has_sources = any(actor.settings.emits for actor in actors)
@@ -81,7 +82,8 @@ class Generation:
             else:
                 offspring[actor] = actor.spawn(tick, inherited.get(actor.name, []))
         if born:
-            batch = steady.SteadyBirths(self._spawners, results, tick.start)
+            kept = tick._replace(sweeps=dict(tick.sweeps))  # So that a snapshot can be pickled.
+            batch = steady.SteadyBirths(self._spawners, self._names, results, kept)
             shared.events.report("birth", self._sources, batch)
         return offspring
 

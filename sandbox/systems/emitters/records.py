@@ -24,6 +24,8 @@ EMITTER_DATA = np.dtype(
         ("prewarm", "f8"),  # s
         ("max_particles", "i8"),
         ("position", "f8", 3),  # m
+        ("offset", "f8", 3),  # m from there, as this step begins, if it is on its way.
+        ("velocity", "f8", 3),  # m/s, likewise
         ("spawn", SPAWN_DATA),
         # Motion.
         ("field", "f4", (4, 1)),  # The sum of the uniform forces.

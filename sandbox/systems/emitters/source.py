@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sandbox.compute.arrays import Array
-from sandbox.simulation.clock import Tick
+from sandbox.simulation.clock import ObjectId, Tick
 from sandbox.simulation.events import blank_events
 from sandbox.simulation.shared import ScreenShare
 from sandbox.systems.emitters.birth import Spawner
@@ -47,10 +47,15 @@ def scheduled_sites(
             events["position"], events["velocity"] = place_of(name, emitter, tick.start, tick), 0
             continue
         for owner in swept:
-            offset, velocity = tick.swept(owner, tick.start + events["delay"].astype(float))
-            events["position"] += offset
-            events["velocity"] += velocity
+            follow_sweep(events, owner, tick)
     return found, next_wait
+
+
+def follow_sweep(events: Array, owner: ObjectId, tick: Tick) -> None:
+    """Lay sites along the way of an object that an edit or a track is moving."""
+    offset, velocity = tick.swept(owner, tick.start + events["delay"].astype(float))
+    events["position"] += offset
+    events["velocity"] += velocity
 
 
 def place_of(name: str, emitter: Emitter, time: float, tick: Tick) -> Array:

@@ -1,4 +1,4 @@
-"""The commonest births, for many emitters in one call: at a constant rate, from a fixed place.
+"""The commonest births, for many emitters in one call: at a constant rate, with no `motion`.
 
 Anything else goes through an emitter's schedule, in `source.py`.
 """
@@ -12,12 +12,13 @@ from sandbox.compute.arrays import Array, Indices, Layout
 from sandbox.compute.jit import kernel, table_at
 from sandbox.compute.scheduler import per_thread
 from sandbox.maths.vec import put, wide
+from sandbox.simulation.clock import Tick
 from sandbox.simulation.events import NO_EVENTS, EventArray, blank_events
 from sandbox.systems.emitters.birth import BirthBatch, Spawner, call_launch
 from sandbox.systems.emitters.records import EmitterTable
 from sandbox.systems.emitters.schedule import steady_births
 from sandbox.systems.emitters.shapes.shape import Births
-from sandbox.systems.emitters.source import even_sites
+from sandbox.systems.emitters.source import even_sites, follow_sweep
 
 MOST_AT_ONCE = 6000  # More births than this are worth sharing among threads.
 _SOON = 1e-6  # s. It covers any rounding of the schedule's times.
@@ -32,8 +33,13 @@ class SteadyBirths(NamedTuple):
     """The `EventBatch` of one call."""
 
     spawners: Sequence[Spawner]
+    names: Sequence[str]
     results: Array
-    time: float
+    tick: Tick
+
+    @property
+    def time(self) -> float:
+        return self.tick.start
 
     @property
     def nbytes(self) -> int:
@@ -43,8 +49,11 @@ class SteadyBirths(NamedTuple):
         spawner, (count, first_id, wait) = self.spawners[source], self.results[source].item()
         if count <= 0:
             return NO_EVENTS
-        sites = even_sites(spawner.emitter, self.time, 0.0, spawner.emitter.rate, wait, count)
-        return BirthBatch(spawner, sites, first_id, count, self.time).of()
+        time, owner = self.time, ("emitters", self.names[source])
+        sites = even_sites(spawner.emitter, time, 0.0, spawner.emitter.rate, wait, count)
+        if owner in self.tick.sweeps:
+            follow_sweep(sites.events, owner, self.tick)
+        return BirthBatch(spawner, sites, first_id, count, time).of()
 
 
 @per_thread
@@ -82,8 +91,13 @@ def spawn_steadily(
             continue
         result.count, result.first_id, result.wait = count, emitter.born, emitter.wait
         for k in range(count):
-            put(sites[k].position, wide(emitter.position))
-            sites[k].delay = (emitter.wait + k) / emitter.rate
+            site, velocity = sites[k], wide(emitter.velocity)
+            site.delay = (emitter.wait + k) / emitter.rate
+            # It rounds as `follow_sweep` does, so that either way gives the same bits.
+            put(site.position, wide(emitter.position))
+            offset = wide(emitter.offset) + velocity * (start + np.float64(site.delay) - start)
+            put(site.position, wide(site.position) + offset)
+            put(site.velocity, velocity)
         if count:
             spacing = np.float64(sites[count - 1].delay - sites[0].delay) / max(count - 1, 1)
             births = Births(

@@ -95,7 +95,7 @@ class EmitterSystem(System[EmitterActor]):
 
     def rearranged(self) -> None:
         self._edited: set[EmitterActor] = set()
-        self._is_retuned = False
+        self._is_retuned, self._has_travelled = False, True
         self._revisions: tuple[int, int] | None = None  # Of the fields and the colliders.
         self._structure: dict[EmitterActor, object] = {}
         self._table = np.empty(0, EMITTER_DATA)
@@ -145,9 +145,8 @@ class EmitterSystem(System[EmitterActor]):
             self._place_all()
         if self._pulled:
             self._sample_mutual_fields(tick)
-        for section, name in tick.sweeps:
-            if section == self.section:
-                self.actors[name].need_schedule()
+        if tick.sweeps or self._has_travelled:
+            self._write_sweeps(tick)
         inherited: dict[str, list[Sites]] = {}
         keeps_previous = tick.keeps_previous or bool(self.shared.groups.of_nodes)
         for generation in self._generations:
@@ -158,6 +157,23 @@ class EmitterSystem(System[EmitterActor]):
             for generation in self._generations_of(self._on_gpu):
                 generation.step(tick, inherited, keeps_previous)
         self._answered = len(self.shared.events.reports)
+
+    def _write_sweeps(self, tick: Tick) -> None:
+        """Tell steady births of the emitters that are on their way, and that others are not."""
+        table, ways, self._has_travelled = self._table, {}, bool(tick.sweeps)
+        table["offset"] = table["velocity"] = 0
+        for (section, name), sweep in tick.sweeps.items():
+            if section != self.section:
+                continue
+            actor = self.actors[name]
+            if actor.gpu or actor.settings.space == "local" or actor.settings.rate_per_metre:
+                actor.need_schedule()
+            else:
+                ways[actor.row] = sweep
+        if ways:
+            rows, (offsets, steps) = [*ways], map(np.array, zip(*ways.values(), strict=True))
+            table["offset"][rows] = offsets
+            table["velocity"][rows] = offsets / -(steps[:, None] * tick.length)
 
     def place(self, actor: EmitterActor, extra: int) -> None:
         """Before one has `extra` births, move it to where the next step would."""
