@@ -305,10 +305,13 @@ def _has_ended(world: World) -> bool:
     if scene.play.replay is not None:
         return world.time >= scene.play.replay
     repeating = (each.path for each in scene.tracks.values() if each.enabled and each.repeat)
-    if world.time < last_key_time(scene) or any(paths.parse(p)[0] == "emitters" for p in repeating):
+    may_emit_again = any(paths.parse(path)[0] in ("emitters", "effects") for path in repeating)
+    if world.time < last_key_time(scene) or may_emit_again:
         return False
     actors, largest = emitters_of(world).values(), at_largest(scene).emitters
-    sources = [a.settings for a in actors if largest[a.name].emits and largest[a.name].enabled]
+    sources = [
+        a.settings for a in actors if (e := largest.get(a.name, a.settings)).emits and e.enabled
+    ]
     if scene.bodies or scene.gases or not sources or any(actor.estimate for actor in actors):
         return False
     return all(not emitter.enabled or emitter.is_over(world.time) for emitter in sources)

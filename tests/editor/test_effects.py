@@ -136,3 +136,15 @@ def test_children_and_an_effects_parts_are_nested_and_fold(folder):
 def test_a_key_is_found_by_its_name_or_else_its_help(query, found):
     emitter = tree.root(scene_of(emitters={"a": {"shape": "sphere"}}).emitters["a"])
     assert [paths.text(row.keys) for row in key_groups.matching(emitter, (), query)] == found
+
+
+def test_a_scene_of_effects_plays_and_starts_again_once_they_have_ended(tmp_path):
+    (tmp_path / "pop.toml").write_text("emitters.a = { bursts = [{}], lifetime = 0.25 }")
+    scene = scene_of(20, effects={"pop": {"file": str(tmp_path / "pop.toml")}})
+    editor = editor_of(Document(scene, "new"))
+    first = editor.world
+    run_frame(editor, 0.2)
+    assert (editor.world is first, counts(editor)) == (True, {"pop/a": 100})
+    for _ in range(4):
+        run_frame(editor, 0.2)
+    assert editor.world is not first
