@@ -175,7 +175,7 @@ def _fields_of(change: Any) -> dict[str, Any]:
 def _is_portable(edit: Set | Add) -> bool:
     """Whether the value is JSON, and has no file path that would need rebasing."""
     try:
-        return not re.search(r"\b(file|image)\b", edit.path + json.dumps(edit.value))
+        return not re.search(r"\b(file|image|font)\b", edit.path + json.dumps(edit.value))
     except TypeError:
         return False
 

@@ -10,7 +10,7 @@ import pytest
 import sandbox
 from sandbox.editor.document import Document
 from sandbox.history import run_file
-from sandbox.history.run import CameraPath, CameraSample
+from sandbox.history.run import CameraPath, CameraSample, Run, Take
 from sandbox.kinds import Attractor, SphereRegion, SphereShape
 from sandbox.scene.edits import Add, Remove, Rename, Replace, Set
 from sandbox.scene.view import View
@@ -155,3 +155,14 @@ def test_any_mangled_run_plays_or_is_refused(tmp_path):
         except sandbox.SandboxError:
             refused += 1
     assert 100 < refused < 200
+
+
+def test_a_font_that_an_edit_names_moves_with_the_run(tmp_path):
+    (here := tmp_path / "here").mkdir()
+    shutil.copy(DRAWING.with_suffix(".ttf"), here / "a.ttf")
+    world = sandbox.World(scene := scene_of(emitters={"a": {}}))
+    world.set("emitters.a.shape", {"type": "text", "text": "A", "font": str(here / "a.ttf")})
+    run_file.save_run(Run((Take(scene, world.log, (), 0, 1),)), here / "a.run")
+    here.rename(there := tmp_path / "there")
+    [take] = run_file.load_run(there / "a.run").takes
+    assert take.world().scene.emitters["a"].shape.font.path == (there / "a.ttf").resolve()
