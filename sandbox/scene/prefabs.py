@@ -14,7 +14,7 @@ from sandbox.forces.force import Force
 from sandbox.forces.gravity import Gravity
 from sandbox.maths import rotations
 from sandbox.schema.declarations import Kinds, ListOf, Table, params
-from sandbox.schema.motion import Motion
+from sandbox.schema.motion import Motion, Placed
 from sandbox.schema.objects import Timed
 from sandbox.schema.tree import altered
 from sandbox.schema.values import ValueType, Vector
@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 UNTURNED = (0.0, 0.0, 0.0)
 # The power of the scale that multiplies a value in each unit.
-_POWERS = {"m": 1, "m/s": 1, "m/s²": 1, "m³/m²": 1, "m³/s²": 3, "1/m": -1, "kg/m": -1}
+_POWERS = {"m": 1, "m/s": 1, "m/s²": 1, "m³/m²": 1, "m³/s²": 3, "1/m": -1, "kg/m": -1, "Pa·s": -1}
 
 
 class Prefab(NamedTuple):
@@ -87,8 +87,9 @@ def placed(prefab: Prefab, prefix: str, position: Vector, delay: float, **own: A
 
     def placed_force(force: Force) -> Force:
         values = _moved(force, position, delay)
-        if force.region:
-            values["region"] = altered(force.region, **_moved(force.region, position, delay))
+        for key in ("region", "flow"):
+            if isinstance(part := getattr(force, key, None), Placed):
+                values[key] = altered(part, **_moved(part, position, delay))
         return altered(force, **values) if values else force
 
     forces = _each_force(prefab, placed_force)

@@ -270,3 +270,14 @@ def test_a_scene_with_tracks_is_refused_and_a_flat_sprite_turns_with_its_effect(
     world.step()
     [actor] = runtime_of(world).actors("emitters").values()
     np.testing.assert_allclose(actor.settings.draw.axis, [0, 0, 1], atol=1e-6)
+
+
+def test_stokes_drag_keeps_its_rate_at_any_scale_and_its_flow_goes_along():
+    drop = {"bursts": [{"count": 1}], "speed": 0, "radius": 0.1, "position": [-2, 0, 0]}
+    flow = {"type": "sphere", "velocity": [0.01, 0, 0]}
+    water = {"water": {"type": "stokes", "viscosity": 1 / (6 * np.pi * 0.1), "flow": flow}}
+    boom = (world := world_of(30)).spawn(effect_of(water, drop=drop), (100, 0, 0), scale=3)
+    run(world, 1)
+    ahead = 1 - 1 / 2**3  # Of the far speed, two radii upstream.
+    expected = 3 * 0.01 * ahead * (1 - np.exp(-1))
+    assert boom.emitters["drop"].velocity[0, 0] == pytest.approx(expected, rel=0.01)
