@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sandbox.export.progress import Progress
 from sandbox.history.run import Run, Take
@@ -92,6 +92,12 @@ def fast_forward(world: World, time: float, progress: Progress) -> None:
         world.step()
 
 
+def shows_particles(world: World) -> bool:
+    """Whether any is alive, or has left a trail that lingers."""
+    actors = runtime_of(world).emitter_system.actors.values()
+    return any(each.count or (each.remains and each.remains.count) for each in actors)
+
+
 def effect_span(scene: Scene, device: DeviceName, progress: Progress) -> tuple[float, float] | None:
     """When the effect starts and ends, in seconds of play. A repeating one counts once."""
     speed, last_key = scene.simulation.speed, last_key_time(scene)
@@ -113,8 +119,7 @@ def effect_span(scene: Scene, device: DeviceName, progress: Progress) -> tuple[f
     while world.time < longest:
         progress("Finding its end", world.time / longest)
         world.step()
-        actors: list[Any] = [*runtime_of(world).actors("emitters").values()]
-        if any(actor.count for actor in actors):
+        if shows_particles(world):
             first = first or world.time
         elif (
             first

@@ -19,7 +19,7 @@ from sandbox import limits
 from sandbox.appearance.drawing import Strand
 from sandbox.errors import SandboxError
 from sandbox.export import blending
-from sandbox.export.frame_times import FOREVER, Hear, Moment, Timing, fast_forward
+from sandbox.export.frame_times import FOREVER, Hear, Moment, Timing, fast_forward, shows_particles
 from sandbox.export.progress import Progress
 from sandbox.forces.force import Mutual
 from sandbox.scene.document import Scene
@@ -187,7 +187,7 @@ def _generations(
     _step_to(world := World(stopped, device=device), first, progress)
     world.apply(Replace(emitting))
     alive = size = 0
-    while world.scene is emitting or any(map(len, world.emitters.values())):
+    while world.scene is emitting or shows_particles(world):
         alive += sum(map(len, world.emitters.values()))
         size += 3 * bytes_of(world)  # It is also merged, and packed for drawing.
         if alive > limits.PARTICLES or limits.memory_shortfall(size):

@@ -6,7 +6,7 @@ import pytest
 import sandbox
 from sandbox import limits
 from sandbox.export import looping
-from sandbox.export.frame_times import Timing
+from sandbox.export.frame_times import Timing, effect_span
 from sandbox.export.progress import no_progress
 from tests.export.scenes import SMALL, SPRAY, frames_of, written
 from tests.worlds import scene_of
@@ -94,3 +94,13 @@ def test_a_campfires_flames_loop_exactly_though_its_stones_last():
     transient = looping._transient_sources(sandbox.load("campfire"), 2.0, 1.0)
     assert "flame" in transient
     assert "stone" not in transient
+
+
+def test_lingering_trails_last_through_a_loop_and_to_the_end_of_a_clip():
+    trail = {"lifetime": 0.5, "draw": {"type": "ribbon", "seconds": 2, "linger": True}}
+    scene = scene_of(20, emitters={"a": trail | {"rate": 100}})
+    for moment in looping.looped(scene, Timing(Fraction(0), Fraction(10), 5), no_progress):
+        _, dead = moment.instant.items["a"]
+        assert dead.count == pytest.approx(100 * 2, abs=10)
+    scene = scene_of(20, emitters={"a": trail | {"bursts": [{}]}})
+    assert effect_span(scene, "cpu", no_progress)[1] == pytest.approx(0.5 + 2, abs=0.15)
