@@ -281,3 +281,13 @@ def test_stokes_drag_keeps_its_rate_at_any_scale_and_its_flow_goes_along():
     ahead = 1 - 1 / 2**3  # Of the far speed, two radii upstream.
     expected = 3 * 0.01 * ahead * (1 - np.exp(-1))
     assert boom.emitters["drop"].velocity[0, 0] == pytest.approx(expected, rel=0.01)
+
+
+@pytest.mark.parametrize("jump", [False, True])
+def test_a_local_burst_just_after_a_move_stays_with_its_emitter(jump):
+    world = world_of(30, emitters={"glow": {"speed": 0, "space": "local"}})
+    world.step()
+    world.set("emitters.glow.position", [3, 0, 0], jump=jump)
+    world.burst("glow", 1)
+    world.step()
+    np.testing.assert_allclose(world.emitters["glow"].position, [[3, 0, 0]], atol=1e-5)

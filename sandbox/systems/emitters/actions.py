@@ -64,6 +64,10 @@ def _burst(
 ) -> None:
     time = system.shared.clock.time
     sites = sites_on_path(actor.settings, time, [0.0], [count])
+    if actor.settings.space == "local":
+        sites.events["velocity"] = 0
+        if actor.origin is not None:  # The next step carries them by any move since the last.
+            sites.events["position"] = actor.origin
     if position is not None:
         sites.events["position"] = position
     if direction is not None:
