@@ -309,11 +309,18 @@ class Runtime:
         section, old = map(str, paths.parse(rename.path))
         if old == rename.name:
             return
+        if section != "effects":
+            self._rename_actor(section, old, rename.name)
+            return
+        for name in self.instances.prefabs[old].emitters:
+            self._rename_actor("emitters", name, rename.name + name.removeprefix(old))
+
+    def _rename_actor(self, section: str, old: str, new: str) -> None:
         if system := self.owner_of(section, old):
-            actor = system.actors[rename.name] = system.actors.pop(old)
-            actor.name = rename.name
+            actor = system.actors[new] = system.actors.pop(old)
+            actor.name = new
         if section in MOVING:
-            self.shared.events.rename(old, rename.name)
+            self.shared.events.rename(old, new)
 
 
 def _changes(before: Scene, after: Scene, edit: Edit | None) -> dict[str, Changes]:

@@ -291,3 +291,15 @@ def test_a_local_burst_just_after_a_move_stays_with_its_emitter(jump):
     world.burst("glow", 1)
     world.step()
     np.testing.assert_allclose(world.emitters["glow"].position, [[3, 0, 0]], atol=1e-5)
+
+
+def test_a_renamed_effect_keeps_its_particles_and_its_forces(folder):
+    world = world_of(30, effects={"old": {"file": str(folder / "shot.toml")}})
+    run(world, 0.5)
+    world.rename("effects.old", "new")
+    run(world, 0.5)
+    (shot,) = instant_of(world).items["new/shot"]
+    flown = 3 / 2**0.5
+    np.testing.assert_allclose(
+        shot.buffers["position"].T, [[1 + flown, flown - G / 2, 0]], atol=1e-4
+    )
