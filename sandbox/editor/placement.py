@@ -101,7 +101,7 @@ def outline(obj: Any, time: float, reach: float) -> Array:
 
 def effect_outline(world: World, name: str, reach: float) -> Array:
     """As `outline`: the effect's axes, and the shapes of its sources."""
-    effect = world.scene.effects[name]
+    effect = instant_of(world).scene.effects[name]
     axes = np.concatenate([outlines.box(side) for side in np.eye(3) * reach])
     sources = (actor.settings for actor in emitters_in_effect(world, name).values())
     shapes = [

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import sandbox
-from sandbox.editor import hierarchy, key_groups, probe
+from sandbox.editor import hierarchy, key_groups, placement, probe
 from sandbox.editor.document import Document
 from sandbox.scene.edits import Move
 from sandbox.schema import paths, tree
@@ -148,3 +148,10 @@ def test_a_scene_of_effects_plays_and_starts_again_once_they_have_ended(tmp_path
     for _ in range(4):
         run_frame(editor, 0.2)
     assert editor.world is not first
+
+
+def test_a_tracked_effects_outline_goes_with_it(folder):
+    track = {"path": "effects.a.position", "keys": [[0, [0, 5, 0]]]}
+    scene = scene_of(effects={"a": {"file": str(folder / "puff.toml")}}, tracks={"up": track})
+    outline = placement.effect_outline(sandbox.World(scene), "a", 0.1)
+    assert outline[..., 1] == pytest.approx(5, abs=0.1)
