@@ -4,7 +4,7 @@
 
 layout(std430, binding = 0) readonly buffer Pool { uvec4 pool[]; };
 layout(std430, binding = 1) readonly buffer Counts { int counts[]; };
-uniform int capacity, alive_at, style;
+uniform int capacity, alive_at, style, salt;
 uniform float lag, step_length;  // s
 
 int alive() { return counts[alive_at]; }
@@ -22,7 +22,7 @@ Record record_of(int i) {
         position += (uintBitsToFloat(before.xyz) - position) * min(lag / min(age, step_length), 1.0);
     }
     age = age > 0.0 ? age - lag : 0.0;
-    uint seed = (before.w + uint(style)) * 0x9E3779B1u;
+    uint seed = (before.w + uint(salt)) * 0x9E3779B1u;
     seed = (seed ^ seed >> 15) * 0x85EBCA6Bu >> 16;
     return Record(
         floatBitsToUint(vec4(position, look.y)),

@@ -87,6 +87,9 @@ class Points:
     field: Field | None = None  # What bends a `Strand`.
     radius: float = 0.0  # m by which colliders keep their centres off a surface
     is_extra: bool = False  # It draws another item's particles again, or what they have left.
+    seed: int | None = (
+        None  # Added to ids, for their variations. None means its place in a picture.
+    )
 
     @classmethod
     def at(

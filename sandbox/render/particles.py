@@ -64,7 +64,7 @@ class ParticleRenderer(ResourceOwner):
         targets: Targets,
         device: Device | None,
     ) -> None:
-        """An item's index is the number of its style, and seeds its particles' variations.
+        """An item's index is the number of its style, and by default seeds its variations.
 
         Those that are on `device` are drawn from there.
         """

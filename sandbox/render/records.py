@@ -45,6 +45,10 @@ def texels_of(points: Points) -> int:
     return WIDTH // 4 + (1 if isinstance(points.look.draw, Strand) else trail) + burns(points)
 
 
+def seed_of(style: int, points: Points) -> int:
+    return style if points.seed is None else points.seed
+
+
 def is_oriented(points: Points) -> bool:
     return alignment_of(points.look.draw) != "camera"
 
@@ -92,7 +96,8 @@ def _pack_points(
     points: Points, records: Array, style: int, when: FrameTime, scheduler: Scheduler
 ) -> None:
     def pack_block(first: int, size: int) -> None:
-        pack(points.buffers.table, first, records[first : first + size], style, when.lag, when.step)
+        own = records[first : first + size]
+        pack(points.buffers.table, first, own, style, seed_of(style, points), when.lag, when.step)
 
     scheduler.map(pack_block, len(records))
     if isinstance(points.look.draw, Strand):
@@ -127,7 +132,9 @@ def _pack_poses(points: Points, records: Array, lag: float) -> None:
 
 
 @kernel
-def pack(table: Table32, first: int, records: Table32, style: int, lag: float, step: float) -> None:
+def pack(
+    table: Table32, first: int, records: Table32, style: int, salt: int, lag: float, step: float
+) -> None:
     for k in range(len(records)):
         i, record = unsigned(first + k), records[k]
         age, position = table[particles.AGE, i], load(table, particles.POSITION, i)
@@ -141,7 +148,7 @@ def pack(table: Table32, first: int, records: Table32, style: int, lag: float, s
         put(record[VELOCITY:], load(table, particles.VELOCITY, i))
         record[SIZE], record[OPACITY] = table[particles.SIZE, i], table[particles.OPACITY, i]
         record[AGE], record[LIFE] = age, age / table[particles.LIFETIME, i]
-        seed = np.uint32((particles.id_of(table, i) + style) * 0x9E3779B1)
+        seed = np.uint32((particles.id_of(table, i) + salt) * 0x9E3779B1)
         seed = np.uint32((seed ^ seed >> 15) * 0x85EBCA6B) >> 16
         record[COLOR] = np.uint32(int(table[particles.COLOR, i]) | SUNLIT).view(np.float32)
         record[STYLE] = np.uint32(style << 16 | int(seed)).view(np.float32)

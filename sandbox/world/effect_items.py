@@ -1,12 +1,15 @@
 """The render items of spawned effects. All instances of one emitter are drawn as one."""
 
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from sandbox.appearance.drawing import MeshParticle, Quad
 from sandbox.appearance.items import Field, FrameTime, Points, RenderItem
+from sandbox.appearance.look import Look
 from sandbox.compute.buffers import Buffers
 from sandbox.scene.effects import SEPARATOR, EffectSource
 from sandbox.world.runtime import Runtime
@@ -30,17 +33,31 @@ def spawned_emitters(runtime: Runtime) -> dict[str, list[str]]:
 def items_of(runtime: Runtime, names: Sequence[str], when: FrameTime) -> Iterator[RenderItem]:
     """They keep the looks of the first instance, so that the renderer has few to tell apart."""
     system = runtime.emitter_system
-    each = (system.render_items(system.actors[name], when) for name in names)
-    for alike in zip(*each, strict=False):
-        points = [item for item in alike if isinstance(item, Points)]
-        on_host = defaultdict[object, list[Points]](list)
-        for item in points:
+    actors = [system.actors[name] for name in names]
+    # The order of the items changes as instances end, so it must not seed their variations.
+    seeds = [zlib.crc32(repr(actor.settings.labels).encode()) >> 8 for actor in actors]
+    each = (system.render_items(actor, when) for actor in actors)
+    for number, alike in enumerate(zip(*each, strict=False)):
+        looks, on_host = dict[object, Look](), defaultdict[object, list[Points]](list)
+        for item, seed in zip(alike, seeds, strict=True):
+            if not isinstance(item, Points):
+                yield item
+                continue
+            look = looks.setdefault(pose := _pose_of(item), item.look)
+            own = replace(item, look=look, seed=seed + number)
             if isinstance(item.storage, Buffers):
-                on_host[*item.storage.declared].append(item)
+                on_host[pose, *item.storage.declared].append(own)
             else:
-                yield replace(item, look=points[0].look)
-        yield from (replace(_joined(parts), look=points[0].look) for parts in on_host.values())
-        yield from (item for item in alike if not isinstance(item, Points))
+                yield own
+        yield from map(_joined, on_host.values())
+
+
+def _pose_of(points: Points) -> object:
+    """What an instance's turn and scale change in a drawing, and its particles do not carry."""
+    drawing = points.look.draw
+    if isinstance(drawing, Quad) and drawing.align in ("flat", "upright"):
+        return tuple(round(part, 4) for part in drawing.axis)
+    return points.radius if isinstance(drawing, MeshParticle) else None
 
 
 def _joined(parts: Sequence[Points]) -> Points:
@@ -51,6 +68,8 @@ def _joined(parts: Sequence[Points]) -> Points:
     whole.extend(sum(pool.count for pool in pools))
     tables = [pool.table[:, : pool.count] for pool in pools]
     np.concatenate(tables, axis=1, out=whole.table[:, : whole.count])
+    seeds = np.array([part.seed for part in parts], np.uint32)
+    whole["id"][0] += seeds.repeat([pool.count for pool in pools])
     fields = [part.field for part in parts if part.field]
     field = Field(lambda: np.hstack([each.on_host() for each in fields])) if fields else None
-    return replace(parts[0], storage=whole, field=field)
+    return replace(parts[0], storage=whole, field=field, seed=0)

@@ -13,7 +13,7 @@ from sandbox.geometry import primitives
 from sandbox.world import instant_of
 from tests.models import written
 from tests.render.stagings import CAMERA, FROM_ABOVE, around, light, picture, points
-from tests.worlds import GRAVITY, run, world_of
+from tests.worlds import GRAVITY, run, scene_of, world_of
 
 ONE = {"bursts": [{"count": 1}], "speed": 0, "lifetime": 9}
 ORIGIN = (0, 0, 0)
@@ -156,3 +156,27 @@ def test_extra_drawings_have_their_own_look_and_are_exported_once(picture_of):
     assert extent(pixels) == pytest.approx((-3, 3, -3, 3), abs=0.15)
     assert light(pixels, 2, reach=0.5) == pytest.approx([0.2, 0, 0], abs=0.01)
     assert len(geometry_of(instant_of(world).items["a"])) == 1
+
+
+@pytest.mark.both_devices
+def test_each_spawned_copy_of_a_flat_sprite_has_its_own_turn(picture_of):
+    card = scene_of(emitters={"a": ONE | {"size": 4, "draw": square("flat", axis=[0, 0, 1])}})
+    world = world_of(30, camera=CAMERA)
+    world.spawn(card, (-8, 0, 0))
+    world.spawn(card, (8, 0, 0), (0, 60, 0))
+    world.step()
+    assert extent(picture_of(world)) == pytest.approx((-10, 8 + 2 * 0.5, -2, 2), abs=0.15)
+
+
+@pytest.mark.both_devices
+def test_spawned_sprites_differ_and_keep_their_angles_as_another_effect_ends(picture_of):
+    flash = scene_of(emitters={"a": ONE | {"lifetime": 0.05, "opacity": 0}})
+    mark = scene_of(emitters={"a": ONE | {"size": 4, "angle": [0, 90], "draw": square("camera")}})
+    world = world_of(30, camera=CAMERA)
+    for scene, x in ((flash, 0), (mark, -8), (mark, 8)):
+        world.spawn(scene, (x, 0, 0))
+    world.step()
+    before = picture_of(world)
+    assert abs(around(before, -8, reach=3) - around(before, 8, reach=3).astype(int)).max() > 100
+    world.step(64)
+    assert np.array_equal(picture_of(world), before)

@@ -9,6 +9,7 @@ from sandbox.compute.gpu.device import Device
 from sandbox.compute.gpu.glsl.program import COUNT
 from sandbox.compute.gpu.scan import IndexSet
 from sandbox.render.gpu import UNITS
+from sandbox.render.records import seed_of
 
 
 class Run(NamedTuple):
@@ -35,6 +36,7 @@ class Run(NamedTuple):
             "capacity": self.page.table.shape[1],
             "alive_at": count_at(self.page.alive),
             "style": self.style,
+            "salt": seed_of(self.style, self.points),
             "styles": UNITS["styles"],
             "lag": when.lag,
             "step_length": when.step,
