@@ -11,7 +11,6 @@ earlier. A body with springs or a gas is morphed, which leaves no double image.
 
 import math
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from functools import partial
 from graphlib import TopologicalSorter
 
@@ -29,6 +28,7 @@ from sandbox.scene.footprint import footprint_of
 from sandbox.scene.tracks.posing import camera_at
 from sandbox.scene.view import View
 from sandbox.schema import paths
+from sandbox.schema.tree import altered
 from sandbox.schema.values import bounds
 from sandbox.simulation.devices import DeviceChoice, DeviceName
 from sandbox.systems.emitters.emitter import Emitter
@@ -158,17 +158,17 @@ def _steady_rate(emitter: Emitter) -> float:
     """About how many births it settles to, in a second."""
     bursts = (bounds(b.count)[1] / b.interval for b in emitter.bursts if b.interval and not b.times)
     speed = emitter.motion.top_speed if emitter.motion else 0.0
-    return replace(emitter, rate_variation=0).rate_at(FOREVER, speed, 0.1, 0) + sum(bursts)
+    return altered(emitter, rate_variation=0).rate_at(FOREVER, speed, 0.1, 0) + sum(bursts)
 
 
 def _is_steady(emitter: Emitter, period: float) -> bool:
     """Whether it gives birth in every period, for ever."""
     often = tuple(burst for burst in emitter.bursts if (burst.interval or math.inf) <= period)
-    return not replace(emitter, bursts=often).is_over(FOREVER)
+    return not altered(emitter, bursts=often).is_over(FOREVER)
 
 
 def _first_birth(emitter: Emitter) -> float:
-    delay = 0.0 if replace(emitter, bursts=()).emits else min(b.time for b in emitter.bursts)
+    delay = 0.0 if altered(emitter, bursts=()).emits else min(b.time for b in emitter.bursts)
     return emitter.start - emitter.prewarm + delay
 
 

@@ -104,3 +104,11 @@ def test_lingering_trails_last_through_a_loop_and_to_the_end_of_a_clip():
         assert dead.count == pytest.approx(100 * 2, abs=10)
     scene = scene_of(20, emitters={"a": trail | {"bursts": [{}]}})
     assert effect_span(scene, "cpu", no_progress)[1] == pytest.approx(0.5 + 2, abs=0.15)
+
+
+def test_an_effect_whose_emitter_is_in_motion_loops(tmp_path):
+    emitter = {"rate": 100, "lifetime": 0.5, "motion": {"type": "orbit"}}
+    sandbox.save(scene_of(emitters={"a": emitter}), file := tmp_path / "wand.toml")
+    scene = scene_of(20, effects={"wand": {"file": str(file), "scale": 2}})
+    for moment in looping.looped(scene, Timing(Fraction(1), Fraction(5), 3), no_progress):
+        assert moment.instant.items["wand/a"][0].count == pytest.approx(100 * 0.5, abs=1)
