@@ -45,8 +45,8 @@ def actor_named(action: str, what: str, name: str, system: System[A]) -> A:
 
 def vector_of(what: str, value: Any) -> Vector:
     try:
-        x, y, z = (float(part) for part in value if not isinstance(part, str))
-    except (TypeError, ValueError):
+        x, y, z = (math.nan if isinstance(part, str) else float(part) for part in value)
+    except (TypeError, ValueError, OverflowError):
         x = y = z = math.nan
     if not all(abs(part) <= LARGEST for part in (x, y, z)):
         raise SandboxError(f"{what}: expected three numbers within ±{LARGEST:g}, got {value!r}")

@@ -303,3 +303,10 @@ def test_a_renamed_effect_keeps_its_particles_and_its_forces(folder):
     np.testing.assert_allclose(
         shot.buffers["position"].T, [[1 + flown, flown - G / 2, 0]], atol=1e-4
     )
+
+
+@pytest.mark.cpu
+@pytest.mark.parametrize("place", [("x", 1, 2, 3), (10**400, 0, 0)], ids=["text", "enormous"])
+def test_a_place_is_three_numbers_and_no_more(place):
+    with pytest.raises(sandbox.SandboxError, match="expected three numbers"):
+        world_of().spawn(effect_of(sparks=SPARKS), place)
