@@ -24,7 +24,7 @@ def spawned_emitters(runtime: Runtime) -> dict[str, list[str]]:
     for source, own in slots.items():
         for name in source.prefab.emitters:
             key = f"spawned{SEPARATOR}{name}"
-            while key in found:
+            while key in found or key in runtime.emitter_system.actors:
                 key += "'"
             found[key] = [slot + SEPARATOR + name for slot in own]
     return found

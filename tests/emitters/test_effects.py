@@ -310,3 +310,11 @@ def test_a_renamed_effect_keeps_its_particles_and_its_forces(folder):
 def test_a_place_is_three_numbers_and_no_more(place):
     with pytest.raises(sandbox.SandboxError, match="expected three numbers"):
         world_of().spawn(effect_of(sparks=SPARKS), place)
+
+
+@pytest.mark.cpu
+def test_spawned_particles_do_not_hide_those_of_the_same_name(folder):
+    world = world_of(effects={"spawned": {"file": str(folder / "shot.toml")}})
+    world.spawn(effect_of(shot=SPARKS))
+    world.step()
+    assert [each.count for (each,) in instant_of(world).items.values()] == [1, 20]
