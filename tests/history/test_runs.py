@@ -19,6 +19,7 @@ from sandbox.systems.bodies.actions import Cut, Pull, Settle
 from sandbox.systems.emitters.actions import Burst, Scatter
 from sandbox.systems.rigid.actions import Carry
 from sandbox.world.actions import Exert, LetGo
+from sandbox.world.spawning import MoveEffect, Spawn, StopEffect
 from tests.editor.headless import editor_of, run_frame
 from tests.export.scenes import CAMERA, DOT, SMALL, SPRAY, frames_of, red_x
 from tests.worlds import GRAVITY, bits, scene_of
@@ -45,6 +46,9 @@ def played(folder):
         LetGo(),
         Cut("b", (1, 2)),
         Settle("n"),
+        Spawn(scene_of(emitters={"a": SPRAY}), (1.0, 0.0, 0.0), (0.0, 0.0, 30.0), 2.0),
+        MoveEffect(0, (0.0, 1.0, 0.0)),
+        StopEffect(0),
         Add("forces.swirl", {"type": "vortex"}),
         Set("emitters.a.shape", SphereShape(radius=2)),
         Set("emitters.a.shape", {"type": "mesh", "file": str(folder / "net.obj")}),
@@ -73,7 +77,8 @@ def test_a_saved_run_repeats_every_bit_from_another_folder(tmp_path):
     assert bits(world) == bits(editor.world)
     assert take.view_at(take.end) == editor.playback.view
     kinds = {Set, Add, Remove, Rename, Replace, *Action.__subclasses__()}
-    assert {type(entry.change) for entry in take.log} == kinds
+    # By name, as a dataclass with slots is listed twice.
+    assert {type(entry.change).__name__ for entry in take.log} == {k.__name__ for k in kinds}
 
 
 def test_format_1_still_opens_and_plays():
