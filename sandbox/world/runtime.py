@@ -120,7 +120,8 @@ class Runtime:
         self.update_effects()
         actors: list[Any] = [*map(self.emitter, self.instances.prefabs[slot].emitters)]
         time = self.shared.clock.time
-        will_emit = (each.settings.enabled and not each.settings.is_over(time) for each in actors)
+        emitters = (each.settings for each in actors)
+        will_emit = (e.enabled and e.duration != 0 and not e.is_over(time) for e in emitters)
         return any(will_emit) or any(
             each.count or (each.remains and each.remains.count) for each in actors
         )

@@ -318,3 +318,11 @@ def test_spawned_particles_do_not_hide_those_of_the_same_name(folder):
     world.spawn(effect_of(shot=SPARKS))
     world.step()
     assert [each.count for (each,) in instant_of(world).items.values()] == [1, 20]
+
+
+@pytest.mark.cpu
+def test_one_that_is_stopped_before_it_begins_has_ended():
+    fuse = world_of().spawn(effect_of(sparks=SPARKS | {"start": 100}))
+    assert fuse.alive
+    fuse.stop()
+    assert not fuse.alive
