@@ -63,6 +63,9 @@ class Document:
 
     def save(self, scene: Scene, path: Path) -> None:
         """Raises `SandboxError`, leaving the document and its file unchanged."""
+        for name, effect in scene.effects.items():
+            if path.resolve() in (asset.path for asset in files_of(effect.file)):
+                raise SandboxError(f'cannot save as {path}: the effect "{name}" plays that file')
         # Undo may have restored a scene that has an older version of the file's comments.
         save(with_origin(scene, origin_of(self.conflicting or self.saved)), path)
         self.path, self.name = path.resolve(), path.stem

@@ -95,6 +95,13 @@ def test_a_scene_cannot_be_added_to_one_that_it_plays(folder):
         editor_of(folder / "puff.toml").add_effect(folder / "show.toml")
 
 
+def test_a_scene_is_not_saved_over_one_that_it_plays(folder):
+    document = Document.of(folder / "show.toml")
+    with pytest.raises(sandbox.SandboxError, match='the effect "a" plays that file'):
+        document.save(document.scene, folder / "puff.toml")
+    assert (folder / "puff.toml").read_text() == PUFF
+
+
 def test_a_bundled_one_is_saved_by_its_name(tmp_path):
     sandbox.save(scene_of(effects={"a": {"file": "explosion"}}), tmp_path / "a.toml")
     assert 'file = "explosion"' in (tmp_path / "a.toml").read_text()
