@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sandbox.colliders import COLLIDERS
+from sandbox.colliders.plane import Plane
 from sandbox.forces import FORCES
 from sandbox.forces.force import Mutual
 from sandbox.forces.gravity import Gravity
@@ -133,10 +134,17 @@ def _standing(scene: Scene, kind: str, view: View, at: ArrayLike | None) -> Tabl
 
 
 def foot_of(scene: Scene, view: View) -> list[float]:
-    """Where a newcomer stands: on the ground if that is in view, or else low in the picture."""
+    """Where a newcomer stands: on the ground or a floor in view, or else low in the picture."""
     x, y, z = view.target
-    if scene.ground and abs(y - scene.ground.height) < 1.1 * view.half_height:
-        return [rounded(x), scene.ground.height, rounded(z)]
+    planes = (each for each in scene.colliders.values() if isinstance(each, Plane))
+    floors = [
+        plane.position[1]
+        for plane in planes
+        if plane.enabled and plane.targets is None and np.allclose(plane.normal, (0, 1, 0))
+    ]
+    for height in [scene.ground.height] if scene.ground else sorted(floors, reverse=True):
+        if abs(y - height) < 1.1 * view.half_height:
+            return [rounded(x), height, rounded(z)]
     return [*rounded([x, y - view.half_height / 2, z])]
 
 

@@ -44,6 +44,12 @@ def test_a_preset_is_soon_in_view_at_any_scale(name, distance):
     assert world.messages == ()
 
 
+def test_with_no_ground_a_newcomer_stands_on_a_floor_and_not_under_it():
+    wall = {"type": "plane", "position": [0, 2, -9], "normal": [0, 0, 1]}
+    host = seen_from(10, colliders={"floor": {"type": "plane"}, "wall": wall})
+    assert additions.foot_of(host, View.of(host.camera)) == [30, 0, 0]
+
+
 def test_a_preset_shares_the_scenes_gravity_and_a_second_is_numbered():
     scene = additions.new_scene()
     for _ in range(2):
