@@ -21,6 +21,7 @@ def used_kernels(monkeypatch):
 
 
 SLOW = (
+    "crowd",
     "dam-break",
     "fabrics",
     "flock",

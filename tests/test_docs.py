@@ -125,6 +125,8 @@ def test_the_limits_are_those_of_the_code():
         "A drawing": "FILE_BYTES",
         "A DXF": "DRAWING_ENTITIES DRAWING_POINTS",
         "A model": "TRIANGLES",
+        "A model that particles": "PARTICLE_TRIANGLES",
+        "Entries in": "EXTRA_DRAWINGS",
         "An image": "IMAGE_PIXELS",
         "The text": "CHARACTERS",
         "A picture": "PICTURE_SIDE",

@@ -81,6 +81,8 @@ def obstacles(scene: Any) -> Iterator[str]:
     for name, force in scene.forces.items():
         if isinstance(force, Mutual) and any(map(force.acts_on, scene.emitters)):
             yield f'its force "{name}" acts between particles, which an effect\'s cannot'
+    if scene.simulation.scale_down:
+        yield "it has `scale_down`, and an effect is never thinned"
     for name, track in scene.tracks.items():
         if track.enabled and paths.parse(track.path)[0] in ("emitters", "forces", "effects"):
             yield f'its track "{name}" changes it over time, and an effect plays no tracks'

@@ -15,6 +15,7 @@ from sandbox import limits
 from sandbox.errors import SandboxError
 from sandbox.scene import prefabs
 from sandbox.scene.effects import SEPARATOR, Effect, EffectSource, emitters_in
+from sandbox.scene.footprint import footprint_of
 from sandbox.scene.prefabs import Prefab
 from sandbox.schema.values import Vector
 
@@ -57,6 +58,7 @@ class Instances:
         self._due: list[dict[str, None]] = [{} for _ in range(CHECK_EVERY)]
         self._stale: dict[str, bool] = {}  # Whether each is to start afresh.
         self._emitters = 0  # In all slots.
+        self._particles = 0  # The most that those which play can have, without their children.
 
     @property
     def is_stale(self) -> bool:
@@ -75,6 +77,9 @@ class Instances:
         return self._slots.get(number)
 
     def spawn(self, source: EffectSource, pose: tuple[Vector, Vector, float], time: float) -> None:
+        if self._particles + _own_particles(source) > limits.PARTICLES:
+            excess = f"the limit is {limits.PARTICLES:,} particles at once"
+            raise SandboxError(f"spawn: {excess}. Stop some effects, or make them smaller")
         slot = next((s for s, last in self._idle.items() if last.source is source), None)
         if slot is None:
             slot = self._new_slot(len(source.prefab.emitters))
@@ -94,6 +99,7 @@ class Instances:
 
     def end(self, slot: str) -> None:
         instance = self._idle[slot] = self.playing.pop(slot)
+        self._particles -= _own_particles(instance.source)
         del self._slots[instance.number], self._due[instance.number % CHECK_EVERY][slot]
         if len(self._idle) > 2 * max(_SPARE, len(self.playing)):
             self._drop_idle(_SPARE)
@@ -126,12 +132,8 @@ class Instances:
         for slot in {**before, **after}:
             if before.get(slot) != after.get(slot):
                 self._stale[slot] = False
-        self.playing, self._idle, self.spawned, self._slots = (
-            {},
-            dict(state.idle),
-            state.spawned,
-            {},
-        )
+        self._idle, self.spawned = dict(state.idle), state.spawned
+        self.playing, self._slots, self._particles = {}, {}, 0
         self._due = [{} for _ in range(CHECK_EVERY)]
         for slot, instance in state.playing.items():
             self._play(slot, instance)
@@ -140,6 +142,7 @@ class Instances:
     def _play(self, slot: str, instance: Instance) -> None:
         self.playing[slot], self._slots[instance.number] = instance, slot
         self._due[instance.number % CHECK_EVERY][slot] = None
+        self._particles += _own_particles(instance.source)
 
     def _new_slot(self, emitters: int) -> str:
         most = limits.EFFECT_EMITTERS - emitters_in(self._declared) - emitters
@@ -180,3 +183,11 @@ class Instances:
 def _turned(source: EffectSource, rotation: Vector, scale: float) -> Prefab:
     """Instances that differ only in their place share the forces that have none."""
     return prefabs.turned(source.prefab, rotation, scale)
+
+
+@lru_cache(maxsize=256)
+def _own_particles(source: EffectSource) -> int:
+    """Children are left out, as their bound is too loose to refuse a spawn by."""
+    most, emitters = footprint_of(source.scene).by_emitter, source.scene.emitters
+    own = sum(most[name] for name, emitter in emitters.items() if emitter.emits)
+    return own + sum(_own_particles(each.file.content) for each in source.scene.effects.values())

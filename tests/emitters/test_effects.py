@@ -326,3 +326,25 @@ def test_one_that_is_stopped_before_it_begins_has_ended():
     assert fuse.alive
     fuse.stop()
     assert not fuse.alive
+
+
+@pytest.mark.cpu
+def test_too_many_particles_are_refused_and_so_is_a_scene_that_scales_down(monkeypatch):
+    monkeypatch.setattr(limits, "PARTICLES", 50)
+    world, effect = world_of(), effect_of(it=SPARKS)
+    world.spawn(effect), world.spawn(effect)
+    with pytest.raises(sandbox.SandboxError, match="50 particles"):
+        world.spawn(effect)
+    run(world, 3)
+    assert world.spawn(effect).alive
+    monkeypatch.undo()
+    with pytest.raises(sandbox.SandboxError, match="scale_down"):
+        world.spawn(sandbox.load("nebula"))
+
+
+@pytest.mark.cpu
+@pytest.mark.parametrize("name", ["explosion", "impact", "spell"])
+def test_the_bundled_effects_end_by_themselves(name):
+    effect = (world := world_of()).spawn(sandbox.load(name))
+    run(world, 8)
+    assert not effect.alive

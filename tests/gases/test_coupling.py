@@ -156,6 +156,7 @@ def test_wind_from_a_uniform_gas_is_that_wind(kind):
 
 
 @pytest.mark.both_devices
+@pytest.mark.long_on_gpu
 def test_which_forces_stir_it():
     def stirred(force):
         world, air = gas_of(tables={"forces": {"force": force}})
@@ -190,6 +191,7 @@ def test_the_pointer_draws_smoke_toward_it():
     ],
     ids=["particles", "collider", "rigid", "cloth"],
 )
+@pytest.mark.long_on_gpu
 def test_a_source_on_something_gives_its_rate_times_that_volume(tables, volume):
     source = {"on": "it", "radius": 0.1, "smoke": 4, "start": 0.1}
     world, air = gas_of(sources=[source], tables=tables)

@@ -11,6 +11,7 @@ STILL = {"buoyancy": 0, "radiation": 0, "expansion": 0}
 
 @pytest.mark.both_devices
 @pytest.mark.parametrize("amounts", [{"heat": 900}, {"fuel": 1, "heat": 290}])
+@pytest.mark.long_on_gpu
 def test_nothing_burns_without_fuel_or_below_ignition(amounts):
     world, air = gas_of(sources=[puff(**amounts)], **STILL)
     world.step()
@@ -73,6 +74,7 @@ def test_burning_fuel_adds_its_expansion_to_the_air():
 
 
 @pytest.mark.both_devices
+@pytest.mark.long_on_gpu
 def test_heat_and_smoke_fade_at_their_rates():
     world, air = gas_of(sources=[puff(heat=100, smoke=1)], cooling=2, dissipation=1, **STILL)
     run(world, 0.3)

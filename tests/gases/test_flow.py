@@ -24,6 +24,7 @@ FLAT = [(1, 24, 18), (21, 1, 16), (19, 24, 1)]
 
 
 @pytest.mark.parametrize("resolution", [(16, 16, 16), (21, 9, 13), FLAT[1], thorough((40, 7, 2))])
+@pytest.mark.long_on_gpu
 def test_no_air_is_made_or_lost_after_any_step(resolution):
     sources = [{"position": [0, -0.6, 0], "heat": 900}, {"velocity": [3, 0, 1], "size": [0, 1, 1]}]
     ball = BALL | {
@@ -170,6 +171,7 @@ def test_at_a_reynolds_number_of_30_it_sheds_none_and_has_its_drag():
 @pytest.mark.parametrize(
     "resolution", [(16, 16, 16), (15, 23, 15), (33, 32, 1), thorough((48,) * 3)]
 )
+@pytest.mark.long_on_gpu
 def test_a_hot_blob_rises_and_is_mirror_symmetric(resolution):
     world, air = gas_of(resolution=resolution, sources=[puff((0, -0.4, 0), heat=100, smoke=1)])
     run(world, 0.5)
@@ -186,6 +188,7 @@ def test_a_warm_ball_starts_to_rise_at_two_thirds_of_its_buoyancy():
 
 
 @pytest.mark.parametrize("viscosity", [0.02, 0.3])
+@pytest.mark.long_on_gpu
 def test_a_sliding_floor_drags_the_air_as_in_stokes_first_problem(viscosity):
     from scipy.special import erfc
 
@@ -198,6 +201,7 @@ def test_a_sliding_floor_drags_the_air_as_in_stokes_first_problem(viscosity):
     np.testing.assert_allclose(air.velocity[20, :, 0, 0], expected, atol=0.02)
 
 
+@pytest.mark.long_on_gpu
 def test_a_ball_that_starts_to_move_stirs_a_potential_flow():
     ball = {"type": "sphere", "radius": 0.25, "motion": {"type": "linear", "velocity": [1, 0, 0]}}
     world, air = gas_of(1000, resolution=[40] * 3, tables={"colliders": {"ball": ball}})
@@ -208,6 +212,7 @@ def test_a_ball_that_starts_to_move_stirs_a_potential_flow():
     assert beside == pytest.approx(-dipole / 2, rel=0.3)
 
 
+@pytest.mark.long_on_gpu
 def test_a_source_gives_its_rate_times_its_volume_however_small():
     for radius in (0.5, 0.02):
         source = {"position": [0.03, 0, 0], "radius": radius, "smoke": 3, "start": 0.05}

@@ -47,7 +47,7 @@ def test_all_errors_come_at_once_with_file_line_path_and_advice(tmp_path):
         "9: emitters.spray.lifetme: did you mean lifetime?",
         "10: emitters.spray.speed: a range is [low, high]: did you mean [1, 3]?",
         "11: emitters.spray.shape.radios: did you mean radius?",
-        "14: emitters.spray.children[1].on: expected one of death, birth, collision, path, "
+        "14: emitters.spray.children[1].on: expected one of death, birth, collision, path, burn, "
         'got "deth": did you mean death?',
         '16: emitters.spray.color: expected a colour such as "#ff8800" or "orange", '
         'got "blurple": did you mean purple?',

@@ -11,10 +11,11 @@ from sandbox.world import World, instant_of
 
 def meshes_in(world: World) -> dict[str, list[Geometry]]:
     """By the name of each actor that is more than particles or a gas."""
+    instant = instant_of(world)
     return {
         name: meshes
-        for name, items in instant_of(world).items.items()
-        if name not in world.scene.gases
+        for name, items in instant.items.items()
+        if name not in instant.scene.gases
         and (meshes := [part for part in geometry_of(items) if isinstance(part, Geometry)])
     }
 
