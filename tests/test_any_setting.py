@@ -64,7 +64,7 @@ def extreme(node, random):
     return random.choice(ends, np.shape(node.value)).tolist()
 
 
-@pytest.mark.parametrize("seed", [3, *map(thorough, (0, 1, 2, 4, 5, 6, 7, 8, 9))])
+@pytest.mark.parametrize("seed", [2, *map(thorough, (0, 1, 3, 4, 5, 6, 7, 8, 9))])
 def test_any_valid_scene_steps_to_finite_values_and_saves_and_loads_equal(
     seed, picture_of, tmp_path
 ):

@@ -15,7 +15,7 @@ from sandbox.files.access import replacing, writable
 from sandbox.history.run import Run
 from sandbox.scene.document import Scene
 from sandbox.simulation.devices import DeviceName
-from sandbox.world import World
+from sandbox.world import World, instant_of
 
 # These hold any number of states. The others hold one, and many make numbered files.
 _SERIES = {".npz": npz.write_series, ".csv": csv_file.write_series}
@@ -71,7 +71,7 @@ def _expect_meshes(world: World, output: Path) -> None:
 
 
 def _warn_of_missing_gases(world: World, suffix: str) -> None:
-    for name, volume in volumes_in(world).items():
+    for name, volume in volumes_in(instant_of(world)).items():
         if suffix == ".obj":
             cause = f'an OBJ leaves out the gas "{name}"'
         elif suffix == ".ply" and not len(ply.smoke_of(0, volume)):

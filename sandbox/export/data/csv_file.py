@@ -11,7 +11,7 @@ from sandbox.errors import SandboxError
 from sandbox.export.data.text import write_rows
 from sandbox.export.data.volumes import centres_of, volumes_in
 from sandbox.files.escaping import as_cell
-from sandbox.world import World, particles_of
+from sandbox.world import World, instant_of, particles_of
 
 _HEADER = ("time", "name", "id", "x", "y", "z", "vx", "vy", "vz", "age", "lifetime")
 _OF_GASES = ("smoke", "temperature", "fuel", "pressure")  # Only a scene with a gas has these.
@@ -42,7 +42,7 @@ def write_series(states: Iterable[World], path: Path) -> None:
             for name, body in world.bodies.items():
                 rows = np.column_stack([np.arange(len(body)), body.position, body.velocity])
                 write_rows(file, _row_prefix(world, name) + _NODE + end, rows)
-            for name, volume in volumes_in(world).items():
+            for name, volume in volumes_in(instant_of(world)).items():
                 for rows in _cells(volume):
                     write_rows(file, _row_prefix(world, name) + _CELL + "\n", rows)
 

@@ -16,7 +16,7 @@ from numpy.lib import format as npy
 from sandbox.compute.arrays import Array
 from sandbox.errors import SandboxError
 from sandbox.export.data.volumes import volumes_in
-from sandbox.world import World, particles_of
+from sandbox.world import World, instant_of, particles_of
 
 _PARTICLE_ARRAYS = ("position", "velocity", "age", "lifetime", "id", "size", "opacity", "color")
 _NODE_ARRAYS = ("position", "velocity", "orientation", "spin")
@@ -75,7 +75,9 @@ class _Column:
 def _layout(world: World) -> set[tuple[str, object]]:
     """The name and size of each thing that has the same rows in every state."""
     layout: set[tuple[str, object]] = {(name, len(body)) for name, body in world.bodies.items()}
-    return layout | {(name, (*each.voxels.resolution,)) for name, each in volumes_in(world).items()}
+    return layout | {
+        (name, (*each.voxels.resolution,)) for name, each in volumes_in(instant_of(world)).items()
+    }
 
 
 def _rows(world: World, number: int) -> Iterator[tuple[str, Array]]:
@@ -88,12 +90,14 @@ def _rows(world: World, number: int) -> Iterator[tuple[str, Array]]:
 
 
 def _grids(world: World) -> Iterator[tuple[str, Array]]:
-    for name, volume in volumes_in(world).items():
+    for name, volume in volumes_in(instant_of(world)).items():
         yield from ((f"{name}.{key}", grid) for key, grid in volume.grids().items())
 
 
 def _bounds(world: World) -> Iterator[tuple[str, Array]]:
-    return ((f"{name}.bounds", volume.bounds) for name, volume in volumes_in(world).items())
+    return (
+        (f"{name}.bounds", volume.bounds) for name, volume in volumes_in(instant_of(world)).items()
+    )
 
 
 def _arrays(objects: Mapping[str, object], members: Iterable[str]) -> Iterator[tuple[str, Array]]:

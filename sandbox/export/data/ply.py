@@ -30,10 +30,11 @@ _FAINTEST = 0.5 / 255  # A cell that is less opaque would have an alpha of 0.
 
 def write(world: World, path: Path) -> None:
     clouds: dict[str, Array] = {}
-    for name, items in instant_of(world).items.items():
-        if name not in world.scene.gases and (parts := geometry_of(items)):
+    instant = instant_of(world)
+    for name, items in instant.items.items():
+        if name not in instant.scene.gases and (parts := geometry_of(items)):
             clouds[name] = np.concatenate([_cloud(len(clouds), part) for part in parts])
-    for name, volume in volumes_in(world).items():
+    for name, volume in volumes_in(instant).items():
         clouds[name] = smoke_of(len(clouds), volume)
     header = [
         "ply",

@@ -4,15 +4,13 @@ import numpy as np
 
 from sandbox.appearance.volumes import Volume
 from sandbox.compute.arrays import Array
-from sandbox.world import World, instant_of
+from sandbox.world.instant import Instant
 
 
-def volumes_in(world: World) -> dict[str, Volume]:
+def volumes_in(instant: Instant) -> dict[str, Volume]:
     """By the name of each gas that is enabled."""
-    items = instant_of(world).items
-    return {
-        name: item for name in world.scene.gases for item in items[name] if isinstance(item, Volume)
-    }
+    items, gases = instant.items, instant.scene.gases
+    return {name: item for name in gases for item in items[name] if isinstance(item, Volume)}
 
 
 def cell_size(volume: Volume) -> Array:
