@@ -182,10 +182,9 @@ def test_the_sweep_finds_the_best_angle(tmp_path):
 
 
 def test_the_gallery_shows_every_scene():
-    shown = re.findall(
-        r"docs/gallery/([\w-]+)\.jpg", (ROOT / "README.md").read_text(encoding="utf-8")
-    )
-    assert set(shown) == set(sandbox.bundled())
+    text = (ROOT / "docs/gallery.md").read_text(encoding="utf-8")
+    shown = re.findall(r"\(gallery/([\w-]+)\.jpg\) `\1`", text)
+    assert sorted(shown) == sorted(sandbox.bundled())
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
