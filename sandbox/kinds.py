@@ -216,4 +216,5 @@ __all__ = [
     "Vortex",
     "Walkers",
     "Wall",
+    "Windows",
 ]

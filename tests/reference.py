@@ -18,6 +18,7 @@ from sandbox.scene.marks import MARKS
 from sandbox.scene.play import Control
 from sandbox.scene.tracks.track import Track
 from sandbox.schema.declarations import LARGEST, REQUIRED, Kind, Kinds, ListOf, Named, Table, params
+from sandbox.schema.materials import Windows
 from sandbox.schema.motion import MOTIONS
 from sandbox.simulation.burning import Flammable
 from sandbox.simulation.children import BodyChild, Child
@@ -45,6 +46,7 @@ TABLES = {
     "Bursts": Burst,
     "Children": Child,
     "Extra drawings": ExtraDrawing,
+    "Windows": Windows,
     "Motors": Motor,
     "Trails": Trail,
     "Ties": Tie,

@@ -5,6 +5,7 @@ from typing import Literal
 from sandbox.geometry.particle_models import ParticleModelFile
 from sandbox.schema.assets import PictureFile
 from sandbox.schema.declarations import NOT_NEGATIVE, REQUIRED, SHARE, Kind, Kinds, declare, param
+from sandbox.schema.materials import PbrKeys
 from sandbox.schema.values import Direction, Integer, IntegerPair, Number, Switch
 
 
@@ -80,7 +81,7 @@ class Ribbon(Drawing):
 
 
 @declare
-class MeshParticle(Drawing):
+class MeshParticle(PbrKeys, Drawing):
     """A lit solid that casts a shadow. `size` is its longest side, and it turns at `spin`."""
 
     type = "mesh"
@@ -90,11 +91,10 @@ class MeshParticle(Drawing):
         "tumble", "It tumbles until it comes to lie on something, or points its +Y along this"
     )
     shine: Number = param(0.2, "From matt to glossy", limits=SHARE)
-    metal: Number = param(0.0, "How much it mirrors its surroundings", limits=SHARE)
 
 
 @declare
-class Ball(Drawing):
+class Ball(PbrKeys, Drawing):
     """A lit sphere."""
 
     type = "sphere"

@@ -96,6 +96,7 @@ class Look:
         0.0, "The share of life at which that begins", limits=SHARE, advanced=True
     )
     lit: Switch = param(False, "Shade sprites by the scene's lights, like smoke", advanced=True)
+    shadows: Switch = param(False, "Cast shadows in the sun, and take those of other things")
     light: Number = param(
         0.0,
         "Each lights its surroundings, this brightly at 1 m",

@@ -12,6 +12,7 @@ from sandbox.compute.arrays import Array
 from sandbox.geometry.mesh import Mesh
 from sandbox.maths import rotations
 from sandbox.schema.declarations import SHARE, Kind, declare, param
+from sandbox.schema.materials import PbrKeys, Windows
 from sandbox.schema.motion import Placed
 from sandbox.schema.objects import Effector
 from sandbox.schema.values import Color, Number, Switch, Vector
@@ -27,7 +28,7 @@ class Floor(NamedTuple):
 
 
 @declare
-class Collider(Kind, Placed, Effector, ABC):
+class Collider(Kind, PbrKeys, Placed, Effector, ABC):
     """A kind's `kernels` begin with its two callbacks: `flag`, then `impact`."""
 
     is_thin: ClassVar[bool] = False  # A shell, which things must never be put through.
@@ -54,6 +55,7 @@ class Collider(Kind, Placed, Effector, ABC):
     visible: Switch = param(True, "Draw it", advanced=True)
     color: Color = param("#8a909c", "Of its surface or outline", advanced=True)
     mottle: Number = param(0.0, "How patchy it is, like rock or turf", limits=SHARE, advanced=True)
+    windows: Windows | None = param(None, "Lit windows on its walls", advanced=True)
 
     @property
     def vertex_count(self) -> int:

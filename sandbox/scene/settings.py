@@ -98,6 +98,27 @@ class Ground:
         1.0, "Between lines; 0 has none", unit="m", limits=NOT_NEGATIVE, slider=(0, 10)
     )
     mottle: Number = param(0.0, "How patchy it is, like earth or turf", limits=SHARE)
+    roughness: Number | None = param(
+        None, "From a mirror to matt; absent has no gloss but its `reflection`", limits=SHARE
+    )
+    metal: Number = param(0.0, "At 1 it has only reflections, in its own colour", limits=SHARE)
+    reflection: Number = param(
+        0.0,
+        "How much it mirrors the whole scene from above, and more from aside. Water has 0.02",
+        limits=SHARE,
+    )
+    ripples: Number = param(
+        0.0, "How steep its waves are, which break up reflections", limits=SHARE
+    )
+    ripple_size: Number = param(
+        1.0,
+        "A typical wavelength",
+        unit="m",
+        limits=(1e-3, 1e4),
+        slider=(0.05, 20),
+        logarithmic=True,
+        advanced=True,
+    )
 
 
 @declare
@@ -107,6 +128,7 @@ class Sky:
     zenith: Color = param("#3d6fb8", "Straight up")
     horizon: Color = param("#bcd2e8", "Far away")
     stars: Number = param(0.0, "Their brightness", limits=(0, 100), slider=(0, 2))
+    clouds: Number = param(0.0, "The share of it that they cover", limits=SHARE)
     ambient: Number = param(
         1.0, "A factor on the light that it gives", limits=(0, 1e3), slider=(0, 5)
     )
@@ -145,6 +167,16 @@ class Render:
     bloom: Number = param(0.0, "The glow around bright things", limits=SHARE)
     tone_map: Literal["none", "filmic"] = param(
         "none", "Filmic rolls bright light off toward white"
+    )
+    occlusion: Number = param(0.0, "How much corners and contacts are darkened", limits=SHARE)
+    occlusion_radius: Number = param(
+        0.5,
+        "How near a solid must be to darken another",
+        unit="m",
+        limits=(1e-4, 1e6),
+        slider=(0.02, 10),
+        logarithmic=True,
+        advanced=True,
     )
     quality: Literal["auto", "low", "high"] = param(
         "auto", "Auto gives up resolution and bloom to hold the window's frame rate"

@@ -5,6 +5,7 @@ from typing import Literal
 from sandbox.appearance.materials import Pattern
 from sandbox.schema.assets import PictureFile
 from sandbox.schema.declarations import NOT_NEGATIVE, POSITIVE, SHARE, Kind, Kinds, declare, param
+from sandbox.schema.materials import PbrKeys
 from sandbox.schema.values import Color, Gradient, Number, Switch, Vector
 
 
@@ -15,7 +16,7 @@ class BodyDrawing(Kind):
 
 
 @declare
-class Surface(BodyDrawing):
+class Surface(PbrKeys, BodyDrawing):
     """Its faces, smooth and lit from both sides. Springs that are in no face show as threads."""
 
     type = "surface"
@@ -47,7 +48,7 @@ class Surface(BodyDrawing):
 
 
 @declare
-class Tubes(BodyDrawing):
+class Tubes(PbrKeys, BodyDrawing):
     """A round tube along each spring."""
 
     type = "tubes"

@@ -8,6 +8,7 @@ from sandbox import limits
 from sandbox.errors import InvalidValueError
 from sandbox.maths.rotations import HELP
 from sandbox.schema.declarations import SHARE, declare, param
+from sandbox.schema.materials import PbrKeys
 from sandbox.schema.motion import MOTIONS, Motion
 from sandbox.schema.objects import MOVING
 from sandbox.schema.values import Color, Names, Number, Palette, Switch, Vector, Vectors
@@ -20,7 +21,7 @@ _PIECE_BYTES = 16_000  # With its contacts, and a step's working arrays.
 
 
 @declare
-class Finish:
+class Finish(PbrKeys):
     """Look"""
 
     color: Color = param("#c89858", "Of its pieces")
@@ -29,7 +30,6 @@ class Finish:
     second_color: Color | None = param(None, "Of four of its eight corners, to show how it turns")
     mottle: Number = param(0.15, "How patchy it is, like brick or wood", limits=SHARE)
     shine: Number = param(0.2, "From matt to glossy", limits=SHARE)
-    metal: Number = param(0.0, "How much it mirrors the sky and the ground", limits=SHARE)
 
 
 @declare
