@@ -45,6 +45,7 @@ from sandbox.scene.marks import Label, Line, Ruler
 from sandbox.scene.play import Control, Play
 from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky, Sun
 from sandbox.scene.tracks.track import Track
+from sandbox.schema.materials import Windows
 from sandbox.schema.motion import Linear, Orbit, Oscillate, Spline
 from sandbox.simulation.burning import Flammable
 from sandbox.simulation.children import BodyChild, Child
