@@ -36,7 +36,7 @@ def _nearest_of_each(world: World, start: Array, direction: Array) -> Iterator[P
         crossings = (corners[:, None] - origin) / np.where(way == 0, 1e-30, way)
         enters, leaves = crossings.min(axis=0).max(axis=1), crossings.max(axis=0).min(axis=1)
         is_hit = (enters > 0) & (enters < leaves)
-        if actor.settings.enabled and is_hit.any():
+        if actor.is_running and is_hit.any():
             k = int(np.where(is_hit, enters, np.inf).argmin())
             middle = (enters[k] + leaves[k]) / 2
             anchor = origin[k] + way[k] * middle

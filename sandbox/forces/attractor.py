@@ -10,7 +10,7 @@ from sandbox.geometry import outlines
 from sandbox.maths.vec import Vec, dot
 from sandbox.schema.declarations import NOT_NEGATIVE, declare, param
 from sandbox.schema.motion import Placed
-from sandbox.schema.values import Number
+from sandbox.schema.values import Number, Switch
 
 _MIN_SOFTENING = 1e-4  # m. It keeps the force finite at the centre.
 
@@ -40,6 +40,7 @@ class Attractor(Placed, PerParticleForce):
     softening: Number = param(
         0.25, "The size of its gentle core", unit="m", limits=NOT_NEGATIVE, slider=(0, 5)
     )
+    ferrous_only: Switch = param(False, "A magnet: it pulls only what is `ferrous`", advanced=True)
 
     def parameters(self, time: float, during: Interval) -> AttractorParams:
         softening = max(self.softening, _MIN_SOFTENING)

@@ -1,4 +1,4 @@
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from sandbox.compute.arrays import Array
 from sandbox.compute.jit import inline
@@ -10,7 +10,10 @@ from sandbox.maths.vec import Vec, length
 from sandbox.schema.declarations import NOT_NEGATIVE, POSITIVE, declare, param
 from sandbox.schema.motion import Placed
 from sandbox.schema.objects import Timed
-from sandbox.schema.values import Number
+from sandbox.schema.tree import altered
+from sandbox.schema.values import Name, Number
+
+MOST_AT_ONCE = 16  # Deaths in one step that set one off.
 
 
 class BlastParams(NamedTuple):
@@ -43,12 +46,24 @@ class Blast(Timed, Placed, PerParticleForce):
     interval: Number | None = param(
         None, "Between repeats; absent means once", unit="s", limits=(1e-3, 1e9), slider=(0.2, 20)
     )
+    on: Name | None = param(
+        None,
+        "An emitter. In place of its times, it goes off at each death there, offset by `position`",
+        advanced=True,
+        refers_to=("emitters",),
+    )
+
+    def set_off(self, place: Array, start: float, seconds: float) -> Self:
+        """A copy that goes off once, where a particle has died."""
+        position = tuple((place.astype(float) + self.centre(start)).tolist())
+        timing = {"time": start, "duration": seconds, "interval": None}
+        return altered(self, on=None, position=position, motion=None, **timing)
 
     def parameters(self, time: float, during: Interval) -> BlastParams | None:
         # The mean over the step, so that even a blast shorter than a step gives its whole impulse.
         start, end = during[0], max(during[1], during[0] + 1e-6)
         fraction = self._blasts_by(end) - self._blasts_by(start)
-        if not fraction:
+        if not fraction or self.on:
             return None
         return BlastParams(self.centre(time), self.strength * fraction / (end - start), self.radius)
 
@@ -59,7 +74,7 @@ class Blast(Timed, Placed, PerParticleForce):
         return (self.time,)
 
     def is_late(self, time: float) -> bool:
-        return self.interval is None and time >= self.time + self.duration
+        return self.interval is None and not self.on and time >= self.time + self.duration
 
     def _blasts_by(self, time: float) -> float:
         """How many blasts have gone off by `time`. One under way counts in part."""

@@ -1,10 +1,11 @@
-"""Things that burn: a body's nodes and an emitter's particles alike.
+"""Things that burn: a body's nodes, points on rigid pieces and an emitter's particles alike.
 
 Each part has the two numbers of `compute.particles.BURN`. Its heat rises in hot gas and beside
 parts that are alight, and at 1 it catches. It then gives fuel to the gas until it has burnt out.
 """
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -24,8 +25,10 @@ from sandbox.simulation.shared import Shared
 _AT_ONCE = 12_000  # Parts that are warmed in a step. More take it in turns.
 _CATCHING = 0.15  # s in gas at its ignition temperature
 _COOLING, _DRYING = 1.0, 20.0  # s
+_SOAKING = 0.2  # s between looks for drops on what is all cold
 _DAMP = 0.03  # The share of the heat that goes to dry a wet part.
 _STEAM = 0.2  # m of it rise from a part that is put out.
+_NONE = np.zeros(0, int)
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
@@ -64,7 +67,7 @@ class Parts(NamedTuple):
 
 
 def burn_on(burn: Array, parts: Parts, material: Flammable, shared: Shared, tick: Tick) -> Array:
-    """`burn`, (2, n), a step later. It reports those that catch, and feeds the gases."""
+    """`burn`, (2, n), a step later. It feeds the gases."""
     heat, burnt = after = burn.copy()
     position, was_alight = parts.position, heat >= 1
     turns = -(-len(heat) // _AT_ONCE)
@@ -73,24 +76,46 @@ def burn_on(burn: Array, parts: Parts, material: Flammable, shared: Shared, tick
     warming = _warming(parts, own, position[:, was_alight], material, shared) * (burnt[own] < 1)
     heat[own] = _warmed(heat[own], warming, turns * tick.length)
 
-    others = [group for name, group in shared.groups.all.items() if name != parts.name]
-    for group in (each for each in others if each.temperature > material.ignition):
-        touched = _touched_by(group, parts, tick)
-        heat[touched[(heat[touched] >= 0) & (burnt[touched] < 1)]] = 1
-    for group in (each for each in others if each.drop_radius):
-        heat[_touched_by(group, parts, tick)] = -1
+    touched = touched_by_hotter(material.ignition, parts, shared, tick)
+    heat[touched[(heat[touched] >= 0) & (burnt[touched] < 1)]] = 1
+    if heat.max() > 0 or tick.number % math.ceil(_SOAKING / tick.length) == 0:
+        heat[touched_by_wet(parts, shared, tick)] = -1
 
     is_alight, step = heat >= 1, tick.length / material.seconds
     if (is_put_out := was_alight & ~is_alight).any():
-        steam, white = _STEAM * parts.area, colors.linear(STEAM_COLOR)
-        shared.gases.releases.append(Release(position[:, is_put_out], steam, smoke=1, color=white))
+        give_steam(parts, is_put_out, shared)
     if is_alight.any():
         fuel = material.fuel * parts.area * min(step, 1)
         shared.gases.releases.append(Release(position[:, is_alight], fuel, fuel=1.0, ignites=True))
-        _report(parts, np.flatnonzero(is_alight & (burnt == 0)), shared, tick)
         burnt[is_alight] = np.minimum(burnt[is_alight] + step, 1)
         heat[is_alight & (burnt >= 1)] = 0.99
     return after
+
+
+def report_catching(before: Array, after: Array, parts: Parts, shared: Shared, tick: Tick) -> None:
+    """The events of those that have begun to burn between two states."""
+    if len(caught := np.flatnonzero((before[1] == 0) & (after[1] > 0))):
+        events = blank_events(len(caught))
+        events["position"] = clamped_array(parts.position[:, caught].T, FURTHEST)
+        events["id"] = parts.ids[caught]
+        shared.events.report("burn", parts.name, Recorded(events, tick.start))
+
+
+def give_steam(parts: Parts, chosen: Array, shared: Shared) -> None:
+    steam, white = _STEAM * parts.area, colors.linear(STEAM_COLOR)
+    shared.gases.releases.append(Release(parts.position[:, chosen], steam, smoke=1, color=white))
+
+
+def touched_by_hotter(temperature: float, parts: Parts, shared: Shared, tick: Tick) -> Array:
+    """The indices of the parts that such particles came near in their last step, with repeats."""
+    hotter = (n for n, each in shared.groups.emitted.items() if each.temperature > temperature)
+    return _touched_by_any(hotter, parts, shared, tick)
+
+
+def touched_by_wet(parts: Parts, shared: Shared, tick: Tick) -> Array:
+    """Likewise."""
+    wet = (name for name, each in shared.groups.all.items() if each.drop_radius)
+    return _touched_by_any(wet, parts, shared, tick)
 
 
 def _warming(parts: Parts, own: Array, alight: Array, material: Flammable, shared: Shared) -> Array:
@@ -114,19 +139,15 @@ def _warmed(heat: Array, warming: Array, seconds: float) -> Array:
     return np.where(heat < 0, drier, warmer)
 
 
+def _touched_by_any(names: Iterable[str], parts: Parts, shared: Shared, tick: Tick) -> Array:
+    each = (_touched_by(shared.groups.all[n], parts, tick) for n in names if n != parts.name)
+    return np.concatenate([_NONE, *each])
+
+
 def _touched_by(group: ParticleGroup, parts: Parts, tick: Tick) -> Array:
-    """The indices of the parts that its particles came near in their last step, with repeats."""
     if (state := group.state()) is None:
-        return np.zeros(0, int)
+        return _NONE
     points, reach = along_paths(state, parts.reach, tick.length)[0], parts.reach + group.drop_radius
     low, high = parts.position.min(axis=1) - reach, parts.position.max(axis=1) + reach
-    points = points[:, ((low < points.T) & (high > points.T)).all(axis=1)]
-    return some_pairs(reach, points, parts.position)[0][:, 1] if points.size else np.zeros(0, int)
-
-
-def _report(parts: Parts, caught: Array, shared: Shared, tick: Tick) -> None:
-    if len(caught):
-        events = blank_events(len(caught))
-        events["position"] = clamped_array(parts.position[:, caught].T, FURTHEST)
-        events["id"] = parts.ids[caught]
-        shared.events.report("burn", parts.name, Recorded(events, tick.start))
+    points = points[:, ((low[:, None] < points) & (high[:, None] > points)).all(axis=0)]
+    return some_pairs(reach, points, parts.position)[0][:, 1] if points.size else _NONE

@@ -6,10 +6,14 @@ from weakref import WeakValueDictionary
 
 from sandbox.compute.arrays import Array
 from sandbox.errors import SandboxError
+from sandbox.forces.attractor import Attractor
+from sandbox.forces.blast import MOST_AT_ONCE, Blast
 from sandbox.forces.force import Force, Matter, Mutual
 from sandbox.forces.gas_drag import GasDrag, WindSource
 from sandbox.forces.net_force import NetForce
 from sandbox.forces.wind import Windy
+from sandbox.simulation.clock import Tick
+from sandbox.simulation.events import Events, joined
 
 _AIR = Matter(mass=1.0, radius=0.0, charge=0.0)
 
@@ -38,6 +42,10 @@ class Fields:
         # A user's force may raise. The step goes on without it, so that the world is left whole.
         self.failures: list[SandboxError] = []
         self._declared: Mapping[str, Force] = {}
+        # Blasts that are `on` an emitter wait, and no one feels them but as copies for a step.
+        self._waiting: dict[str, Blast] = {}
+        self._set_off: dict[str, Force] = {}
+        self._standing: dict[str, Force] = {}  # All the others.
         # An effect's emitters feel its forces, and not the scene's.
         self.of_effects: dict[str, Mapping[str, Force]] = {}
         self._winds: Mapping[str, WindSource] = {}
@@ -48,7 +56,19 @@ class Fields:
     def configure(self, forces: Mapping[str, Force]) -> None:
         """Take the scene's. The work is left until they are next used."""
         self._declared, self.revision = forces, self.revision + 1
+        self._waiting = {k: f for k, f in forces.items() if isinstance(f, Blast) and f.on}
+        self._standing = {k: f for k, f in forces.items() if k not in self._waiting}
         self.failures.clear()
+
+    def set_off_blasts(self, events: Events, tick: Tick) -> None:
+        """For this step, where particles died in the last. Snapshots hold those events."""
+        blasts: dict[str, Force] = {}
+        for name, blast in self._waiting.items():
+            deaths = joined(each.events for each in events.read("death", blast.on or ""))
+            for number, place in enumerate(deaths["position"][:MOST_AT_ONCE]):
+                blasts[f"{name} at death {number}"] = blast.set_off(place, tick.start, tick.length)
+        if blasts or self._set_off:
+            self._set_off, self.revision = blasts, self.revision + 1
 
     def use_winds(self, gases: Mapping[str, WindSource]) -> None:
         """Those that a force's `wind_from` may name."""
@@ -59,22 +79,25 @@ class Fields:
         if forces != self.tool_forces:
             self.tool_forces, self.revision = forces, self.revision + 1
 
-    def net_force(self, name: str, matter: Matter, size: float = 0.0) -> NetForce:
+    def net_force(
+        self, name: str, matter: Matter, size: float = 0.0, is_ferrous: bool = False
+    ) -> NetForce:
         """On an emitter, or on solids of a `size` in metres.
 
         Alike emitters get the same object, as long as their forces stay.
         """
-        felt = self._felt_by(name, size)
+        felt = self._felt_by(name, size, is_ferrous)
         identity = *map(id, felt.values()), *felt, id(self.tool_forces), matter
         if (net := self._shared.get(identity)) is None:
             net = self._shared[identity] = NetForce(felt, matter, self.tool_forces, self.failures)
         return net
 
     def net_force_with(
-        self, name: str, matter: Matter, own: Iterable[Force], size: float
+        self, name: str, matter: Matter, own: Iterable[Force], size: float, is_ferrous: bool
     ) -> NetForce:
         """On a body, whose nodes differ in mass, and which may bring forces of its own."""
-        felt = self._felt_by(name, size) | {f"{force.type} in {name}": force for force in own}
+        felt = self._felt_by(name, size, is_ferrous)
+        felt |= {f"{force.type} in {name}": force for force in own}
         return NetForce(felt, matter, self.tool_forces, self.failures)
 
     def on_air(self, name: str) -> tuple[NetForce, NetForce]:
@@ -112,12 +135,18 @@ class Fields:
                     return GasDrag(force, self._winds[name], 0.0)
         return force.among(self._declared)
 
-    def _felt_by(self, name: str, size: float = 0.0) -> dict[str, Force]:
-        if name in self.of_effects:
-            return dict(self.of_effects[name])
+    def _felt_by(self, name: str, size: float = 0.0, is_ferrous: bool = False) -> dict[str, Force]:
+        aimed = self.of_effects[name] if name in self.of_effects else self._aimed_at(name, size)
+        return {
+            key: force
+            for key, force in aimed.items()
+            if is_ferrous or not (isinstance(force, Attractor) and force.ferrous_only)
+        }
+
+    def _aimed_at(self, name: str, size: float) -> dict[str, Force]:
         if self._resolved_at != self.revision:
             before, self._resolved, self._resolved_at = self._resolved, {}, self.revision
-            for key, declared in self._declared.items():
+            for key, declared in (self._standing | self._set_off).items():
                 force = self.resolved(declared)
                 self._resolved[key] = before[key] if before.get(key) == force else force
         return {

@@ -9,6 +9,7 @@ from sandbox.appearance.materials import RGB, WHITE
 from sandbox.compute.arrays import Array
 
 AIR_DENSITY = 1.2  # kg/m³
+BOILING = 80.0  # K above the air
 STEAM_COLOR = "#f4f6f8"
 
 

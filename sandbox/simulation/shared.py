@@ -34,6 +34,7 @@ class Shared:
         self.medium: MediumStep | None = None  # From `solve` until it has been taken.
 
     def begin_step(self) -> None:
+        self.fields.set_off_blasts(self.events, self.clock.next_tick())
         self.colliders.begin_step(1 / self.clock.rate)
         self.events.reports.clear()
         self.groups.solved.clear()

@@ -110,7 +110,7 @@ class Body(Contact, Stepping, BaseBody, ABC):
     live_keys: ClassVar[Set[str]] = {
         *("enabled", "color", "draw", "trail", "solver", "tolerance", "charge"),
         *("self_collision", "touches", "friction", "restitution", "bounciness"),
-        *("air_drag", "air_lift", "seams", "children", "sounds", "flammable"),
+        *("air_drag", "air_lift", "seams", "children", "sounds", "flammable", "ferrous"),
     }
     structure_keys: ClassVar[Set[str]] = set()  # Besides its position, rotation and velocity.
     place_keys: ClassVar[tuple[str, ...]] = ("position", "rotation")  # Its pins follow these.
@@ -144,6 +144,7 @@ class Body(Contact, Stepping, BaseBody, ABC):
     )
     goals: tuple[Annotated[Goal, GOALS], ...] = param((), "Shapes that it holds", advanced=True)
     charge: Number = param(0.0, "Of each node", unit="C", slider=(-1, 1), advanced=True)
+    ferrous: Switch = param(False, "Magnets pull it", advanced=True)
     air_drag: Number = param(
         1.2, "Its faces' drag coefficient", limits=(0, 1e4), slider=(0, 3), advanced=True
     )

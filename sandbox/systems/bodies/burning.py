@@ -1,18 +1,21 @@
-"""Flammable bodies, which fall apart where they have burnt out."""
+"""Flammable bodies, which fall apart where they have burnt out. One that holds a gas pops."""
 
 import math
 from dataclasses import replace
 
 import numpy as np
 
+from sandbox.compute.arrays import Array
 from sandbox.geometry.mesh import pair_keys
-from sandbox.simulation.burning import Parts, burn_on
+from sandbox.maths import rotations
+from sandbox.simulation.burning import Parts, burn_on, report_catching
 from sandbox.simulation.clock import Tick
 from sandbox.systems.bodies.soft_body import SoftBody
 
 _NEIGHBOURS = 1.45  # Spacings, which takes in a cloth's diagonals.
 SPENT = 0.85  # The burnt share at which it parts. By then the picture shows nothing of it.
 _CUT_EVERY = 0.1  # s. A cut makes the solver's tables anew.
+_RIPS, _RIP_END = 5, -0.8  # How many, and the cosine of the angle that they run from their start.
 
 
 def burn(actor: SoftBody, tick: Tick) -> None:
@@ -25,10 +28,24 @@ def burn(actor: SoftBody, tick: Tick) -> None:
     parts = Parts(actor.name, state.position, np.arange(count), (spacing or reach) ** 2, reach)
     before = np.zeros((2, count), np.float32) if state.burn is None else state.burn
     after = burn_on(before, parts, material, actor.shared, tick)
+    report_catching(before, after, parts, actor.shared, tick)
     actor.state = replace(state, burn=after)
+    if actor.solver_data.structure.pressure and after[1].any():
+        actor.cut(
+            _rips(actor.solver_data.structure.springs.ends, state.position, after[1].argmax())
+        )
     if (
         tick.number % math.ceil(_CUT_EVERY / tick.length) == 0
         and (is_spent := after[1] >= SPENT).any()
     ):
         ends = actor.solver_data.structure.springs.ends
         actor.cut(pair_keys(ends[is_spent[ends].all(axis=1)]))
+
+
+def _rips(ends: Array, position: Array, node: np.intp) -> Array:
+    """The `pair_keys` of the springs that part as a taut skin opens like a flower from a node."""
+    arms = position - position.mean(axis=1, keepdims=True)
+    x, y, z = rotations.from_up(tuple(arms[:, node])).T @ arms
+    petal = np.floor((np.arctan2(z, x) / math.tau + 0.5) * _RIPS)
+    is_reached = y > _RIP_END * np.linalg.norm(arms, axis=0)
+    return pair_keys(ends[(petal[ends[:, 0]] != petal[ends[:, 1]]) & is_reached[ends].all(axis=1)])

@@ -144,7 +144,7 @@ class SoftBody(Actor[Body]):
         if self._forces_revision != fields.revision:
             matter = Matter(self.model.structure.mass, self.model.radius, np.array(body.charge))
             self._forces = fields.net_force_with(
-                self.name, matter, self.own_forces, self.model.breadth
+                self.name, matter, self.own_forces, self.model.breadth, body.ferrous
             )
             self._forces_revision = fields.revision
         return self._forces

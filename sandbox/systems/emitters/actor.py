@@ -265,7 +265,7 @@ class EmitterActor(Actor[Emitter]):
         if self._forces_revision != fields.revision:
             matter = Matter(emitter.mass, emitter.radius, emitter.charge)
             self._forces, self._forces_revision = (
-                fields.net_force(self.name, matter),
+                fields.net_force(self.name, matter, is_ferrous=emitter.ferrous),
                 fields.revision,
             )
         return self._forces

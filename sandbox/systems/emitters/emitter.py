@@ -68,6 +68,7 @@ class Substance:
         advanced=True,
     )
     charge: Number = param(0.0, "For forces that read it", unit="C", slider=(-1, 1), advanced=True)
+    ferrous: Switch = param(False, "Magnets pull them", advanced=True)
     bounciness: Number = param(
         1.0,
         "A factor on a collider's restitution; the product stops at 1",
@@ -83,7 +84,7 @@ class Substance:
     )
     temperature: Number = param(
         0.0,
-        "Above the air's. Hot particles light fuel, and what is flammable",
+        "Above the air's. Hot particles light fuel and what is flammable, and wet ones quench them",
         unit="K",
         limits=NOT_NEGATIVE,
         slider=(0, 3000),
@@ -91,6 +92,14 @@ class Substance:
     )
     wet: Switch | None = param(
         None, "They put fire out; absent means that they do if they are a fluid", advanced=True
+    )
+    melts_above: Number | None = param(
+        None,
+        "They die in gas that is hotter, or at the touch of a hotter particle",
+        unit="K",
+        limits=(1, 1e5),
+        slider=(10, 1500),
+        advanced=True,
     )
     flammable: Flammable | None = param(None, "How they burn", advanced=True)
     children: tuple[Child, ...] = param((), "Emitters that these particles feed")
@@ -102,6 +111,11 @@ class Emitter(Schedule, Launch, Look, Substance, Placed, SceneObject):
     """A source of particles. As another's child it emits at the parent, not at its own position."""
 
     labels: ClassVar[tuple[object, ...]] = ()  # A spawned copy's draws follow these, not its name.
+
+    @property
+    def is_thermal(self) -> bool:
+        """Whether its particles can melt, or be quenched."""
+        return bool(self.temperature or self.melts_above)
 
     @cached_property
     def triggers(self) -> frozenset[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from sandbox.forces.gpu import why_not_on_gpu
 from sandbox.systems.emitters.actor import EmitterActor
+from sandbox.systems.emitters.burning import can_be_quenched
 
 # For `auto`. An emitter's dispatches cost the CPU about as much as stepping this many would.
 WORTHWHILE = 100_000
@@ -16,6 +17,8 @@ def obstacle(actor: EmitterActor, extra: int = 0) -> str:
     forces, shared = actor.forces, actor.shared
     if actor.settings.flammable:
         return "it is flammable"
+    if actor.settings.melts_above or can_be_quenched(actor):
+        return "it can melt" if actor.settings.melts_above else "it can be quenched"
     if actor.settings.linger_seconds:
         return "its trails linger"
     if actor.is_rooted:

@@ -88,7 +88,7 @@ class EmitterSystem(System[EmitterActor]):
         yield from deformable.KERNELS * bool(scene.bodies)
         if any(each.children for each in (*emitters, *scene.bodies.values())):
             yield from (children.choose, children.mark_paths)
-        if any(emitter.flammable for emitter in emitters):
+        if any(emitter.flammable or emitter.is_thermal for emitter in emitters):
             yield from (neighbours.sort_into, neighbours.list_pairs)
         if any(getattr(force, "is_medium", False) for force in scene.forces.values()):
             yield find_killed
@@ -101,6 +101,7 @@ class EmitterSystem(System[EmitterActor]):
         self._table = np.empty(0, EMITTER_DATA)
         self._on_gpu: list[EmitterActor] = []  # Parents first.
         self._flammable: list[EmitterActor] = []
+        self._thermal: list[EmitterActor] = []
         self._riding: list[EmitterActor] = []
 
     def edited(self, actor: EmitterActor) -> None:
@@ -136,6 +137,9 @@ class EmitterSystem(System[EmitterActor]):
             riding.ride(actor, tick.start, tick)
         for actor in self._flammable if tick.number >= 0 else ():
             burning.burn(actor, tick)
+        for actor in self._thermal if tick.number >= 0 else ():
+            burning.melt(actor, tick)
+            burning.quench(actor, tick)
 
     def integrate(self, tick: Tick) -> None:
         """Parents go first, so a child is born, and flies the rest of the step, in the same one."""
@@ -307,6 +311,7 @@ class EmitterSystem(System[EmitterActor]):
         actors = self.actors.values()
         self._sticking = [actor for actor in actors if "anchor" in actor.pool]
         self._flammable = [actor for actor in actors if "burn" in actor.pool]
+        self._thermal = [actor for actor in actors if actor.settings.is_thermal]
         self._riding = [actor for actor in actors if actor.settings.space == "local"]
         self._pulled = [
             actor for actor in actors if "acceleration" in actor.pool and actor not in self._on_gpu
@@ -360,5 +365,6 @@ def _structure_of(actor: EmitterActor) -> object:
         [*actor.pool.declared],
         actor.settings.emits,
         actor.settings.space,
+        actor.settings.is_thermal,
         names,
     )

@@ -11,7 +11,7 @@ from sandbox.compute.jit import inline, kernel
 from sandbox.geometry.staggered import Frame, Grid, column_of, coordinates_of
 from sandbox.maths import colors
 from sandbox.maths.vec import Vec, load
-from sandbox.simulation.gases import STEAM_COLOR, Release
+from sandbox.simulation.gases import BOILING, STEAM_COLOR, Release
 from sandbox.systems.gases.gas import Gas
 from sandbox.systems.gases.layout import COLOR, CONTENTS, FUEL, HEAT, SMOKE, Tables
 from sandbox.systems.gases.passes.cpu import list_pass
@@ -21,8 +21,7 @@ _WATER, _PILOT, _WIDTH = range(CONTENTS, CONTENTS + 3)
 _WIDEST = 6.0  # Cells over which a point is spread.
 _MOST = 1e12  # Of anything, from one point.
 _QUENCHING = 2000.0  # 1/s at which a cell that is full of water cools
-_BOILING = 80.0  # K
-_STEAM = 0.002  # Smoke for each kelvin that water takes above that.
+_STEAM = 0.002  # Smoke for each kelvin that water takes above boiling.
 _WHITE = colors.linear(STEAM_COLOR)
 
 
@@ -141,7 +140,7 @@ def absorb(
     if amounts[k, _PILOT] > 0.0 and state[FUEL, i] > 1e-3:
         state[HEAT, i] = max(state[HEAT, i], ignition + 1.0)
     kept = 1.0 / (1.0 + _QUENCHING * step * min(amounts[k, _WATER], 1.0))
-    steam = _STEAM * max(state[HEAT, i] - _BOILING, 0.0) * (1.0 - kept)
+    steam = _STEAM * max(state[HEAT, i] - BOILING, 0.0) * (1.0 - kept)
     state[HEAT, i] *= kept
     state[FUEL, i] *= kept
     state[SMOKE, i] += steam

@@ -36,6 +36,8 @@ class RigidBodyState(NamedTuple):
     previous: Array  # The solids a step ago.
     age: float = 0.0  # s
     grab: Grab | None = None
+    burn: Array | None = None  # (2, pieces × points), once anything has warmed or wetted it
+    is_burnt_away: bool = False
 
 
 class RigidBody(Actor[Rigid]):
@@ -58,6 +60,8 @@ class RigidBody(Actor[Rigid]):
         elif before.density != settings.density:
             vars(self).pop("built", None)
             self.state = self.state._replace(solids=self._with_mass(self.state.solids.copy()))
+        if before.flammable and not settings.flammable:
+            self.state = self.state._replace(burn=None)
 
     def travel_to(self, settings: Rigid) -> None:
         """It has no pins to drag it by, so it starts again there."""
@@ -82,7 +86,18 @@ class RigidBody(Actor[Rigid]):
 
     @property
     def nbytes(self) -> int:
-        return 2 * self.state.solids.nbytes + self.state.pieces.nbytes
+        solids, pieces, burn = self.state.solids, self.state.pieces, self.state.burn
+        return 2 * solids.nbytes + pieces.nbytes + (0 if burn is None else burn.nbytes)
+
+    @property
+    def is_running(self) -> bool:
+        return self.settings.enabled and not self.state.is_burnt_away
+
+    @property
+    def burnt(self) -> Array:
+        """(n,): the share of each piece's surface."""
+        burn, count = self.state.burn, self.settings.node_count
+        return np.zeros(count) if burn is None else burn[1].reshape(count, -1).mean(axis=1)
 
     @cached_property
     def built(self) -> Array:
@@ -147,7 +162,7 @@ class RigidBody(Actor[Rigid]):
         if self._forces_revision != fields.revision:
             radius = (body.shape.form.volume * 3 / (4 * math.pi)) ** (1 / 3)
             matter = Matter(body.mass, radius, body.charge)
-            self._forces = fields.net_force(self.name, matter, size=5 * radius)
+            self._forces = fields.net_force(self.name, matter, 5 * radius, body.ferrous)
             self._forces_revision = fields.revision
         return self._forces
 

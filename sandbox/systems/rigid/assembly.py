@@ -129,8 +129,10 @@ class Assembly:
             return
         self.memory = step.memory._replace(failure="")
         for actor in layout.bodies.values():
-            own, (before, _, _, age, grab) = slice(actor.rows.start, actor.rows.stop), actor.state
-            actor.state = RigidBodyState(solids[own], pieces[own], before, age + tick.length, grab)
+            own, was = slice(actor.rows.start, actor.rows.stop), actor.state
+            actor.state = RigidBodyState(
+                solids[own], pieces[own], was.solids, was.age + tick.length, was.grab, was.burn
+            )
         layout.colliders.collect_impulses(pieces["load"][layout.first_collider :])
         self._report("collision", joined(step.hits))
         if layout.joints:

@@ -13,11 +13,13 @@ from sandbox.schema.motion import MOTIONS, Motion
 from sandbox.schema.objects import MOVING
 from sandbox.schema.values import Color, Names, Number, Palette, Switch, Vector, Vectors
 from sandbox.simulation.bodies import BaseBody
+from sandbox.simulation.burning import Flammable
 from sandbox.systems.rigid.shapes import RIGID_SHAPES, RigidBox, RigidShape
 
 # An edit of one of these puts its pieces back where they start.
 START_KEYS = ("shape", "position", "rotation", "positions", "rotations", "velocity", "spin")
 _PIECE_BYTES = 16_000  # With its contacts, and a step's working arrays.
+BURNING_POINTS, _POINT_BYTES = 48, 150  # On the surface of each piece, if it is flammable.
 
 
 @declare
@@ -72,6 +74,8 @@ class Rigid(Finish, BaseBody):
         refers_to=MOVING,
     )
     charge: Number = param(0.0, "Of each piece", unit="C", slider=(-1, 1), advanced=True)
+    ferrous: Switch = param(False, "Magnets pull it", advanced=True)
+    flammable: Flammable | None = param(None, "How it burns", advanced=True)
     motion: Annotated[Motion, MOTIONS] | None = param(
         None, "A path for its joints to the world to follow", advanced=True
     )
@@ -92,7 +96,8 @@ class Rigid(Finish, BaseBody):
 
     @property
     def estimated_bytes(self) -> int:
-        return _PIECE_BYTES * self.node_count
+        burning = BURNING_POINTS * _POINT_BYTES * bool(self.flammable)
+        return (_PIECE_BYTES + burning) * self.node_count
 
     @property
     def mass(self) -> float:

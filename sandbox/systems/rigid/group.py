@@ -11,7 +11,7 @@ class PieceGroup(ParticleGroup):
 
     def state(self) -> GroupState | None:
         actor, solids = self._actor, self._actor.state.solids
-        if not actor.settings.enabled:
+        if not actor.is_running:
             return None
         colliders = actor.shared.colliders.select(actor.name, Filter.ALL_AS_SOLID)
         position, velocity = solids["position"].T.copy(), solids["velocity"].T.copy()

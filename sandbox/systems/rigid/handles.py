@@ -63,6 +63,11 @@ class Pieces(Handle[RigidBody]):
         return asleep
 
     @property
+    def burnt(self) -> Array:
+        """(k,): the share of each that has burnt. Once all are at 1, the body is gone."""
+        return self._actor.burnt
+
+    @property
     def hits(self) -> Events:
         """Those of the last step, on colliders and bodies. Each `id` is a piece."""
         return Events.of(self._actor.shared.events.read("collision", self._actor.name))

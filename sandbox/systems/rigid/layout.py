@@ -18,6 +18,7 @@ from sandbox.simulation.system import Actor
 from sandbox.systems.rigid import obstacles
 from sandbox.systems.rigid.actor import RigidBody
 from sandbox.systems.rigid.body import Finish, Rigid
+from sandbox.systems.rigid.burning import batches_of
 from sandbox.systems.rigid.collision.manifold import collide_convex
 from sandbox.systems.rigid.collision.pairs import key_of
 from sandbox.systems.rigid.joints.actor import JointActor
@@ -29,7 +30,7 @@ from sandbox.systems.rigid.shapes import RigidMesh
 # Substeps a second. As multiples of 240, they are the same at every usual step rate.
 _LEAST_RATE, _MOST_RATE, _PIECES_A_SECOND = 480, 1920, 2.5e5
 _PHYSICS = "_physics"  # Cached on an object: the values that bear on how pieces move.
-_INERT = {*params(Finish), "visible", "thickness", "children", "sounds", "on_hit"}
+_INERT = {*params(Finish), "visible", "thickness", "children", "sounds", "on_hit", "flammable"}
 _NAMES = {"targets", "touches", "bodies"}  # A rename changes these, and what they mean is compared.
 
 
@@ -42,7 +43,7 @@ class Layout:
         joints: Mapping[str, JointActor],
         colliders: ColliderSet,
     ) -> None:
-        self.bodies = {name: each for name, each in bodies.items() if each.settings.enabled}
+        self.bodies = {name: each for name, each in bodies.items() if each.is_running}
         self.joints = [each for each in joints.values() if each.runs_with(self.bodies)]
         self.colliders, self.revision, self.free = colliders, colliders.revision, 0
         for actor in self.bodies.values():
@@ -56,6 +57,7 @@ class Layout:
         self.substep_rate = self.asked_rate or usual
         self._lay_out_bodies()
         self._lay_out_joints()
+        self.flammable = batches_of(self.bodies.values())
         actors: list[Actor[Any]] = [*self.bodies.values(), *self.joints]
         settings = (actor.settings for actor in actors)
         # Sleepers wake when this changes.

@@ -11,13 +11,15 @@ from sandbox.systems.rigid.actor import RigidBody
 from sandbox.systems.rigid.joints.actor import JointActor
 from sandbox.systems.rigid.joints.kinds import DistanceJoint
 
+_CHARCOAL, _CHARRING = 0.012, 2.5
+
 
 def piece_items(actor: RigidBody, when: FrameTime) -> Iterator[RenderItem]:
     body, surface = actor.settings, actor.settings.shape.surface
     second = colors.linear(body.second_color) if body.second_color else None
     position, orientation = _shown_poses(actor, when)
     finish = body.mottle, body.shine, body.metal
-    yield Instances(surface, position, orientation, actor.colors, second, *finish)
+    yield Instances(surface, position, orientation, _charred(actor), second, *finish)
     solids, count = actor.state.solids[:, None], len(surface.vertices)
 
     def arms() -> Array:
@@ -49,6 +51,15 @@ def joint_items(
         )
         ends[:, side] = position + quaternions.rotated(orientation, ends[:, side])
     yield Rods(ends[~actor.state["is_broken"]], joint.thickness / 2, colors.linear(joint.color))
+
+
+def _charred(actor: RigidBody) -> Array:
+    """(n, 3). Wood is black long before it has burnt through."""
+    if actor.state.burn is None:
+        return actor.colors
+    share = (_CHARRING * actor.burnt).clip(max=1)[:, None]
+    charred: Array = actor.colors * (1 - share) + _CHARCOAL * share
+    return charred
 
 
 def _shown_poses(actor: RigidBody, when: FrameTime) -> tuple[Array, Array]:

@@ -6,12 +6,12 @@ from typing import Any
 from sandbox.appearance.items import FrameTime, RenderItem
 from sandbox.colliders import broad_phase, spinning
 from sandbox.compute.jit import Kernel
-from sandbox.geometry import bvh
+from sandbox.geometry import bvh, neighbours
 from sandbox.simulation.clock import Tick
 from sandbox.simulation.energy import Energy
 from sandbox.simulation.shared import Shared
 from sandbox.simulation.system import System, Tables
-from sandbox.systems.rigid import hits, islands, obstacles, rendering
+from sandbox.systems.rigid import burning, hits, islands, obstacles, rendering
 from sandbox.systems.rigid.actor import RigidBody
 from sandbox.systems.rigid.assembly import Assembly
 from sandbox.systems.rigid.body import Rigid
@@ -46,6 +46,8 @@ class RigidSystem(System[RigidBody]):
         yield from map(obstacles.finder_of, scene.colliders.values())
         yield from (pairs.bound, islands.update_islands, islands.take_field, hits.list_hits)
         yield from (bvh.refit, bvh.list_overlaps)
+        if any(body.flammable for body in bodies):
+            yield from (neighbours.sort_into, neighbours.list_pairs)
         if scene.emitters or scene.gases or len(bodies) < len(scene.bodies):
             yield spinning.impact_while_turning
             yield from broad_phase.kernels_for(
@@ -82,11 +84,11 @@ class RigidSystem(System[RigidBody]):
         return (
             actor.energy()
             for actor in self.actors.values()
-            if actor.name == name or (name is None and actor.settings.enabled)
+            if actor.name == name or (name is None and actor.is_running)
         )
 
     def render_items(self, actor: RigidBody, when: FrameTime) -> Iterator[RenderItem]:
-        if actor.settings.enabled:
+        if actor.is_running:
             yield from rendering.piece_items(actor, when)
             for joint in self._assembly.layout.joints:
                 if joint.settings.bodies[0] == actor.name:
@@ -96,10 +98,17 @@ class RigidSystem(System[RigidBody]):
         if self.actors:
             self._assembly.publish(tick)
 
+    def prepare(self, tick: Tick) -> None:
+        for batch in self._assembly.layout.flammable if self.actors and tick.number >= 0 else ():
+            burning.burn(batch, self.shared, tick)
+
     def collide(self, tick: Tick) -> None:
         """By now, all that pushes a piece has done so. Only emitters are prewarmed."""
         if tick.number >= 0 and self._assembly.groups:
             self._assembly.complete_step()
+            for batch in self._assembly.layout.flammable:
+                if burning.crumble(batch, self.shared, tick):
+                    self._assembly.invalidate()
 
 
 class JointSystem(System[JointActor]):

@@ -66,7 +66,7 @@ class LatticeBody(SoftBody):
         """Unlike `forces`, it has nothing for each node, so a tool may change it in every step."""
         matter = Matter(1.0, self.model.radius, self.settings.charge)
         return self.shared.fields.net_force_with(
-            self.name, matter, self.own_forces, self.model.breadth
+            self.name, matter, self.own_forces, self.model.breadth, self.settings.ferrous
         )
 
     def _why_not_on_gpu(self) -> str:
