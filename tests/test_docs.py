@@ -124,6 +124,8 @@ def test_the_limits_are_those_of_the_code():
         "Nodes": "NODES",
         "Pieces": "PIECES",
         "Cells of one gas": "CELLS",
+        "Materials": "MATERIALS",
+        "What one frame pours": "POURED",
         "Memory": "",
         "`step_rate`": "STEP_RATE",
         "Steps of prewarming": "PREWARM_STEPS",

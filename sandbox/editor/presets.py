@@ -3,11 +3,9 @@
 A preset stands on its origin, and its camera says from how far it is meant to be seen.
 """
 
-import math
 from collections.abc import Mapping
 from functools import cache
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from sandbox.editor.additions import foot_of, rounded
@@ -16,10 +14,8 @@ from sandbox.forces.force import Mutual
 from sandbox.scene.document import Scene
 from sandbox.scene.loading import load
 from sandbox.scene.merging import merged
-from sandbox.scene.scaling import scaled
+from sandbox.scene.scaling import fitting, scaled
 from sandbox.scene.view import View
-
-_PACE = 2.5  # To the eye, a preset is never more than so many times faster or slower.
 
 
 @cache
@@ -37,13 +33,6 @@ def showing(kind: str) -> Scene | None:
 
 
 def with_preset(scene: Scene, view: View, preset: Scene, foot: ArrayLike | None = None) -> Scene:
-    """It stands at `foot`, or else where the camera aims.
-
-    Its times follow its size, so that it falls as the scene's own things do, unless that would be
-    too fast or too slow to watch.
-    """
-    length = rounded(view.half_height / View.of(preset.camera).half_height, 2)
-    speed = scene.simulation.speed
-    time = float(np.clip(math.sqrt(length), speed / _PACE, speed * _PACE))
+    """It stands at `foot`, or else where the camera aims."""
     place = foot_of(scene, view) if foot is None else rounded(foot)
-    return merged(scene, scaled(preset, length, time), "", place)
+    return merged(scene, scaled(preset, *fitting(scene, view, preset)), "", place)

@@ -27,10 +27,11 @@ from sandbox.simulation.actions import Action
 from sandbox.simulation.devices import DeviceName
 from sandbox.systems.bodies.actions import Cut, Pull, Settle
 from sandbox.systems.emitters.actions import Burst, Scatter
+from sandbox.systems.emitters.pouring import Pour
 from sandbox.systems.registry import FORCES
 from sandbox.systems.rigid.actions import Carry
 from sandbox.world import Entry
-from sandbox.world.actions import Exert, LetGo, Start
+from sandbox.world.actions import Erase, Exert, LetGo, Start
 from sandbox.world.spawning import MoveEffect, Spawn, StopEffect, spawning
 
 FORMAT = 1
@@ -45,6 +46,8 @@ _CHANGES: dict[str, type] = {
     "replace": Replace,
     "burst": Burst,
     "scatter": Scatter,
+    "pour": Pour,
+    "erase": Erase,
     "exert": Exert,
     "pull": Pull,
     "carry": Carry,

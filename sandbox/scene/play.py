@@ -6,7 +6,18 @@ from sandbox.schema.declarations import POSITIVE, REQUIRED, declare, param
 from sandbox.schema.values import Name, Number, Switch, Text
 
 ToolName = Literal[
-    "select", "launch", "spray", "attract", "blow", "grab", "pin", "cut", "ball", "springs", "place"
+    "select",
+    "launch",
+    "spray",
+    "attract",
+    "blow",
+    "grab",
+    "pin",
+    "cut",
+    "ball",
+    "springs",
+    "place",
+    "brush",
 ]
 
 

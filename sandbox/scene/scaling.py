@@ -7,12 +7,25 @@ import numpy as np
 
 from sandbox.scene.document import SECTIONS, Scene
 from sandbox.scene.edits import with_values
+from sandbox.scene.view import View
 from sandbox.schema import paths, tree
 
 # The powers of length and of time that each base unit goes by.
 _BASES = {"m": (1, 0), "s": (0, 1), "kg": (3, 0), "N": (4, -2), "Pa": (2, -2)}
 _EXPONENTS = {"": 1, "²": 2, "³": 3}
-_UNITLESS = {"light": (2, 0)}  # It is a brightness at 1 m.
+_UNITLESS = {"light": (2, 0), "scale": (1, 0)}  # A brightness at 1 m, and a model's size.
+_PACE = 2.5  # To the eye, a guest is never more than so many times faster or slower.
+
+
+def fitting(host: Scene, view: View, guest: Scene) -> tuple[float, float]:
+    """The factors on a guest's lengths and times that make it look as from its own camera.
+
+    Its times follow its size, so that it falls as the host's own things do, unless that would be
+    too fast or too slow to watch.
+    """
+    length = float(f"{view.half_height / View.of(guest.camera).half_height:.2g}")
+    speed = host.simulation.speed
+    return length, float(np.clip(np.sqrt(length), speed / _PACE, speed * _PACE))
 
 
 def scaled(scene: Scene, length: float, time: float) -> Scene:
@@ -25,7 +38,8 @@ def scaled(scene: Scene, length: float, time: float) -> Scene:
         about, value = node.about, node.value
         if not (about and node.keys[0] in SECTIONS and value):
             continue
-        numbers = value if isinstance(value, tuple) else (value,)
+        is_points = getattr(node.form, "name", "") == "vectors"
+        numbers = sum(value, ()) if is_points else value if isinstance(value, tuple) else (value,)
         if not all(isinstance(each, float) for each in numbers):
             continue
         of_length, of_time = _UNITLESS.get(str(node.keys[-1])) or _powers(about.unit)
@@ -33,7 +47,7 @@ def scaled(scene: Scene, length: float, time: float) -> Scene:
         # A rare key that was left alone stays out of the user's file.
         if abs(factor - 1) > 1e-9 and not (about.advanced and value == about.default):
             new = np.clip([float(f"{each * factor:.4g}") for each in numbers], *about.limits)
-            values.append((paths.text(node.keys), new if isinstance(value, tuple) else new[0]))
+            values.append((paths.text(node.keys), new.reshape(np.shape(value)).tolist()))
     return with_values(scene, values)
 
 

@@ -10,6 +10,7 @@ from sandbox.colliders.collider import Collider
 from sandbox.forces.force import Force
 from sandbox.scene.effects import Effect
 from sandbox.scene.marks import MARKS, Mark
+from sandbox.scene.material import Material
 from sandbox.scene.play import Play
 from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky, Sun
 from sandbox.scene.tracks.track import Track
@@ -55,6 +56,7 @@ class SceneTables:
     camera: Camera = param(Camera(), "Where the view starts")
     render: Render = param(Render(), "How light becomes a picture")
     play: Play = param(Play(), "Its tool and its main controls")
+    material: Material | None = param(None, "How the brush uses it in other scenes", advanced=True)
     sky: Sky | None = param(None, "A gradient behind everything")
     sun: Sun | None = param(None, "A distant light that casts shadows")
     fog: Fog | None = param(None, "Hides what is far away")

@@ -13,6 +13,7 @@ from sandbox.appearance.items import FrameTime, RenderItem
 from sandbox.compute.arrays import Array
 from sandbox.compute.jit import Kernel
 from sandbox.schema.motion import Placed
+from sandbox.schema.values import Vector
 from sandbox.simulation.clock import Tick
 from sandbox.simulation.devices import Placement
 from sandbox.simulation.energy import Energy
@@ -83,6 +84,9 @@ class Actor(Generic[T]):
 
     def energy(self) -> Energy:
         return Energy(0.0, 0.0)
+
+    def erase(self, start: Vector, end: Vector, radius: float) -> None:
+        """Remove its particles, or its smoke, within `radius` of a segment. All are in metres."""
 
     def let_go(self) -> None:
         """The pointer no longer holds anything."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from sandbox.forces.force import Force
+from sandbox.schema.values import Vector
 from sandbox.simulation.actions import Action, ActionContext
 
 
@@ -22,6 +23,19 @@ class LetGo(Action):
         world.shared.fields.use_tool(())
         for actor in world.all_actors():
             actor.let_go()
+
+
+@dataclass(frozen=True)
+class Erase(Action):
+    """Remove the particles, the smoke and the flames within `radius` of a segment."""
+
+    start: Vector  # m
+    end: Vector  # m
+    radius: float  # m
+
+    def perform(self, world: ActionContext) -> None:
+        for actor in world.all_actors():
+            actor.erase(self.start, self.end, self.radius)
 
 
 @dataclass(frozen=True)

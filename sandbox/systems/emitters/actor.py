@@ -18,7 +18,9 @@ from sandbox.compute.jit import locate
 from sandbox.forces.force import RATE, Matter, Sample
 from sandbox.forces.net_force import NetForce
 from sandbox.maths import random
+from sandbox.maths.segments import distances_to
 from sandbox.maths.vec import Vec
+from sandbox.schema.values import Vector
 from sandbox.simulation.clock import Tick
 from sandbox.simulation.collider_set import ColliderSet
 from sandbox.simulation.colliders import Filter
@@ -165,6 +167,13 @@ class EmitterActor(Actor[Emitter]):
         self.wait, self._anchors, self.origin = state.wait, state.anchors, state.origin
         self.remains = state.remains and state.remains.copy()
         self.invalidate()
+
+    def erase(self, start: Vector, end: Vector, radius: float) -> None:
+        """They do not die, so they have no children."""
+        places = self.particles["position"].T
+        if len(chosen := np.flatnonzero(distances_to(start, end, places) < radius)):
+            self.move_to_cpu()
+            self.pool.remove(chosen, self.shared.scheduler)
 
     def move_to_cpu(self) -> None:
         """For work that only the CPU does. The next step may move it back."""

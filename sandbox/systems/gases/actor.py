@@ -10,6 +10,8 @@ from sandbox.compute.gpu.pending import Timer
 from sandbox.forces.gas_drag import winds_at
 from sandbox.forces.gpu import why_not_on_gpu
 from sandbox.geometry.staggered import WindGrid
+from sandbox.maths.segments import distances_to
+from sandbox.schema.values import Vector
 from sandbox.simulation.clock import Tick
 from sandbox.simulation.devices import Placement
 from sandbox.simulation.shared import Shared
@@ -19,7 +21,7 @@ from sandbox.systems.gases.advice import advice_on
 from sandbox.systems.gases.cells import Cells
 from sandbox.systems.gases.deposits import Deposits
 from sandbox.systems.gases.gas import Gas
-from sandbox.systems.gases.layout import HEAT, STATE_ROWS, VELOCITY
+from sandbox.systems.gases.layout import CONTENTS, HEAT, SMOKE, STATE_ROWS, VELOCITY
 from sandbox.systems.gases.loads import impulses_on
 from sandbox.systems.gases.obstacles import Obstacles
 from sandbox.systems.gases.passes.cpu import CpuProcessor
@@ -68,6 +70,18 @@ class GasActor(Actor[Gas]):
     def restore(self, state: GasState) -> None:
         self._take(self._copy_of(state.cells))
         self.streaks, self._starting = state.streaks, state.starting
+
+    def erase(self, start: Vector, end: Vector, radius: float) -> None:
+        grid, frame = self.settings.grid, self.settings.frame
+        centres = np.moveaxis(np.indices(grid.shape), 0, -1) * frame.cell + frame.first
+        ends = (np.roll(each, -frame.roll) for each in (start, end))
+        if (is_erased := distances_to(next(ends), next(ends), centres) < radius).any():
+            if self.cells.gpu:
+                self._take(self.cells.copy(None))
+            for row in self.cells.table[SMOKE : SMOKE + CONTENTS]:
+                grid.cells(row)[is_erased] = 0
+            self.cells.changed()
+            self._voxels = None
 
     @property
     def nbytes(self) -> int:

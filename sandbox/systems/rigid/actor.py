@@ -53,15 +53,30 @@ class RigidBody(Actor[Rigid]):
         before, self.settings, self._forces_revision = self.settings, settings, -1
         for name in ("collider", "colors", "packed_colors"):
             vars(self).pop(name, None)
-        if any(getattr(before, key) != getattr(settings, key) for key in START_KEYS):
+        if changed := {key for key in START_KEYS if getattr(before, key) != getattr(settings, key)}:
+            state = self.state
             for name in ("built", "shape"):
                 vars(self).pop(name, None)
             self.restart()
+            if changed <= {"positions", "rotations"} and before.node_count != settings.node_count:
+                self._carry_over(state, before)
         elif before.density != settings.density:
             vars(self).pop("built", None)
             self.state = self.state._replace(solids=self._with_mass(self.state.solids.copy()))
         if before.flammable and not settings.flammable:
             self.state = self.state._replace(burn=None)
+
+    def _carry_over(self, state: RigidBodyState, before: Rigid) -> None:
+        """Pieces were added or removed. Those that start as they did go on from where they are."""
+        starts = np.vstack([before.piece_starts, self.settings.piece_starts])
+        _, first, inverse = np.unique(starts, axis=0, return_index=True, return_inverse=True)
+        sources = first[inverse.ravel()][before.node_count :]
+        is_kept = (sources < before.node_count) & (np.diff(sources, prepend=-1) != 0)
+        if is_kept.any():
+            solids, pieces = self.state.solids, self.state.pieces
+            solids[is_kept], pieces[is_kept] = (each[sources[is_kept]] for each in state[:2])
+            pieces["is_awake"] = True
+            self.state = self.state._replace(solids=self._with_mass(solids), age=state.age)
 
     def travel_to(self, settings: Rigid) -> None:
         """It has no pins to drag it by, so it starts again there."""

@@ -2,9 +2,11 @@
 
 from typing import Annotated, Self
 
+import numpy as np
 from pydantic import model_validator
 
 from sandbox import limits
+from sandbox.compute.arrays import Array
 from sandbox.errors import InvalidValueError
 from sandbox.maths.rotations import HELP
 from sandbox.schema.declarations import SHARE, declare, param
@@ -16,7 +18,7 @@ from sandbox.simulation.bodies import BaseBody
 from sandbox.simulation.burning import Flammable
 from sandbox.systems.rigid.shapes import RIGID_SHAPES, RigidBox, RigidShape
 
-# An edit of one of these puts its pieces back where they start.
+# An edit of one of these puts its pieces back where they start, unless it adds or removes some.
 START_KEYS = ("shape", "position", "rotation", "positions", "rotations", "velocity", "spin")
 _PIECE_BYTES = 16_000  # With its contacts, and a step's working arrays.
 BURNING_POINTS, _POINT_BYTES = 48, 150  # On the surface of each piece, if it is flammable.
@@ -93,6 +95,12 @@ class Rigid(Finish, BaseBody):
     @property
     def node_count(self) -> int:
         return len(self.positions or (0,))
+
+    @property
+    def piece_starts(self) -> Array:
+        """(n, 6): each one's `positions` and `rotations`."""
+        given = self.positions or [(0, 0, 0)], self.rotations or [(0, 0, 0)]
+        return np.hstack(np.broadcast_arrays(*given))
 
     @property
     def estimated_bytes(self) -> int:

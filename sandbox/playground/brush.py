@@ -1,0 +1,92 @@
+"""A material in the hand. It turns a stroke into edits and actions, and applies none."""
+
+import math
+
+import numpy as np
+
+from sandbox import limits
+from sandbox.maths.vec import Vec
+from sandbox.playground.copies import Copy, copies_in
+from sandbox.playground.erasing import erased, within_budget
+from sandbox.playground.library import material_of
+from sandbox.playground.posing import fitted_to, posed
+from sandbox.playground.strokes import Layout, Stroke, layout_of
+from sandbox.playground.supplying import supplied
+from sandbox.scene.document import Scene
+from sandbox.scene.edits import Edit, Replace
+from sandbox.simulation.actions import Action
+from sandbox.systems.emitters.pouring import Pour
+from sandbox.world import World, runtime_of
+from sandbox.world.actions import Erase
+
+SIZES = (0.5, 2.5)
+_LONGEST_GAP = 0.25  # s of a stream that are made up for at once
+
+
+class Brush:
+    def __init__(self, name: str, material: Scene, host: Scene) -> None:
+        """It is fitted to the host's camera."""
+        self.name, self.size = name, 1.0
+        self.scene, self.scale = fitted_to(host, material)
+        self.material = material_of(self.scene)
+        self.note = ""  # What the player should know of the last change.
+        self._poured, self._due, self._time, self._nozzle = 0, 0.0, 0.0, Vec(0, 0, 0)
+
+    @property
+    def radius(self) -> float:
+        """Of a stream or an eraser, m."""
+        return self.material.size * self.scale * self.size
+
+    def layout(self, stroke: Stroke) -> Layout:
+        return layout_of(self.material, stroke, self.scale * self.size)
+
+    def build(self, scene: Scene, stroke: Stroke) -> list[Edit]:
+        numbers = (copy.number for copy in copies_in(scene) if copy.material == self.name)
+        copy, layout = Copy(self.name, max(numbers, default=0) + 1), self.layout(stroke)
+        built = supplied(scene, posed(self.scene, layout, self.size), copy, layout.position)
+        kept = within_budget(built, self.name, self.material.most)
+        self.note = self._at_its_limit() * (kept is not built)
+        return [Replace(kept)]
+
+    def nozzle_over(self, point: Vec) -> Vec:
+        """It is as far from the point as the material's emitter is from its origin."""
+        assert self.material.emitter
+        return point + Vec(*self.scene.emitters[self.material.emitter].position)
+
+    def begin_pouring(self, world: World, point: Vec) -> list[Edit]:
+        """What has to be applied before `pour`."""
+        self._due, self._time, self._nozzle = 1.0, world.time, self.nozzle_over(point)
+        scene = supplied(world.scene, self.scene, Copy(self.name, 0), np.array(point))
+        return [] if scene is world.scene else [Replace(scene)]
+
+    def pour(self, world: World, point: Vec) -> list[Action]:
+        """All that has flowed since the last call, by the world's clock."""
+        assert self.material.emitter
+        name = Copy(self.name, 0).name_for(self.material.emitter)
+        if name not in world.scene.emitters:  # Its edit is waiting, or was undone.
+            self._time = world.time
+            return []
+        rate = self.scene.emitters[self.material.emitter].rate * self.size**2
+        self._due += rate * min(
+            max(world.time - self._time, 0), _LONGEST_GAP * math.sqrt(self.scale)
+        )
+        self._time, count = world.time, min(int(self._due), limits.POURED)
+        if not count:
+            return []
+        start, self._nozzle = self._nozzle, self.nozzle_over(point)
+        pour = Pour(name, count, start, self._nozzle, self.radius, count / rate, self._poured)
+        self._due, self._poured = self._due % 1, self._poured + count
+        alive = runtime_of(world).emitter(name).estimate  # type: ignore[attr-defined]
+        self.note = self._at_its_limit() * (
+            alive + count > world.scene.emitters[name].max_particles
+        )
+        return [pour]
+
+    def erase(self, world: World, eye: Vec, point: Vec) -> list[Edit | Action]:
+        """All that is on the line of sight to a point."""
+        erase = Erase(eye, point, self.radius)
+        scene = erased(world, erase)
+        return [erase] if scene is world.scene else [Replace(scene), erase]
+
+    def _at_its_limit(self) -> str:
+        return f"{self.scene.title or self.name}: there is no room for more, so the oldest goes."
