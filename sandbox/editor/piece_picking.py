@@ -36,6 +36,8 @@ def _nearest_of_each(world: World, start: Array, direction: Array) -> Iterator[P
         crossings = (corners[:, None] - origin) / np.where(way == 0, 1e-30, way)
         enters, leaves = crossings.min(axis=0).max(axis=1), crossings.max(axis=0).min(axis=1)
         is_hit = (enters > 0) & (enters < leaves)
+        if actor.state.gone is not None:
+            is_hit &= ~actor.state.gone
         if actor.is_running and is_hit.any():
             k = int(np.where(is_hit, enters, np.inf).argmin())
             middle = (enters[k] + leaves[k]) / 2

@@ -1,7 +1,7 @@
 """Every solid in a world: the scene's colliders, and those that systems publish."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum
 from typing import Any, NamedTuple, cast
 
@@ -46,7 +46,7 @@ class RigidState(NamedTuple):
     spin: ArrayLike = ZERO  # rad/s
     inverse_mass: ArrayLike = 0.0  # 1/kg
     inverse_inertia: ArrayLike = 0.0  # (3, 3), 1/(kg m²)
-    solids: range | None = None  # Its rows among the free solids, if it is one of them.
+    solids: Sequence[int] | None = None  # Its rows among the free solids, if it is one of them.
     support: ArrayLike = ZERO  # The direction in which it is held up, if it rests on something.
 
 

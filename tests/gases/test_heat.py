@@ -42,11 +42,15 @@ def test_a_spark_pops_a_balloon(temperature):
 
 
 def crates(temperature=900, **emitters):
-    """One of wood under one of stone, and another of wood well away."""
+    """One of wood under one of stone. Two more of wood are well away, one in the same body."""
     crate = {"type": "rigid", "shape": {"type": "box", "size": [0.4] * 3}}
     wood = crate | {"flammable": {"seconds": 0.3, "spread": 1.5}}
     bodies = {
-        "wood": wood | {"position": [0, 0.2, 0], "children": [{"on": "tear", "emitter": "ash"}]},
+        "wood": wood
+        | {
+            "positions": [[-2, 0.2, 0], [0, 0.2, 0]],
+            "children": [{"on": "tear", "emitter": "ash"}],
+        },
         "stone": crate | {"position": [0, 0.6, 0]},
         "far": wood | {"position": [2, 0.2, 0]},
     }
@@ -60,17 +64,27 @@ def crates(temperature=900, **emitters):
 def test_a_crate_burns_away_and_drops_what_it_held(is_lit):
     world = crates(900 * is_lit)
     run(world, 1.5 + (0.8 / G) ** 0.5)
-    assert world.bodies["wood"].burnt == [is_lit]
+    assert world.bodies["wood"].burnt.tolist() == [0, is_lit]
     assert world.bodies["far"].burnt == [0]
     assert world.bodies["stone"].position[0, 1] == pytest.approx(0.2 if is_lit else 0.6, abs=0.01)
     assert bool(world.emitters["ash"].born) == is_lit
+
+
+def test_particles_pass_where_a_crate_was_and_bounce_off_those_that_are_left():
+    shot = {"direction": [-1, 0, 0], "speed": 4, "bursts": [{"count": 1, "time": 1.5}]}
+    world = crates(shot=still([1, 0.2, 0], **shot))
+    world.remove("bodies.stone")
+    run(world, 2.4)
+    shot = world.emitters["shot"]
+    assert -1.8 < shot.position[0, 0] < -1.5
+    assert shot.velocity[0, 0] > 0
 
 
 def test_a_wet_crate_stops_burning():
     rain = still([0, 0.2, 0], wet=True, size=1, bursts=[{"count": 1, "time": 0.1}])
     world = crates(rain=rain | {"position": [0.21, 0.2, 0]})
     run(world, 1.5)
-    assert 0 < world.bodies["wood"].burnt[0] < 0.3
+    assert 0 < world.bodies["wood"].burnt[1] < 0.3
 
 
 def test_a_burnt_crate_comes_back_with_a_rewind():

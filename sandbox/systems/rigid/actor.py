@@ -37,7 +37,7 @@ class RigidBodyState(NamedTuple):
     age: float = 0.0  # s
     grab: Grab | None = None
     burn: Array | None = None  # (2, pieces × points), once anything has warmed or wetted it
-    is_burnt_away: bool = False
+    gone: Array | None = None  # (n,), bool: those that have burnt away, once any has
 
 
 class RigidBody(Actor[Rigid]):
@@ -106,7 +106,12 @@ class RigidBody(Actor[Rigid]):
 
     @property
     def is_running(self) -> bool:
-        return self.settings.enabled and not self.state.is_burnt_away
+        return self.settings.enabled and (self.state.gone is None or not self.state.gone.all())
+
+    @property
+    def present(self) -> Array | slice:
+        """An index of the pieces that have not burnt away. The others keep their rows."""
+        return slice(None) if self.state.gone is None else np.flatnonzero(~self.state.gone)
 
     @property
     def burnt(self) -> Array:
@@ -168,6 +173,8 @@ class RigidBody(Actor[Rigid]):
         reach = form.radius + np.linalg.norm(abs(form.core.vertices).max(axis=0))
         reach += 2 * abs(solids["velocity"]) * seconds + LIKELY_ACCELERATION * seconds**2 / 2
         is_near = (solids["position"] + reach >= box[0]) & (solids["position"] - reach <= box[1])
+        if self.state.gone is not None:
+            is_near[self.state.gone] = False
         return np.flatnonzero(is_near.all(axis=1))
 
     @property

@@ -14,7 +14,7 @@ from sandbox.simulation.events import EventKind, joined
 from sandbox.simulation.shared import Shared
 from sandbox.simulation.solids import SolidStep
 from sandbox.systems.rigid import hits
-from sandbox.systems.rigid.actor import RigidBody, RigidBodyState
+from sandbox.systems.rigid.actor import RigidBody
 from sandbox.systems.rigid.joints.actor import JointActor
 from sandbox.systems.rigid.layout import Layout
 from sandbox.systems.rigid.step import Memory, RigidStep
@@ -78,6 +78,7 @@ class Assembly:
 
     def _publish(self, actor: RigidBody, solids: Array, late: float) -> None:
         """On the course that has them as `solids` are, `late` seconds into the step."""
+        solids, rows = solids[actor.present], actor.rows
         position, orientation = solids["position"] + solids["move"], solids["orientation"]
         if late:
             back = quaternions.from_vector(solids["spin"] * -late)
@@ -89,8 +90,8 @@ class Assembly:
             solids["spin"],
             solids["inverse_mass"],
             solids["inverse_inertia"],
-            actor.rows,
-            self._support(actor),
+            rows if actor.state.gone is None else [*np.array(rows)[actor.present]],
+            self._support(actor)[actor.present],
         )
         self._shared.colliders.publish(("bodies", actor.name), actor.collider, state)
 
@@ -111,8 +112,8 @@ class Assembly:
         else:
             self._pushed = impulses.copy()
         for name, actor in layout.bodies.items() if self._is_published else ():
-            taken = self._shared.colliders.impulses.on_each(("bodies", name), len(actor.rows))
-            impulses[actor.rows.start : actor.rows.stop] = taken
+            rows = np.arange(actor.rows.start, actor.rows.stop)[actor.present]
+            impulses[rows] = self._shared.colliders.impulses.on_each(("bodies", name), len(rows))
         self._step = RigidStep(
             layout, self.memory, self._tick, impulses + self._pushed, self._shared.scheduler
         )
@@ -130,8 +131,11 @@ class Assembly:
         self.memory = step.memory._replace(failure="")
         for actor in layout.bodies.values():
             own, was = slice(actor.rows.start, actor.rows.stop), actor.state
-            actor.state = RigidBodyState(
-                solids[own], pieces[own], was.solids, was.age + tick.length, was.grab, was.burn
+            actor.state = was._replace(
+                solids=solids[own],
+                pieces=pieces[own],
+                previous=was.solids,
+                age=was.age + tick.length,
             )
         layout.colliders.collect_impulses(pieces["load"][layout.first_collider :])
         self._report("collision", joined(step.hits))

@@ -1,4 +1,4 @@
-"""Flammable pieces. Each burns at points on its surface, and a body that is all burnt is gone."""
+"""Flammable pieces. Each burns at points on its surface, and is gone once they all have."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -67,15 +67,27 @@ def burn(batch: Batch, shared: Shared, tick: Tick) -> None:
 
 
 def crumble(batch: Batch, shared: Shared, tick: Tick) -> bool:
-    """After a step, bodies that have burnt out go, with a tear at each point. Say if any did."""
-    spent = [a for a in batch.actors if a.state.burn is not None and a.state.burn[1].min() >= 1]
-    for actor in spent:
-        actor.state = actor.state._replace(is_burnt_away=True, grab=None)
-        tears = blank_events(BURNING_POINTS * len(actor.rows))
-        tears["position"] = clamped_array(_points_on(actor.solids, batch.surface).T, FURTHEST)
-        tears["id"] = np.arange(len(tears)) // BURNING_POINTS
-        shared.events.report("tear", actor.name, Recorded(tears, tick.end))
-    return bool(spent)
+    """After a step, pieces that have burnt out go, with a tear at each point. Say if any did."""
+    return sum(_crumble(actor, batch.surface, shared, tick) for actor in batch.actors) > 0
+
+
+def _crumble(actor: RigidBody, surface: Surface, shared: Shared, tick: Tick) -> bool:
+    state = actor.state
+    if state.burn is None or state.burn[1].max() < 1:
+        return False
+    was_gone = False if state.gone is None else state.gone
+    gone = (state.burn[1].reshape(-1, BURNING_POINTS).min(axis=1) >= 1) | was_gone
+    if not len(going := np.flatnonzero(gone > was_gone)):
+        return False
+    solids = state.solids.copy()
+    solids["velocity"][going] = solids["spin"][going] = 0
+    grab = None if state.grab and gone[state.grab.piece] else state.grab
+    actor.state = state._replace(solids=solids, gone=gone, grab=grab)
+    tears = blank_events(BURNING_POINTS * len(going))
+    tears["position"] = clamped_array(_points_on(solids[going], surface).T, FURTHEST)
+    tears["id"] = going.repeat(BURNING_POINTS)
+    shared.events.report("tear", actor.name, Recorded(tears, tick.end))
+    return True
 
 
 def _points_on(solids: Array, surface: Surface) -> Array:

@@ -64,7 +64,7 @@ class Pieces(Handle[RigidBody]):
 
     @property
     def burnt(self) -> Array:
-        """(k,): the share of each that has burnt. Once all are at 1, the body is gone."""
+        """(k,): the share of each that has burnt. One that reaches 1 is gone, but keeps its row."""
         return self._actor.burnt
 
     @property

@@ -57,11 +57,16 @@ class Layout:
         self.substep_rate = self.asked_rate or usual
         self._lay_out_bodies()
         self._lay_out_joints()
+        # The rows of pieces that have burnt away. They touch nothing, and feel no force.
+        spent = ((a.rows.start, a.state.gone) for a in self.bodies.values())
+        gone = (first + np.flatnonzero(each) for first, each in spent if each is not None)
+        self.gone = np.concatenate([np.zeros(0, np.int64), *gone])
         self.flammable = batches_of(self.bodies.values())
         actors: list[Actor[Any]] = [*self.bodies.values(), *self.joints]
         settings = (actor.settings for actor in actors)
         # Sleepers wake when this changes.
         self.physics = *map(_physics, (*settings, *colliders.shapes)), self.meets.tobytes()
+        self.physics += (self.gone.tobytes(),)
 
     def welds(self, is_broken: Array) -> Array | None:
         """A label for each row, which those share that fixed joints make one solid of."""

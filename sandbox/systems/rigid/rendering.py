@@ -17,10 +17,11 @@ _CHARCOAL, _CHARRING = 0.012, 2.5
 def piece_items(actor: RigidBody, when: FrameTime) -> Iterator[RenderItem]:
     body, surface = actor.settings, actor.settings.shape.surface
     second = colors.linear(body.second_color) if body.second_color else None
-    position, orientation = _shown_poses(actor, when)
+    present = actor.present
+    position, orientation = (each[present] for each in _shown_poses(actor, when))
     finish = body.mottle, body.shine, body.metal
-    yield Instances(surface, position, orientation, _charred(actor), second, *finish)
-    solids, count = actor.state.solids[:, None], len(surface.vertices)
+    yield Instances(surface, position, orientation, _charred(actor)[present], second, *finish)
+    solids, count = actor.state.solids[present, None], len(surface.vertices)
 
     def arms() -> Array:
         return quaternions.rotated(solids["orientation"], surface.vertices)
@@ -29,7 +30,7 @@ def piece_items(actor: RigidBody, when: FrameTime) -> Iterator[RenderItem]:
         lambda: (solids["position"] + arms()).reshape(-1, 3),
         lambda: (solids["velocity"] + np.cross(solids["spin"], arms())).reshape(-1, 3),
         lambda: (surface.triangles + count * np.arange(len(solids))[:, None, None]).reshape(-1, 3),
-        color=lambda: actor.colors.repeat(count, axis=0),
+        color=lambda: actor.colors[present].repeat(count, axis=0),
         size=body.shape.form.thickness / 10,
         age=actor.state.age,
     )

@@ -89,6 +89,7 @@ class RigidStep:
             field[:, own] = actor.field(
                 self.solids[own], start, end, age + start - self._tick.start
             )
+        field[:, self.layout.gone] = 0
         if take_field(parts, field) or h != memory.h:
             self._search(span, h)
         scratch = np.empty(parts.free, np.int64), np.empty(parts.free)
@@ -118,6 +119,8 @@ class RigidStep:
         )
         if len(self.joints):
             keys = keys[~np.isin(keys, layout.joined_keys[~self.joints["is_broken"]])]
+        if len(layout.gone):
+            keys = keys[~np.isin([keys >> 32, keys & 0xFFFFFFFF], layout.gone).any(axis=0)]
         if self._welds is not None:
             keys = keys[self._welds[keys >> 32] != self._welds[keys & 0xFFFFFFFF]]
         meets, may_reuse, self._is_edited = layout.meets.ravel(), not self._is_edited, False
@@ -156,6 +159,8 @@ class RigidStep:
         states = joined_records((actor.state for actor in layout.joints), JOINT)
         for name in STATE:
             joints[name] = states[name]
+        if len(layout.gone):
+            joints["is_broken"] |= np.isin([joints["a"], joints["b"]], layout.gone).any(axis=0)
         band = np.empty((len(layout.rows), BAND))
         return Linkage(joints, layout.rows, layout.blocks, band, solve_joints.address)
 
