@@ -42,6 +42,7 @@ from sandbox.geometry.figures.kinds import ImageFigure, MeshFigure, TextFigure
 from sandbox.scene.document import Scene
 from sandbox.scene.effects import Effect
 from sandbox.scene.marks import Label, Line, Ruler
+from sandbox.scene.measures.measure import Measure, Plot
 from sandbox.scene.play import Control, Play
 from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky, Sun
 from sandbox.scene.tracks.track import Track
@@ -150,6 +151,7 @@ __all__ = [
     "Linear",
     "Liquid",
     "Load",
+    "Measure",
     "MeshBody",
     "MeshCollider",
     "MeshFigure",
@@ -167,6 +169,7 @@ __all__ = [
     "Planarizing",
     "Plane",
     "Play",
+    "Plot",
     "Plummer",
     "Point",
     "Points",

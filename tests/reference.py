@@ -15,6 +15,7 @@ from sandbox.geometry.figures.kinds import FIGURES
 from sandbox.scene.document import Scene
 from sandbox.scene.effects import Effect
 from sandbox.scene.marks import MARKS
+from sandbox.scene.measures.measure import Measure, Plot
 from sandbox.scene.play import Control
 from sandbox.scene.tracks.track import Track
 from sandbox.schema.declarations import LARGEST, REQUIRED, Kind, Kinds, ListOf, Named, Table, params
@@ -63,6 +64,8 @@ TABLES = {
     "Streaks": Streaks,
     "Effects": Effect,
     "Tracks": Track,
+    "Measures": Measure,
+    "Plots": Plot,
     "Controls": Control,
 }
 KINDS = {

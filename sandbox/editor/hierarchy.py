@@ -7,7 +7,10 @@ from sandbox.scene.document import Scene
 from sandbox.scene.effects import SEPARATOR
 
 Selection = tuple[str, str]  # A section and a name.
-ORDER = ("emitters", "effects", "bodies", "gases", "joints", "forces", "colliders", "marks")
+ORDER = (
+    *("emitters", "effects", "bodies", "gases", "joints", "forces", "colliders", "marks"),
+    *("measures", "plots"),
+)
 _PLAYED = ORDER[:2]  # What an effect shows of its scene.
 
 

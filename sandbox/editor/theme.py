@@ -22,6 +22,8 @@ SECTION_ICONS = {
     "forces": "\uf72e",
     "colliders": "\uf1b2",
     "marks": "\uf031",
+    "measures": "\uf625",
+    "plots": "\uf201",
 }
 
 ACCENT = imgui.ImVec4(1.0, 0.66, 0.28, 1.0)

@@ -185,7 +185,8 @@ class RewindHistory:
 def _as_stepped(scene: Scene) -> list[object]:
     """All of a scene that a step may read, with its objects in their order."""
     sees_camera = any(each.rate_per_screen for each in at_largest(scene).emitters.values())
-    unread = {*ONLY_SEEN, "title", "description", "category", "play"} - {"camera" * sees_camera}
+    unread = {*ONLY_SEEN, "title", "description", "category", "play", "plots"}
+    unread -= {"camera" * sees_camera}
     tracks = [each for each in scene.tracks.values() if paths.parse(each.path)[0] not in unread]
     values = tree.values_of(scene) | {"tracks": tracks}
     read = (value for key, value in values.items() if key not in unread)

@@ -11,6 +11,7 @@ from sandbox.errors import Problem, SceneError, suggest
 from sandbox.scene import relations
 from sandbox.scene.document import ROOT, SECTIONS, Scene
 from sandbox.scene.incremental import commit
+from sandbox.scene.measures import following as measures
 from sandbox.scene.tracks import following
 from sandbox.schema import paths, tree
 from sandbox.schema.declarations import Form, Kinds, ListOf, Named, params
@@ -62,7 +63,7 @@ class Remove:
     """Remove an object, an item of a list, or a key, which then has its default.
 
     A removed object also leaves all `targets`, `children` and controls, and takes with it its
-    joints, its tracks and the sources that are `on` it.
+    joints, its tracks, its measures and the sources that are `on` it.
     """
 
     path: str
@@ -83,6 +84,8 @@ class Remove:
                     _put(draft, ROOT, node.keys, _ABSENT)
                 else:
                     raise _error(keys, f"{paths.text(node.keys)} needs it")
+            for place, value in measures.after_removal(scene, section, name):
+                _put(draft, ROOT, place, _ABSENT if value is None else value)
         _remove(draft, keys)
         return _moving_alike(scene, _committed(draft), keys)
 
@@ -114,6 +117,8 @@ class Rename:
                 _put(draft, ROOT, ("play", "controls", number, "path"), path)
         for name, path in following.after_rename(scene.tracks, (section, old), self.name):
             _put(draft, ROOT, ("tracks", name, "path"), path)
+        for place, value in measures.after_rename(scene, section, old, self.name):
+            _put(draft, ROOT, place, value)
         draft[section] = editable(draft[section], params(Scene)[section].form)
         draft[section].rename(old, self.name)
         return commit(draft)

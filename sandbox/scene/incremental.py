@@ -20,6 +20,7 @@ from sandbox.scene.document import (
     with_origin,
 )
 from sandbox.scene.footprint import Footprint, child_names, updated_footprint
+from sandbox.scene.measures.rules import measure_errors
 from sandbox.scene.play import Play
 from sandbox.scene.tracks.binding import track_errors
 from sandbox.schema import assets, paths, tree
@@ -73,6 +74,8 @@ def _checked(before: Scene, scene: Scene, changes: dict[Keys, Param | None]) -> 
         if (structural or is_file) and any(relations.effect_errors(scene)):
             return None
         if scene.tracks and any(track_errors(scene)):
+            return None
+        if (scene.measures or scene.plots) and any(measure_errors(scene)):
             return None
         footprint = updated_footprint(stored_footprint(before), before, scene, objects)
         if not _is_within_limits(before, scene, footprint, objects):

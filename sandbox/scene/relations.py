@@ -9,6 +9,7 @@ from sandbox import limits
 from sandbox.errors import SceneError, suggest
 from sandbox.scene.effects import SEPARATOR, emitters_in
 from sandbox.scene.footprint import Footprint, footprint_of
+from sandbox.scene.measures.rules import measure_errors
 from sandbox.scene.play import Control
 from sandbox.scene.tables import SECTIONS, SceneTables
 from sandbox.scene.thinning import Thinning
@@ -35,6 +36,7 @@ def check(scene: SceneTables, exempt: tuple[Control, ...] = ()) -> Footprint:
     """Raises `SceneError`, or returns the size estimate. `exempt` controls may lead nowhere."""
     raise_errors(chain(control_errors(scene, exempt), name_errors(tree.opened(scene))))
     raise_errors(chain(link_errors(scene), effect_errors(scene), track_errors(scene)))
+    raise_errors(measure_errors(scene))
     footprint = footprint_of(scene)
     raise_errors(chain(size_errors(scene, footprint), prewarm_errors(scene, scene.emitters)))
     return footprint
@@ -53,9 +55,14 @@ def references(under: tree.Node) -> Iterator[Reference]:
 
 
 def references_to(scene: SceneTables, section: str, name: str) -> list[tree.Node]:
-    """The values that hold an object's name, in the scene's order."""
+    """The values that hold an object's name, in the scene's order.
+
+    Those of measures and plots are left to `measures/following.py`.
+    """
     holders = []
     for top in tree.children(tree.root(scene)):
+        if top.keys[0] in ("measures", "plots"):
+            continue
         if not isinstance(top.form, Named):
             holders.append(top)
             continue

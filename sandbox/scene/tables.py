@@ -11,6 +11,7 @@ from sandbox.forces.force import Force
 from sandbox.scene.effects import Effect
 from sandbox.scene.marks import MARKS, Mark
 from sandbox.scene.material import Material
+from sandbox.scene.measures.measure import Measure, Plot
 from sandbox.scene.play import Play
 from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky, Sun
 from sandbox.scene.tracks.track import Track
@@ -35,6 +36,8 @@ SECTIONS = (
     "effects",
     "marks",
     "tracks",
+    "measures",
+    "plots",
 )
 
 
@@ -70,3 +73,5 @@ class SceneTables:
     effects: Section[Effect] = param(FrozenMap(), "Other scenes that play in this one, by name")
     marks: Section[Annotated[Mark, MARKS]] = param(FrozenMap(), "Labels, lines and rulers by name")
     tracks: Section[Track] = param(FrozenMap(), "Keyframes by name")
+    measures: Section[Measure] = param(FrozenMap(), "What is sampled after every step, by name")
+    plots: Section[Plot] = param(FrozenMap(), "Graphs of measures in the window, by name")

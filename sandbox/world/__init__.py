@@ -10,6 +10,7 @@ from sandbox.world.world import (
     missed_in,
     particles_of,
     runtime_of,
+    series_of,
     watch,
 )
 
@@ -25,5 +26,6 @@ __all__ = [
     "missed_in",
     "particles_of",
     "runtime_of",
+    "series_of",
     "watch",
 ]

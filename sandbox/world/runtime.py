@@ -15,6 +15,7 @@ from sandbox.schema import paths
 from sandbox.schema.objects import MOVING
 from sandbox.simulation.clock import Clock, ObjectId
 from sandbox.simulation.devices import DeviceChoice, Devices
+from sandbox.simulation.energy import Energy
 from sandbox.simulation.events import Report
 from sandbox.simulation.loads import Impulses
 from sandbox.simulation.shared import Shared
@@ -91,6 +92,10 @@ class Runtime:
 
     def all_actors(self) -> Iterator[Actor[Any]]:
         return (actor for system in self.systems for actor in system.actors.values())
+
+    def energy(self, name: str | None) -> Energy:
+        parts = [part for system in self.systems for part in system.energy(name)]
+        return Energy(sum(part.kinetic for part in parts), sum(part.potential for part in parts))
 
     def edit(self, edit: Edit, scene: Scene) -> None:
         """Take on the scene that an edit has made."""

@@ -26,6 +26,8 @@ from sandbox.simulation.loads import Load
 from sandbox.systems.registry import Air, Burst, Cut, JointStates, Particles, Settle
 from sandbox.world import sweeps
 from sandbox.world.devices import AnyDevice, choose_device
+from sandbox.world.measures.sampler import Sampler, SamplerState
+from sandbox.world.measures.series import Samples, Series
 from sandbox.world.runtime import Runtime, RuntimeState
 from sandbox.world.spawning import SpawnedEffect, spawning
 
@@ -49,6 +51,7 @@ class Snapshot:
     interpolating: bool
     sweeps: sweeps.Sweeps
     state: RuntimeState
+    measures: SamplerState
 
 
 class World:
@@ -62,7 +65,7 @@ class World:
         if not isinstance(scene, Scene):
             raise SandboxError(f"expected a scene, such as load('fountain'), got {scene!r}")
         self._runtime = Runtime(scene, threads, choose_device(device))
-        self._shared = self._runtime.shared
+        self._shared, self._sampler = self._runtime.shared, Sampler(self._runtime)
         self._log: tuple[Entry, ...] = ()
         self._recent: list[Entry] = []  # The log's end. Adding to a tuple would copy all of it.
         self._watcher: Callable[[float], None] | None = None
@@ -128,6 +131,11 @@ class World:
         return Handles(lambda: colliders.of_scene, load)
 
     @property
+    def measures(self) -> Mapping[str, Samples]:
+        sampler = self._sampler
+        return Handles(lambda: sampler.series, lambda name: Samples(lambda: sampler.series, name))
+
+    @property
     def log(self) -> tuple[Entry, ...]:
         """Each edit and action, with its step. Applied at those steps, they repeat the run."""
         if self._recent:
@@ -142,6 +150,7 @@ class World:
         """
         of_actors = [actor.message for actor in self._runtime.all_actors()]
         of_actors += (system.message for system in self._runtime.systems)
+        of_actors += self._sampler.messages()
         lines = *of_actors, *self._runtime.delays.messages(self.scene), self._shared.devices.message
         return tuple(filter(None, lines))
 
@@ -150,8 +159,7 @@ class World:
         if name is not None and name not in (known := self._runtime.actors("emitters", "bodies")):
             advice = suggest(name, known)
             raise SandboxError(f'energy: there is no body or emitter "{name}": {advice}')
-        parts = [part for system in self._runtime.systems for part in system.energy(name)]
-        return Energy(sum(part.kinetic for part in parts), sum(part.potential for part in parts))
+        return self._runtime.energy(name)
 
     def step(self, count: int = 1) -> None:
         """Take whole fixed steps."""
@@ -186,6 +194,8 @@ class World:
         tick = self._next_tick(keeps_previous)
         if shared.devices.message:
             self._runtime.fit_to_cpu()
+        if is_measured := self._sampler.series and tick.number >= 0:  # A prewarm is not.
+            self._sampler.before_step()
         shared.begin_step()
         with shared.devices.timed():
             for phase, methods in self._runtime.phases.items():
@@ -197,6 +207,8 @@ class World:
         self._runtime.end_effects()
         if self._runtime.poses:
             self._runtime.follow_tracks()
+        if is_measured:
+            self._sampler.after_step()
         if self._watcher:
             self._watcher(max(perf_counter() - began, shared.devices.timer.seconds))
         if shared.fields.failures:
@@ -302,15 +314,16 @@ class World:
             change.perform(runtime)
             self._sweeps = travelling
         else:
-            scene = change.applied_to(runtime.scene)
+            before, scene = runtime.scene, change.applied_to(runtime.scene)
             travelling = sweeps.after_edit(self._sweeps, change, scene, runtime)
             runtime.edit(change, scene)
+            self._sampler.edited(change, before)
             self._sweeps = sweeps.still_travelling(travelling, change, runtime)
         self._recent.append(Entry(self.steps, change))
 
     def snapshot(self) -> Snapshot:
-        clock, state = self._shared.clock, self._runtime.save()
-        return Snapshot(self.scene, clock, self.log, self._interpolating, self._sweeps, state)
+        clock, states = self._shared.clock, (self._runtime.save(), self._sampler.save())
+        return Snapshot(self.scene, clock, self.log, self._interpolating, self._sweeps, *states)
 
     def restore(self, mark: Snapshot) -> None:
         """Go back, or forward, to a snapshot. It can be restored any number of times."""
@@ -319,6 +332,7 @@ class World:
         self._shared.clock, self._interpolating = mark.clock, mark.interpolating
         self._log, self._recent, self._sweeps = mark.log, [], mark.sweeps
         self._runtime.restore(mark.scene, mark.state)
+        self._sampler.restore(mark.measures)
 
 
 def runtime_of(world: World) -> Runtime:
@@ -331,6 +345,11 @@ def particles_of(world: World) -> dict[str, Particles]:
     world._runtime.update_effects()
     system: Any = world._runtime.emitter_system
     return {name: system.handle(lambda: system.actors, name) for name in system.actors}
+
+
+def series_of(world: World) -> Mapping[str, Series]:
+    """For plots and files, which want only the latest of each measure's samples."""
+    return world._sampler.series
 
 
 def devices_of(world: World) -> Devices:

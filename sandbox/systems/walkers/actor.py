@@ -21,7 +21,7 @@ from sandbox.simulation.system import Actor
 from sandbox.systems.walkers.routes import Plan, Routes, routes_for
 from sandbox.systems.walkers.walkers import Walkers
 
-_MASS = 70.0  # kg
+MASS = 70.0  # kg
 _STRIDE = 0.85  # Of its height: how far it goes in two paces.
 _TURNING = 7.0  # 1/s
 _start_of = attrgetter("count", "position", "size")
@@ -87,7 +87,7 @@ class WalkersActor(Actor[Walkers]):
         return f"{lost:,} of {self.name} have no way to their goal. {advice}" if lost else ""
 
     def energy(self) -> Energy:
-        return Energy(_MASS * float(np.square(self.state.velocity).sum()) / 2, 0.0)
+        return Energy(MASS * float(np.square(self.state.velocity).sum()) / 2, 0.0)
 
     @property
     def free_speed(self) -> Array:
@@ -120,7 +120,7 @@ class WalkersActor(Actor[Walkers]):
     def field(self, tick: Tick) -> Array:
         """(4, n), at their waists."""
         walkers, state, during = self.settings, self.state, (tick.start, tick.end)
-        forces = self.shared.fields.net_force(self.name, Matter(_MASS, walkers.radius, 0.0))
+        forces = self.shared.fields.net_force(self.name, Matter(MASS, walkers.radius, 0.0))
         waists = state.pose.position + np.array([[0], [walkers.height / 2], [0]])
         age = np.full(walkers.count, state.age)
         sample = Sample(sum(during) / 2, during, waists, state.velocity, age, forces.matter)
