@@ -14,7 +14,7 @@ from tests.lowest import ROOT, lowest_pins, uv
 
 IMPORT_EVERYTHING = """import importlib, pkgutil, sandbox
 for module in pkgutil.walk_packages(sandbox.__path__, "sandbox."):
-    if module.name != "sandbox.__main__":
+    if not module.name.startswith(("sandbox.__main__", "sandbox.export.animation.usd")):
         importlib.import_module(module.name)"""
 
 

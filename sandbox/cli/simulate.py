@@ -15,12 +15,17 @@ from sandbox.files.access import as_typed
 
 def simulate(
     scene: SourceArgument,
-    output: Annotated[Path, option("OUT", "An NPZ, CSV, PLY or OBJ file.", "--output", "-o")],
+    output: Annotated[
+        Path, option("OUT", "An NPZ, CSV, PLY, OBJ, GLB, USDC or VDB file.", "--output", "-o")
+    ],
     seconds: Annotated[
         float | None, option("S", "Simulated seconds, to the nearest step. A run ends by itself.")
     ] = None,
     every: Annotated[
         int | None, option("N", "Write the state every N steps, and not only the last.")
+    ] = None,
+    fps: Annotated[
+        float | None, option("N", "Frames a second of a GLB or USDC, 30 by default, or of VDBs.")
     ] = None,
     take: Annotated[
         int | None,
@@ -37,8 +42,11 @@ def simulate(
     source = source_from(scene, assignments, seed)
 
     from sandbox.cli.progress_bar import progress_bar
-    from sandbox.export import data
+    from sandbox.export import animation, data
 
     with progress_bar() as progress:
-        written = data.simulate(source, seconds, as_typed(output), every, progress, name, take)
+        if animation.is_asked_for(path := as_typed(output), fps):
+            written = animation.animate(source, seconds, path, fps, every, progress, name, take)
+        else:
+            written = data.simulate(source, seconds, path, every, progress, name, take)
     print(f"Wrote {written}")

@@ -56,7 +56,7 @@ class MeshTextures(ResourceOwner):
             shape, texturing = SHAPES[source](), Texturing()
         else:
             shape, texturing = ParticleShape(source.content), source.content.texturing
-        corners, which = np.unique(_corners_of(shape, texturing), axis=0, return_inverse=True)
+        corners, which = np.unique(corners_of(shape, texturing), axis=0, return_inverse=True)
         row = repeated(which.reshape(-1, 3), len(corners), ROW_TEXELS // ORIENTED_TEXELS)
         topology = MeshTopology(len(corners), which.size, self.own(self.context.buffer(row)))
         texels = np.pad(corners.reshape(-1, 4), ((0, -3 * len(corners) % ROW_TEXELS), (0, 0)))
@@ -84,7 +84,7 @@ def _first_picture(texturing: Texturing) -> Array | None:
     return next((each.picture for each in texturing.paints if each.picture is not None), None)
 
 
-def _corners_of(shape: ParticleShape, texturing: Texturing) -> Array:
+def corners_of(shape: ParticleShape, texturing: Texturing) -> Array:
     """(3m, 3, 4). Its box is centred, and has a longest side of 1."""
     mesh, shaded = shape.mesh, split_at_creases(shape.mesh)
     position = mesh.vertices[mesh.triangles]

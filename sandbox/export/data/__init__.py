@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sandbox.errors import SandboxError
 from sandbox.export import sequences
-from sandbox.export.data import csv_file, npz, obj, ply
+from sandbox.export.data import csv_file, npz, obj, ply, vdb
 from sandbox.export.data.span import span_of
 from sandbox.export.data.volumes import volumes_in
 from sandbox.export.progress import Progress, no_progress
@@ -24,6 +24,7 @@ _STATES: dict[str, Callable[[World, Path], None]] = {
     ".csv": csv_file.write,
     ".ply": ply.write,
     ".obj": obj.write,
+    ".vdb": vdb.write,
 }
 
 
@@ -42,9 +43,11 @@ def simulate(
     world = span.world
     if suffix == ".obj" and not span.is_edited:
         _expect_meshes(world, output)
+    if suffix == ".vdb" and not span.is_edited:
+        vdb.expect_gases(world, output)
     if is_sequence:
         sequences.make_folder_for(output := sequences.with_numbers(output), _STATES)
-    writable(output, _STATES)
+    writable(output, [*_STATES, ".glb", ".usdc"])  # Those go to `animation`.
     states = span.states(every, progress)
     if is_sequence:
         with sequences.numbering(output) as add:

@@ -1,7 +1,7 @@
 """Which states of a scene or a run a file of numbers holds."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from sandbox.errors import SandboxError
 from sandbox.export.progress import Progress
 from sandbox.history.run import Run, Take
 from sandbox.scene.document import Scene
+from sandbox.scene.view import View
 from sandbox.simulation.devices import DeviceName
 from sandbox.world import World, devices_of
 
@@ -19,6 +20,7 @@ class Span(NamedTuple):
     start: float  # Simulated seconds.
     end: float
     is_edited: bool  # A run changes the world as it steps.
+    view_at: Callable[[float], View]  # The camera, by the simulated time.
 
     def states(self, every: int | None, progress: Progress) -> Iterator[World]:
         """The first, each that is due, and the last. It is one world, which steps on in between."""
@@ -52,14 +54,15 @@ def span_of(
         end = take.end if seconds is None else seconds
         _check(take.scene, end, every)
         world = replace(take, device=device or take.device).world()
-        return Span(world, take.start, end, bool(take.log))
+        return Span(world, take.start, end, bool(take.log), take.view_at)
     if take_number is not None:
         raise SandboxError("--take is for a .run")
     if seconds is None:
         raise SandboxError("--seconds is needed: only a .run ends by itself")
     _check(source, seconds, every)
     rate = source.simulation.step_rate
-    return Span(World(source, device=device or "cpu"), 0.0, round(seconds * rate) / rate, False)
+    world, end = World(source, device=device or "cpu"), round(seconds * rate) / rate
+    return Span(world, 0.0, end, False, Take(source, (), (), 0.0, end).view_at)
 
 
 def _take_of(run: Run, number: int | None) -> Take:
