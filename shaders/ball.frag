@@ -1,5 +1,6 @@
 #include "frame.glsl"
 #include "lighting.glsl"
+#include "material.glsl"
 #include "veil.glsl"
 
 in vec2 quad_position;
@@ -24,7 +25,7 @@ void main() {
 #ifdef BURN
     glow = smoulder(burning.xy, 2.0 * normal + burning.z, albedo, shine);
 #endif
-    vec3 light = albedo * diffuse_lighting(point, normal, 0.1) + specular(point, normal, shine) + glow;
+    vec3 light = shaded(albedo, diffuse_lighting(point, normal, 0.1), specular(point, normal, shine), point, normal) + glow;
     color = vec4(apply_fog(light, point), 1.0 - shading.y) * coverage;
     color = veiled(color, ivec2(gl_FragCoord.xy), view_depth_of(point));
 }

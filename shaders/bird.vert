@@ -3,7 +3,9 @@
 #include "lighting.glsl"
 #include "instance.glsl"
 
+#ifndef SHADOW_PASS
 flat out vec4 tint;
+#endif
 
 void main() {
     Particle p = read_particle(find_record(gl_VertexID >> 2, 3));
@@ -16,8 +18,12 @@ void main() {
     float wing = corner < 3 ? -1.0 : 1.0;  // A flat value is the last corner's, so each wing has its own.
     vec3 tip = side * wing * cos(beat) + above * sin(beat) - 0.45 * ahead;
     vec3 point = p.position + radius * (corner == 1 ? 0.7 * ahead : corner == 2 ? -0.2 * ahead : tip);
+#ifdef SHADOW_PASS
+    gl_Position = shadow_projection * vec4(point, 1.0);
+#else
     vec3 normal = above * cos(beat) - side * wing * sin(beat);
     normal *= sign(dot(normal, toward_eye(point)));
     tint = vec4(apply_fog(albedo * diffuse_lighting(point, normal, 0.4), point), 1.0);
     gl_Position = project(point);
+#endif
 }

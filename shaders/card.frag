@@ -13,6 +13,7 @@ in vec2 quad_position;
 in vec3 point;
 flat in vec4 tint, form, cell;
 flat in vec3 facing, erosion, glow;
+flat in float is_shadowed;
 out vec4 color;
 
 vec4 shape_here() {
@@ -39,6 +40,9 @@ void main() {
 
     vec3 light = tint.rgb;
     if (form.w >= 2.0 && has_lighting > 0.0) light *= diffuse_lighting(point, normal, 0.1);
+#ifdef UNLIT_SHADOWS
+    else if (is_shadowed > 0.0) light *= unlit_shade(sun_visibility(point, sun_direction));
+#endif
     light += glow;
     vec4 own_color = mod(form.w, 2.0) == 1.0 ? vec4(light * fog_transmittance(point), 0.0) : vec4(apply_fog(light, point), 1.0);
     color = veiled(own_color * shape * (tint.a * seen), ivec2(gl_FragCoord.xy), own);

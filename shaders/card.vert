@@ -2,6 +2,7 @@
 #include "frame.glsl"
 #include "instance.glsl"
 #include "pose.glsl"
+#include "card_sides.glsl"
 #include "flipbook.glsl"
 #include "erosion.glsl"
 #ifdef BURN
@@ -12,26 +13,7 @@ out vec2 quad_position;
 out vec3 point;
 flat out vec4 tint, form, cell;  // form: shape, layer, radius, 1 if it adds + 2 if it is lit
 flat out vec3 facing, erosion, glow;
-
-// Its image's right and top.
-mat2x3 sides_of(Particle p, Pose pose, vec4 alignment) {
-    if (alignment.w == TUMBLE) {
-        mat3 turn = tumbled(p, pose, vec3(0.0, 0.0, 1.0));
-        return mat2x3(turn[0], turn[1]);
-    }
-    vec3 across, top;
-    if (alignment.w == UPRIGHT || alignment.w == VELOCITY) {
-        top = alignment.w == UPRIGHT ? alignment.xyz : pose.heading;
-        across = unit_or(cross(top, toward_eye(p.position)), right);
-    } else {
-        // Upright on a wall, and with its top toward -Z on a floor.
-        vec3 normal = alignment.w == FLAT ? alignment.xyz : pose.normal;
-        across = abs(normal.y) > 0.9999 ? vec3(1.0, 0.0, 0.0) : normalize(cross(vec3(0.0, 1.0, 0.0), normal));
-        top = normalize(cross(normal, across));
-    }
-    float c = cos(pose.angle), s = sin(pose.angle);
-    return mat2x3(across, top) * mat2(c, s, -s, c);
-}
+flat out float is_shadowed;
 
 void main() {
     ivec2 record = find_record(gl_VertexID >> 2, 3 + POSE_TEXELS + BURN_TEXELS);
@@ -47,6 +29,7 @@ void main() {
     glow = ember(alight(burn) * blackened(burn, 1.0) * (0.3 + 0.25 * flicker(burn, p.seed)));
 #endif
     form = vec4(drawing.xy, radius, drawing.w);
+    is_shadowed = float(takes_shadows(p));
     cell = frame_cell(p, frames);
 
     // As a sprite does, a tiny one keeps its light and does not shimmer.

@@ -1,6 +1,7 @@
 // Fabric and vertex colours: two-sided, with a pattern that lets the eye follow its folds.
 #include "frame.glsl"
 #include "lighting.glsl"
+#include "material.glsl"
 #include "holes.glsl"
 #ifdef BURN
 #include "burning_sheet.glsl"
@@ -51,9 +52,9 @@ void main() {
     Char here = char_here();
     vec3 glow = embers(here);  // Derivatives are undefined after a discard.
     vec3 gloss = specular(point, normal, shine) * (1.0 - blackened(burning, here.grain));
-    color = vec4(apply_fog(charred_sheet(base_color(), here) * light + gloss + glow, point), 1.0);
+    color = vec4(apply_fog(shaded(charred_sheet(base_color(), here), light, gloss, point, normal) + glow, point), 1.0);
     if (here.left <= 0.0) discard;
 #else
-    color = vec4(apply_fog(base_color() * light + specular(point, normal, shine), point), 1.0);
+    color = vec4(apply_fog(shaded(base_color(), light, specular(point, normal, shine), point, normal), point), 1.0);
 #endif
 }

@@ -21,7 +21,9 @@ layout(std140) uniform Frame {
     vec4 light_colors[MAX_LIGHTS];
     mat4 smoke_projection;
     vec4 flames[2 * MAX_FLAMES];               // More lights: a position and a colour in turn.
-    int flame_count;     float has_smoke_shadow;
+    vec3 zenith;         int flame_count;
+    vec3 horizon;        float has_smoke_shadow;
+    float is_reflection;                       // 1 while the camera is mirrored in the ground
 };
 
 vec4 project(vec3 point) { return view_projection * vec4(point, 1.0); }

@@ -1,16 +1,16 @@
-// Smoke as the sun sees it: see `smoke_shadow`. Boxes add up, but for the last number's maximum.
+// Smoke as the sun sees it: see `smoke_depth`. Boxes add up, but for the last number's maximum.
 #include "frame.glsl"
 #include "gas.glsl"
 
-uniform mat4 unprojection;  // The inverse of `smoke_projection`.
 uniform float step_length;
 in vec2 uv;
 out vec4 sums;
 
 void main() {
-    vec3 start = (unprojection * vec4(2.0 * uv - 1.0, -1.0, 1.0)).xyz;
+    float scale = length(smoke_projection[0].xyz);  // It is the same along each axis.
+    vec3 start = (vec3(2.0 * uv - 1.0, -1.0) - smoke_projection[3].xyz) * mat3(smoke_projection) / (scale * scale);
     vec3 origin = place_of(start), per_cell = in_box(-sun_direction);
-    float depth_per_cell = 0.5 * cell / length(unprojection[2].xyz);
+    float depth_per_cell = 0.5 * cell * scale;
     vec2 span = crossing(origin, per_cell);
     // What is under the ground shades nothing.
     if (sun_direction.y > 0.0) span.y = min(span.y, (start.y - ground_height) / (sun_direction.y * cell));

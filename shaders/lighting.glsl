@@ -48,25 +48,29 @@ vec3 liquid_shadow(vec3 point) {
 #endif
 }
 
-// The share that gets through smoke. The map has the optical depth toward the sun, that times the
-// mean and the mean square of how deep in the map it lies, and how deep it ends.
-float smoke_shadow(vec3 point) {
+// The optical depth of the gas and the translucent particles toward the sun. The map has its total,
+// that times the mean and the mean square of how deep in the map it lies, and how deep it ends.
+float smoke_depth(vec3 point) {
 #if defined(SHADOWS) && !defined(DRY)
-    if (has_smoke_shadow == 0.0) return 1.0;
+    if (has_smoke_shadow == 0.0) return 0.0;
     vec3 at = (smoke_projection * vec4(point, 1.0)).xyz * 0.5 + 0.5;
+    if (max(abs(at.x - 0.5), abs(at.y - 0.5)) > 0.5) return 0.0;
     vec4 smoke = textureLod(smoke_shadow_map, at.xy, 0.0);
     vec2 mean = smoke.yz / max(smoke.x, 1e-9);
     float reach = sqrt(3.0 * max(mean.y - mean.x * mean.x, 1e-8)), first = mean.x - reach;
     float last = clamp(smoke.w, mean.x, mean.x + reach);
-    return exp(-smoke.x * clamp((at.z - first) / (last - first), 0.0, 1.0));
+    return smoke.x * clamp((at.z - first) / (last - first), 0.0, 1.0);
 #else
-    return 1.0;
+    return 0.0;
 #endif
 }
 
 vec3 sun_visibility(vec3 point, vec3 normal) {
-    return solid_shadow(point, normal) * smoke_shadow(point) * liquid_shadow(point);
+    return solid_shadow(point, normal) * exp(-smoke_depth(point)) * liquid_shadow(point);
 }
+
+// A factor on a colour that is shown as it is written where all of the sun reaches it.
+vec3 unlit_shade(vec3 sunlit) { return 1.0 - (1.0 - sunlit) * sun_light / (sky_light + sun_light + 1e-9); }
 
 // A scene with no lights still shows the shape of a solid, as if lit from the eye.
 vec3 headlight(vec3 point, vec3 normal) {

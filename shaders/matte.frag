@@ -1,6 +1,10 @@
 #include "frame.glsl"
 #include "lighting.glsl"
+#include "material.glsl"
 #include "mottle.glsl"
+#ifdef WINDOWS
+#include "windows.glsl"
+#endif
 #ifdef BURN
 #include "burning_sheet.glsl"
 #endif
@@ -28,14 +32,25 @@ vec3 bumped(vec3 normal, float height) {
 
 void main() {
     vec3 normal = smooth_normal / max(length(smooth_normal), 1e-6) * (gl_FrontFacing ? 1.0 : -1.0);
-    float height = triplanar_noise((point - offset) * turn, normal * turn);
-    vec3 surface = albedo * mottled(height, 0.7 * mottle);
-    vec3 light = diffuse_lighting(point, bumped(normal, 0.3 * mottle * height), 0.0);
+    vec3 own_point = (point - offset) * turn, surface = albedo, glow = vec3(0.0);
+#ifdef WINDOWS
+    vec4 windows = windows_at(own_point, normal * turn);
+    surface *= 1.0 - 0.6 * windows.a;
+    glow = windows.rgb;
+#endif
+#ifdef MOTTLED
+    float height = triplanar_noise(own_point, normal * turn);
+    surface *= mottled(height, 0.7 * mottle);
+    normal = bumped(normal, 0.3 * mottle * height);
+#endif
 #ifdef BURN
     Char here = char_here();
-    color = vec4(apply_fog(charred_sheet(surface, here) * light + embers(here), point), 1.0);
+    surface = charred_sheet(surface, here);
+    glow += embers(here);
+#endif
+    vec3 light = shaded(surface, diffuse_lighting(point, normal, 0.0), vec3(0.0), point, normal);
+    color = vec4(apply_fog(light + glow, point), 1.0);
+#ifdef BURN
     if (here.left <= 0.0) discard;
-#else
-    color = vec4(apply_fog(surface * light, point), 1.0);
 #endif
 }

@@ -9,13 +9,13 @@ flat in vec3 wear;
 
 #ifndef SHADOW_PASS
 #include "lighting.glsl"
-#include "metal.glsl"
+#include "material.glsl"
 #ifdef BURN
 #include "burning_solid.glsl"
 #endif
 uniform float translucency;
 in vec3 point, smooth_normal, albedo;
-flat in vec4 finish;
+flat in vec3 finish;
 out vec4 color;
 #endif
 
@@ -34,13 +34,12 @@ void main() {
     vec3 glow = vec3(0.0);
     float shine = finish.x;
 #ifdef BURN
-    glow = smoulder(finish.zw, 4.0 * own_point + wear.y, own, shine);
+    glow = smoulder(finish.yz, 4.0 * own_point + wear.y, own, shine);
 #endif
     vec3 light = diffuse_lighting(point, normal, 0.05 + 0.4 * translucency);
     if (translucency > 0.0) {
         light += translucency * sun_light * max(-dot(normal, sun_direction), 0.0) * sun_visibility(point, -normal);
     }
-    if (finish.y > 0.0) light = mix(light, surroundings(point, normal, shine), finish.y);
-    color = vec4(apply_fog(own * light + 0.5 * specular(point, normal, shine) + glow, point), 1.0);
+    color = vec4(apply_fog(shaded(own, light, 0.5 * specular(point, normal, shine), point, normal) + glow, point), 1.0);
 #endif
 }

@@ -12,7 +12,7 @@ out vec3 own_point, uv;  // The last of `uv` is its layer.
 flat out vec3 wear;      // opacity, an offset into the noise, how it is textured
 #ifndef SHADOW_PASS
 out vec3 point, smooth_normal, albedo;
-flat out vec4 finish;  // shine, metal, and its burn
+flat out vec3 finish;  // shine, and its burn
 #endif
 
 vec4 corner_texel(int texel) {
@@ -48,9 +48,9 @@ void main() {
     point = corner;
     smooth_normal = turn * (normal.xyz / scale);
     albedo = tint.rgb * paint.rgb;
-    finish = vec4(drawing.z, setting(p, MATERIAL).x, 0.0, 0.0);
+    finish = vec3(drawing.z, 0.0, 0.0);
 #ifdef BURN
-    finish.zw = record_texel(record, 3 + POSE_TEXELS).xy;
+    finish.yz = record_texel(record, 3 + POSE_TEXELS).xy;
 #endif
     gl_Position = project(corner);
 #endif

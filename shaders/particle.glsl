@@ -25,6 +25,8 @@ float particle_random(Particle p, float salt) { return fract(p.seed * salt); }
 const int ROTATION = 0, TWINKLE = 1, DRAWING = 2, FRAMES = 3, MATERIAL = 4, ALIGNMENT = 5;
 vec4 setting(Particle p, int which) { return texelFetch(styles, ivec2(which, 3 * p.style + 2), 0); }
 
+bool takes_shadows(Particle p) { return setting(p, MATERIAL).z > 0.0; }
+
 vec4 curve(Particle p, int row, float share) {
     vec2 size = vec2(textureSize(styles, 0));
     vec2 texel = vec2(clamp(share, 0.0, 1.0) * (size.x - 1.0), 3 * p.style + row);
@@ -40,6 +42,7 @@ vec4 particle_color(Particle p, float life, out float radius) {
     float turns = p.age * twinkle.y * (0.6 + 0.8 * particle_random(p, 1021.0)) + p.seed;
     float dark = smoothstep(0.15, 0.6, abs(2.0 * fract(turns) - 1.0));
     tint.a *= 1.0 - twinkle.x * dark * clamp((p.life - twinkle.z) * 8.0 + float(twinkle.z == 0.0), 0.0, 1.0);
+    if (is_reflection > 0.0 && p.position.y + radius < ground_height) radius = tint.a = 0.0;
     return vec4(tint.rgb, min(tint.a, 1.0));
 }
 
@@ -62,5 +65,5 @@ float near_fade(float view_depth, float radius) {
 float ground_fade(float height, float radius, float pixels) {
     // Only a sprite that is large on screen would show a hard line, and a small one must not vanish.
     float fade = 2.0 * height / max(radius, 1e-6) + 2.0 * (1.0 - smoothstep(0.005, 0.02, pixels / viewport.y));
-    return eye.y > ground_height ? min(fade, 1e4) : 1.0;
+    return eye.y > ground_height || is_reflection > 0.0 ? min(fade, 1e4) : 1.0;
 }

@@ -1,5 +1,6 @@
 #include "frame.glsl"
 #include "lighting.glsl"
+#include "material.glsl"
 
 in vec3 point, smooth_normal;
 flat in vec4 material;  // albedo, shine
@@ -19,5 +20,5 @@ void main() {
 #ifdef BURN
     glow = smoulder(burning, own_point, albedo, shine);
 #endif
-    color = vec4(apply_fog(albedo * light + specular(point, normal, shine) + glow, point), 1.0);
+    color = vec4(apply_fog(shaded(albedo, light, specular(point, normal, shine), point, normal) + glow, point), 1.0);
 }

@@ -1,5 +1,6 @@
 // A wire around a path from `start` to `end`. render/rods.py describes the meshes.
 #include "frame.glsl"
+#include "ground_clip.glsl"
 
 in vec4 path;
 in vec3 outward, start, end;
@@ -26,7 +27,7 @@ void main() {
     point = world_position;
     smooth_normal = axes * outward;
     material = instance_color;
-    gl_Position = project(world_position);
+    place_vertex(world_position);
 #endif
 #ifdef BURN
     burning = burn;

@@ -11,6 +11,7 @@ layout(std430, binding = 1) buffer Fit {
 uniform mat3 sun_axes;  // From the world to the sun's view.
 uniform int samples, rounds;
 uniform float stray, margin, growth, side;
+uniform vec2 reach;  // Of a particle: a factor on its size, and one on its speed.
 
 shared vec4 parts[THREADS];
 
@@ -48,6 +49,7 @@ void main() {
     for (int i = first; i < count; i += leap) {
         vec4 ball = ball_of(i);
         if (distance(ball.xyz, centre) > limit) continue;
+        ball.w = dot(reach, vec2(ball.w, length(uintBitsToFloat(load_texel(i, 1)).xyz)));
         least = min(least, ball.xyz - ball.w);
         most = max(most, ball.xyz + ball.w);
     }

@@ -1,5 +1,6 @@
 // A mesh whose vertices are each fixed to one bone.
 #include "frame.glsl"
+#include "ground_clip.glsl"
 
 const int BONES_IN_ROW = 1024;  // As in render/skinned.py.
 uniform sampler2D source;  // For each bone, its position and scale, and then its quaternion.
@@ -25,6 +26,6 @@ void main() {
     smooth_normal = turned(turn, normal);
     albedo = tint;
     shares = light_shares;
-    gl_Position = project(posed);
+    place_vertex(posed);
 #endif
 }

@@ -1,9 +1,9 @@
 #include "frame.glsl"
 #include "lighting.glsl"
-#include "metal.glsl"
+#include "material.glsl"
 #include "mottle.glsl"
 
-uniform float shine, metal, mottle, reach;
+uniform float shine, mottle, reach;
 uniform bool has_checks;
 uniform vec3 second_albedo;
 in vec3 point, smooth_normal, own_point, own_normal;
@@ -23,6 +23,5 @@ void main() {
     float second = has_checks ? 0.5 + 0.5 * octant.x * octant.y * octant.z : 0.0;
     vec3 albedo = mix(material.rgb, second_albedo, second) * mottled(grain(), 0.7 * mottle);
     vec3 light = max(diffuse_lighting(point, normal, 0.05), 0.3 * headlight(point, normal));
-    if (metal > 0.0) light = mix(light, surroundings(point, normal, shine), metal);
-    color = vec4(apply_fog(albedo * light + specular(point, normal, shine) * 0.5, point), 1.0);
+    color = vec4(apply_fog(shaded(albedo, light, 0.5 * specular(point, normal, shine), point, normal), point), 1.0);
 }

@@ -1,5 +1,6 @@
 // One mesh in many poses.
 #include "frame.glsl"
+#include "ground_clip.glsl"
 
 in vec3 position, centre;
 in vec4 orientation;  // A unit quaternion.
@@ -23,6 +24,6 @@ void main() {
     own_point = position;
     own_normal = normal;
     material = vec4(tint, float(gl_InstanceID % 256) * 7.3);
-    gl_Position = project(point);
+    place_vertex(point);
 #endif
 }

@@ -23,6 +23,14 @@ flat out vec4 sun;       // Toward the sun in the sprite's own frame; its view d
 flat out vec3 sunlit;
 
 #include "flipbook.glsl"
+
+// The share of the sun that gets past solids and liquid, as a mean over its width.
+vec3 sun_across(vec3 centre, float radius) {
+    vec3 side = 0.5 * radius * normalize(cross(sun_direction, vec3(1e-3, 1.0, 0.0))), over = cross(sun_direction, side);
+    float open = 0.0;
+    for (int k = 0; k < 4; k++) open += solid_shadow(centre + (k < 2 ? side : over) * float(2 * (k & 1) - 1), sun_direction);
+    return 0.25 * open * liquid_shadow(centre);
+}
 #endif
 
 #ifdef ERODE
@@ -70,9 +78,17 @@ void main() {
     vec2 toward = vec2(dot(sun_direction, right), dot(sun_direction, up));
     sun = vec4(dot(toward, along), dot(toward, vec2(-along.y, along.x)), -dot(sun_direction, forward), view_depth);
     sunlit = vec3(0.0);
+    vec4 shadow = vec4(1.0, 1.0, 1.0, 0.0);  // What gets past solids, and the optical depth of the rest.
+#ifdef SHADOWS
+    if (takes_shadows(p)) shadow = vec4(sun_across(p.position, radius), smoke_depth(p.position + sun_direction * radius));
+#endif
     if (drawing.w >= 2.0 && has_lighting > 0.0) {
-        sunlit = color.rgb * color.a * fog_transmittance(p.position) * sun_light * p.sunlight;
+        // As in render/self_shadow.py, which has counted many of the same particles.
+        vec3 share = shadow.rgb * min(p.sunlight, 1.0 / (1.0 + shadow.a));
+        sunlit = color.rgb * color.a * fog_transmittance(p.position) * sun_light * share;
         color.rgb *= ambient(vec3(0.0, 0.6, 0.0)) * mix(0.55, 1.0, p.sunlight) + point_lighting(p.position, -forward, 3.0);
+    } else {
+        color.rgb *= unlit_shade(shadow.rgb * exp(-shadow.a));
     }
 #endif
 

@@ -46,6 +46,10 @@ void main() {
 
     float radius;
     vec4 color = particle_color(p, share, radius);
+#ifdef SHADOW_PASS
+    point += normalize(cross(tangent, sun_direction) + 1e-9) * quad_corner().x * radius * color.a * taper;
+    gl_Position = shadow_projection * vec4(point, 1.0);
+#else
     vec3 to_eye = toward_eye(point), sideways = normalize(cross(tangent, to_eye) + 1e-9);
     float min_radius = 0.4 * project(point).w / focal * sign(radius);
     point += sideways * quad_corner().x * max(radius, min_radius) * color.a * taper;
@@ -66,4 +70,5 @@ void main() {
     tip = vec3(caught * mix(0.3, 0.5, burn.y), caught * alight(burn) * pulse, fog_transmittance(point));
 #endif
     light = apply_fog(color.rgb * incident * mix(0.25, 1.0, share), point);
+#endif
 }

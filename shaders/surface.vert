@@ -1,4 +1,5 @@
 #include "frame.glsl"
+#include "ground_clip.glsl"
 
 uniform vec3 offset;
 uniform mat3 turn;
@@ -45,6 +46,6 @@ void main() {
     smooth_normal = turn * normal;
     uvw = texcoord;
     pass_on_burn();
-    gl_Position = project(point);
+    place_vertex(point);
 }
 #endif

@@ -27,6 +27,7 @@ from sandbox.compute.gpu.buffers import GpuBuffers
 from sandbox.compute.gpu.device import Device
 from sandbox.geometry.rounded import ShadedMesh
 from sandbox.maths import colors
+from sandbox.schema.materials import Pbr
 from sandbox.schema.values import bounds
 
 RodShape = Literal["tube", "coil", "ball"]
@@ -208,7 +209,7 @@ class Instances:
     second_color: RGB | None = None  # Of four of the eight octants of its own frame.
     mottle: float = 0.0  # How patchy it is, from 0 to 1.
     shine: float = 0.0  # From 0, matt, to 1, glossy.
-    metal: float = 0.0  # How much it mirrors its surroundings, from 0 to 1.
+    pbr: Pbr | None = None  # In place of `shine`.
 
 
 @dataclass(frozen=True, eq=False)
@@ -221,6 +222,7 @@ class Rods:
     shine: float = 0.3  # From 0, matt, to 1, glossy.
     shape: RodShape = "tube"
     burn: Array | None = None  # (n, 2), as for a `Surface`.
+    pbr: Pbr | None = None  # In place of `shine`.
 
     @classmethod
     def balls(

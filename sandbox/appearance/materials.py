@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from sandbox.compute.arrays import Array
+from sandbox.schema.materials import Pbr, Windows
 
 RGB = tuple[float, float, float]
 WHITE: RGB = (1.0, 1.0, 1.0)
@@ -15,10 +16,12 @@ PATTERNS = get_args(Pattern)
 
 @dataclass(frozen=True, eq=False)
 class Matte:
-    """One colour with no highlight, like stone."""
+    """One colour with no highlight unless it has a `pbr`, like stone."""
 
     color: RGB = GREY
     mottle: float = 0.0  # How patchy and bumpy it is, from 0 to 1.
+    pbr: Pbr | None = None
+    windows: Windows | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,7 @@ class Fabric:
     # Where the image has less alpha there is a hole. With 0 there is none, and `color` shows there.
     cutoff: float = 0.0
     is_tiled: bool = False  # Whether the image repeats beyond its edges.
+    pbr: Pbr | None = None  # In place of `shine`.
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +52,7 @@ class VertexColors:
     colors: Array  # (n, 3)
     shine: float = 0.0
     translucency: float = 0.0
+    pbr: Pbr | None = None
 
 
 Material = Matte | Fabric | VertexColors

@@ -81,6 +81,7 @@ def looped(
         bool(sources - transient or instant_of(earlier).items.keys() - scene.emitters.keys())
         or any(track.enabled for track in scene.tracks.values())
         or any(each.motion or any(each.spin) for each in scene.colliders.values())
+        or bool(scene.ground and scene.ground.ripples)
         or any(isinstance(emitter.draw, Strand) for emitter in scene.emitters.values())
     )
 

@@ -55,6 +55,13 @@ class CameraMatrices(NamedTuple):
         """As when Y runs down the screen. Triangles then wind the other way."""
         return bool(np.linalg.det(self.axes) > 0)
 
+    def mirrored_in(self, height: float) -> Self:
+        """The camera that sees each thing where this one sees its image in a level mirror."""
+        mirror = np.diag([1.0, -1.0, 1.0, 1.0])
+        mirror[1, 3] = 2 * height
+        eye, axes = (mirror @ (*self.eye, 1))[:3], self.axes @ mirror[:3, :3]
+        return self._replace(matrix=self.matrix @ mirror, eye=eye, axes=axes)
+
     def linear_depth(self, depth: float) -> float:
         a, b, c, d = self.depth_terms
         return float((d * depth - b) / (a - c * depth))

@@ -7,11 +7,9 @@ import moderngl
 import numpy as np
 
 from sandbox.appearance.items import Light, Points
-from sandbox.compute.arrays import Array
 from sandbox.compute.gpu.arrays import GpuArray
 from sandbox.maths import colors
 from sandbox.maths.vec import UP, Vec, unit
-from sandbox.render import shadow_frustum
 from sandbox.render.camera_matrices import CameraMatrices
 from sandbox.render.gpu import FRAME_BINDING, ResourceOwner
 from sandbox.render.lights import MAX_LIGHTS, brightest
@@ -45,9 +43,12 @@ FRAME = np.dtype(
         ("light_colors", "f4", (MAX_LIGHTS, 4)),
         ("smoke_projection", "f4", (4, 4)),
         ("flames", "f4", (MAX_FLAMES, 2, 4)),
+        ("zenith", "f4", 3),
         ("flame_count", "i4"),
+        ("horizon", "f4", 3),
         ("has_smoke_shadow", "f4"),
-        ("padding", "f4", 2),
+        ("is_reflection", "f4"),
+        ("padding", "f4", 3),
     ]
 )
 
@@ -60,6 +61,7 @@ class RenderRequest(NamedTuple):
     size: tuple[int, int]  # pixels
     quality: Quality
     transparent: bool = False  # It then has no sky, ground or fog.
+    is_reflection: bool = False  # The camera is mirrored in the ground.
 
     @property
     def drawn_size(self) -> tuple[int, int]:
@@ -78,16 +80,11 @@ class FrameBlock(ResourceOwner):
         self._buffer = self.own(context.buffer(reserve=FRAME.itemsize, dynamic=True))
 
     def write(
-        self,
-        request: RenderRequest,
-        lights: list[Light],
-        shadow_bounds: Array | None,
-        has_liquid: bool,
-        of_volumes: dict[str, Any],
+        self, request: RenderRequest, lights: list[Light], has_liquid: bool, flame_count: int
     ) -> None:
-        """`shadow_bounds` is the low and high corner, (2, 3), of all that casts shadows."""
+        """With no shadows, until they are fitted."""
         scene, block = request.instant.scene, np.zeros((), FRAME)
-        values = _camera(request) | _daylight(scene) | {"ground_height": -1e30} | of_volumes
+        values = _camera(request) | _daylight(scene) | _sky(scene) | {"ground_height": -1e30}
         # An emitter that can give light counts even while it is dark, or shading would flicker.
         items = chain.from_iterable(request.instant.items.values())
         looks = chain(scene.emitters.values(), (i.look for i in items if isinstance(i, Points)))
@@ -100,10 +97,7 @@ class FrameBlock(ResourceOwner):
             horizon = scene.sky.horizon if scene.sky else scene.render.background
             values["fog_color"] = colors.linear(scene.fog.color or horizon)
             values["fog_density"] = 1 / scene.fog.distance
-        values["has_liquid"] = has_liquid
-        if shadow_bounds is not None:
-            size = request.quality.shadow_size
-            values |= shadow_frustum.fitted(sun_direction(scene), shadow_bounds, size)
+        values |= {"has_liquid": has_liquid, "flame_count": flame_count}
         for name, value in values.items():
             block[name] = value
         positions, light = brightest(lights)
@@ -112,11 +106,23 @@ class FrameBlock(ResourceOwner):
         self._buffer.write(block.tobytes())
         self._buffer.bind_to_uniform_block(FRAME_BINDING)
 
-    def copy_from(self, values: GpuArray) -> None:
-        """Replace the fields that a record on the GPU also has."""
+    def update(self, values: dict[str, Any]) -> None:
+        """Replace some fields, and leave those that were copied in on the GPU."""
         assert FRAME.fields
-        for name in FRAME.fields.keys() & set(values.dtype.names or ()):
-            value, at = values[name], FRAME.fields[name][1]
+        for name, value in values.items():
+            kind, at = FRAME.fields[name][:2]
+            self._buffer.write(np.asarray(value, kind.base).tobytes(), at)
+
+    def aim(self, request: RenderRequest) -> None:
+        """Replace the camera."""
+        self.update(_camera(request))
+
+    def copy_from(self, values: GpuArray, names: dict[str, str] | None = None) -> None:
+        """Replace fields by those of a record on the GPU: those that `names` maps, or all alike."""
+        assert FRAME.fields
+        alike = {name: name for name in values.dtype.names or () if name in FRAME.fields}
+        for theirs, name in (names or alike).items():
+            value, at = values[theirs], FRAME.fields[name][1]
             source = value.allocation.buffer
             self.context.copy_buffer(self._buffer, source, value.nbytes, value.offset, at)
 
@@ -142,7 +148,18 @@ def _camera(request: RenderRequest) -> dict[str, Any]:
         "depth_terms": camera.depth_terms,
         "focal": camera.focal(request.drawn_size[1]),
         "viewport": request.drawn_size,
+        "is_reflection": request.is_reflection,
     }
+
+
+def _sky(scene: Scene) -> dict[str, Any]:
+    if sky := scene.sky:
+        return {"zenith": colors.linear(sky.zenith), "horizon": colors.linear(sky.horizon)}
+    # With nothing to mirror, water and metal would look matt, so the sun lights a dim sky.
+    glow = colors.linear(scene.sun.color, 0.2 * scene.sun.intensity) if scene.sun else 0
+    return dict.fromkeys(
+        ("zenith", "horizon"), np.add(colors.linear(scene.render.background), glow)
+    )
 
 
 def _daylight(scene: Scene) -> dict[str, Any]:

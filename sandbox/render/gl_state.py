@@ -11,7 +11,14 @@ from typing import Any
 import moderngl
 
 from sandbox.compute.gpu.moderngl_internals import function_address
-from sandbox.render.gpu import FRAME_BINDING, ORDER_IMAGE, RECORDS_IMAGE, UNITS, release
+from sandbox.render.gpu import (
+    CLIP_DISTANCE,
+    FRAME_BINDING,
+    ORDER_IMAGE,
+    RECORDS_IMAGE,
+    UNITS,
+    release,
+)
 
 _INT, _FLOAT, _DOUBLE, _SIZE = ctypes.c_int, ctypes.c_float, ctypes.c_double, ctypes.c_ssize_t
 _GETTERS = {_INT: "glGetIntegerv", _FLOAT: "glGetFloatv", _DOUBLE: "glGetDoublev"}
@@ -25,6 +32,7 @@ _CAPABILITIES = {
     0x0BE2: False,  # BLEND
     0x0BF2: False,  # COLOR_LOGIC_OP
     0x0C11: False,  # SCISSOR_TEST
+    CLIP_DISTANCE: False,
     0x8037: False,  # POLYGON_OFFSET_FILL
     0x809D: True,  # MULTISAMPLE
     0x809E: False,  # SAMPLE_ALPHA_TO_COVERAGE

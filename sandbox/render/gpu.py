@@ -8,6 +8,7 @@ from numpy.typing import DTypeLike
 
 from sandbox.compute.arrays import Array
 from sandbox.compute.gpu.shader_files import shader_source
+from sandbox.schema.materials import Pbr
 
 # Each sampler has one texture unit in all programs. Of 16, ModernGL takes the last.
 UNITS = {
@@ -32,8 +33,8 @@ UNITS = {
         )
     )
 }
-# Gases borrow the units of samplers that are in no program with theirs. A unit has a binding for
-# each kind of texture, so their 3D grids displace nothing.
+# Gases and the ground borrow the units of samplers that are in no program with theirs. A unit has
+# a binding for each kind of texture, so a texture of another kind displaces nothing.
 UNITS |= {
     name: UNITS[lender]
     for name, lender in {
@@ -46,9 +47,13 @@ UNITS |= {
         "brick_grid": "noise_map",
         "light_grid": "order",
         "detail_grid": "veil_light_map",
+        "reflection_map": "source",
+        "leverage_map": "coverage_map",
+        "ripple_map": "images",
     }.items()
 }
 FRAME_BINDING = 0
+CLIP_DISTANCE = 0x3000  # The capability for `gl_ClipDistance[0]`.
 RECORDS_IMAGE, ORDER_IMAGE = 0, 1  # Image units, for compute shaders.
 PREMULTIPLIED = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
 
@@ -122,6 +127,11 @@ class ResourceOwner:
 def veil_defines(has_liquid: bool, has_gas: bool) -> tuple[str, ...]:
     """For a shader that includes `veil.glsl`."""
     return ("VEILED",) * (has_liquid or has_gas) + ("WET",) * has_liquid + ("SMOKY",) * has_gas
+
+
+def pbr_defines(pbr: Pbr | None) -> tuple[str, ...]:
+    """For a shader that includes `material.glsl`. Without one it has no uniform `pbr`."""
+    return ("PBR",) * (pbr is not None)
 
 
 def release(resource: Releasable) -> None:

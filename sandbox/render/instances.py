@@ -8,7 +8,7 @@ import numpy as np
 from sandbox.appearance.items import Instances
 from sandbox.compute.arrays import Array
 from sandbox.geometry.rounded import ShadedMesh
-from sandbox.render.gpu import ResourceOwner, assign, upload
+from sandbox.render.gpu import ResourceOwner, assign, pbr_defines, upload
 
 
 class InstanceRenderer(ResourceOwner):
@@ -16,22 +16,21 @@ class InstanceRenderer(ResourceOwner):
 
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
-        self._programs: list[moderngl.Program] = []  # Made when first needed, for a quick launch.
+        # Made when first needed, for a quick launch.
+        self._programs: dict[tuple[str, ...], moderngl.Program] = {}
         self._models: list[_Model] = []
         self.bounds: list[Array] = []  # Low and high corners, (2, 3).
 
     def prepare(self, items: Iterable[Instances]) -> None:
-        unused: dict[int, list[_Model]] = {}
+        unused: dict[tuple[int, moderngl.Program], list[_Model]] = {}
         for model in self._models:
-            unused.setdefault(id(model.mesh), []).append(model)
+            unused.setdefault((id(model.mesh), model.shaded), []).append(model)
         self._models = []
         for item in items:
-            self._programs = self._programs or [
-                self.program("solid.vert", "solid.frag", "SHADOWS"),
-                self.program("solid.vert", "depth_only.frag", "SHADOW_PASS"),
-            ]
-            spare = unused.get(id(item.mesh))
-            model = spare.pop() if spare else self.own(_Model(self._programs, item.mesh))
+            shaded = self._program_for("solid.frag", "SHADOWS", *pbr_defines(item.pbr))
+            programs = [shaded, self._program_for("depth_only.frag", "SHADOW_PASS")]
+            spare = unused.get((id(item.mesh), shaded))
+            model = spare.pop() if spare else self.own(_Model(programs, item.mesh))
             model.update(item)
             self._models.append(model)
         for models in unused.values():
@@ -43,10 +42,16 @@ class InstanceRenderer(ResourceOwner):
         for model in self._models:
             model.draw(shadow_pass)
 
+    def _program_for(self, *fragment_and_defines: str) -> moderngl.Program:
+        if fragment_and_defines not in self._programs:
+            self._programs[fragment_and_defines] = self.program("solid.vert", *fragment_and_defines)
+        return self._programs[fragment_and_defines]
+
 
 class _Model(ResourceOwner):
     def __init__(self, programs: list[moderngl.Program], mesh: ShadedMesh) -> None:
         super().__init__(context := programs[0].ctx)
+        self.shaded = programs[0]
         self.mesh, self._reach = mesh, float(np.linalg.norm(mesh.vertices, axis=1).max())
         vertices, indices, self._poses = (
             self.own(context.buffer(reserve=40, dynamic=True)) for _ in range(3)
@@ -74,7 +79,7 @@ class _Model(ResourceOwner):
         assign(
             triangles.program,
             shine=item.shine,
-            metal=item.metal,
+            pbr=item.pbr,
             mottle=item.mottle,
             reach=self._reach,
             has_checks=item.second_color is not None,

@@ -39,6 +39,18 @@ class Layer(NamedTuple):
             self.target.use()
 
 
+def ribbon_layer(styled: StyledPoints, shader: Shader) -> Layer | None:
+    """For a shader that includes `ribbon.glsl`. None if it has no trails."""
+    if not (trails := styled[1].trails):
+        return None
+    uniforms = {"points": trails.length, "newest": trails.newest, "interval": trails.interval}
+    return Layer([styled], shader, 2 * trails.length + 2, uniforms)
+
+
+def strand_layer(styled: StyledPoints, shader: Shader, segments: int) -> Layer:
+    return Layer([styled], shader, 2 * segments + 1, {"segments": segments})
+
+
 class Draw(Protocol):
     """Draws a batch's particles with a shader."""
 

@@ -1,9 +1,7 @@
 """Screen-space fluid rendering (van der Laan, Green and Sainz, 2009), and whitewater."""
 
 import moderngl
-import numpy as np
 
-from sandbox.maths import colors
 from sandbox.render.frame import RenderRequest
 from sandbox.render.gpu import PREMULTIPLIED, UNITS, ResourceOwner, Shader, assign
 from sandbox.render.layers import Draw
@@ -83,17 +81,11 @@ class LiquidRenderer(ResourceOwner):
         blurred.bind()
 
     def _shade(self, request: RenderRequest, targets: Targets) -> None:
-        scene, veil = request.instant.scene, targets.veil
+        veil = targets.veil
         self.context.copy_framebuffer(targets.coverage[1], targets.without_depth)
         targets.coverage[0].use(UNITS["coverage_map"])
         veil.target.use()
         veil.target.clear()
-        if sky := scene.sky:
-            zenith, horizon = colors.linear(sky.zenith), colors.linear(sky.horizon)
-        else:  # With nothing to mirror it would look matt, so the sun lights a dim sky.
-            glow = colors.linear(scene.sun.color, 0.2 * scene.sun.intensity) if scene.sun else 0
-            zenith = horizon = tuple(np.add(colors.linear(scene.render.background), glow))
-        assign(self._light.program, zenith=zenith, horizon=horizon)
         assign(self._light.program, mirrors_solids=request.quality.scale == 1)
         targets.scene_and_veil.use()
         cover_particles(self._light)

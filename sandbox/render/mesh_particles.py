@@ -7,10 +7,11 @@ import moderngl
 
 from sandbox.appearance.drawing import MeshParticle
 from sandbox.appearance.items import Points
-from sandbox.render.gpu import ResourceOwner, Shader
+from sandbox.render.gpu import ResourceOwner, Shader, pbr_defines
 from sandbox.render.layers import Batch, Layer
 from sandbox.render.mesh_textures import MeshTextures, UploadedMesh
 from sandbox.render.records import StyledPoints
+from sandbox.schema.materials import Pbr
 
 _LIT = Shader("mesh.vert", "mesh.frag", ("SHADOWS",))
 
@@ -20,6 +21,7 @@ class _Packed(NamedTuple):
     mesh: UploadedMesh
     shader: Shader
     radius: float  # m
+    pbr: Pbr | None
 
 
 class MeshParticleRenderer(ResourceOwner):
@@ -43,17 +45,18 @@ class MeshParticleRenderer(ResourceOwner):
             alike.setdefault(key, []).append(styled)
         self._packed = []
         for (drawing, radius), some in alike.items():
-            mesh = self._textures[drawing]
-            for layer in Layer(some, _LIT, mesh.topology).split_by_burning():
+            mesh, pbr = self._textures[drawing], drawing.pbr(drawing.shine)
+            shader = _LIT.with_defines(*pbr_defines(pbr))
+            for layer in Layer(some, shader, mesh.topology).split_by_burning():
                 if batch := pack(layer, f"meshes {len(self._packed)}"):
-                    self._packed.append(_Packed(batch, mesh, layer.shader, radius))
+                    self._packed.append(_Packed(batch, mesh, layer.shader, radius, pbr))
 
     @property
     def batches(self) -> list[Batch[Any]]:
         return [each.batch for each in self._packed]
 
     def draw(self, shadow_pass: bool) -> None:
-        for batch, mesh, shader, radius in self._packed:
+        for batch, mesh, shader, radius, pbr in self._packed:
             mesh.bind()
             own = shader.with_defines(*["SHADOW_PASS"] * shadow_pass)
-            batch.draw(own, clearance=radius, **mesh.uniforms)
+            batch.draw(own, clearance=radius, pbr=pbr, **mesh.uniforms)

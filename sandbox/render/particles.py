@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain
+from typing import cast
 
 import moderngl
 
@@ -29,17 +30,18 @@ from sandbox.compute.gpu.device import Device
 from sandbox.maths.vec import ZERO
 from sandbox.render import liquid, sand
 from sandbox.render.frame import RenderRequest
-from sandbox.render.gpu import UNITS, ResourceOwner, Shader
-from sandbox.render.layers import Batch, Layer
+from sandbox.render.gpu import UNITS, ResourceOwner, Shader, pbr_defines
+from sandbox.render.layers import Batch, Layer, ribbon_layer, strand_layer
 from sandbox.render.mesh_particles import MeshParticleRenderer
+from sandbox.render.particle_shadows import Caster, ParticleShadows
 from sandbox.render.records import StyledPoints, foam_row, is_oriented
 from sandbox.render.resident.drawer import ResidentDrawer
 from sandbox.render.resident.pools import pool_on
 from sandbox.render.resident.records import GpuRecords
 from sandbox.render.stream_drawer import StreamDrawer
-from sandbox.render.styles import Styles
+from sandbox.render.styles import Styles, is_opaque
 from sandbox.render.targets import Targets
-from sandbox.schema.values import bounds
+from sandbox.schema.materials import Pbr
 
 _RICH = Shader("sprite.vert", "sprite.frag", ("RICH", "STREAKS", "GROUND"))
 _CARD = Shader("card.vert", "card.frag", ("SHADOWS",))
@@ -68,13 +70,13 @@ class ParticleRenderer(ResourceOwner):
 
         Those that are on `device` are drawn from there.
         """
-        self._shot, self._targets, self._device = request, targets, device
+        self._device = device
         self._styles.use([points.look for points in items])
-        self._stream.prepare(request)
         if device and not self._resident:
             self._resident = self.own(ResidentDrawer(device))
         if self._resident:
-            self._resident.prepare(request, targets)
+            self._resident.trim()
+        self.aim(request, targets)
         self._by_drawing: dict[type[Drawing], list[StyledPoints]] = {}
         for style, points in enumerate(items):
             if pool_on(device, points) or points.count:
@@ -84,13 +86,21 @@ class ParticleRenderer(ResourceOwner):
             self._batch(Liquid, liquid.SURFACE),
         )
         self._meshes.prepare(items, self._drawn_as(MeshParticle), self._packed)
+        in_the_sun = self._drawn_as(*self._by_drawing) if request.instant.scene.sun else []
+        self.shadows = ParticleShadows(in_the_sun, request.quality, self._packed)
+
+    def aim(self, request: RenderRequest, targets: Targets) -> None:
+        """Draw what was prepared from another camera, and into other targets."""
+        self._shot, self._targets = request, targets
+        self._stream.prepare(request)
+        if self._resident:
+            self._resident.aim(request, targets)
 
     @property
-    def casters(self) -> list[Array | GpuRecords]:
-        """The records of the particles that cast shadows."""
-        return [
-            batch.records for batch in (self._grains, self._drops, *self._meshes.batches) if batch
-        ]
+    def casters(self) -> list[Caster]:
+        """Those for which the sun's depth map must have room."""
+        batches = self._grains, self._drops, *self._meshes.batches
+        return [Caster(batch.records) for batch in batches if batch] + self.shadows.opaque
 
     @property
     def has_liquid(self) -> bool:
@@ -106,6 +116,7 @@ class ParticleRenderer(ResourceOwner):
 
     def draw_solid_shadows(self) -> None:
         self._meshes.draw(shadow_pass=True)
+        self.shadows.draw_opaque()
         if self._grains:
             self._sand.draw_shadow(self._grains.draw, self._targets)
 
@@ -115,11 +126,10 @@ class ParticleRenderer(ResourceOwner):
 
     def draw_solids(self) -> None:
         self._meshes.draw(shadow_pass=False)
-        if birds := self._drawn_as(Bird):
-            self._draw(Layer(birds, _BIRD))
-        segments = self._shot.quality.strand_segments
+        for styled in self._drawn_as(Bird):
+            self._draw(Layer([styled], _BIRD.with_defines(*self._shadow_defines([styled]))))
         for styled in self._drawn_as(Strand):
-            layer = Layer([styled], _STRAND, 2 * segments + 1, {"segments": segments})
+            layer = strand_layer(styled, _STRAND, self._shot.quality.strand_segments)
             self._draw(*layer.split_by_burning())
 
     def draw_sand(self) -> None:
@@ -127,9 +137,9 @@ class ParticleRenderer(ResourceOwner):
             self._sand.draw(self._grains.draw, self._targets)
 
     def draw_opaque_balls(self) -> None:
-        if balls := [styled for styled in self._drawn_as(Ball) if _is_opaque(styled[1].look)]:
+        if balls := [styled for styled in self._drawn_as(Ball) if is_opaque(styled[1].look)]:
             # Sorted all the same, for their antialiased edges.
-            layers = Layer(balls, _BALL).split_by_burning()
+            layers = [each for layer in _ball_layers(balls) for each in layer.split_by_burning()]
             self._drawer_for(*layers).draw_sorted(layers, "balls", self._shot.forward)
 
     def draw_liquids(self) -> None:
@@ -200,22 +210,22 @@ class ParticleRenderer(ResourceOwner):
         if cards := [s for s in quads if is_oriented(s[1]) and not _is_decal(s[1].look)]:
             yield self._card_layer(cards)
         for styled in self._drawn_as(Ribbon, blend=blend):
-            if trails := styled[1].trails:
-                uniforms = {
-                    "points": trails.length,
-                    "newest": trails.newest,
-                    "interval": trails.interval,
-                }
-                drawing = styled[1].look.draw
-                has_image = isinstance(drawing, Ribbon) and drawing.image is not None
-                shader = _RIBBON.with_defines(*["IMAGE"] * has_image)
-                yield Layer([styled], shader, 2 * trails.length + 2, uniforms, scene)
-        if balls := [s for s in self._drawn_as(Ball, blend=blend) if not _is_opaque(s[1].look)]:
-            yield Layer(balls, _BALL, target=scene)
+            has_image = cast(Ribbon, styled[1].look.draw).image is not None
+            shader = _RIBBON.with_defines(*["IMAGE"] * has_image, *self._shadow_defines([styled]))
+            if layer := ribbon_layer(styled, shader):
+                yield layer._replace(target=scene)
+        balls = [s for s in self._drawn_as(Ball, blend=blend) if not is_opaque(s[1].look)]
+        yield from (layer._replace(target=scene) for layer in _ball_layers(balls))
+
+    def _shadow_defines(self, items: list[StyledPoints], name: str = "SHADOWS") -> tuple[str, ...]:
+        """For a shader that takes shadows only where they are asked for."""
+        is_asked = self._shot.instant.scene.sun and any(each.look.shadows for _, each in items)
+        return (name,) if is_asked else ()
 
     def _card_layer(self, cards: list[StyledPoints]) -> Layer:
         self._targets.depth.use(UNITS["solid_depth"])
-        return Layer(cards, _CARD, 4, {"is_clipped": False}, self._targets.without_depth)
+        shader = _CARD.with_defines(*self._shadow_defines(cards, "UNLIT_SHADOWS"))
+        return Layer(cards, shader, 4, {"is_clipped": False}, self._targets.without_depth)
 
     @property
     def _has_ground(self) -> bool:
@@ -234,7 +244,7 @@ class ParticleRenderer(ResourceOwner):
             is_shaded = bool(scene.sun) and any(points.look.lit for _, points in rich)
             targets.depth.use(UNITS["solid_depth"])
             erodes = any(isinstance(p.look.draw, Quad) and p.look.draw.erode for _, p in rich)
-            shader = _RICH.with_defines(*["ERODE"] * erodes)
+            shader = _RICH.with_defines(*["ERODE"] * erodes, *self._shadow_defines(rich))
             yield Layer(rich, shader, target=targets.without_depth, is_shaded=is_shaded)
         if plain:
             has_streaks = any(isinstance(points.look.draw, Streak) for _, points in plain)
@@ -259,6 +269,13 @@ def _is_decal(look: Look) -> bool:
     return alignment_of(look.draw) == "decal"
 
 
-def _is_opaque(look: Look) -> bool:
-    fades = look.opacity_over_life or look.twinkle or bounds(look.opacity)[0] < 1
-    return look.blend == "alpha" and not fades
+def _ball_layers(balls: list[StyledPoints]) -> list[Layer]:
+    """One for each material."""
+    alike: dict[Pbr | None, list[StyledPoints]] = {}
+    for styled in balls:
+        drawing = cast(Ball, styled[1].look.draw)
+        alike.setdefault(drawing.pbr(drawing.shine), []).append(styled)
+    return [
+        Layer(some, _BALL.with_defines(*pbr_defines(pbr)), uniforms={"pbr": pbr})
+        for pbr, some in alike.items()
+    ]

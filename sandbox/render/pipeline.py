@@ -12,25 +12,32 @@ import numpy as np
 from sandbox.appearance.items import Lines, Points, RenderItem
 from sandbox.appearance.look import Look
 from sandbox.appearance.volumes import Volume
-from sandbox.compute.arrays import Array
 from sandbox.compute.gpu.buffers import GpuBuffers
 from sandbox.compute.gpu.device import Device
 from sandbox.errors import GpuError
 from sandbox.maths import colors
 from sandbox.render import textures
-from sandbox.render.backdrop import Backdrop
-from sandbox.render.frame import FrameBlock, RenderRequest, sun_direction
-from sandbox.render.gpu import PREMULTIPLIED, UNITS, ResourceOwner, assign, veil_defines
+from sandbox.render.frame import FrameBlock, RenderRequest
+from sandbox.render.gpu import (
+    CLIP_DISTANCE,
+    PREMULTIPLIED,
+    UNITS,
+    ResourceOwner,
+    assign,
+    veil_defines,
+)
+from sandbox.render.ground import GroundRenderer
 from sandbox.render.lights import lights_among
 from sandbox.render.lines import LineRenderer
+from sandbox.render.occlusion import Occlusion
 from sandbox.render.particles import ParticleRenderer
 from sandbox.render.postprocess import AlphaMode, PostProcessor
+from sandbox.render.reflection import Reflection, mirrored_request
 from sandbox.render.resident.lights import brightest_on
 from sandbox.render.resident.pools import pool_on
-from sandbox.render.resident.records import GpuRecords
-from sandbox.render.resident.shadow_frustum import fitted
 from sandbox.render.scenery import ColliderItems, mark_items
-from sandbox.render.shadow_frustum import with_records
+from sandbox.render.shadows import SunShadows
+from sandbox.render.sky import SkyRenderer
 from sandbox.render.solids import SolidRenderer
 from sandbox.render.targets import Targets
 from sandbox.render.volumes.renderer import VolumeRenderer
@@ -59,12 +66,14 @@ def read_depth(target: moderngl.Framebuffer, pixel: Pixel) -> float:
 class Pipeline(ResourceOwner):
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
-        self._frame, self._backdrop = self.own(FrameBlock(context)), self.own(Backdrop(context))
+        self._frame = self.own(FrameBlock(context))
+        self._sky, self._ground = self.own(SkyRenderer(context)), self.own(GroundRenderer(context))
         self._solids, self._post = (
             self.own(SolidRenderer(context)),
             self.own(PostProcessor(context)),
         )
         self._particles = self.own(ParticleRenderer(context))
+        self._shadows = self.own(SunShadows(self._frame, self._solids, self._particles))
         self._guides = self.own(LineRenderer(context))
         self._colliders = ColliderItems()
         self._targets: Targets | None = None
@@ -158,22 +167,25 @@ class Pipeline(ResourceOwner):
         self._particles.prepare(points, request, targets, device)
         self._guides.prepare(guides)
         self._prepare_volumes(items, request, targets)
-        has_shadows = bool(scene.sun and (self._solids.has_surfaces or self._particles.casters))
-        self._write_frame(request, items, points, has_shadows, device)
+        self._write_frame(request, items, points, device)
         self._noise.use(UNITS["noise_map"])
         self._noise.use(UNITS["liquid_shadow_map"])  # Some drivers reject an unbound unit.
         self._noise.use(UNITS["smoke_shadow_map"])
         self.context.blend_func = PREMULTIPLIED
-        self.context.front_face = "cw" if request.camera.is_mirrored else "ccw"
 
-        targets.shadow_map.use(UNITS["shadow_map"])
-        if volumes := self._shown_volumes:
-            volumes.light(self._frame)
         self._particles.measure_crowding()
-        if has_shadows:
-            self._draw_shadows(targets)
-        self._draw_solids(request, targets, has_shadows, occluders)
+        self._shadows.draw_opaque(request, targets, device)
+        if self._shown_volumes:
+            self._shown_volumes.light(self._frame)
+        self._shadows.draw_translucent(self._shown_volumes)
+        if mirrored := mirrored_request(request):
+            self._draw_reflection(mirrored)
+            self._aim(request, targets)
+        self._draw_solids(request, targets, occluders, mirrors=bool(mirrored))
+        if scene.render.occlusion:
+            self._occlusion.darken(targets, scene.render)
         self._draw_translucents(request, targets, self._solids.has_surfaces or bool(occluders))
+        self._draw_overlays(request, targets)
 
     def _prepare_volumes(
         self, items: list[RenderItem], request: RenderRequest, targets: Targets
@@ -190,68 +202,70 @@ class Pipeline(ResourceOwner):
         request: RenderRequest,
         items: list[RenderItem],
         points: list[Points],
-        has_shadows: bool,
         device: Device | None,
     ) -> None:
         when, has_liquid = request.instant.when, self._particles.has_liquid
-        bounds, resident = self._casters() if has_shadows else (None, [])
-        of_volumes = self._shown_volumes.frame_fields() if self._shown_volumes else {}
+        flames = self._shown_volumes.flame_count if self._shown_volumes else 0
         if device and any(each.look.light and pool_on(device, each) for each in points):
             styles = {each: style for style, each in enumerate(points)}
-            self._frame.write(request, [], bounds, has_liquid, of_volumes)
+            self._frame.write(request, [], has_liquid, flames)
             self._frame.copy_from(brightest_on(device, items, styles, when))
         else:
-            self._frame.write(
-                request, lights_among(items, when.lag), bounds, has_liquid, of_volumes
-            )
-        if device and resident:
-            sun, size = sun_direction(request.instant.scene), request.quality.shadow_size
-            self._frame.copy_from(fitted(device, sun, bounds, resident, size))
+            self._frame.write(request, lights_among(items, when.lag), has_liquid, flames)
 
-    def _casters(self) -> tuple[Array | None, list[GpuRecords]]:
-        """The bounds, (2, 3), of what casts shadows, but for the particles that are on the GPU."""
-        bounds, resident = self._solids.bounds(), []
-        for records in self._particles.casters:
-            if isinstance(records, GpuRecords):
-                resident.append(records)
-            else:
-                bounds = with_records(bounds, records)
-        return bounds, resident
+    def _draw_reflection(self, request: RenderRequest) -> None:
+        targets = self._reflection.targets_for(request)
+        self._aim(request, targets)
+        self._particles.measure_crowding()
+        self._draw_solids(request, targets)
+        self._draw_translucents(request, targets, self._solids.has_surfaces)
+        self._reflection.finish()
 
-    def _draw_shadows(self, targets: Targets) -> None:
-        targets.shadow.use()
-        targets.shadow.clear()
-        self.context.enable_only(moderngl.DEPTH_TEST)
-        self._solids.draw_surfaces(shadow_pass=True)
-        self._particles.draw_solid_shadows()
-        self._particles.draw_liquid_shadows()
+    def _aim(self, request: RenderRequest, targets: Targets) -> None:
+        self._frame.aim(request)
+        self._particles.aim(request, targets)
+        if self._shown_volumes:
+            self._shown_volumes.aim(request, targets)
 
     def _draw_solids(
         self,
         request: RenderRequest,
         targets: Targets,
-        has_shadows: bool,
-        occluders: _Occluders | None,
+        occluders: _Occluders | None = None,
+        mirrors: bool = False,
     ) -> None:
         scene = request.instant.scene
         # Only solids have edges to multisample, and an empty pass costs as much as a full one.
         has_edges = scene.ground or self._solids.has_surfaces or self._particles.has_solids
         target = targets.solids if has_edges else targets.scene
         target.use()
+        self.context.front_face = "cw" if request.camera.is_mirrored else "ccw"
         if request.transparent:
             target.clear()
         else:
             target.clear(*colors.linear(scene.render.background), 1.0)
-            is_shaded = self._particles.has_liquid or self._shown_volumes
-            self._backdrop.draw(scene, has_shadows, bool(scene.sun and is_shaded))
+            self._draw_backdrop(request, mirrors)
         self.context.enable_only(moderngl.DEPTH_TEST)
         if occluders:
             self._draw_occluders(*occluders)
+        if request.is_reflection:
+            self.context.enable_direct(CLIP_DISTANCE)
         self._solids.draw_surfaces(shadow_pass=False)
+        self.context.disable_direct(CLIP_DISTANCE)
         self._particles.draw_solids()
         if target is not targets.scene:
             self.context.copy_framebuffer(targets.scene, target)
         self._particles.draw_sand()
+        self._blend_into(targets.scene)
+        self._particles.draw_opaque_balls()
+
+    def _draw_backdrop(self, request: RenderRequest, mirrors: bool) -> None:
+        if sky := request.instant.scene.sky:
+            # Stars are lost in a coarse reflection, and cost as much there.
+            is_fine = not request.is_reflection or request.quality.reflection_scale == 1
+            self._sky.draw(sky, has_stars=is_fine)
+        if not request.is_reflection:
+            self._ground.draw(request, self._shadows.defines, mirrors)
 
     def _draw_occluders(self, depth: moderngl.Texture, viewport: tuple[int, ...]) -> None:
         comparison, depth.compare_func = depth.compare_func, ""
@@ -264,11 +278,17 @@ class Pipeline(ResourceOwner):
     def _depth_copier(self) -> moderngl.VertexArray:
         return self.screen_pass("copy_depth.frag")
 
+    @cached_property
+    def _reflection(self) -> Reflection:
+        return self.own(Reflection(self.context))
+
+    @cached_property
+    def _occlusion(self) -> Occlusion:
+        return self.own(Occlusion(self.context))
+
     def _draw_translucents(
         self, request: RenderRequest, targets: Targets, near_solids: bool
     ) -> None:
-        self._blend_into(targets.scene)
-        self._particles.draw_opaque_balls()
         self._particles.draw_liquids()
         self._blend_into(targets.scene)
         targets.scene.depth_mask = False
@@ -280,7 +300,8 @@ class Pipeline(ResourceOwner):
             self._blend_into(targets.scene)
         self._particles.draw_decals("alpha", near_solids, veil)
         targets.scene.use()
-        self._solids.draw_lines(veil)
+        if not request.is_reflection:
+            self._solids.draw_lines(veil)
         self._particles.draw_alpha_blended(near_solids, veil)
         if request.transparent:
             self.context.copy_framebuffer(targets.coverage[1], targets.without_depth)
@@ -290,6 +311,8 @@ class Pipeline(ResourceOwner):
         self._particles.draw_additive(near_solids, veil)
         targets.scene.depth_mask = True
         self._particles.draw_liquid_depth()
+
+    def _draw_overlays(self, request: RenderRequest, targets: Targets) -> None:
         self.context.enable_only(moderngl.BLEND)
         for target in (
             (targets.scene, targets.coverage[1]) if request.transparent else (targets.scene,)

@@ -15,6 +15,12 @@ class Quality(NamedTuple):
     ray_steps: int = 36  # At most, along the longest side of its box.
     fine_gas: bool = False  # Cubic filtering, and finer detail that shades itself.
     gas_light_cells: int = 32**3  # At most, in the grid of the light that reaches it.
+    particle_shadow_size: int = 128  # Of the map of translucent particles.
+    strand_shadow_segments: int = 0  # With 0, strands cast no shadow.
+    reflection_scale: float = 0.4  # Of the picture's resolution.
+    reflection_taps: int = 2
+    occlusion_spacing: int = 3  # Pixels between the places where it is found.
+    occlusion_samples: int = 4
 
 
 LEVELS = (
@@ -29,9 +35,43 @@ LEVELS = (
         ray_steps=256,
         fine_gas=True,
         gas_light_cells=128**3,
+        particle_shadow_size=768,
+        strand_shadow_segments=4,
+        reflection_scale=1.0,
+        reflection_taps=10,
+        occlusion_spacing=1,
+        occlusion_samples=12,
     ),
-    Quality(1.0, 0, 0, 2048, 3, ray_steps=192, fine_gas=True, gas_light_cells=96**3),
-    Quality(0.8, 0, 1, 1024, 3, ray_steps=96, gas_light_cells=64**3),
+    Quality(
+        1.0,
+        0,
+        0,
+        2048,
+        3,
+        ray_steps=192,
+        fine_gas=True,
+        gas_light_cells=96**3,
+        particle_shadow_size=512,
+        strand_shadow_segments=3,
+        reflection_scale=0.5,
+        reflection_taps=6,
+        occlusion_spacing=2,
+        occlusion_samples=8,
+    ),
+    Quality(
+        0.8,
+        0,
+        1,
+        1024,
+        3,
+        ray_steps=96,
+        gas_light_cells=64**3,
+        particle_shadow_size=256,
+        strand_shadow_segments=1,
+        reflection_scale=0.5,
+        reflection_taps=4,
+        occlusion_spacing=2,
+    ),
     Quality(0.65, 0, 1, 1024, 2, ray_steps=48),
     Quality(0.5, 0, 1, 1024, 2),
 )

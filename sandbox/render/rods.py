@@ -1,7 +1,7 @@
 """Drawing `Rods`, instanced. Each is a wire around a path between two points."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from typing import NamedTuple
 
 import moderngl
 import numpy as np
@@ -10,70 +10,87 @@ from sandbox.appearance.items import Rods, RodShape
 from sandbox.compute.arrays import Array
 from sandbox.geometry.mesh import grid_triangles
 from sandbox.geometry.primitives import geodesic_sphere
-from sandbox.render.gpu import ResourceOwner, upload
+from sandbox.render.gpu import ResourceOwner, assign, pbr_defines, upload
+from sandbox.schema.materials import Pbr
 
 _COARSE_ABOVE = 400  # Above this many of a shape, each gets fewer triangles.
 _TURNS = 11
 _BURNT_RADIUS = 0.35  # The share of it that is left at the last.
 
 
+class _Kind(NamedTuple):
+    """Rods that one call draws."""
+
+    shape: RodShape
+    burns: bool
+    pbr: Pbr | None
+
+
 class RodRenderer(ResourceOwner):
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
-        self._programs = (
-            self.program("rod.vert", "rod.frag", "SHADOWS"),
-            self.program("rod.vert", "depth_only.frag", "SHADOW_PASS"),
-        )
-        self._models: dict[
-            tuple[RodShape, bool, bool], tuple[moderngl.Buffer, list[moderngl.VertexArray]]
-        ] = {}
+        self._depth = self.program("rod.vert", "depth_only.frag", "SHADOW_PASS")
+        self._shaded: dict[tuple[str, ...], moderngl.Program] = {}
+        self._program_for(())  # At once, so that no frame waits for it.
+        self._models: dict[tuple[_Kind, bool], _Model] = {}
         self.prepare(())
 
-    @cached_property
-    def _burning(self) -> moderngl.Program:
-        return self.program("rod.vert", "rod.frag", "SHADOWS", "BURN")
-
     def prepare(self, items: Iterable[Rods]) -> None:
-        by_kind: dict[tuple[RodShape, bool], list[Array]] = {}
+        by_kind: dict[_Kind, list[Array]] = {}
         self.bounds: list[Array] = []  # Low and high corners, (2, 3).
         for item in items:
             if len(item.ends) and item.radius:
-                by_kind.setdefault((item.shape, item.burn is not None), []).append(_instances(item))
+                kind = _Kind(item.shape, item.burn is not None, item.pbr)
+                by_kind.setdefault(kind, []).append(_instances(item))
                 points = item.ends.reshape(-1, 3).T.copy()
                 low, high = points.min(axis=1) - item.radius, points.max(axis=1) + item.radius
                 self.bounds.append(np.array([low, high]))
-        self._batches: list[tuple[list[moderngl.VertexArray], int]] = []
-        for (shape, burns), parts in by_kind.items():
+        unused, self._models = self._models, {}
+        for kind, parts in by_kind.items():
             rows = np.concatenate(parts)
-            instances, arrays = self._model(shape, len(rows) > _COARSE_ABOVE, burns)
-            upload(instances, rows)
-            self._batches.append((arrays, len(rows)))
+            key = kind, len(rows) > _COARSE_ABOVE
+            shaded = self._program_for(("BURN",) * kind.burns + pbr_defines(kind.pbr))
+            self._models[key] = unused.pop(key, None) or self.own(_Model(shaded, self._depth, *key))
+            self._models[key].update(rows)
+        for model in unused.values():
+            self.discard(model)
 
     def draw(self, shadow_pass: bool) -> None:
-        for arrays, count in self._batches:
-            arrays[shadow_pass].render(instances=count)
+        for model in self._models.values():
+            model.draw(shadow_pass)
 
-    def _model(
-        self, shape: RodShape, is_coarse: bool, burns: bool
-    ) -> tuple[moderngl.Buffer, list[moderngl.VertexArray]]:
-        if (shape, is_coarse, burns) not in self._models:
-            context, (vertices, triangles) = self.context, _mesh(shape, is_coarse)
-            mesh = self.own(context.buffer(vertices.astype(np.float32, order="C")))
-            indices = self.own(context.buffer(triangles.astype(np.uint32, order="C")))
-            instances = self.own(context.buffer(reserve=44, dynamic=True))
-            per_vertex, ends = (mesh, "4f 3f", "path", "outward"), ("start", "end", "radius")
-            shaded, depth = self._programs
-            tinted, skipped = ["3f 3f 1f 4f/i", *ends, "instance_color"], "16x"
-            if burns:
-                shaded, skipped = self._burning, "24x"
-                tinted = ["3f 3f 1f 4f 2f/i", *ends, "instance_color", "burn"]
-            layouts = tinted, [f"3f 3f 1f {skipped}/i", *ends]
-            arrays = [
-                self.own(context.vertex_array(program, [per_vertex, (instances, *layout)], indices))
-                for program, layout in zip((shaded, depth), layouts, strict=True)
-            ]
-            self._models[shape, is_coarse, burns] = instances, arrays
-        return self._models[shape, is_coarse, burns]
+    def _program_for(self, defines: tuple[str, ...]) -> moderngl.Program:
+        if defines not in self._shaded:
+            self._shaded[defines] = self.program("rod.vert", "rod.frag", "SHADOWS", *defines)
+        return self._shaded[defines]
+
+
+class _Model(ResourceOwner):
+    def __init__(
+        self, shaded: moderngl.Program, depth: moderngl.Program, kind: _Kind, is_coarse: bool
+    ) -> None:
+        super().__init__(context := shaded.ctx)
+        self._pbr, (vertices, triangles) = kind.pbr, _mesh(kind.shape, is_coarse)
+        mesh = self.own(context.buffer(vertices.astype(np.float32, order="C")))
+        indices = self.own(context.buffer(triangles.astype(np.uint32, order="C")))
+        self._instances = instances = self.own(context.buffer(reserve=44, dynamic=True))
+        per_vertex, ends = (mesh, "4f 3f", "path", "outward"), ("start", "end", "radius")
+        tinted, skipped = ["3f 3f 1f 4f/i", *ends, "instance_color"], "16x"
+        if kind.burns:
+            tinted, skipped = ["3f 3f 1f 4f 2f/i", *ends, "instance_color", "burn"], "24x"
+        layouts = tinted, [f"3f 3f 1f {skipped}/i", *ends]
+        self._arrays = [
+            self.own(context.vertex_array(program, [per_vertex, (instances, *layout)], indices))
+            for program, layout in zip((shaded, depth), layouts, strict=True)
+        ]
+
+    def update(self, rows: Array) -> None:
+        upload(self._instances, rows)
+        self._count = len(rows)
+
+    def draw(self, shadow_pass: bool) -> None:
+        assign(self._arrays[shadow_pass].program, pbr=self._pbr)
+        self._arrays[shadow_pass].render(instances=self._count)
 
 
 def _instances(item: Rods) -> Array:

@@ -35,7 +35,8 @@ class ColliderItems:
                 items.append(Lines(outline @ (spun @ collider.turn()).T + offset, color))
                 continue
             self._meshes[name] = turned = _turned(collider, cached.get(name))
-            mesh, material = turned.mesh, Matte(color, collider.mottle)
+            mesh = turned.mesh
+            material = Matte(color, collider.mottle, collider.pbr(), collider.windows)
             items.append(Surface(*mesh, material, mesh, is_rigid=True, offset=offset, turn=spun))
         return items
 

@@ -1,19 +1,29 @@
 """Fitting the sun's shadow map to what casts shadows."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from pyglm import glm
 
 from sandbox.compute.arrays import Array
 from sandbox.maths.vec import Vec
-from sandbox.render.records import POSITION, SIZE
+from sandbox.render.records import AGE, POSITION, SIZE, VELOCITY
 
 MARGIN, GROWTH = 0.52, 1.25  # Its radius is this share of a diagonal, rounded up to such a power.
 SAMPLES = 8192  # Of a layer's particles.
 # Those further from the middle than this many times the mean are left out, in each of some rounds.
 STRAY, ROUNDS = 6.0, 3
+
+
+class Reach(NamedTuple):
+    """How far from a particle's centre it may be drawn."""
+
+    sizes: float = 1.0
+    seconds: float = 0.0  # Of flight at its present speed, as for a strand or a ribbon.
+
+
+USUAL_REACH = Reach()
 
 
 def fitted(toward_sun: Vec, bounds: Array, size: int) -> dict[str, Any]:
@@ -34,10 +44,14 @@ def sun_view(toward_sun: Vec) -> glm.mat4x4:
     return glm.lookAt(glm.vec3(0), -glm.vec3(*toward_sun), upward)
 
 
-def with_records(bounds: Array | None, records: Array) -> Array | None:
+def with_records(bounds: Array | None, records: Array, reach: Reach = USUAL_REACH) -> Array | None:
     """Grown to hold most of some particles. A few that have fallen far would blur every shadow."""
-    kept = balls = records[:: -(-len(records) // SAMPLES), POSITION : SIZE + 1].astype(float)
-    kept = kept[np.isfinite(kept).all(axis=1)]
+    some = records[:: -(-len(records) // SAMPLES), POSITION:AGE].astype(float)
+    balls = some[:, : SIZE + 1]
+    balls[:, SIZE] *= reach.sizes
+    if reach.seconds:
+        balls[:, SIZE] += reach.seconds * np.linalg.norm(some[:, VELOCITY:], axis=1)
+    kept = balls[np.isfinite(balls).all(axis=1)]
     if not len(kept):
         return bounds
     for _ in range(ROUNDS):

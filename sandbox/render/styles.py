@@ -87,7 +87,12 @@ class Styles(ResourceOwner):
 def _is_plain(look: Look) -> bool:
     drawing = look.draw
     is_soft = isinstance(drawing, Sprite) and drawing.shape == "soft" and not drawing.erode
-    return (is_soft or isinstance(drawing, Streak)) and not look.lit
+    return (is_soft or isinstance(drawing, Streak)) and not (look.lit or look.shadows)
+
+
+def is_opaque(look: Look) -> bool:
+    fades = look.opacity_over_life or look.twinkle or bounds(look.opacity)[0] < 1
+    return look.blend == "alpha" and not fades
 
 
 def _image_of(drawing: Drawing) -> textures.Source | None:
@@ -121,7 +126,7 @@ def _rows(look: Look, layers: list[textures.Source]) -> Array:
             (look.blend == "add") + 2 * look.lit,
         ),
         frames,
-        (*_material_settings(look.draw), 0, 1 / max(rows[0, :, 3].max(), 1e-9)),
+        (*_material_settings(look.draw), look.shadows, 1 / max(rows[0, :, 3].max(), 1e-9)),
         (*axis, _ALIGNMENTS[alignment_of(look.draw)]),
     ]
     return rows
@@ -133,8 +138,6 @@ def _material_settings(drawing: Drawing) -> tuple[float, float]:
             return amount, 0.0
         case Ribbon(taper=taper, linger=linger):
             return 1 - taper, linger
-        case MeshParticle(metal=metal):
-            return metal, 0.0
     return 0.0, 0.0
 
 

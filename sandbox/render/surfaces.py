@@ -13,8 +13,10 @@ from sandbox.compute.arrays import Array
 from sandbox.compute.gpu.arrays import Allocation, GpuArray
 from sandbox.errors import GpuError
 from sandbox.geometry.mesh import Mesh
+from sandbox.maths import colors
 from sandbox.render.gl_state import max_texture_size
-from sandbox.render.gpu import UNITS, ResourceOwner, assign, upload
+from sandbox.render.gpu import UNITS, ResourceOwner, assign, pbr_defines, upload
+from sandbox.schema.materials import Windows
 
 _IMAGE, _VERTEX_COLORS = -1, -2  # In place of a pattern's number, as in fabric.frag.
 _FEWEST_CELLS = 900  # A coarser mesh burns with as much detail as one of this many.
@@ -45,7 +47,7 @@ class SurfaceRenderer(ResourceOwner):
         return self._programs[fragment_and_defines]
 
     def prepare(self, items: Iterable[Surface]) -> None:
-        unused: dict[tuple[int, type, bool], list[_GpuMesh]] = {}  # Items may share a topology.
+        unused: dict[tuple[object, ...], list[_GpuMesh]] = {}  # Items may share a topology.
         for mesh in reversed(self._meshes):
             unused.setdefault(_identity(mesh.item), []).append(mesh)
         self._meshes = []
@@ -96,9 +98,7 @@ class _GpuMesh(ResourceOwner):
                 content += [(self._burn, "2f", "burn"), (weave, "3f", "rest_position")]
         # A shader that may discard is slower everywhere, so only what may have holes has one.
         holes = ("HOLES",) * bool(self._cutoff) + ("BURN",) * (item.burn is not None)
-        program = renderer.program_for(
-            *(_MATTE if isinstance(material, Matte) else _FABRIC), *holes
-        )
+        program = renderer.program_for(*_shader_of(material), *holes)
         self._shaded = self.own(context.vertex_array(program, shaded, self._indices))
         program = renderer.program_for(*_DEPTH, *holes)
         self._depth = self.own(context.vertex_array(program, depth, self._indices))
@@ -151,9 +151,17 @@ class _GpuMesh(ResourceOwner):
         triangles.render(vertices=self.item.faces.size)
 
 
-def _identity(item: Surface) -> tuple[int, type, bool]:
+def _identity(item: Surface) -> tuple[object, ...]:
     topology = item.faces if item.topology is None else item.topology
-    return id(topology), type(item.material), item.burn is None
+    return id(topology), type(item.material), _shader_of(item.material), item.burn is None
+
+
+def _shader_of(material: Material) -> tuple[str, ...]:
+    """A fragment shader, and its defines."""
+    if not isinstance(material, Matte):
+        return *_FABRIC, *pbr_defines(material.pbr)
+    features = ("MOTTLED",) * bool(material.mottle) + ("WINDOWS",) * bool(material.windows)
+    return *_MATTE, *features, *pbr_defines(material.pbr)
 
 
 def _weave(item: Surface) -> Array:
@@ -171,8 +179,9 @@ def _weave(item: Surface) -> Array:
 
 def _uniforms(material: Material) -> dict[str, Any]:
     if isinstance(material, Matte):
-        return {"albedo": material.color, "mottle": material.mottle}
-    shading = {"shine": material.shine, "translucency": material.translucency}
+        surface = {"albedo": material.color, "mottle": material.mottle, "pbr": material.pbr}
+        return surface | (_window_uniforms(material.windows) if material.windows else {})
+    shading = {"shine": material.shine, "translucency": material.translucency, "pbr": material.pbr}
     if isinstance(material, VertexColors):
         return {"pattern": _VERTEX_COLORS, **shading}
     return {
@@ -182,6 +191,14 @@ def _uniforms(material: Material) -> dict[str, Any]:
         "repeats": material.repeats,
         "tint": material.tint,
         **shading,
+    }
+
+
+def _window_uniforms(windows: Windows) -> dict[str, Any]:
+    return {
+        "window_spacing": windows.spacing,
+        "window_light": colors.linear(windows.color, windows.intensity),
+        "windows_lit": windows.lit,
     }
 
 

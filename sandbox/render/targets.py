@@ -54,19 +54,45 @@ class Targets(ResourceOwner):
             depth = self.own(context.depth_renderbuffer(size, samples=samples))
             self.solids = self.own(context.framebuffer([light], depth))
 
-        self.shadow_map = self.own(context.depth_texture((quality.shadow_size,) * 2))
-        self.shadow_map.repeat_x = self.shadow_map.repeat_y = False
+    @cached_property
+    def shadow_map(self) -> moderngl.Texture:
+        texture = self.own(self.context.depth_texture((self.quality.shadow_size,) * 2))
+        texture.repeat_x = texture.repeat_y = False
+        return texture
+
+    @cached_property
+    def shadow(self) -> moderngl.Framebuffer:
         # Before OpenGL 4.1, a framebuffer is incomplete unless its read buffer is attached, and
         # ModernGL cannot choose none. So this has a colour buffer, which is never written.
-        unused = self.own(context.renderbuffer(self.shadow_map.size, components=1))
-        self.shadow = self.own(context.framebuffer([unused], self.shadow_map))
-        self.shadow.color_mask = (False, False, False, False)
+        unused = self.own(self.context.renderbuffer(self.shadow_map.size, components=1))
+        target = self.own(self.context.framebuffer([unused], self.shadow_map))
+        target.color_mask = (False, False, False, False)
+        return target
 
-        self.bloom = [self._color_target((max(size[0] // 2, 1), max(size[1] // 2, 1)), "f2")]
-        while min(self.bloom[-1][0].size) >= 2 * _MIN_BLOOM_SIDE:
-            width, height = self.bloom[-1][0].size
-            self.bloom.append(self._color_target((width // 2, height // 2), "f2"))
-        self.ldr = self._color_target(size, "f1")
+    @cached_property
+    def bloom(self) -> list[Target]:
+        """Each is half the size of the one before."""
+        width, height = self.size
+        levels = [self._color_target((max(width // 2, 1), max(height // 2, 1)), "f2")]
+        while min(levels[-1][0].size) >= 2 * _MIN_BLOOM_SIDE:
+            width, height = levels[-1][0].size
+            levels.append(self._color_target((width // 2, height // 2), "f2"))
+        return levels
+
+    @cached_property
+    def ldr(self) -> Target:
+        return self._color_target(self.size, "f1")
+
+    @cached_property
+    def occlusion(self) -> list[Target]:
+        """What `occlusion.frag` finds, and the same blurred."""
+        size = self._coarser(self.quality.occlusion_spacing)
+        return [self._color_target(size, "f4", 2) for _ in range(2)]
+
+    @cached_property
+    def leverage(self) -> Target:
+        """What `reflection_leverage.frag` finds."""
+        return self._color_target(self._coarser(2), "f2", 2)
 
     @cached_property
     def coverage(self) -> Target:

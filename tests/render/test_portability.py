@@ -93,9 +93,11 @@ def worlds():
         everything.burst(name, 3)
     burst = {"bursts": [{"count": 3}]}
     wet = {name: burst | {"draw": name} for name in ("sand", "liquid", "sprite")}
+    wet["sprite"] = wet["sprite"] | {"shadows": True}
     wet["chip"] = burst | {"draw": "mesh"}
     wet["stain"] = burst | {"draw": {"type": "sprite", "align": "decal"}}
-    beach = world_of(emitters=wet, sun={}, ground={})
+    lake, dim = {"reflection": 0.1, "ripples": 0.5}, {"occlusion": 1}
+    beach = world_of(emitters=wet, sun={}, sky={"clouds": 0.5}, ground=lake, render=dim)
     beach.step()
     (drops,) = instant_of(beach).items["liquid"]
     drops.buffers.declare([*drops.buffers.declared.values(), Buffer("foam")])

@@ -30,8 +30,11 @@ class ResidentDrawer(ResourceOwner):
         self._indirect = self.own(IndirectDrawer(device))
         self._textures = self.own(ScratchTextures(device))
 
-    def prepare(self, request: RenderRequest, targets: Targets) -> None:
+    def aim(self, request: RenderRequest, targets: Targets) -> None:
         self._request, self._targets = request, targets
+
+    def trim(self) -> None:
+        """Between pictures."""
         self._textures.trim()
 
     def draw(self, layer: Layer) -> None:

@@ -23,7 +23,11 @@ _FIT = np.dtype(
 
 
 def fitted(
-    device: Device, toward_sun: Vec, bounds: Array | None, layers: Sequence[GpuRecords], size: int
+    device: Device,
+    toward_sun: Vec,
+    bounds: Array | None,
+    layers: Sequence[tuple[GpuRecords, host.Reach]],
+    size: int,
 ) -> GpuArray:
     """A record with fields of the frame's block. `bounds`, (2, 3), holds all else that casts."""
     start = np.zeros((), _FIT)
@@ -38,6 +42,6 @@ def fitted(
         "growth": host.GROWTH,
         "side": size,
     }
-    for records in layers:
-        records.run_over(device, "shadow_frustum.comp", "FIT", fit, groups=1, **values)
+    for records, reach in layers:
+        records.run_over(device, "shadow_frustum.comp", "FIT", fit, groups=1, reach=reach, **values)
     return fit

@@ -1,5 +1,6 @@
 """The passes that light volumes, march rays through them, and lay them over the picture."""
 
+import math
 from collections.abc import Sequence
 from itertools import product
 from typing import Any
@@ -16,10 +17,10 @@ from sandbox.render.targets import Targets
 from sandbox.render.volumes import detail
 from sandbox.render.volumes.flame_lights import PER_VOLUME, FlameLights
 from sandbox.render.volumes.grids import Grids
-from sandbox.render.volumes.shadow import SmokeShadow
 
 _STAND_IN_SUN = unit(Vec(0.4, 0.8, 0.45))  # A scene with no lights still shows the shape of smoke.
 _SHORTEST_STEP = 0.5  # cells
+_SHADOW_SIDE_STEP, _LONGEST_SHADOW_SIDE = 64, 1024  # texels
 _MARGIN = 4  # Rays around a box's outline, which the upsampling reads.
 
 
@@ -31,12 +32,11 @@ class VolumeRenderer(ResourceOwner):
         self._light = self.layer_pass("gas_light.frag")
         self._screen_passes: dict[tuple[str, ...], moderngl.VertexArray] = {}
         self._flame_lights = self.own(FlameLights(context))
-        self._shadow = self.own(SmokeShadow(context))
         self._noise = self.own(context.texture3d((detail.SIDE,) * 3, 4, detail.tiling_curl_noise()))
         self._grids: list[Grids] = []
 
     def prepare(self, volumes: Sequence[Volume], request: RenderRequest, targets: Targets) -> None:
-        self._request, self._targets = request, targets
+        self.aim(request, targets)
         unused, self._grids = self._grids, []
         self.context.enable_only(moderngl.NOTHING)
         self._noise.use(UNITS["detail_grid"])
@@ -49,16 +49,16 @@ class VolumeRenderer(ResourceOwner):
         for grids in unused:
             self.discard(grids)
 
-    def frame_fields(self) -> dict[str, Any]:
-        """What the frame's block says of them."""
-        scene = self._request.instant.scene
-        fields: dict[str, Any] = {"flame_count": PER_VOLUME * len(self._light_givers())}
-        if scene.sun:
-            fields |= self._shadow.fit(sun_direction(scene), self._bounds(), self._finest_step())
-        return fields
+    def aim(self, request: RenderRequest, targets: Targets) -> None:
+        """Draw what was prepared from another camera, and into other targets."""
+        self._request, self._targets = request, targets
+
+    @property
+    def flame_count(self) -> int:
+        return PER_VOLUME * len(self._light_givers())
 
     def light(self, frame: FrameBlock) -> None:
-        """Once the frame's block is written. It adds the flames, and binds the smoke's shadow."""
+        """Once the frame's block is written. It adds the flames to it."""
         quality, givers = self._request.quality, self._light_givers()
         self.context.enable_only(moderngl.NOTHING)
         for grids in self._grids:
@@ -70,11 +70,18 @@ class VolumeRenderer(ResourceOwner):
         for grids in self._grids:
             target = grids.light(quality.gas_light_cells)
             target.fill(self._light, sun_steps=quality.ray_steps // 16 + 6, **self._use(grids))
-        if self._request.instant.scene.sun:
-            self._shadow.draw(
-                self._use(each) | {"step_length": self._step_length(each, 1.0)}
-                for each in self._grids
-            )
+
+    def shadow_side(self) -> int:
+        """The texels that a shadow map needs for their finest features."""
+        needed = 1.5 * np.linalg.norm(np.ptp(self.bounds(), axis=0)) / self._finest_step()
+        return min(math.ceil(needed / _SHADOW_SIDE_STEP) * _SHADOW_SIDE_STEP, _LONGEST_SHADOW_SIDE)
+
+    def draw_shadow(self) -> None:
+        """Into the map that is in use."""
+        triangle = self._screen_pass("gas_shadow.frag")
+        for grids in self._grids:
+            assign(triangle.program, **self._use(grids), step_length=self._step_length(grids, 1.0))
+            triangle.render()
 
     def draw(self, has_liquid: bool) -> None:
         """Over all that is opaque. It writes no depth, and binds the veil for what comes later."""
@@ -116,14 +123,14 @@ class VolumeRenderer(ResourceOwner):
         self._targets.gas.bind()
         self._targets.depth.use(UNITS["solid_depth"])
         target.use()
-        self._cover(self._bounds(), triangle, target)
+        self._cover(self.bounds(), triangle, target)
 
     def _rays(self) -> dict[str, Any]:
         """Uniforms of the passes that include `gas_rays.glsl`."""
         camera = self._request.camera
         return {
             "coarseness": self._request.quality.ray_spacing,
-            "furthest": ((self._bounds() - camera.eye) * camera.axes[2]).max(axis=0).sum(),
+            "furthest": ((self.bounds() - camera.eye) * camera.axes[2]).max(axis=0).sum(),
             "tolerance": 2 * self._finest_step(),
         }
 
@@ -161,7 +168,7 @@ class VolumeRenderer(ResourceOwner):
     def _light_givers(self) -> list[Grids]:
         return [each for each in self._grids if each.volume.look.light][: MAX_FLAMES // PER_VOLUME]
 
-    def _bounds(self) -> Array:
+    def bounds(self) -> Array:
         """(2, 3), around them all."""
         corners = np.concatenate([each.volume.bounds for each in self._grids])
         return np.array([corners.min(axis=0), corners.max(axis=0)])

@@ -63,12 +63,14 @@ def render_items(actor: SoftBody, when: FrameTime) -> Iterator[RenderItem]:
             yield _burning(Rods(ends, structure.spacing / 14 or 0.01, color, shine=0.0), burn, bare)
         case drawing.Tubes(thickness=thickness, shine=shine):
             links = structure.springs.ends[~structure.springs.is_brace]
-            yield _burning(Rods(position()[links], thickness / 2, color, shine), burn, links)
+            pbr = body.draw.pbr(shine)
+            tubes = Rods(position()[links], thickness / 2, color, shine, pbr=pbr)
+            yield _burning(tubes, burn, links)
             nodes = (
                 np.arange(body.node_count) if burn is None else np.flatnonzero(burn[:, 1] < SPENT)
             )
             balls = Rods.balls(position()[nodes], thickness / 2, color, shine)
-            yield _burning(balls, burn, nodes[:, None])
+            yield _burning(replace(balls, pbr=pbr), burn, nodes[:, None])
         case drawing.Diagram() as diagram:
             yield from _diagram(actor, diagram, position())
         case drawing.Dots() as dots:

@@ -91,6 +91,7 @@ def _look_of(model: BodyModel) -> Fabric | list[_Patch]:
         draw.shine,
         translucency=0.0 if structure.is_closed else 0.3,
         cutoff=_cutoff(Paint(image), draw),
+        pbr=draw.pbr(draw.shine),
     )
     if image is not None and draw.uv and texturing.uv is not None:
         one = replace(texturing, paint_of=np.zeros(len(texturing.uv), int), paints=(Paint(image),))

@@ -19,7 +19,7 @@ def piece_items(actor: RigidBody, when: FrameTime) -> Iterator[RenderItem]:
     second = colors.linear(body.second_color) if body.second_color else None
     present = actor.present
     position, orientation = (each[present] for each in _shown_poses(actor, when))
-    finish = body.mottle, body.shine, body.metal
+    finish = body.mottle, body.shine, body.pbr(body.shine)
     yield Instances(surface, position, orientation, _charred(actor)[present], second, *finish)
     solids, count = actor.state.solids[present, None], len(surface.vertices)
 

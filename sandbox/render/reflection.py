@@ -1,0 +1,50 @@
+"""The ground's planar reflection: the scene again, as a camera under the ground sees it."""
+
+import moderngl
+
+from sandbox.render.frame import RenderRequest
+from sandbox.render.gpu import UNITS, ResourceOwner
+from sandbox.render.targets import Targets
+
+
+def mirrored_request(request: RenderRequest) -> RenderRequest | None:
+    """The picture that the ground mirrors, pixel for pixel, if it is seen and mirrors any."""
+    ground, quality = request.instant.scene.ground, request.quality
+    if request.transparent or not (ground and ground.reflection):
+        return None
+    if request.camera.eye[1] <= ground.height:
+        return None
+    return request._replace(
+        camera=request.camera.mirrored_in(ground.height),
+        quality=quality._replace(scale=quality.scale * quality.reflection_scale),
+        is_reflection=True,
+    )
+
+
+class Reflection(ResourceOwner):
+    """The targets of that picture, for one size and quality."""
+
+    def __init__(self, context: moderngl.Context) -> None:
+        super().__init__(context)
+        self._measure = self.screen_pass("reflection_leverage.frag")
+        self._targets: Targets | None = None
+
+    def targets_for(self, request: RenderRequest) -> Targets:
+        targets, size, quality = self._targets, request.drawn_size, request.quality
+        if targets is None or (targets.size, targets.quality) != (size, quality):
+            self.discard(targets)
+            targets = self._targets = self.own(Targets(self.context, size, quality))
+        return targets
+
+    def finish(self) -> None:
+        """Once it is drawn, and its camera is still in use. It binds what the ground reads."""
+        assert self._targets
+        leverage, target = self._targets.leverage
+        self.context.enable_only(moderngl.NOTHING)
+        target.use()
+        self._targets.depth.use(UNITS["solid_depth"])
+        self._measure.render()
+        for texture, sampler in ((self._targets.hdr, "reflection_map"), (leverage, "leverage_map")):
+            texture.build_mipmaps(max_level=6)
+            texture.filter = moderngl.LINEAR_MIPMAP_LINEAR, moderngl.LINEAR
+            texture.use(UNITS[sampler])

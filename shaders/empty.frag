@@ -1,0 +1,2 @@
+// For a pass that writes depth alone, from a vertex shader of any kind.
+void main() {}
