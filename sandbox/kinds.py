@@ -42,6 +42,7 @@ from sandbox.geometry.figures.kinds import ImageFigure, MeshFigure, TextFigure
 from sandbox.scene.document import Scene
 from sandbox.scene.effects import Effect
 from sandbox.scene.marks import Label, Line, Ruler
+from sandbox.scene.material import Material
 from sandbox.scene.measures.measure import Measure, Plot
 from sandbox.scene.play import Control, Play
 from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky, Sun
@@ -151,6 +152,7 @@ __all__ = [
     "Linear",
     "Liquid",
     "Load",
+    "Material",
     "Measure",
     "MeshBody",
     "MeshCollider",

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 from imgui_bundle import imgui
 
 from sandbox.editor.state import Dialog, EditorState
+from sandbox.errors import SandboxError
+from sandbox.playground.erasing import cleared
 from sandbox.scene.edits import Replace
 from sandbox.world import devices_of
 
@@ -77,6 +79,18 @@ def _deselect(editor: EditorState) -> None:
     editor.shown.add("panels")
 
 
+def _clear(editor: EditorState) -> None:
+    editor.playback.submit(Replace(cleared(editor.world.scene)))
+    editor.notify("Cleared. Rewind to bring it back.")
+
+
+def _save_material(editor: EditorState) -> None:
+    if not editor.selection:
+        raise SandboxError("Select what to save first: press 1, and click it.")
+    path = editor.palette.add(editor.world.scene, editor.selection)
+    editor.notify(f"Saved {path}. It is in the palette (W).")
+
+
 def _toggle_orthographic(editor: EditorState) -> None:
     view = editor.playback.view
     editor.playback.view = replace(view, is_orthographic=not view.is_orthographic)
@@ -118,6 +132,8 @@ MENUS: dict[str, dict[str, Command]] = {
         "duplicate": Command("Duplicate", "Ctrl+D", EditorState.duplicate),
         "rename": Command("Rename", "F2", lambda e: setattr(e, "is_renaming", bool(e.selection))),
         "delete": Command("Delete", "Delete or Backspace", EditorState.delete),
+        "clear": Command("Clear what was poured and built", "", _clear),
+        "material": Command("Save the selection as a material", "Ctrl+M", _save_material),
         "deselect": Command("Select nothing", "Esc", _deselect),
         "surprise": Command("Surprise me", "X", EditorState.surprise),
         "seed": Command("New seed", "D", EditorState.reseed),

@@ -34,6 +34,9 @@ class MouseInput:
         if tool is self.tool and (options := tool.options()):
             tool.chosen = options[(options.index(tool.option) + 1) % len(options)]
         self._editor.tool = name
+        if name == "brush":  # Its palette takes the inspector's place.
+            self._editor.selection = None
+            self._editor.shown.add("inspector")
 
     def update(self, viewport: Viewport, is_free: bool) -> None:
         """Handle a frame's input. `is_free` means that no panel or gizmo has the mouse."""
@@ -51,7 +54,9 @@ class MouseInput:
         if not imgui.is_any_mouse_down():
             self._end(pointer)
         if is_free and io.mouse_wheel:
-            playback.view = playback.view.zoomed(io.mouse_wheel)
+            is_for_camera = io.key_ctrl or io.key_alt or self._camera_drag
+            if is_for_camera or not self.tool.scroll(io.mouse_wheel):
+                playback.view = playback.view.zoomed(io.mouse_wheel)
         if (
             (is_free or self._dragging)
             and imgui.is_mouse_pos_valid()
@@ -91,11 +96,18 @@ class MouseInput:
 
 
 def _draw_cursor(tool: Tool, pointer: Pointer) -> None:
-    canvas, (rings, path) = imgui.get_background_draw_list(), tool.cursor(pointer)
-    for color, thickness in ((0x70000000, 3.5), (imgui.get_color_u32(theme.ACCENT), 1.5)):
+    canvas, (rings, path, shapes, tint) = imgui.get_background_draw_list(), tool.cursor(pointer)
+    accent = imgui.get_color_u32(theme.tint(tint) if tint else theme.ACCENT)
+    for shape in shapes:
+        corners = shape.tolist()
+        canvas.add_convex_poly_filled(corners, accent & 0x50FFFFFF)
+        canvas.add_polyline(
+            corners, 0xC0FFFFFF, flags=imgui.ImDrawFlags_.closed.value, thickness=1.5
+        )
+    for color, thickness in ((0x70000000, 3.5), (accent, 1.5)):
         for centre, radius in rings:
             canvas.add_circle(centre.tolist(), radius, color, thickness=thickness)
         for start, end in pairwise(path):
             canvas.add_line(start.tolist(), end.tolist(), color, thickness)
-    if tool.name != "select":
+    if tool.name != "select" and not tint:
         canvas.add_text((pointer.at + np.array([16, 14])).tolist(), 0xE0FFFFFF, tool.icon)

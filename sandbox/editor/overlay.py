@@ -13,7 +13,7 @@ from sandbox.editor.gizmo import im_guizmo
 from sandbox.editor.guides import guides
 from sandbox.editor.imgui_renderer import ImGuiRenderer
 from sandbox.editor.mouse import MouseInput
-from sandbox.editor.panels import bars, devices, export, networks, notices, plots
+from sandbox.editor.panels import bars, devices, export, networks, notices, palette, plots
 from sandbox.editor.panels.dialogs import Dialogs
 from sandbox.editor.panels.side import SidePanel
 from sandbox.editor.panels.timeline import Timeline
@@ -141,6 +141,8 @@ class Overlay:
             plots.probe_panel(editor, (left, 3 * MARGIN + 2 * BAR))
             if "export" in shown:
                 export.panel(editor)
+            elif "inspector" in shown and palette.is_wanted(editor):
+                palette.panel(editor, self.mouse)
             elif "inspector" in shown:
                 self._side.show()
             if "devices" in shown:

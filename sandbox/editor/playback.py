@@ -72,6 +72,10 @@ class Playback:
     def submit(self, *changes: Change) -> None:
         self._changes += changes
 
+    @property
+    def has_pending(self) -> bool:
+        return bool(self._changes)
+
     def flush_pending_edits(self) -> None:
         """Apply pending edits straight to the document, as the window closes."""
         waiting, self._changes = self._changes, deque()

@@ -85,12 +85,15 @@ class Pointer:
         )
 
     @property
+    def is_on_surface(self) -> bool:
+        return self._surface_depth < 2 * self.viewport.view.distance
+
+    @property
     def on_surface(self) -> Vec:
         """The point on the surface under the pointer, or `in_air` if that is far away."""
-        is_near = self._surface_depth < 2 * self.viewport.view.distance
         return (
             Vec.of(self.viewport.unproject(self.at, 0.995 * self._surface_depth))
-            if is_near
+            if self.is_on_surface
             else self.in_air
         )
 

@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from time import monotonic
 from typing import Any, Literal
@@ -21,6 +22,7 @@ from sandbox.editor.exports import Exports
 from sandbox.editor.hierarchy import Selection
 from sandbox.editor.late_reads import LateReads
 from sandbox.editor.open_documents import OpenDocuments
+from sandbox.editor.palette import Palette
 from sandbox.editor.playback import Playback
 from sandbox.editor.pointer import Pick
 from sandbox.editor.preferences import Preferences
@@ -71,6 +73,7 @@ class EditorState:
         playback.notify = self.notify
         self.documents = OpenDocuments(playback, self.preferences, self.notify)
         self.exports = Exports(playback, self.notify)
+        self.palette = Palette(partial(setattr, playback, "error"))
         self.tool: str = "select"
         self.dialog: Dialog | None = None
         self.dropped_model: DroppedModel | None = None  # What the dialog "model" asks about.

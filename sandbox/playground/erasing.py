@@ -10,6 +10,7 @@ from sandbox.maths.segments import distances_to
 from sandbox.playground.copies import copies_in, copy_of
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Remove, with_values
+from sandbox.scene.material import PLACEABLE
 from sandbox.schema import paths
 from sandbox.simulation.clock import ObjectId
 from sandbox.systems.rigid.body import Rigid
@@ -34,6 +35,12 @@ def erased(world: World, erase: Erase) -> Scene:
             gone.append((section, name))
     wholes = (copies.get(copy, ()) for _, name in gone if (copy := copy_of(name)))
     return _without(scene, [*gone, *(each for whole in wholes for each in whole)])
+
+
+def cleared(scene: Scene) -> Scene:
+    """Without all that materials have added."""
+    objects = ((section, name) for section in PLACEABLE for name in getattr(scene, section))
+    return _without(scene, [each for each in objects if copy_of(each[1])])
 
 
 def within_budget(scene: Scene, material: str, most: int) -> Scene:

@@ -135,7 +135,7 @@ def tool_line(mouse: MouseInput, room: float) -> None:
         )
     imgui.same_line(0, 10)
     imgui.push_text_wrap_pos(max(room, 300))
-    imgui.text_disabled(tool.help)
+    imgui.text_disabled(tool.hint)
     imgui.pop_text_wrap_pos()
     imgui.end()
 

@@ -13,6 +13,8 @@ class Cursor(NamedTuple):
 
     rings: Sequence[tuple[Array, float]] = ()  # Centres and radii.
     path: Sequence[Array] = ()
+    shapes: Sequence[Array] = ()  # Convex outlines, (n, 2), which are filled faintly.
+    color: str = ""  # In place of the theme's accent.
 
 
 class Tool:
@@ -32,6 +34,15 @@ class Tool:
     def option(self) -> str:
         options = self.options()
         return self.chosen if self.chosen in options else next(iter(options), "")
+
+    @property
+    def hint(self) -> str:
+        """Its help, for the option in use."""
+        return self.help
+
+    def scroll(self, notches: float) -> bool:
+        """Return True to take the wheel. Otherwise it zooms."""
+        return False
 
     def press(self, pointer: Pointer) -> bool:
         """Return True to capture the drag. Otherwise a drag orbits, and a click calls `click`."""
