@@ -16,7 +16,7 @@ from sandbox.simulation.energy import Energy
 from sandbox.simulation.shared import Shared
 from sandbox.simulation.solids import SOLID, SolidShape
 from sandbox.simulation.system import Actor
-from sandbox.systems.rigid.body import START_KEYS, Rigid
+from sandbox.systems.rigid.body import BURNING_POINTS, START_KEYS, Rigid
 from sandbox.systems.rigid.records import PIECE
 
 
@@ -77,6 +77,11 @@ class RigidBody(Actor[Rigid]):
             solids[is_kept], pieces[is_kept] = (each[sources[is_kept]] for each in state[:2])
             pieces["is_awake"] = True
             self.state = self.state._replace(solids=self._with_mass(solids), age=state.age)
+            if state.burn is not None:
+                burn = np.zeros((2, len(is_kept), BURNING_POINTS), np.float32)
+                burn[:, is_kept] = state.burn.reshape(2, -1, BURNING_POINTS)[:, sources[is_kept]]
+                gone = burn[1].min(axis=1) >= 1
+                self.state = self.state._replace(burn=burn.reshape(2, -1), gone=gone)
 
     def travel_to(self, settings: Rigid) -> None:
         """It has no pins to drag it by, so it starts again there."""
