@@ -21,6 +21,7 @@ _KEY_NAMES = {
     "=": "equal",
     "-": "minus",
     "Esc": "escape",
+    "Left": "left_arrow",
 }
 
 
@@ -38,12 +39,20 @@ class Command(NamedTuple):
     def is_pressed(self) -> bool:
         return any(is_pressed(chord, self.repeats) for chord in self.keys.split(" or ") if chord)
 
+    def is_down(self) -> bool:
+        """Whether its key is held, with or without modifiers."""
+        return any(imgui.is_key_down(_keys_of(chord)[-1]) for chord in self.keys.split(" or "))
 
-def is_pressed(chord: str, repeats: bool = False) -> bool:
-    *modifiers, key = (
+
+def _keys_of(chord: str) -> list[imgui.Key]:
+    return [
         imgui.Key[_KEY_NAMES.get(part, f"_{part}" if part.isdigit() else part.lower())]
         for part in chord.split("+")
-    )
+    ]
+
+
+def is_pressed(chord: str, repeats: bool = False) -> bool:
+    *modifiers, key = _keys_of(chord)
     return imgui.is_key_pressed(key, repeats) and imgui.get_io().key_mods == sum(
         each.value for each in modifiers
     )
@@ -96,6 +105,12 @@ def _toggle_orthographic(editor: EditorState) -> None:
     editor.playback.view = replace(view, is_orthographic=not view.is_orthographic)
 
 
+def _explain_rewinding(editor: EditorState) -> None:
+    """`TimeKeys` does the rewinding. A menu's item cannot be held."""
+    if not editor.playback.rewinding:
+        editor.notify("Hold Z to rewind.")
+
+
 def _toggle_slow_motion(editor: EditorState) -> None:
     editor.playback.time_scale = _SLOW_MOTION if editor.playback.time_scale >= 1 else 1.0
 
@@ -114,6 +129,7 @@ MENUS: dict[str, dict[str, Command]] = {
             "Drop my edits", "", lambda e: e.playback.submit(Replace(e.playback.document.saved))
         ),
         "screenshot": Command("Screenshot", "F12", lambda e: e.requests.add("screenshot")),
+        "clip": Command("Save the last ten seconds", "F8", lambda e: e.exports.save_clip()),
         "record": Command(
             "Record",
             "F9",
@@ -148,9 +164,13 @@ MENUS: dict[str, dict[str, Command]] = {
         "back": Command(
             "Step back", ",", lambda e: e.playback.seek(e.world.steps - 1), repeats=True
         ),
+        "rewind": Command("Rewind, while held", "Z or Left", _explain_rewinding),
         "reset": Command("Start again", "R", lambda e: e.playback.submit("reset")),
         "slow": Command(
-            "Slow motion", "S", _toggle_slow_motion, lambda e: e.playback.time_scale < 1
+            "Slow motion: hold, or tap",
+            "S",
+            _toggle_slow_motion,
+            lambda e: e.playback.time_scale < 1,
         ),
         "replays": _attribute_toggle("Replay when it is over", "", "playback", "replays"),
         "mute": _attribute_toggle("Mute", "M", "preferences", "is_muted"),

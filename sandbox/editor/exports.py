@@ -25,6 +25,7 @@ from sandbox.world import devices_of
 STILL, FRAMES, SHEET = "One PNG", "Numbered PNGs", "Sprite sheet"
 SUFFIXES = {"MP4": ".mp4", "WebM": ".webm", "GIF": ".gif", "WebP": ".webp"}
 SUFFIXES |= dict.fromkeys((STILL, FRAMES, SHEET), ".png")
+_ANIMATION_SIDE = 640  # pixels
 
 
 @dataclass
@@ -91,13 +92,21 @@ class Exports:
         if not (played := recorder.stop()).takes:
             raise SandboxError("Nothing was recorded, as no time passed.")
         path = self.dated_path("videos", run.SUFFIX)
-        try:
-            MP4.check(None, transparent=False)
-            video = path.with_suffix(".mp4")
-        except MachineError:
-            video = path.with_suffix(".webp")
+        video = path.with_suffix(_video_suffix())
         self._start_export(Job(played, video, size=self.settings.picture))
         self._save(played, path)
+
+    def save_clip(self) -> None:
+        """The last seconds of what was on screen are drawn again, in the background."""
+        playback = self._playback
+        if not (played := playback.instant_replay.run(playback.history)).takes:
+            raise SandboxError("There is nothing to make a clip of, as no time has passed.")
+        path, size = self.dated_path("videos", _video_suffix()), self.settings.picture
+        if path.suffix != ".mp4":  # An animated picture of a video's size is too large to share.
+            scale = min(_ANIMATION_SIDE / max(size), 1)
+            size = max(round(size[0] * scale), 1), max(round(size[1] * scale), 1)
+        self._start_export(Job(played, path, size=size))
+        self._notify(f"Saving the last {played.seconds:.0f} s in {path.parent}")
 
     def dated_path(self, purpose: str, suffix: str) -> Path:
         """A new name in the user's folder for `pictures` or `videos`, or else the current one."""
@@ -165,3 +174,12 @@ class Exports:
             fit=not settings.is_run and playback.view == self._fitted,
             device=None if settings.is_run else devices_of(playback.history.world).used,
         )
+
+
+def _video_suffix() -> str:
+    """WebP needs no extra."""
+    try:
+        MP4.check(None, transparent=False)
+    except MachineError:
+        return ".webp"
+    return ".mp4"

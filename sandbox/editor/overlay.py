@@ -20,6 +20,7 @@ from sandbox.editor.panels.timeline import Timeline
 from sandbox.editor.pointer import Viewport
 from sandbox.editor.state import DRAWN, EditorState
 from sandbox.editor.theme import BAR, MARGIN, PANEL, TOOLBAR
+from sandbox.editor.time_keys import TimeKeys
 from sandbox.render.pipeline import ViewportOptions
 from sandbox.scene.view import View
 
@@ -41,6 +42,7 @@ class Overlay:
         self.mouse, self.plots = MouseInput(editor, depth_at), plots.Plots(editor)
         self._side, self._dialogs = SidePanel(editor), Dialogs(editor, self._renderer.upload)
         self.timeline = Timeline(editor)
+        self._time_keys, self._is_rewind_held = TimeKeys(editor.playback), False
 
     def lay_out(self, points: tuple[float, float], pixels: tuple[int, ...], elapsed: float) -> None:
         """Run the widgets and the tools on the input so far."""
@@ -56,7 +58,9 @@ class Overlay:
             editor.refresh(is_busy=imgui.is_any_mouse_down() or imgui.is_any_item_active())
             with editor.reporting_errors():
                 self._handle_mouse(is_blocked=had_popup)
-                if not (io.want_text_input or had_popup):
+                has_keys = not (io.want_text_input or had_popup)
+                self._time_keys.update(has_keys, self._is_rewind_held)
+                if has_keys:
                     self._handle_keys()
             self._panels(*points)
             if had_popup and is_pressed("Esc"):
@@ -130,6 +134,7 @@ class Overlay:
     def _panels(self, width: float, height: float) -> None:
         editor, shown = self._editor, self._editor.shown
         left, right, bottom = 2 * MARGIN + TOOLBAR, width - MARGIN, height - MARGIN
+        self._is_rewind_held = False
         if "panels" in shown:
             right, bottom = right - self._side_width, bottom - BAR - MARGIN
             if self._shows_frame:
@@ -137,7 +142,7 @@ class Overlay:
             bars.top_bar(editor)
             bars.toolbar(self.mouse)
             bars.tool_line(self.mouse, right - left - 10)
-            bars.time_bar(editor)
+            self._is_rewind_held = bars.time_bar(editor)
             plots.probe_panel(editor, (left, 3 * MARGIN + 2 * BAR))
             if "export" in shown:
                 export.panel(editor)
@@ -153,5 +158,6 @@ class Overlay:
                 self.plots.show((left, bottom), max(right - left, 200))
                 bottom -= 200 + MARGIN
             networks.results(editor, (left, bottom))
+        self._time_keys.show(((left + right) / 2, 4 * BAR))
         notices.notices(editor, (right, bottom))
         self._dialogs.show()

@@ -6,14 +6,18 @@ from contextlib import suppress
 from time import perf_counter
 from typing import Literal
 
+import numpy as np
+
 from sandbox.editor import keying
 from sandbox.editor.actors import emitters_of
 from sandbox.editor.document import Document
 from sandbox.editor.profiler import Profiler
 from sandbox.editor.tracked_view import is_camera_alike, view_of
 from sandbox.errors import SandboxError
+from sandbox.history.instant_replay import InstantReplay
 from sandbox.history.recorder import Recorder
 from sandbox.history.resimulation import Resimulation
+from sandbox.history.reverse import ReversePlay
 from sandbox.history.rewind import BUDGET, RewindHistory
 from sandbox.history.run import CameraSample
 from sandbox.scene.document import Scene
@@ -23,6 +27,7 @@ from sandbox.scene.tracks.posing import at_largest, camera_channels, last_key_ti
 from sandbox.scene.view import View
 from sandbox.schema import paths
 from sandbox.simulation.actions import Action
+from sandbox.simulation.clock import LONGEST_FRAME
 from sandbox.simulation.devices import DeviceChoice
 from sandbox.world import World, devices_of, instant_of, missed_in, watch
 from sandbox.world.actions import Start
@@ -32,6 +37,8 @@ _SEEK_BUDGET = 0.1  # s of each frame
 _RESIMULATION_BUDGET = 0.05  # s of each frame
 _QUIET_BEFORE_BUILDING = 0.25  # s with no edit, before a world that is slow to build
 _PAUSE_BEFORE_REPLAY = 0.5  # s
+# A rewind that is held speeds up between these times, s, to so many times the speed of play.
+_REWIND_RAMP, _FASTEST_REWIND = (1.5, 5.0), 4.0
 _CPU = DeviceChoice()
 
 
@@ -53,6 +60,9 @@ class Playback:
         self.progress = 1.0  # Of the compilation being waited for.
         self.queued = 0.0  # s for which the last update's steps will keep the GPU busy
         self.seek_target: int | None = None  # The step of a seek in progress.
+        self.rewinding: ReversePlay | None = None
+        self._rewound_for = 0.0  # s in which the picture has moved backwards
+        self.instant_replay = InstantReplay(self.recorder)
         self.resimulates = False  # Whether an edit while paused holds from the start of the run.
         self._resimulation: Resimulation | None = None
         self._outdated_for: float | None = None  # s since the edit that a resimulation is for
@@ -95,6 +105,28 @@ class Playback:
         # Using a tool resumes playback, unless the user had paused it.
         self._is_scrubbed |= not self.paused
         self.paused, self.seek_target, self._seeks_past_end = True, step, False
+
+    def start_rewinding(self) -> None:
+        """Time runs backwards until `stop_rewinding`."""
+        if self.rewinding is None:
+            self.stop_resimulating()
+            self.instant_replay.cut(self.history)
+            self.rewinding, self._rewound_for = ReversePlay(self.history), 0.0
+            self.seek_target = None
+
+    def stop_rewinding(self) -> None:
+        """Play on from here. What was undone does not happen again, and its edits are undone."""
+        rewinding, self.rewinding = self.rewinding, None
+        if rewinding is None:
+            return
+        history, document, latest = self.history, self.document, self.document.scene
+        self.instant_replay.add_rewind(history, rewinding.began_at, self._rewound_for, self.view)
+        if history.world.time < rewinding.began_at:
+            history.drop_future()
+            document.scene = history.scene
+            if latest is not history.scene and latest != history.scene:
+                self._keep_for_undo(latest)
+        self.paused, self._is_scrubbed = self.paused and not self._is_scrubbed, False
 
     def go_to(self, time: float) -> None:
         """Seek to a time, s, which need not have been played yet."""
@@ -145,10 +177,12 @@ class Playback:
             self.progress, self.queued = 1.0, 0.0
             if self.device.gpu:
                 self.device.gpu.poll()  # Late read-backs arrive even while nothing steps.
-            if self.world is not None:
+            if self.world is not None and not self.rewinding:
                 self._apply_pending()
             self._open_when_ready()
-            if self._outdated_for is not None:
+            if self.rewinding:
+                self._rewind(self.rewinding, elapsed, budget)
+            elif self._outdated_for is not None:
                 self._resimulate(self._outdated_for + elapsed)
             elif self.seek_target is not None:
                 if self.history.seek(self.seek_target, _SEEK_BUDGET, self._seeks_past_end):
@@ -162,11 +196,25 @@ class Playback:
                 raise
             self.error = str(error) or "There is not enough memory."
             self.paused = True
-            self.seek_target = None
+            self.seek_target = self.rewinding = None
             self.stop_resimulating()
 
+    def _rewind(self, rewinding: ReversePlay, elapsed: float, budget: float) -> None:
+        """A stroke that goes on meanwhile does nothing. Edits wait."""
+        self._changes = deque(each for each in self._changes if not isinstance(each, Action))
+        if rewinding.is_at_start:
+            return
+        elapsed = min(elapsed, LONGEST_FRAME)
+        self._rewound_for += elapsed
+        haste = float(np.interp(self._rewound_for, _REWIND_RAMP, (1.0, _FASTEST_REWIND)))
+        speed = haste * self.time_scale * self.history.world.scene.simulation.speed
+        rewinding.advance(elapsed, speed, budget)
+
     def _start(self, scene: Scene) -> None:
-        self.world = world = World(scene, device=self.device)
+        world = World(scene, device=self.device)
+        if self.world:
+            self.instant_replay.cut(self.history)
+        self.world, self.rewinding = world, None
         self.history, self.seek_target = RewindHistory(world, self.budget), None
         self._is_new, self._ended_for = True, 0.0
         self.stop_resimulating()
@@ -188,11 +236,12 @@ class Playback:
             self.history, self.world, self._is_new = new.history, new.history.world, True
             self.stop_resimulating()
             self.recorder.switch_to(self.history)
+            self.instant_replay.clear()
             watch(self.world, self._stepped)
 
     def _stepped(self, seconds: float) -> None:
         self.history.stepped(seconds)
-        if self.seek_target is None:
+        if self.seek_target is None and not self.rewinding:
             self.on_events(self.history.world, False)
 
     def _open_when_ready(self) -> None:
@@ -204,6 +253,7 @@ class Playback:
             self._changes.clear()
             self.error = ""
             self._start(document.scene)
+            self.instant_replay.clear()
             self.document, self.paused = document, False
             self.show_scene_camera()
 
@@ -243,12 +293,7 @@ class Playback:
                 return False
             self._make(change, scene)
             if latest is not shown and latest != shown:  # Branching: undo restores later edits.
-                document.undo.end_group()
-                document.undo.record(latest)
-                document.dropped_edits = (
-                    latest if latest != document.saved else document.dropped_edits
-                )
-                self.notify("A new future began. Ctrl+Z brings back the edits that came later.")
+                self._keep_for_undo(latest)
             elif scene != shown:
                 document.undo.record(shown)
         for path in missed_in(history.world):
@@ -266,6 +311,14 @@ class Playback:
         else:
             self.error = ""
         return True
+
+    def _keep_for_undo(self, latest: Scene) -> None:
+        """`latest` has the edits of a future that has been dropped."""
+        document = self.document
+        document.undo.end_group()
+        document.undo.record(latest)
+        document.dropped_edits = latest if latest != document.saved else document.dropped_edits
+        self.notify("A new future began. Ctrl+Z brings back the edits that came later.")
 
     def _make(self, change: Edit | Action, scene: Scene) -> None:
         """From now on, or from the start. Keyframes say when they hold, so theirs is the start."""

@@ -13,6 +13,7 @@ UNDO, REDO, LOUD, MUTED, HELP = "\uf3e5", "\uf064", "\uf028", "\uf6a9", "\uf059"
 FOLDER, FILE, GEAR = "\uf07b", "\uf15b", "\uf013"
 FOLDED, UNFOLDED, SEARCH, CLEAR = "\uf0da", "\uf0d7", "\uf002", "\uf00d"
 RECORD, STOP, EXPORT, REPEAT = "\uf03d", "\uf04d", "\uf56e", "\uf363"
+REWIND, SLOW, CLIP, HOME = "\uf04a", "\uf252", "\ue131", "\uf015"
 SECTION_ICONS = {
     "emitters": "\uf06d",
     "bodies": "\uf024",
@@ -83,6 +84,11 @@ def apply() -> None:
 
 def tint(color: str) -> imgui.ImVec4:
     return imgui.ImVec4(*colors.srgb(color), 1)
+
+
+def packed(color: tuple[float, float, float], alpha: float = 1.0) -> int:
+    """For a draw list."""
+    return imgui.color_convert_float4_to_u32((*color, alpha))
 
 
 def fitted(text: str, width: float) -> str:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
-from sandbox.export.progress import Progress
+from sandbox.export.progress import Progress, no_progress
 from sandbox.history.run import Run, Take
 from sandbox.scene.document import Scene
 from sandbox.scene.flattening import flattened_pose
@@ -72,17 +72,35 @@ def moments(
 
     for number, take in enumerate(run.takes, start=1):
         end, world = passed + take.seconds if number < len(run.takes) else math.inf, None
+        backwards = []
         while played is not None and played < end - _ROUNDING:
             time = take.time_at(max(played - passed, 0.0))
+            played = next(times, None)
+            if take.is_reversed:
+                backwards.append(time)
+                continue
             if world is None:
                 fast_forward(world := take.world(partial(on_events, take, passed)), time, progress)
             yield Moment(instant_at(world, time), take.view_at(time), devices_of(world).message)
-            played = next(times, None)
+        if backwards:
+            yield from _reversed(take, take.world(), backwards)
         if hear and world:  # Things still happen while its last frame is shown.
             last = take.time_at(min(end, float(timing.start + timing.seconds)) - passed)
             while (last - world.time) * world.scene.simulation.step_rate > 1 - _ROUNDING:
                 world.step()
         passed = end
+
+
+def _reversed(take: Take, world: World, times: list[float]) -> Iterator[Moment]:
+    """`times` descend. Halving them keeps few snapshots, and repeats each step a few times."""
+    if len(times) == 1:
+        yield Moment(instant_at(world, times[0]), take.view_at(times[0]), devices_of(world).message)
+        return
+    fast_forward(world, times[-1], no_progress)
+    earliest, half = world.snapshot(), len(times) // 2
+    yield from _reversed(take, world, times[:half])
+    world.restore(earliest)
+    yield from _reversed(take, world, times[half:])
 
 
 def fast_forward(world: World, time: float, progress: Progress) -> None:

@@ -53,6 +53,10 @@ class Recorder:
         assert self._history
         return self._take(0.0, self._history.world.time).seconds
 
+    def take(self, start: float, end: float) -> Take:
+        """The part of this world's run between two simulated times."""
+        return self._with_budget(self._take(start, end)).takes[0]
+
     def start(self) -> None:
         assert self._history
         self._takes, self._start = [], self._history.world.time

@@ -21,6 +21,8 @@ _MIN_SPAN, _MAX_SPAN = 60.0, 120.0  # s of play
 # Checkpoints are spaced by stepping time ("work"), which is what a seek has to repeat.
 _MIN_GAP, _MAX_GAP = 0.025, 3.0  # s of work
 _WORK_PER_COPY = 40  # Stepping takes at least this many times as long as taking snapshots.
+# The latest checkpoints are kept up to this many times as close, so a rewind starts at once.
+_RECENT_WEIGHT, _RECENT_SHARE = 8.0, 0.02  # The share of all the work over which that fades.
 _LEAST_ON_GPU = 6  # Snapshots.
 _FASTEST_COPY = 50e9  # bytes a second. A copy on the GPU returns at once, but is not free.
 
@@ -66,6 +68,12 @@ class RewindHistory:
 
     def apply(self, change: Edit | Action) -> None:
         """Applying a change while rewound discards everything after it."""
+        self.drop_future()
+        self.world.apply(change)
+        self._end_here()
+
+    def drop_future(self) -> None:
+        """Discard all that came after the step that the world is at."""
         world = self.world
         if self.is_rewound:
             world.apply(LetGo())  # The logged end of any drag in progress is being discarded.
@@ -74,8 +82,6 @@ class RewindHistory:
                 self._checkpoints[-1].work + _MIN_GAP if self._checkpoints else 0.0
             )
             self._end_here()
-        world.apply(change)
-        self._end_here()
 
     def revise(self, scene: Scene) -> bool:
         """Have a scene hold for the whole run, if that changes only pictures. Says if it does."""
@@ -118,11 +124,24 @@ class RewindHistory:
         if self._checkpoints:
             nearest = self._checkpoints[self._checkpoints_until(step) - 1].snapshot
             if not nearest.clock.steps <= world.steps <= step:
-                world.restore(nearest)
-                self._replay()
+                self.resume(nearest)
         while world.steps < step and perf_counter() < deadline and self._replaying < timeout:
             world.step()
         return world.steps >= step
+
+    def resume(self, snapshot: Snapshot) -> None:
+        """Go to a snapshot of this run, ready to step on."""
+        self.world.restore(snapshot)
+        self._replay()
+
+    def checkpoint_before(self, step: int) -> Snapshot | None:
+        count = self._checkpoints_until(step - 1)
+        return self._checkpoints[count - 1].snapshot if count else None
+
+    def checkpoint_at(self, time: float) -> Snapshot | None:
+        """The latest that is not after a time, s."""
+        earlier = (each.snapshot for each in reversed(self._checkpoints))
+        return next((each for each in earlier if each.clock.time <= time), None)
 
     def _replay(self) -> None:
         world, log = self.world, self.log
@@ -179,7 +198,18 @@ class RewindHistory:
             if span >= _MIN_SPAN or min(joined, default=math.inf) > _MAX_GAP:
                 del checkpoints[0]
             else:
-                del checkpoints[1 + joined.index(min(joined))]
+                del checkpoints[1 + self._least_needed(joined)]
+
+    def _least_needed(self, joined: list[float]) -> int:
+        """`joined` has the gap that each checkpoint but the first would leave, in s of work."""
+        fading = max(_RECENT_SHARE * (self._work - self._checkpoints[0].work), _MIN_GAP)
+
+        def loss(index: int) -> tuple[bool, float]:
+            age = self._work - self._checkpoints[1 + index].work
+            weight = 1 + (_RECENT_WEIGHT - 1) * math.exp(-age / fading)
+            return joined[index] > _MAX_GAP, joined[index] * weight
+
+        return min(range(len(joined)), key=loss)
 
 
 def _as_stepped(scene: Scene) -> list[object]:

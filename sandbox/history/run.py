@@ -1,7 +1,6 @@
 """A recorded run: enough to simulate and render it again."""
 
 from bisect import bisect_right
-from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,8 +17,9 @@ from sandbox.scene.tracks.posing import camera_at, camera_channels
 from sandbox.scene.view import View
 from sandbox.simulation.actions import Action
 from sandbox.simulation.devices import DeviceName
-from sandbox.world import Entry, World, watch
+from sandbox.world import Entry, Snapshot, World, watch
 from sandbox.world.devices import expect_device
+from sandbox.world.world import changes_made
 
 SUFFIX = ".run"
 
@@ -42,6 +42,9 @@ class Take:
     start: float  # Simulated seconds.
     end: float
     device: DeviceName = "cpu"  # Each rounds in its own way.
+    # Only an instant replay has these two, and no file holds them.
+    checkpoint: Snapshot | None = None  # From before `start`, to spare the steps up to it.
+    is_reversed: bool = False  # It plays from `end` back to `start`.
 
     @property
     def seconds(self) -> float:
@@ -51,6 +54,7 @@ class Take:
     def time_at(self, played: float) -> float:
         """The simulated time after `played` seconds. Past the end, the last pace continues."""
         plays, times, paces = self._knots
+        played = max(plays[-1] - played, 0.0) if self.is_reversed else played
         segment = min(int(np.searchsorted(plays, played, "right")), len(paces)) - 1
         return float(times[segment] + (played - plays[segment]) * paces[segment])
 
@@ -75,11 +79,13 @@ class Take:
 
         `on_events` is called after each step and action, with whether it was an action.
         """
-        world, waiting = World(self.scene, device=expect_device(self.device)), deque(self.log)
+        world, log = World(self.scene, device=expect_device(self.device)), self.log
+        if self.checkpoint:
+            world.restore(self.checkpoint)
 
         def catch_up() -> None:
-            while waiting and waiting[0].step <= world.steps:
-                world.apply(change := waiting.popleft().change)
+            while (made := changes_made(world)) < len(log) and log[made].step <= world.steps:
+                world.apply(change := log[made].change)
                 if isinstance(change, Action):
                     on_events(world, True)
 

@@ -356,6 +356,11 @@ def devices_of(world: World) -> Devices:
     return world._shared.devices
 
 
+def changes_made(world: World) -> int:
+    """The length of its log, without the cost of joining that."""
+    return len(world._log) + len(world._recent)
+
+
 def missed_in(world: World) -> list[str]:
     """The paths of the objects that were added too late to play."""
     return [paths.text(key) for key in world._runtime.delays.missed]

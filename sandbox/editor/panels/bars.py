@@ -46,6 +46,7 @@ def top_bar(editor: EditorState) -> None:
     command_button(editor, "redo", theme.REDO, bool(document.undo.future))
     if width > 640:
         imgui.same_line(0, 14)
+        command_button(editor, "clip", theme.CLIP + "  Clip" * (width > 900))
         _record_button(editor)
         command_button(editor, "export", theme.EXPORT + "  Export" * (width > 800))
 
@@ -140,10 +141,15 @@ def tool_line(mouse: MouseInput, room: float) -> None:
     imgui.end()
 
 
-def time_bar(editor: EditorState) -> None:
+def time_bar(editor: EditorState) -> bool:
+    """Returns whether its button for rewinding is held."""
     (width, height), playback = imgui.get_io().display_size, editor.playback
     theme.begin_panel("time", (MARGIN, height - MARGIN - BAR), (width - 2 * MARGIN, BAR))
     command_button(editor, "reset", theme.RESET)
+    label = theme.REWIND + "  Hold Z" * (width > 1000)
+    theme.flat_button(f"{label}###hold to rewind", "Hold to rewind (Z)", bool(playback.rewinding))
+    is_held = imgui.is_item_active()
+    imgui.same_line(0, 2)
     command_button(editor, "back", theme.BACK)
     command_button(editor, "pause", theme.PLAY if playback.paused else theme.PAUSE)
     command_button(editor, "step", theme.STEP)
@@ -152,7 +158,7 @@ def time_bar(editor: EditorState) -> None:
     playback.time_scale = round(
         numbers.slider("##speed", playback.time_scale, (0.01, 4), "%.2f×", flags)[1], 2
     )
-    imgui.set_item_tooltip("Speed. S is slow motion.")
+    imgui.set_item_tooltip("Speed. Hold S for slow motion.")
     imgui.same_line(0, 12)
     _rewind_bar(editor, max(imgui.get_content_region_avail().x - 335 * (width > 800), 120))
     world, profiler = editor.world, playback.profiler
@@ -172,6 +178,7 @@ def time_bar(editor: EditorState) -> None:
         imgui.same_line(width - 2 * MARGIN - 46)
         command_button(editor, "devices", "GPU" if devices_of(world).busy_gpu else "CPU")
     imgui.end()
+    return is_held
 
 
 def _rewind_bar(editor: EditorState, width: float) -> None:
