@@ -11,10 +11,10 @@ with gc_paused():
     from sandbox.forces.custom import force
     from sandbox.scene.document import Scene
     from sandbox.scene.loading import bundled, load, loads
-    from sandbox.scene.saving import save
     from sandbox.schema.declarations import param
     from sandbox.simulation.devices import DeviceName
     from sandbox.world import World
+    from sandbox.world.saving import save
 
 if TYPE_CHECKING:
     from sandbox.render.embedded import Renderer

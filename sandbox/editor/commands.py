@@ -105,6 +105,11 @@ def _toggle_orthographic(editor: EditorState) -> None:
     editor.playback.view = replace(view, is_orthographic=not view.is_orthographic)
 
 
+def _toggle_keeping_state(editor: EditorState) -> None:
+    document = editor.playback.document
+    document.keeps_state = document.has_unsaved_state = not document.keeps_state
+
+
 def _explain_rewinding(editor: EditorState) -> None:
     """`TimeKeys` does the rewinding. A menu's item cannot be held."""
     if not editor.playback.rewinding:
@@ -125,6 +130,12 @@ MENUS: dict[str, dict[str, Command]] = {
         "drawing": _dialog_opener("Open a drawing…", "", "drawing"),
         "save": Command("Save", "Ctrl+S", EditorState.save),
         "save as": _dialog_opener("Save as…", "Ctrl+Shift+S", "save"),
+        "keeps state": Command(
+            "Save things as they stand",
+            "",
+            _toggle_keeping_state,
+            lambda e: e.playback.document.keeps_state,
+        ),
         "revert": Command(
             "Drop my edits", "", lambda e: e.playback.submit(Replace(e.playback.document.saved))
         ),

@@ -4,11 +4,13 @@ from pathlib import Path
 
 from sandbox.errors import SandboxError
 from sandbox.files.access import read_text
+from sandbox.history.rewind import RewindHistory
 from sandbox.history.undo import Undo
 from sandbox.scene.document import SECTIONS, Origin, Scene, origin_of, with_origin
 from sandbox.scene.effects import files_of
 from sandbox.scene.loading import BUNDLED_FOLDER, load
-from sandbox.scene.saving import save
+from sandbox.scene.saved_state import SavedState
+from sandbox.scene.saving import save, save_with_state
 from sandbox.schema import tree
 from sandbox.schema.assets import Asset
 
@@ -28,6 +30,9 @@ class Document:
         self.conflicting: Scene | None = None  # The file, changed under unsaved edits.
         self.incoming: Scene | None = None  # The reloaded file, not yet applied to the world.
         self.dropped_edits: Scene | None = None  # Unsaved edits undone by branching off.
+        self.keeps_state = bool(scene.state)  # Whether it is saved as it stands.
+        self.has_unsaved_state = False  # Something has been poured or moved since it last was.
+        self.waiting: RewindHistory | None = None  # Its world, while another is played.
         self.mark_saved(scene)
 
     @classmethod
@@ -43,7 +48,7 @@ class Document:
 
     @property
     def is_edited(self) -> bool:
-        return self.scene_to_keep is not self.saved
+        return self.has_unsaved_state or self.scene_to_keep is not self.saved
 
     @property
     def scene_to_keep(self) -> Scene:
@@ -61,13 +66,19 @@ class Document:
         ]
         self._loaded_stamp = self._polled_stamp = self._stamp()
 
-    def save(self, scene: Scene, path: Path) -> None:
+    def save(self, scene: Scene, path: Path, state: SavedState | None = None) -> None:
         """Raises `SandboxError`, leaving the document and its file unchanged."""
         for name, effect in scene.effects.items():
             if path.resolve() in (asset.path for asset in files_of(effect.file)):
                 raise SandboxError(f'cannot save as {path}: the effect "{name}" plays that file')
         # Undo may have restored a scene that has an older version of the file's comments.
-        save(with_origin(scene, origin_of(self.conflicting or self.saved)), path)
+        written = tree.altered(scene, state=None) if scene.state else scene
+        written = with_origin(written, origin_of(self.conflicting or self.saved))
+        if state:
+            save_with_state(written, state, path)
+        else:
+            save(written, path)
+        self.has_unsaved_state = False
         self.path, self.name = path.resolve(), path.stem
         self.mark_saved(with_origin(scene, Origin(read_text(path), path.absolute().parent)))
 

@@ -12,6 +12,8 @@ from sandbox.editor.recovery import Recovery
 from sandbox.scene.edits import Replace
 from sandbox.scene.loading import bundled
 from sandbox.scene.merging import free_name
+from sandbox.world import runtime_of
+from sandbox.world.standing import state_of
 
 _POLL_INTERVAL = 0.2  # s
 
@@ -54,9 +56,14 @@ class OpenDocuments:
 
     def save(self, document: Document, path: Path) -> None:
         """Save every edit, even while rewound. Raises `SandboxError`."""
-        document.save(document.scene, path)
+        is_shown = document in self._current()
+        history = self._playback.history if is_shown else document.waiting
+        state = document.scene.state and document.scene.state.content
+        if history and document.keeps_state:
+            state = state_of(runtime_of(history.world))
+        document.save(document.scene, path, state if document.keeps_state else None)
         self._preferences.add_recent(path.resolve())
-        self._notify(f"Saved {path.resolve()}")
+        self._notify(f"Saved {path.resolve()}" + ", as it stands" * document.keeps_state)
 
     def resolve_conflict(self, document: Document, keep_mine: bool) -> None:
         """Choose between unsaved edits and a changed file. Undo restores the other."""

@@ -211,11 +211,13 @@ class Playback:
         rewinding.advance(elapsed, speed, budget)
 
     def _start(self, scene: Scene) -> None:
-        world = World(scene, device=self.device)
+        self._resume(RewindHistory(World(scene, device=self.device), self.budget))
+
+    def _resume(self, history: RewindHistory) -> None:
         if self.world:
             self.instant_replay.cut(self.history)
-        self.world, self.rewinding = world, None
-        self.history, self.seek_target = RewindHistory(world, self.budget), None
+        self.history, self.world = history, (world := history.world)
+        self.seek_target = self.rewinding = None
         self._is_new, self._ended_for = True, 0.0
         self.stop_resimulating()
         self.recorder.attach(self.history)
@@ -252,10 +254,24 @@ class Playback:
             self._opening = None
             self._changes.clear()
             self.error = ""
-            self._start(document.scene)
+            self._switch_to(document)
             self.instant_replay.clear()
             self.document, self.paused = document, False
             self.show_scene_camera()
+
+    def _switch_to(self, document: Document) -> None:
+        """A world that is to be saved as it stands waits with its document until that is back."""
+        left = (self.document, self.history) if self.world else None
+        if left and left[0] is document and document.has_unsaved_state:
+            return
+        if document.waiting:
+            self._resume(document.waiting)
+        else:
+            self._start(document.scene)
+        document.waiting = None
+        if left and left[0].has_unsaved_state:
+            left[0].waiting = left[1]
+            left[1].forget_past()
 
     def _apply_pending(self) -> None:
         """Apply the changes whose kernels are ready. Only a `Set` may overtake a waiting one."""
@@ -306,6 +322,7 @@ class Playback:
             if self.follows_camera:
                 self.recorder.forget_views()
         if isinstance(change, Action):
+            document.has_unsaved_state |= document.keeps_state
             self.on_events(history.world, True)
             self.paused, self._is_scrubbed = self.paused and not self._is_scrubbed, False
         else:
@@ -351,7 +368,8 @@ class Playback:
         spent = perf_counter() - began
         self.queued = max(steps * devices_of(world).timer.seconds - spent, 0.0)
         self.profiler.record_steps(steps, spent + self.queued, wanted, played)
-        is_over = self.replays and not self.history.is_rewound and _has_ended(world)
+        may_replay = self.replays and not (self.history.is_rewound or self.document.keeps_state)
+        is_over = may_replay and _has_ended(world)
         self._ended_for = self._ended_for + elapsed if is_over else 0.0
         if self._ended_for > (0.0 if world.scene.play.replay else _PAUSE_BEFORE_REPLAY):
             self._start(world.scene)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sandbox.export.progress import Progress, no_progress
 from sandbox.history.run import Run, Take
-from sandbox.scene.document import Scene
+from sandbox.scene.document import Scene, first_time
 from sandbox.scene.flattening import flattened_pose
 from sandbox.scene.tracks.posing import at_largest, last_key_time, posed
 from sandbox.scene.view import View
@@ -55,7 +55,7 @@ Hear = Callable[[World, float, View, bool], None]
 
 def run_of(scene: Scene) -> Run:
     """An endless run of a scene, with no changes."""
-    return Run((Take(scene, (), (), 0.0, FOREVER),))
+    return Run((Take(scene, (), (), first_time(scene), FOREVER),))
 
 
 def moments(
@@ -123,7 +123,7 @@ def effect_span(scene: Scene, device: DeviceName, progress: Progress) -> tuple[f
     if scene.play.replay:
         return 0.0, scene.play.replay / speed
     longest = _MAX_EFFECT_SECONDS * speed
-    if scene.bodies or scene.gases or not any(emitter.emits for emitter in emitters):
+    if scene.state or scene.bodies or scene.gases or not any(emitter.emits for emitter in emitters):
         return None
     if any(bounds(emitter.lifetime)[1] > longest for emitter in emitters):
         return None

@@ -82,6 +82,8 @@ class Job:
         if self.loop and (self.is_still or isinstance(self.source, Run)):
             cause = "one PNG cannot move" if self.is_still else "a saved run plays as it was played"
             raise SandboxError(f"--loop needs a scene, and a clip or a sheet: {cause}")
+        if self.loop and self.run.takes[0].scene.state:
+            raise SandboxError("--loop cannot start from a saved `state`: take that key out")
         if isinstance(self.source, Run) and (self.start or 0) > self.source.seconds + 1e-6:
             raise SandboxError(
                 f"--start {self.start:g}: the run ends at {self.source.seconds:.4g} s"
@@ -115,7 +117,7 @@ class Job:
     def _span(self, progress: Progress) -> tuple[float, float]:
         """The clip's start and length, s."""
         source, start, seconds = self.source, self.start or 0.0, self.seconds
-        if self.start is None and isinstance(source, Scene):
+        if self.start is None and isinstance(source, Scene) and not source.state:
             usual = looping.warmed_up(source) if self.loop else source.render.poster * self.is_still
             start = usual / source.simulation.speed
         if self.is_still:

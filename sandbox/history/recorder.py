@@ -2,7 +2,7 @@
 
 from sandbox.history.rewind import RewindHistory
 from sandbox.history.run import CameraPath, CameraSample, Run, Take
-from sandbox.scene.document import Scene
+from sandbox.scene.document import Scene, first_time
 from sandbox.scene.edits import Set
 from sandbox.world import devices_of, runtime_of
 
@@ -87,5 +87,6 @@ class Recorder:
     def _take(self, start: float, end: float) -> Take:
         assert self._history
         history, camera = self._history, self._camera.samples_until(end)
+        start = max(start, first_time(history.first_scene))
         device = devices_of(history.world).used
         return Take(history.first_scene, history.log, camera, start, end, device)

@@ -6,7 +6,7 @@ from time import perf_counter
 
 from sandbox.errors import SandboxError
 from sandbox.history.rewind import RewindHistory
-from sandbox.scene.document import Scene
+from sandbox.scene.document import Scene, first_time
 from sandbox.simulation.actions import Action
 from sandbox.simulation.devices import DeviceChoice
 from sandbox.world import World, devices_of, watch
@@ -21,7 +21,7 @@ class Resimulation:
         self._actions: deque[tuple[int, Action]] = deque()
         # New steps for each old one, which differs from 1 after an edit of the step rate.
         rate = scene.simulation.step_rate
-        self._scale = old.time * rate / old.steps if old.steps else 1.0
+        self._scale = (old.time - first_time(old.scene)) * rate / old.steps if old.steps else 1.0
         self.history = RewindHistory(world := World(scene, device=device), budget)
         self.progress = 0.0
         watch(world, self.history.stepped)

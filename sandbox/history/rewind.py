@@ -83,6 +83,10 @@ class RewindHistory:
             )
             self._end_here()
 
+    def forget_past(self) -> None:
+        """Free the memory of all but the checkpoint that the world's own step needs."""
+        del self._checkpoints[: max(self._checkpoints_until(self.world.steps) - 1, 0)]
+
     def revise(self, scene: Scene) -> bool:
         """Have a scene hold for the whole run, if that changes only pictures. Says if it does."""
         world = self.world
@@ -215,7 +219,7 @@ class RewindHistory:
 def _as_stepped(scene: Scene) -> list[object]:
     """All of a scene that a step may read, with its objects in their order."""
     sees_camera = any(each.rate_per_screen for each in at_largest(scene).emitters.values())
-    unread = {*ONLY_SEEN, "title", "description", "category", "play", "plots"}
+    unread = {*ONLY_SEEN, "title", "description", "category", "order", "play", "plots"}
     unread -= {"camera" * sees_camera}
     tracks = [each for each in scene.tracks.values() if paths.parse(each.path)[0] not in unread]
     values = tree.values_of(scene) | {"tracks": tracks}

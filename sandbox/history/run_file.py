@@ -4,6 +4,7 @@ import dataclasses
 import json
 import re
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import asdict
 from functools import cache, reduce
 from pathlib import Path
@@ -19,7 +20,7 @@ from sandbox.history.run import CameraSample, Run, Take
 from sandbox.scene import validation
 from sandbox.scene.document import ROOT, Origin, Scene
 from sandbox.scene.edits import Add, Edit, Move, Remove, Rename, Replace, Set
-from sandbox.scene.saving import as_data
+from sandbox.scene.saving import as_data, storing
 from sandbox.scene.view import View
 from sandbox.schema import paths, tree
 from sandbox.schema.declarations import LARGEST
@@ -101,7 +102,23 @@ class _File(_Strict):
 
 
 def save_run(run: Run, path: Path) -> None:
-    """Asset paths are written relative to the run's folder."""
+    """Asset paths are written relative to the run's folder.
+
+    A take that starts from a saved state gets its own copy, as the next save replaces that.
+    """
+    with ExitStack() as stack:
+        takes = list[Take]()
+        for number, take in enumerate(run.takes, start=1):
+            part = Run((take,))
+            if state := take.scene.state:
+                owner = path.with_name(f"{path.name}.{number}")
+                copy = stack.enter_context(storing(state.content, owner))
+                part = part.with_scenes(Set("state", copy).applied_to)
+            takes += part.takes
+        _write(Run(tuple(takes)), path)
+
+
+def _write(run: Run, path: Path) -> None:
     folder = path.resolve().parent
     takes = [
         {
@@ -178,7 +195,7 @@ def _fields_of(change: Any) -> dict[str, Any]:
 def _is_portable(edit: Set | Add) -> bool:
     """Whether the value is JSON, and has no file path that would need rebasing."""
     try:
-        return not re.search(r"\b(file|image|font)\b", edit.path + json.dumps(edit.value))
+        return not re.search(r"\b(file|image|font|state)\b", edit.path + json.dumps(edit.value))
     except TypeError:
         return False
 

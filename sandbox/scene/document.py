@@ -17,6 +17,7 @@ __all__ = [
     "SECTIONS",
     "Origin",
     "Scene",
+    "first_time",
     "origin_of",
     "stored_footprint",
     "with_footprint",
@@ -44,6 +45,11 @@ class Scene(SceneTables):
 
 
 ROOT = Table(Scene)
+
+
+def first_time(scene: Scene) -> float:
+    """The simulated time at which its worlds begin, s. A saved state's clock goes on."""
+    return scene.state.content.time if scene.state else 0.0
 
 
 def origin_of(scene: Scene) -> Origin:

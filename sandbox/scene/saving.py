@@ -3,19 +3,21 @@
 import os
 import tomllib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from sandbox import limits
 from sandbox.errors import SandboxError
 from sandbox.files.access import as_typed, replacing
+from sandbox.scene import saved_state
 from sandbox.scene.counterparts import as_table, counterparts
-from sandbox.scene.document import SECTIONS, Scene, origin_of
+from sandbox.scene.document import SECTIONS, Scene, origin_of, with_origin
 from sandbox.scene.effects import bundled_name
 from sandbox.scene.loading import BUNDLED_FOLDER
 from sandbox.scene.rewriting import rewritten
 from sandbox.scene.rewriting_values import is_same
+from sandbox.scene.saved_state import SavedState
 from sandbox.scene.statements import comments
 from sandbox.scene.writing import table_pieces
 from sandbox.schema import tree
@@ -28,8 +30,7 @@ def save(scene: Scene, path: str | os.PathLike[str]) -> None:
     """Write a scene as TOML. If that fails, an existing file is left as it was."""
     target = as_typed(path)
     folder = target.resolve().parent
-    if folder == BUNDLED_FOLDER.resolve():
-        raise SandboxError(f"{target}: bundled scenes are never overwritten; save it elsewhere")
+    _check_not_bundled(target)
     try:
         content = _text(scene, folder).encode()
     except UnicodeEncodeError as error:
@@ -40,6 +41,27 @@ def save(scene: Scene, path: str | os.PathLike[str]) -> None:
         raise SandboxError(f"{target}: it would be over {most}, the limit of a scene file")
     with replacing(target) as draft:
         draft.write_bytes(content)
+
+
+def save_with_state(scene: Scene, state: SavedState, path: Path) -> None:
+    """Write a scene that starts from `state`. Neither file is replaced until both are written."""
+    _check_not_bundled(path)
+    with storing(state, path) as file:
+        save(with_origin(tree.altered(scene, state=file), origin_of(scene)), path)
+
+
+@contextmanager
+def storing(state: SavedState, owner: Path) -> Iterator[Asset[SavedState]]:
+    """Write a state file beside the file that names it. It takes its place as the block ends."""
+    path = saved_state.beside(owner.resolve())
+    with replacing(path) as draft:
+        saved_state.write_state(state, draft, path)
+        yield Asset(path, state, draft.stat().st_mtime_ns)
+
+
+def _check_not_bundled(path: Path) -> None:
+    if path.resolve().parent == BUNDLED_FOLDER.resolve():
+        raise SandboxError(f"{path}: bundled scenes are never overwritten; save it elsewhere")
 
 
 def plain_text(scene: Scene, folder: Path) -> Iterator[str]:

@@ -13,11 +13,12 @@ from sandbox.scene.marks import MARKS, Mark
 from sandbox.scene.material import Material
 from sandbox.scene.measures.measure import Measure, Plot
 from sandbox.scene.play import Play
+from sandbox.scene.saved_state import StateFile
 from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky, Sun
 from sandbox.scene.tracks.track import Track
 from sandbox.schema.declarations import declare, param
 from sandbox.schema.frozen_map import FrozenMap
-from sandbox.schema.values import Integer, Text
+from sandbox.schema.values import Integer, Number, Text
 from sandbox.simulation.bodies import BaseBody
 from sandbox.systems.emitters.emitter import Emitter
 from sandbox.systems.gases.gas import Gas
@@ -54,6 +55,15 @@ class SceneTables:
     title: Text = param("", "Shown in the window")
     description: Text = param("", "One line about it")
     category: Text = param("", "Its group in the browser", advanced=True)
+    order: Number | None = param(
+        None,
+        "Its place in the browser, lowest first. A group goes where its first scene does",
+        slider=(0, 100),
+        advanced=True,
+    )
+    state: StateFile | None = param(
+        None, "Where its things stood when it was saved. It starts from there", advanced=True
+    )
     seed: Integer = param(0, "Picks the random numbers", limits=(-(2**63), 2**63), slider=(0, 1000))
     simulation: Simulation = param(Simulation(), "How time is stepped")
     camera: Camera = param(Camera(), "Where the view starts")

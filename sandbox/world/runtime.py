@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from sandbox.compute.scheduler import Scheduler
-from sandbox.scene.document import Scene, stored_footprint
+from sandbox.scene.document import Scene, first_time, stored_footprint
 from sandbox.scene.edits import Edit, Rename, Set
 from sandbox.scene.refinement import Refinement
 from sandbox.scene.thinning import Thinning
@@ -54,7 +54,7 @@ class RuntimeState(NamedTuple):
 class Runtime:
     def __init__(self, scene: Scene, threads: int | None, device: DeviceChoice) -> None:
         self.shared = shared = Shared(Scheduler(threads), Devices(device))
-        shared.clock = Clock(scene.simulation.step_rate)
+        shared.clock = Clock(scene.simulation.step_rate, epoch=(0, first_time(scene)))
         self.systems = [system(shared) for system in SYSTEMS]
         # For each phase, the methods of the systems that take part in it.
         self.phases = {
@@ -66,8 +66,9 @@ class Runtime:
             for phase in PHASES
         }
         self.scene, self.delays, self._thinning = scene, Delays(), Thinning()
-        self.poses = Poses(scene, 0.0)
-        self._refinement, self._factor = Refinement(), 1.0
+        self.poses = Poses(scene, shared.clock.time)
+        self._refinement = Refinement()
+        self._factor = scene.state.content.refinement if scene.state else 1.0
         self.instances = Instances()
         self.emitter_system = next(self.systems_of("emitters"))
         self._spins: spin_phases.Phases = {}

@@ -30,6 +30,7 @@ from sandbox.world.measures.sampler import Sampler, SamplerState
 from sandbox.world.measures.series import Samples, Series
 from sandbox.world.runtime import Runtime, RuntimeState
 from sandbox.world.spawning import SpawnedEffect, spawning
+from sandbox.world.standing import take_state
 
 _MOST_KEPT = 32 * MEGABYTE
 # By the id of a scene, for as long as that lives, and by the device, which rounds in its own way.
@@ -72,7 +73,8 @@ class World:
         self._interpolating = False
         self._sweeps: sweeps.Sweeps = {}
         prewarm = max((actor.prewarm for actor in self._runtime.all_actors()), default=0.0)
-        if prewarm > 0:
+        self._misfits = take_state(self._runtime, scene.state.content) if scene.state else []
+        if prewarm > 0 and not scene.state:
             self._prewarm(math.ceil(prewarm * scene.simulation.step_rate))
 
     def _prewarm(self, steps: int) -> None:
@@ -151,6 +153,7 @@ class World:
         of_actors = [actor.message for actor in self._runtime.all_actors()]
         of_actors += (system.message for system in self._runtime.systems)
         of_actors += self._sampler.messages()
+        of_actors += self._misfits
         lines = *of_actors, *self._runtime.delays.messages(self.scene), self._shared.devices.message
         return tuple(filter(None, lines))
 

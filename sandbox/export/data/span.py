@@ -9,14 +9,14 @@ from sandbox import limits
 from sandbox.errors import SandboxError
 from sandbox.export.progress import Progress
 from sandbox.history.run import Run, Take
-from sandbox.scene.document import Scene
+from sandbox.scene.document import Scene, first_time
 from sandbox.scene.view import View
 from sandbox.simulation.devices import DeviceName
 from sandbox.world import World, devices_of
 
 
 class Span(NamedTuple):
-    world: World  # At time 0.
+    world: World  # As it begins.
     start: float  # Simulated seconds.
     end: float
     is_edited: bool  # A run changes the world as it steps.
@@ -51,8 +51,9 @@ def span_of(
     """Raises for what is out of range, before a world is made."""
     if isinstance(source, Run):
         take = _take_of(source, take_number)
-        end = take.end if seconds is None else seconds
-        _check(take.scene, end, every)
+        first = first_time(take.scene)
+        end = take.end if seconds is None else first + seconds
+        _check(take.scene, end - first, every)
         world = replace(take, device=device or take.device).world()
         return Span(world, take.start, end, bool(take.log), take.view_at)
     if take_number is not None:
@@ -60,9 +61,9 @@ def span_of(
     if seconds is None:
         raise SandboxError("--seconds is needed: only a .run ends by itself")
     _check(source, seconds, every)
-    rate = source.simulation.step_rate
-    world, end = World(source, device=device or "cpu"), round(seconds * rate) / rate
-    return Span(world, 0.0, end, False, Take(source, (), (), 0.0, end).view_at)
+    rate, world = source.simulation.step_rate, World(source, device=device or "cpu")
+    start, end = world.time, world.time + round(seconds * rate) / rate
+    return Span(world, start, end, False, Take(source, (), (), start, end).view_at)
 
 
 def _take_of(run: Run, number: int | None) -> Take:

@@ -62,7 +62,7 @@ class RigidBody(Actor[Rigid]):
                 self._carry_over(state, before)
         elif before.density != settings.density:
             vars(self).pop("built", None)
-            self.state = self.state._replace(solids=self._with_mass(self.state.solids.copy()))
+            self.state = self.state._replace(solids=self.with_mass(self.state.solids.copy()))
         if before.flammable and not settings.flammable:
             self.state = self.state._replace(burn=None)
 
@@ -76,7 +76,7 @@ class RigidBody(Actor[Rigid]):
             solids, pieces = self.state.solids, self.state.pieces
             solids[is_kept], pieces[is_kept] = (each[sources[is_kept]] for each in state[:2])
             pieces["is_awake"] = True
-            self.state = self.state._replace(solids=self._with_mass(solids), age=state.age)
+            self.state = self.state._replace(solids=self.with_mass(solids), age=state.age)
             if state.burn is not None:
                 burn = np.zeros((2, len(is_kept), BURNING_POINTS), np.float32)
                 burn[:, is_kept] = state.burn.reshape(2, -1, BURNING_POINTS)[:, sources[is_kept]]
@@ -133,7 +133,7 @@ class RigidBody(Actor[Rigid]):
         solids["position"] = quaternions.rotated(whole, centres) + body.position
         solids["orientation"] = quaternions.product(whole, quaternions.product(own, form.turn))
         solids["velocity"], solids["spin"] = body.velocity, np.radians(body.spin)
-        return self._with_mass(solids)
+        return self.with_mass(solids)
 
     @cached_property
     def collider(self) -> Collider:
@@ -222,7 +222,7 @@ class RigidBody(Actor[Rigid]):
         sample = Sample(time, (time, time), position, velocity, ages, matter)
         return Energy(float(kinetic) / 2, self.forces.potential(sample))
 
-    def _with_mass(self, solids: Array) -> Array:
+    def with_mass(self, solids: Array) -> Array:
         mass, gyration = self.settings.mass, self.settings.shape.form.gyration
         solids["inverse_mass"] = 1 / mass
         solids["inverse_inertia"] = _along(solids, 1 / (mass * gyration))
