@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def launched(document: Document, device: DeviceName = "auto") -> Iterator["Loop"]:
+def launched(
+    document: Document, device: DeviceName = "auto", at_home: bool = False
+) -> Iterator["Loop"]:
+    """`at_home` opens the home screen, with the document playing behind it."""
     with ExitStack() as stack:
         with gc_paused():
             compiler = stack.enter_context(closing(Compiler(document.scene)))
@@ -34,6 +37,8 @@ def launched(document: Document, device: DeviceName = "auto") -> Iterator["Loop"
                 choice.gpu.gl.has_host = False  # The context is ours, so no binding need be kept.
             editor = EditorState(Playback(compiler.progress, choice))
             editor.documents.show(document)
+            if at_home:
+                editor.go_home()
             loop = Loop(window, editor)
             stack.enter_context(gc_frozen())
         yield loop

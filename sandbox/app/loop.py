@@ -14,6 +14,7 @@ import pygame
 
 from sandbox.app import events
 from sandbox.app.speaker import Speaker
+from sandbox.app.still import StillPicture
 from sandbox.app.window import Window
 from sandbox.compute.gpu.context import is_software
 from sandbox.editor.overlay import Overlay
@@ -23,14 +24,15 @@ from sandbox.render.camera import matrices_of
 from sandbox.render.frame import RenderRequest
 from sandbox.render.offscreen import OffscreenRenderer
 from sandbox.render.pipeline import Pipeline
-from sandbox.render.quality import AdaptiveQuality
+from sandbox.render.quality import HIGH, AdaptiveQuality
 from sandbox.world import World, instant_of
+from sandbox.world.world import changes_made
 
 _STEP_BUDGET = 1 / 30  # s of stepping in one frame, at most, to keep the UI responsive.
 # When frames are this slow, redraw only the UI between them for a while after each input.
 _SLOW_FRAME, _INPUT_HOLD = 0.1, 1.0  # s
 _MODIFIERS = pygame.KMOD_CTRL | pygame.KMOD_GUI | pygame.KMOD_SHIFT
-_WAITING_FPS = 5  # Leaves the cores free while the first kernels compile.
+_WAITING_FPS = 10  # Leaves the cores free while the first kernels compile.
 
 
 class Loop:
@@ -42,6 +44,7 @@ class Loop:
         self._last_frame = self._last_update = perf_counter()
         self._last_input = self._overlay_only_until = 0.0
         self._events: deque[pygame.Event] = deque()
+        self._still, self._is_sharp = StillPicture(), False
         self._costs = deque([0.0], maxlen=2)
         events.share_clipboard()
         if gpu := self.playback.device.gpu:
@@ -120,7 +123,8 @@ class Loop:
         window.show()
         ended = perf_counter()
         # A picture waits for the steps that are queued, and a coarser one would wait as long.
-        self.adaptive_quality.observe(max(ended - drawing - playback.queued, drawn - drawing))
+        if not self._is_sharp:
+            self.adaptive_quality.observe(max(ended - drawing - playback.queued, drawn - drawing))
         stepping = drawing - began + playback.queued
         playback.profiler.record_frame(
             elapsed, stepping, drawn - drawing, laying_out + overlay_drawn - drawn
@@ -131,11 +135,23 @@ class Loop:
 
     def _draw_world(self, world: World, screen: moderngl.Framebuffer) -> None:
         quality = self.adaptive_quality.quality(world.scene.render.quality)
-        size = screen.viewport[2:]
-        camera = matrices_of(self.overlay.view, size)
-        request = RenderRequest(instant_of(world), camera, size, quality)
+        size, view, options = (
+            screen.viewport[2:],
+            self.overlay.view,
+            self.overlay.viewport_options(),
+        )
+        instant, is_auto = instant_of(world), world.scene.render.quality == "auto"
+        contents = world, instant.when, changes_made(world), world.scene, view, size, options
+        is_paused = self.playback.paused and is_auto
+        redraw = self._still.redraw(contents if is_paused else None, perf_counter())
+        self._is_sharp = redraw != "as usual"
+        if redraw == "not at all":
+            self.pipeline.present(screen)
+            return
+        quality = HIGH if self._is_sharp else quality
         told = self.pipeline.message
-        self.pipeline.draw(request, screen, self.overlay.viewport_options())
+        request = RenderRequest(instant, matrices_of(view, size), size, quality)
+        self.pipeline.draw(request, screen, options)
         self.editor.drawing_problem = self.pipeline.message
         if self.pipeline.message not in ("", told):
             self.editor.notify(self.pipeline.message)
@@ -163,6 +179,7 @@ class Loop:
         pixels = renderer.render(instant_of(editor.world), self.playback.view, transparent)
         screen.use()  # Or ModernGL would later rebind the released framebuffer.
         renderer.release()
+        self._still = StillPicture()  # The pipeline no longer holds the window's picture.
 
         def write() -> None:
             with editor.reporting_errors():

@@ -20,6 +20,9 @@ from sandbox.world.devices import NAMES
 SceneArgument = Annotated[
     str, typer.Argument(metavar="SCENE", help="A bundled name, or a TOML file.")
 ]
+OptionalSceneArgument = Annotated[
+    str | None, typer.Argument(metavar="[SCENE]", help="A bundled name, or a TOML file.")
+]
 SourceArgument = Annotated[
     str,
     typer.Argument(

@@ -82,6 +82,11 @@ def _resize_text(editor: EditorState, by: float) -> None:
 
 
 def _deselect(editor: EditorState) -> None:
+    """With nothing to put away, it goes back to the home screen, if the user came from there."""
+    is_clear = not (editor.selection or editor.picked or editor.playback.error)
+    is_clear &= not editor.documents.recovery.problems and "panels" in editor.shown
+    if is_clear and editor.has_left_home and editor.dismissed == devices_of(editor.world).message:
+        editor.go_home()
     editor.selection, editor.picked, editor.playback.error = None, None, ""
     editor.documents.recovery.problems.clear()
     editor.dismissed = devices_of(editor.world).message
@@ -122,6 +127,7 @@ def _toggle_slow_motion(editor: EditorState) -> None:
 
 MENUS: dict[str, dict[str, Command]] = {
     "File": {
+        "home screen": Command("Home screen", "Shift+H", EditorState.go_home),
         "browse": _dialog_opener("Browse scenes", "B", "browser"),
         "next": Command("Next scene", "N", lambda e: e.documents.open_bundled(1)),
         "previous": Command("Previous scene", "Shift+N", lambda e: e.documents.open_bundled(-1)),

@@ -4,13 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 from time import monotonic
 
-from sandbox.editor import additions
+from sandbox.editor import additions, catalogue
 from sandbox.editor.document import Document
 from sandbox.editor.playback import Playback
 from sandbox.editor.preferences import Preferences
 from sandbox.editor.recovery import Recovery
 from sandbox.scene.edits import Replace
-from sandbox.scene.loading import bundled
 from sandbox.scene.merging import free_name
 from sandbox.world import runtime_of
 from sandbox.world.standing import state_of
@@ -24,6 +23,7 @@ class OpenDocuments:
     ) -> None:
         self.all: list[Document] = []
         self.recovery = Recovery()
+        self.has_new_choice = False  # One has been shown since the home screen cleared this.
         self._playback, self._preferences, self._notify = playback, preferences, notify
         self._next_poll, self._has_warned = 0.0, False
 
@@ -34,6 +34,7 @@ class OpenDocuments:
     def show(self, document: Document) -> None:
         self.all = list(dict.fromkeys([*self.edited, *self._current(), document]))
         self._playback.open(document)
+        self.has_new_choice = True
         if document.path:
             self._preferences.add_recent(document.path)
 
@@ -49,8 +50,8 @@ class OpenDocuments:
         )
 
     def open_bundled(self, offset: int) -> None:
-        """Open the next bundled scene, or the previous."""
-        names = bundled()
+        """Open the next bundled scene, or the previous, in the browser's order."""
+        names = [listing.name for listing in catalogue.listings()]
         current = self.all[-1].name if self._playback.progress < 1 else self._playback.document.name
         self.open(names[(names.index(current) + offset) % len(names) if current in names else 0])
 
@@ -58,7 +59,7 @@ class OpenDocuments:
         """Save every edit, even while rewound. Raises `SandboxError`."""
         is_shown = document in self._current()
         history = self._playback.history if is_shown else document.waiting
-        state = document.scene.state and document.scene.state.content
+        state = document.scene.state.content if document.scene.state else None
         if history and document.keeps_state:
             state = state_of(runtime_of(history.world))
         document.save(document.scene, path, state if document.keeps_state else None)

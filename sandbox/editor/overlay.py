@@ -15,14 +15,19 @@ from sandbox.editor.imgui_renderer import ImGuiRenderer
 from sandbox.editor.mouse import MouseInput
 from sandbox.editor.panels import bars, devices, export, networks, notices, palette, plots
 from sandbox.editor.panels.dialogs import Dialogs
+from sandbox.editor.panels.home import HomeScreen
 from sandbox.editor.panels.side import SidePanel
 from sandbox.editor.panels.timeline import Timeline
 from sandbox.editor.pointer import Viewport
 from sandbox.editor.state import DRAWN, EditorState
 from sandbox.editor.theme import BAR, MARGIN, PANEL, TOOLBAR
+from sandbox.editor.thumbnails import Thumbnails
 from sandbox.editor.time_keys import TimeKeys
 from sandbox.render.pipeline import ViewportOptions
 from sandbox.scene.view import View
+
+_HOME_SHIFT = 0.42  # Of half the width: the scene makes way for the home screen's header.
+_HOME_COMMANDS = "open", "new", "quit", "mute", "fullscreen", "help", "larger", "smaller"
 
 
 class Overlay:
@@ -40,7 +45,9 @@ class Overlay:
         theme.apply()
         self._editor, self._renderer = editor, ImGuiRenderer(context)
         self.mouse, self.plots = MouseInput(editor, depth_at), plots.Plots(editor)
-        self._side, self._dialogs = SidePanel(editor), Dialogs(editor, self._renderer.upload)
+        thumbnails = Thumbnails(self._renderer.upload)
+        self._side, self._dialogs = SidePanel(editor), Dialogs(editor, thumbnails)
+        self._home = HomeScreen(editor, thumbnails)
         self.timeline = Timeline(editor)
         self._time_keys, self._is_rewind_held = TimeKeys(editor.playback), False
 
@@ -52,7 +59,9 @@ class Overlay:
         had_popup = self._has_popup
         imgui.new_frame()
         im_guizmo.begin_frame()
-        if editor.playback.world is None:
+        if editor.is_home:
+            self._show_home(has_keys=not had_popup)
+        elif editor.playback.world is None:
             notices.waiting(editor.playback.progress)
         else:
             editor.refresh(is_busy=imgui.is_any_mouse_down() or imgui.is_any_item_active())
@@ -73,6 +82,8 @@ class Overlay:
         view = self._editor.playback.view
         shown = self._editor.shown
         width, height = imgui.get_io().display_size
+        if self._editor.is_home:
+            return replace(view, lens_shift=_HOME_SHIFT)
         if "panels" not in shown:
             return view
         right = self._side_width
@@ -86,6 +97,8 @@ class Overlay:
 
     def viewport_options(self) -> ViewportOptions:
         editor = self._editor
+        if editor.is_home:
+            return ViewportOptions()
         lines = list(guides(editor, self._viewport())) if "panels" in editor.shown else []
         is_drawn = editor.solo and editor.solo[0] in DRAWN
         return ViewportOptions(
@@ -130,6 +143,22 @@ class Overlay:
         for name, tool in self.mouse.tools.items():
             if is_pressed(tool.key):
                 self.mouse.select_tool(name)
+
+    def _show_home(self, has_keys: bool) -> None:
+        editor, (width, height) = self._editor, imgui.get_io().display_size
+        self._time_keys.update(has_keys=False, is_button_held=False)
+        self._home.show(has_keys)
+        if editor.playback.world is None:
+            notices.waiting(editor.playback.progress, (width - 200, 50))
+            return
+        editor.refresh(is_busy=False)
+        for name in _HOME_COMMANDS if has_keys else ():
+            if COMMANDS[name].is_pressed():
+                COMMANDS[name](editor)
+        if has_keys and is_pressed("Esc"):
+            editor.leave_home()
+        notices.notices(editor, (width - 2 * MARGIN, height - MARGIN))
+        self._dialogs.show()
 
     def _panels(self, width: float, height: float) -> None:
         editor, shown = self._editor, self._editor.shown

@@ -79,6 +79,10 @@ class Playback:
     def open(self, document: Document) -> None:
         self._opening, self.progress = document, self.compile_progress(document.scene)
 
+    @property
+    def is_opening(self) -> bool:
+        return self._opening is not None
+
     def submit(self, *changes: Change) -> None:
         self._changes += changes
 

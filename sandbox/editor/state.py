@@ -85,6 +85,8 @@ class EditorState:
         self.picked: Pick | None = None
         self.reading: probe.Reading | None = None
         self.late_reads, self.particle_count = LateReads(), 0
+        self.is_home = False  # The home screen covers the scene.
+        self.has_left_home = False  # Esc then leads back there.
         self.is_renaming = False
         self.drawing_problem = ""
         self.dismissed = ""  # A message of the world's that the user has seen, and cannot mend.
@@ -131,6 +133,8 @@ class EditorState:
             self._document, self.tool = document, document.scene.play.tool
             self.selection = self.pending_selection = self.solo = self.picked = None
             self._before_solo = []
+        if self.is_home and self.documents.has_new_choice and not self.playback.is_opening:
+            self.leave_home()
         if not is_busy:
             document.undo.end_group()
         self.documents.update(is_busy)
@@ -171,6 +175,12 @@ class EditorState:
             "export" in self.shown and settings.transparent and settings.can_be_transparent
         )
         return "checkerboard" in self.shown or exports_transparent
+
+    def go_home(self) -> None:
+        self.is_home, self.documents.has_new_choice = True, False
+
+    def leave_home(self) -> None:
+        self.is_home, self.has_left_home = False, True
 
     def toggle(self, name: str) -> None:
         self.shown ^= {name}

@@ -13,7 +13,9 @@ from tests.export.scenes import frames_of
 def test_a_first_visit(display, home):
     (home / "pictures").mkdir(parents=True)
     with playing(display) as app:
-        assert app.ask("playback.document.name, editor.tool") == ["fireworks", "launch"]
+        assert app.ask("editor.is_home, playback.document.name") == [True, "fireworks"]
+        app.press("home fireworks")
+        assert app.ask("editor.is_home, editor.tool") == [False, "launch"]
         app.wait_for("(screen[90:660, 60:960].max(axis=2) > 200).sum() > 300")
         app.do("key", "space")
         app.click(300, 200)
@@ -48,13 +50,13 @@ def test_a_first_visit(display, home):
         app.wait_for("not playback.document.is_edited", timeout=30)
 
         app.do("key", "n")
-        app.wait_for("playback.document.name == 'flag'")
+        app.wait_for("playback.document.name == 'smoke'")
         app.press("browse")
-        app.press("add smoke")
-        app.wait_for("'plume' in world.emitters")
+        app.press("add fireworks")
+        app.wait_for("'rocket' in world.emitters")
         app.do("key", "F12")
         app.wait_for("'Saved' in editor.notice", timeout=30)
-        assert len(list((home / "pictures").glob("flag *.png"))) == 1
+        assert len(list((home / "pictures").glob("smoke *.png"))) == 1
         assert app.ask("playback.error") == ""
 
 

@@ -31,6 +31,7 @@ def top_bar(editor: EditorState) -> None:
     document = editor.playback.document
     preferences = editor.preferences
     theme.begin_panel("top", (MARGIN, MARGIN), (width - 2 * MARGIN, BAR))
+    command_button(editor, "home screen", theme.HOME + "  Home" * (width > 1000))
     for title in MENUS:
         _menu(editor, title)
     imgui.same_line(0, 14)

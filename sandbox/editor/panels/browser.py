@@ -1,42 +1,28 @@
 """The scene browser."""
 
-from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
-import numpy as np
 from imgui_bundle import imgui
-from PIL import Image
 
-from sandbox.compute.arrays import Array
-from sandbox.editor import theme
+from sandbox.editor import catalogue, theme
+from sandbox.editor.catalogue import Listing
 from sandbox.editor.state import EditorState
-from sandbox.files.access import bundled_folder
-from sandbox.scene.document import Scene
+from sandbox.editor.thumbnails import Thumbnails
 from sandbox.scene.effects import obstacles
-from sandbox.scene.loading import bundled, load
+from sandbox.scene.loading import load
 
 _TILE = (144, 81)
 
 
 class Browser:
-    def __init__(self, editor: EditorState, upload: Callable[[Array], int]) -> None:
-        self._editor, self._upload = editor, upload
+    def __init__(self, editor: EditorState, thumbnails: Thumbnails) -> None:
+        self._editor, self._thumbnails = editor, thumbnails
+        self._playable: set[str] = set()  # They can be effects, and would lose no body or gas.
 
     @cached_property
-    def _categories(self) -> dict[str, list[tuple[str, Scene, int]]]:
-        categories: dict[str, list[tuple[str, Scene, int]]] = {"Effects": [], "Nature": []}
-        for name in bundled():
-            with Image.open(bundled_folder("assets") / "thumbnails" / f"{name}.jpg") as image:
-                texture = self._upload(np.asarray(image.convert("RGBA")))
-            categories.setdefault((scene := load(name)).category, []).append((name, scene, texture))
-        return categories
-
-    @cached_property
-    def _playable(self) -> set[str]:
-        """Those that can be effects, and would lose no body or gas by it."""
-        tiles = (tile for category in self._categories.values() for tile in category)
-        return {n for n, s, _ in tiles if not (s.bodies or s.gases or any(obstacles(s)))}
+    def _unread(self) -> list[str]:
+        return [each.name for each in reversed(catalogue.listings()) if each.has_only_particles]
 
     def show(self) -> bool:
         """Returns whether it is done."""
@@ -47,13 +33,15 @@ class Browser:
         )
         imgui.begin_child("categories", (columns * (_TILE[0] + 8) + 6, height - 150))
         is_done = self._user_scenes()
-        for category, scenes in self._categories.items():
+        if self._unread and not any(obstacles(load(name := self._unread.pop()))):  # One a frame.
+            self._playable.add(name)
+        for category, scenes in catalogue.categories().items():
             imgui.separator_text(category)
-            for number, (name, scene, texture) in enumerate(scenes):
+            for number, listing in enumerate(scenes):
                 if number % columns:
                     imgui.same_line(0, 8)
                 with editor.reporting_errors():
-                    is_done |= self._tile(name, scene, texture)
+                    is_done |= self._tile(listing)
         imgui.end_child()
         return is_done
 
@@ -81,16 +69,15 @@ class Browser:
                     editor.documents.open(path)
         return is_done
 
-    def _tile(self, name: str, scene: Scene, texture: int) -> bool:
+    def _tile(self, listing: Listing) -> bool:
+        name = listing.name
         imgui.begin_group()
         left, top = imgui.get_cursor_screen_pos()
         opens = imgui.invisible_button(f"scene {name}", _TILE)
-        imgui.set_item_tooltip(scene.description)
+        imgui.set_item_tooltip(listing.description)
         corners = ((left, top), (left + _TILE[0], top + _TILE[1]))
         canvas = imgui.get_window_draw_list()
-        canvas.add_image_rounded(
-            imgui.ImTextureRef(texture), *corners, (0, 0), (1, 1), 0xFFFFFFFF, 4
-        )
+        self._thumbnails.draw(listing, *corners, 4)
         if imgui.is_item_hovered() or name == self._editor.playback.document.name:
             canvas.add_rect(*corners, imgui.get_color_u32(theme.ACCENT), 4, thickness=2)
         imgui.align_text_to_frame_padding()

@@ -1,12 +1,10 @@
 """Modal dialogs."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from imgui_bundle import imgui
 
-from sandbox.compute.arrays import Array
 from sandbox.editor import networks, theme
 from sandbox.editor.commands import MENUS, is_pressed
 from sandbox.editor.document import Document
@@ -16,6 +14,7 @@ from sandbox.editor.panels.browser import Browser
 from sandbox.editor.panels.files import FileChooser
 from sandbox.editor.preferences import user_folder
 from sandbox.editor.state import EditorState
+from sandbox.editor.thumbnails import Thumbnails
 from sandbox.editor.tools import TOOLS
 from sandbox.files.access import bundled_folder
 from sandbox.files.escaping import as_file_name
@@ -46,8 +45,8 @@ _MOUSE = {
 
 
 class Dialogs:
-    def __init__(self, editor: EditorState, upload: Callable[[Array], int]) -> None:
-        self._editor, self._browser = editor, Browser(editor, upload)
+    def __init__(self, editor: EditorState, thumbnails: Thumbnails) -> None:
+        self._editor, self._browser = editor, Browser(editor, thumbnails)
         self._chooser: FileChooser | None = None
         self._showing: str | None = None
 

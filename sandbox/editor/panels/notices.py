@@ -11,9 +11,11 @@ from sandbox.export.frame_renderer import render_job
 _WIDTH, _MAX_LINES = 520, 8
 
 
-def waiting(progress: float) -> None:
+def waiting(progress: float, centre: tuple[float, float] | None = None) -> None:
     width, height = imgui.get_io().display_size
-    theme.begin_panel("waiting", (width / 2, height / 2), (360, 0), (0.5, 0.5), takes_input=False)
+    theme.begin_panel(
+        "waiting", centre or (width / 2, height / 2), (360, 0), (0.5, 0.5), takes_input=False
+    )
     _progress(progress)
     imgui.end()
 

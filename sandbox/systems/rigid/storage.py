@@ -9,6 +9,7 @@ from sandbox.maths import quaternions
 from sandbox.simulation.stored import Quantities, Storage, fitting, unit_quaternions
 from sandbox.systems.rigid.actor import RigidBody
 from sandbox.systems.rigid.assembly import Assembly
+from sandbox.systems.rigid.body import BURNING_POINTS
 from sandbox.systems.rigid.joints.actor import JointActor
 
 
@@ -26,14 +27,17 @@ def _posed(body: RigidBody, solids: Array, position: Array, orientation: Array) 
 
 
 def _of_pieces(body: RigidBody) -> dict[str, Any]:
-    solids = body.solids
-    return {
+    solids, burn, gone = body.solids, body.state.burn, body.state.gone
+    saved = {
         "position": solids["position"],
         "orientation": _orientations(body, solids),
         "velocity": solids["velocity"],
         "spin": np.degrees(solids["spin"]),
         "age": body.state.age,
     }
+    if burn is not None:
+        saved["surface_heat"], saved["surface_burnt"] = burn.reshape(2, len(solids), -1)
+    return saved if gone is None else saved | {"gone": gone}
 
 
 def _take_pieces(body: RigidBody, saved: Quantities) -> None:
@@ -43,9 +47,15 @@ def _take_pieces(body: RigidBody, saved: Quantities) -> None:
     )
     solids = _posed(body, body.solids, position, fitting(saved, "orientation", count, 4))
     solids["velocity"], solids["spin"] = velocity, np.radians(spin)
-    body.restore(
-        body.state._replace(solids=solids, previous=solids, age=float(saved.get("age", 0)))
-    )
+    state = body.state._replace(solids=solids, previous=solids, age=float(saved.get("age", 0)))
+    if "surface_burnt" in saved and body.settings.flammable:
+        shape = count, max(saved["surface_burnt"].shape[1], 1)
+        burn = np.array([fitting(saved, key, *shape) for key in ("surface_heat", "surface_burnt")])
+        points = np.arange(BURNING_POINTS) % shape[1]  # A file may have any number of them.
+        state = state._replace(burn=burn[..., points].reshape(2, -1).astype(np.float32, order="C"))
+    if "gone" in saved:
+        state = state._replace(gone=fitting(saved, "gone", count) > 0)
+    body.restore(state)
 
 
 def _bodies_of(joint: JointActor) -> list[RigidBody]:
