@@ -177,6 +177,10 @@ class EmittedGroup(ParticleGroup):
         """As it has it in a `medium`."""
         raise NotImplementedError
 
+    def set_velocity(self, velocity: Array) -> None:
+        """(3, n), m/s, in `prepare`. It is only for a group on the CPU."""
+        raise NotImplementedError
+
     @abstractmethod
     def solid_colliders(self) -> ColliderSet: ...
 

@@ -23,6 +23,7 @@ from sandbox.systems.gases.handle import Air
 from sandbox.systems.gases.storage import GAS_STORAGE
 from sandbox.systems.gases.system import GasSystem
 from sandbox.systems.media.system import MediumSystem
+from sandbox.systems.mutual.hard_spheres import HardSphereSystem
 from sandbox.systems.mutual.system import MutualSystem
 from sandbox.systems.rigid.gauges import JointGauge, RigidGauge
 from sandbox.systems.rigid.handles import JointStates, Pieces
@@ -88,6 +89,7 @@ for _system in (
     BodySystem,
     RigidSystem,
     JointSystem,
+    HardSphereSystem,
     MutualSystem,
     MediumSystem,
     GasSystem,

@@ -73,6 +73,9 @@ class EmitterGroup(EmittedGroup):
         matter = emitter.mass, emitter.radius, emitter.bounciness
         return ParticlePaths(actor.name, actor.pool, *matter) if self._moves else None
 
+    def set_velocity(self, velocity: Array) -> None:
+        self._actor.pool["velocity"][:] = velocity
+
     def solid_colliders(self) -> ColliderSet:
         return self._actor.colliders(Filter.HARMLESS)
 
