@@ -24,6 +24,7 @@ from sandbox.forces.attractor import Attractor
 from sandbox.forces.blast import Blast
 from sandbox.forces.buoyancy import Buoyancy
 from sandbox.forces.drag import Drag
+from sandbox.forces.electric import Electric
 from sandbox.forces.flows.grid import GridFlow
 from sandbox.forces.flows.shear import ShearFlow
 from sandbox.forces.flows.sphere import SphereFlow
@@ -31,6 +32,7 @@ from sandbox.forces.flows.uniform import UniformFlow
 from sandbox.forces.gather import Gather
 from sandbox.forces.gravity import Gravity
 from sandbox.forces.gusts import Gusts
+from sandbox.forces.magnetic import Magnetic
 from sandbox.forces.quadratic_drag import QuadraticDrag
 from sandbox.forces.regions.box import BoxRegion
 from sandbox.forces.regions.sphere import SphereRegion
@@ -76,6 +78,7 @@ from sandbox.systems.emitters.shapes.surface import ColliderSurface, MeshSurface
 from sandbox.systems.gases.gas import Gas, GasSlice, GasSource, Streaks
 from sandbox.systems.media.kinds import Fluid, Grains
 from sandbox.systems.mutual.flocking import Flocking
+from sandbox.systems.mutual.hard_spheres import HardSpheres
 from sandbox.systems.mutual.inverse_square import Coulomb, Gravitation
 from sandbox.systems.rigid.body import Rigid
 from sandbox.systems.rigid.joints.kinds import BallJoint, DistanceJoint, FixedJoint, Hinge, Slider
@@ -121,6 +124,7 @@ __all__ = [
     "Dots",
     "Drag",
     "Effect",
+    "Electric",
     "Emitter",
     "ExtraDrawing",
     "FilledBox",
@@ -141,6 +145,7 @@ __all__ = [
     "GridFlow",
     "Ground",
     "Gusts",
+    "HardSpheres",
     "Hemisphere",
     "Hinge",
     "ImageFigure",
@@ -152,6 +157,7 @@ __all__ = [
     "Linear",
     "Liquid",
     "Load",
+    "Magnetic",
     "Material",
     "Measure",
     "MeshBody",

@@ -171,5 +171,6 @@ def _acceleration(
     ages, ids = np.full(len(position), age), np.full(len(position), number, np.uint32)
     sample = Sample(time, during, position.T.copy(), velocity.T.copy(), ages, matter, ids)
     total = net.complete(net.uniform.repeat(len(position), axis=1), sample)
+    net.deflect(total, sample, 0.0)
     acceleration: Array = (total[:RATE] - total[RATE] * sample.velocity).T
     return acceleration

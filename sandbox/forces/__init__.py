@@ -4,9 +4,11 @@ from sandbox.forces.attractor import Attractor
 from sandbox.forces.blast import Blast
 from sandbox.forces.buoyancy import Buoyancy
 from sandbox.forces.drag import Drag
+from sandbox.forces.electric import Electric
 from sandbox.forces.gather import Gather
 from sandbox.forces.gravity import Gravity
 from sandbox.forces.gusts import Gusts
+from sandbox.forces.magnetic import Magnetic
 from sandbox.forces.quadratic_drag import QuadraticDrag
 from sandbox.forces.stokes import Stokes
 from sandbox.forces.turbulence import Turbulence
@@ -27,4 +29,6 @@ FORCES = Kinds(
     Wall,
     Blast,
     Gather,
+    Electric,
+    Magnetic,
 )

@@ -9,9 +9,11 @@ from sandbox.compute.arrays import single
 from sandbox.compute.gpu.device import Device
 from sandbox.compute.gpu.glsl.arguments import Resident, Single
 from sandbox.forces.force import Force, Interval
+from sandbox.forces.magnetic import Magnetic, deflection, gyration
 from sandbox.forces.net_force import NetForce
 from sandbox.forces.particle import FieldValue, Particle
 from sandbox.forces.per_particle import PerParticleForce
+from sandbox.maths.vec import ZERO, cast
 
 MOST_VARYING = 32  # All are inlined in one shader.
 _LARGE = 4096  # bytes. A larger table is read from a file, and stays the same.
@@ -29,7 +31,7 @@ class Term(NamedTuple):
 def why_not_on_gpu(net: NetForce) -> str:
     """Of its forces in a field. Those between particles are for the caller to judge."""
     for force in net.varying:
-        if not isinstance(force, PerParticleForce):
+        if not isinstance(force, PerParticleForce | Magnetic):
             return f"the force {force.type} is written in NumPy"
     return f"it feels over {MOST_VARYING} forces" if len(net.varying) > MOST_VARYING else ""
 
@@ -42,12 +44,20 @@ def varying_terms(gpu: Device, net: NetForce, time: float, during: Interval) -> 
 def terms_of(
     gpu: Device, forces: Iterable[Force], time: float, during: Interval
 ) -> tuple[Term, ...]:
+    """All but the magnetic ones."""
     terms = []
     for force in forces:
+        if isinstance(force, Magnetic):
+            continue
         assert isinstance(force, PerParticleForce)
         if (params := force.parameters_on(gpu, time, during)) is not None:
             terms.append(term_of(force, force.function, params, time))
     return tuple(terms)
+
+
+def magnetic_terms(net: NetForce, time: float) -> tuple[Term, ...] | None:
+    """The argument for `deflected`, if there is need of it."""
+    return tuple(term_of(f, gyration, f.gyration_at(time), time) for f in net.magnetic) or None
 
 
 def term_of(force: Force, function: Any, params: Any, time: float) -> Term:
@@ -71,3 +81,12 @@ def with_terms(field: FieldValue, terms: tuple[Term, ...], particle: Particle) -
             field.acceleration + pull * weight, field.drag_rate + single(rate) * weight
         )
     return field
+
+
+def deflected(
+    field: FieldValue, terms: tuple[Term, ...], particle: Particle, span: float
+) -> FieldValue:
+    """In a shader: as `NetForce.deflect`."""
+    turning = with_terms(FieldValue(cast(ZERO, single), single(0)), terms, particle).acceleration
+    magnetic = deflection(field, particle.velocity, turning, span, single)
+    return FieldValue(field.acceleration + magnetic, field.drag_rate)

@@ -4,10 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from sandbox.compute.arrays import Table
+from sandbox.compute.arrays import Array, Table
 from sandbox.compute.scheduler import scratch
 from sandbox.errors import SandboxError
-from sandbox.forces.force import Force, Matter, Mutual, Sample
+from sandbox.forces.electric import Electric
+from sandbox.forces.force import RATE, Force, Matter, Mutual, Sample
+from sandbox.forces.magnetic import Magnetic, add_deflections
 
 
 class NetForce:
@@ -29,6 +31,9 @@ class NetForce:
         self.is_liquid = self.medium is not None and mutual[self.medium].is_liquid
         self.has_mutual_field = not all(force.is_medium for force in mutual.values())
         own = [force for name, force in felt.items() if name not in mutual]
+        if not np.any(matter.charge):
+            own = [force for force in own if not isinstance(force, Electric | Magnetic)]
+        self.magnetic = [force for force in own if isinstance(force, Magnetic)]
         self.forces = [*own, *tool_forces]
         self.varying = [*(force for force in own if not _is_uniform(force)), *tool_forces]
         self.reads_id = any(force.reads_id for force in self.varying)
@@ -40,13 +45,30 @@ class NetForce:
             )
 
     def complete(self, field: Table, sample: Sample) -> Table:
-        """Add the forces that vary to `field`, (4, n), which holds `uniform` so far."""
+        """Add the forces that vary to `field`, (4, n), which holds `uniform` so far.
+
+        The magnetic force is left to `deflect`.
+        """
         for force in self.varying:
             try:
-                _add(force, field, sample)
+                if not isinstance(force, Magnetic):
+                    _add(force, field, sample)
             except SandboxError as error:
                 self._failures[:] = [error]
         return field
+
+    def deflect(self, field: Table, sample: Sample, span: float | Array) -> Array | None:
+        """Add the magnetic force to `field`, which has all others and holds for `span` seconds.
+
+        Returns that acceleration, (3, n), if there is any.
+        """
+        if not self.magnetic:
+            return None
+        part, spans = np.zeros_like(field), np.full(field.shape[1], span, field.dtype)
+        for force in self.magnetic:
+            _add(force, part, sample)
+        add_deflections(field, np.ascontiguousarray(sample.velocity), part, spans)
+        return part[:RATE]
 
     def potential(self, sample: Sample) -> float:
         """In J, of all the particles. A force that is confined to a region has none."""

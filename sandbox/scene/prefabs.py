@@ -25,6 +25,7 @@ T = TypeVar("T")
 UNTURNED = (0.0, 0.0, 0.0)
 # The power of the scale that multiplies a value in each unit.
 _POWERS = {"m": 1, "m/s": 1, "m/s²": 1, "m³/m²": 1, "m³/s²": 3, "1/m": -1, "kg/m": -1, "Pa·s": -1}
+_POWERS |= {"V/m": 1}
 
 
 class Prefab(NamedTuple):

@@ -34,6 +34,7 @@ SETTINGS = {
     "wall": MOVING | {"normal": [1, 2, 3], "reach": 3},
     "gather": MOVING
     | {"rotation": [10, 20, 30], "shape": {"type": "text", "size": [4, 3, 1]}, "until_age": 4},
+    "electric": {"field": [1, 2, -3], "frequency": 0.3, "phase": 20},
     "blast": MOVING | {"time": 1.5},
 }
 FLOW_SETTINGS = {

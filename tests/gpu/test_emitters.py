@@ -95,6 +95,7 @@ def test_every_force_gives_the_same_flight(tmp_path):
         {"type": "attractor", "position": [5, 0, 0]},
         {"type": "quadratic_drag", "rate": 0.2},
         {"type": "gather", "rate": 1, "from_age": 0.2, "rotation": [10, 20, 30]},
+        {"type": "electric", "frequency": 1},
         {"type": "blast", "time": 0.5, "position": [0, -2, 0], "strength": 2},
     ]
     assert {each["type"] for each in forces} == {

@@ -10,6 +10,7 @@ import numpy as np
 from sandbox.colliders.hits import HIT
 from sandbox.compute.arrays import Array
 from sandbox.forces.force import RATE
+from sandbox.forces.magnetic import corrected
 from sandbox.maths import ode
 from sandbox.simulation.clock import Tick
 from sandbox.systems.bodies.constraints.air import apply_air
@@ -39,6 +40,8 @@ class PhaseSpace:
             for s, span in zip(actors, pairwise(ends), strict=True)
         ]
         self._state, self.substeps = np.concatenate(states, axis=2), actors[0].settings.substeps
+        # m/s², (3, n), through a substep. With None, the force follows the velocity.
+        self._magnetic: Array | None = None
 
     def get_state(self) -> Array:
         return self._state
@@ -57,6 +60,8 @@ class PhaseSpace:
                 state[1],
                 self._acceleration(part, state, time, pulls.get(part.actor.name)),
             )
+        if self._magnetic is not None:
+            change[1] += self._magnetic
         return change
 
     def step(self) -> None:
@@ -91,6 +96,7 @@ class PhaseSpace:
                     if solver == "adaptive":
                         adaptive_step = ode.adaptive(self, time, h, tolerance, adaptive_step)
                     else:
+                        self._hold_magnetic_force(time, h)
                         ode.FIXED[solver](self, time, h)
             except ode.StalledError:
                 return adaptive_step, (
@@ -110,11 +116,29 @@ class PhaseSpace:
             )
         return adaptive_step, ""
 
+    def _hold_magnetic_force(self, time: float, h: float) -> None:
+        """Find it for a whole substep. Left to follow the velocity, it would do work."""
+        if not any(part.actor.forces.magnetic for part in self._parts):
+            return
+        start, middle = self._state, time + h / 2
+        self._state = np.array([start[0] + start[1] * (h / 2), start[1]])
+        self._magnetic = np.zeros_like(start[1])
+        others = self.derivative(middle)[1]
+        for actor, inverse_mass, nodes in self._parts:
+            position, velocity = self._state[..., nodes].copy()
+            sample = actor.sample(position, velocity, middle, self._during, actor.state.age)
+            field = np.vstack([others[:, nodes], np.zeros(len(inverse_mass))])
+            if (magnetic := actor.forces.deflect(field, sample, h)) is not None:
+                self._magnetic[:, nodes] = magnetic * (inverse_mass > 0)
+        self._state = start
+
     def _acceleration(self, part: _Part, state: Array, time: float, pull: Array | None) -> Array:
         (actor, inverse_mass, _), (position, velocity) = part, state
         solver_data, age = actor.solver_data, actor.state.age + time - self._tick.start
         sample = actor.sample(position, velocity, time, self._during, age)
         field, air = actor.field(sample), actor.air(sample)
+        if self._magnetic is None:
+            actor.forces.deflect(field, sample, 0.0)
         others = solver_data.constraints
         acceleration: Array = (
             field[:RATE] - field[RATE] * velocity + (0.0 if pull is None else pull)
@@ -147,4 +171,7 @@ class PhaseSpace:
             count = bounce(*states, inverse_mass, colliders.table, *node, end - start, hits)
             actor.hits.add(hits[:count], start - self._tick.start)
             colliders.collect_impulses()
+            if self._magnetic is not None:
+                unhindered = self._state[0, :, nodes]
+                after[1] = corrected(after[1], self._magnetic[:, nodes], unhindered, after[0])
         return after

@@ -66,8 +66,10 @@ class NodeGroup(ParticleGroup):
         velocity, time, matter = state.velocity.copy(), tick.start + half, actor.forces.matter
         actor.hold(state.position.copy(), velocity, time, tick)
         ahead, during = state.position + velocity * half, (tick.start, tick.end)
-        field = actor.field(actor.sample(ahead, velocity, time, during, state.age + half))
+        sample = actor.sample(ahead, velocity, time, during, state.age + half)
+        field = actor.field(sample)
         field[:3] += actor.shared.fields.accelerations({actor.name: ahead}, time).get(actor.name, 0)
+        actor.forces.deflect(field, sample, tick.length)
         matter = matter._replace(radius=self._solver_radius)
         start = GroupState(state.position, velocity, matter, actor.colliders)
         is_free, ids = actor.inverse_mass > 0, np.arange(len(actor.inverse_mass))

@@ -12,6 +12,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from sandbox.compute.arrays import Array
+from sandbox.forces.magnetic import corrected
 from sandbox.simulation.clock import Tick
 from sandbox.simulation.collider_set import ColliderSet
 from sandbox.systems.bodies.constraints.air import Air, apply_air
@@ -95,6 +96,7 @@ class ActiveNodes:
         self._held = np.flatnonzero(self._inverse_mass == 0)
         self._walls = collider_contact_of(actor, may_be_struck)
         self._planes: Planes | None = None
+        self._magnetic: Array | None = None  # m/s², (3, n), through this round
         self.stored = 0.0  # J in its gas, cells and goals, in the last substep
         mass = self._solver_data.spinning_mass if len(self._held) <= 2 else None
         self._spin = None if mass is None else SpinKeeper(self.buffer, mass, self._held)
@@ -150,7 +152,12 @@ class ActiveNodes:
             self._planes.finish()
             delay = self._start - self._tick.start
             self._actor.hits.add_planes(self._planes.planes, self.buffer, delay)
-        self.position, self.velocity = self.buffer.end(h, self._actor.shared.scheduler)
+        position, velocity = self.buffer.end(h, self._actor.shared.scheduler)
+        if self._magnetic is not None:
+            # A substep moves at its final velocity, but a force works at its mean one.
+            end = position - (velocity - self.velocity) * (h / 2)
+            velocity = corrected(velocity, self._magnetic, self.position, end)
+        self.position, self.velocity = position, velocity
         if len(self._held):
             self._actor.hold(self.position, self.velocity, time, self._tick)
 
@@ -185,6 +192,7 @@ class ActiveNodes:
         field, air = actor.field(sample), actor.air(sample)
         for pull in actor.shared.fields.accelerations({actor.name: ahead}, middle).values():
             field[:3] += pull
+        self._magnetic = actor.forces.deflect(field, sample, span)
         return field, air
 
 

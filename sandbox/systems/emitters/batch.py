@@ -13,6 +13,7 @@ from sandbox.compute.buffers import MANY_HOLES, fill_holes
 from sandbox.compute.jit import kernel, table_at
 from sandbox.compute.scheduler import BLOCK, TILE
 from sandbox.forces.fused import NO_CALLS, FusedForces, fuse
+from sandbox.forces.magnetic import corrected
 from sandbox.simulation.clock import Tick
 from sandbox.simulation.events import EventArray, copied, joined
 from sandbox.simulation.shared import Shared
@@ -20,7 +21,7 @@ from sandbox.systems.emitters import ageing, moving
 from sandbox.systems.emitters.actor import BatchKey, EmitterActor
 from sandbox.systems.emitters.flying import fly_in_uniform_field, fly_in_varying_field
 from sandbox.systems.emitters.records import TILE_DATA, EmitterTable, Tiles
-from sandbox.systems.emitters.sampling import field_on, look_ahead, sample_space
+from sandbox.systems.emitters.sampling import field_on, look_ahead, magnetic_part, sample_space
 
 _NO_FIELD, _NONE_DEAD = np.zeros((4, 0), np.float32), np.zeros(0, np.int64)
 
@@ -120,6 +121,8 @@ class Batch:
             own = table._replace(rows=table.rows.copy()) if count > BLOCK else table
             some, space, outcomes = tiles[first : first + size], moving.workspace(), []
             field, calls = self._field_on(some, fused, tick), fused.calls if fused else NO_CALLS
+            may_stray = forces and forces.magnetic and colliders
+            starts = self._columns("position", some) if may_stray else None
             while queue.claimed.item() < size:
                 stepped, died, hit = moving.move_tiles(
                     self._emitters,
@@ -136,6 +139,8 @@ class Batch:
                     indices = space.stepped[:stepped] + first, space.dead[:died].copy()
                     events = copied(space.deaths, died), copied(space.hits, hit)
                     outcomes.append(_Outcome(*indices, *events))
+            if starts is not None:
+                self._take_back_magnetic_work(some, starts)
             return outcomes, queue
 
         if forces and not fused:
@@ -185,6 +190,20 @@ class Batch:
         velocity = self._actors[row].pool["velocity"][:, first : last + size]
         own = velocity if row == last_row else None
         return field_on(self._emitters, tiles, self._forces, own, tick.start, tick.length)
+
+    def _views(self, name: str, tiles: Array) -> list[Array]:
+        spans = tiles[["emitter", "first", "size"]].tolist()
+        return [self._actors[row].pool[name][:, first : first + size] for row, first, size in spans]
+
+    def _columns(self, name: str, tiles: Array) -> Array:
+        return np.hstack(self._views(name, tiles))
+
+    def _take_back_magnetic_work(self, tiles: Array, starts: Array) -> None:
+        velocity, ends = self._columns("velocity", tiles), self._columns("position", tiles)
+        velocity = corrected(velocity, magnetic_part(starts.shape[1]), starts, ends)
+        parts = np.split(velocity, tiles["size"].cumsum()[:-1], axis=1)
+        for view, part in zip(self._views("velocity", tiles), parts, strict=True):
+            view[:] = part
 
     def _report(self, outcomes: list[_Outcome], tick: Tick) -> None:
         numbers, dead, deaths, hits = zip(*outcomes, strict=True)

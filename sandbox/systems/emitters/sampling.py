@@ -35,12 +35,24 @@ def field_on(
     """
     size = int(tiles["size"].sum()) if velocity is None else velocity.shape[1]
     state = sample_space(size, has_velocity=velocity is None)
+    flown: Array | float = span
+    if forces.magnetic:  # The newborn fly for less: their age as the span ends.
+        look_ahead(emitters, tiles, span, span - aged, NO_CALLS, state)
+        flown = np.minimum(state[_AGE], span)
     look_ahead(emitters, tiles, span / 2, span / 2 - aged, NO_CALLS, state)
     velocity = state[_VELOCITY:] if velocity is None else velocity
     during, position = (time, time + span), state[_POSITION:_AGE]
     ids = _ids_in(emitters, tiles, size) if forces.reads_id else None
     sample = Sample(time + span / 2, during, position, velocity, state[_AGE], forces.matter, ids)
-    return forces.complete(state[:_POSITION], sample)
+    field = forces.complete(state[:_POSITION], sample)
+    if (magnetic := forces.deflect(field, sample, flown)) is not None:
+        magnetic_part(size)[:] = magnetic
+    return field
+
+
+def magnetic_part(size: int) -> Array:
+    """(3, n), m/s²: of this thread's last `field_on`, if it had one."""
+    return scratch("magnetic part", (3, size), np.float32)
 
 
 def _ids_in(emitters: Array, tiles: Array, size: int) -> Array:

@@ -43,6 +43,7 @@ class RigidBodyState(NamedTuple):
 class RigidBody(Actor[Rigid]):
     state: RigidBodyState
     rows = range(0)  # Among all the pieces, which the layout says.
+    magnetic: Array | None = None  # m/s², (3, n): that part of its latest `field`
 
     def __init__(self, name: str, settings: Rigid, shared: Shared) -> None:
         super().__init__(name, settings, shared)
@@ -195,7 +196,7 @@ class RigidBody(Actor[Rigid]):
 
     def field(self, solids: Array, start: float, end: float, age: float) -> Array:
         """(4, n) or (4, 1), halfway through a round that they begin as `solids`."""
-        forces, half = self.forces, (end - start) / 2
+        forces, half, self.magnetic = self.forces, (end - start) / 2, None
         if not (forces.varying or forces.has_mutual_field):
             return forces.uniform
         velocity = solids["velocity"].T.copy()
@@ -207,6 +208,7 @@ class RigidBody(Actor[Rigid]):
         field = forces.complete(forces.uniform.repeat(len(solids), axis=1), sample)
         for pull in self.shared.fields.accelerations({self.name: ahead}, start + half).values():
             field[:3] += pull
+        self.magnetic = forces.deflect(field, sample, end - start)
         return field
 
     def inertia(self) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 
 from sandbox.compute.arrays import Array, joined_records
 from sandbox.compute.scheduler import Scheduler
+from sandbox.forces.magnetic import corrected
 from sandbox.geometry.bvh import Bvh, bvh_of
 from sandbox.simulation.clock import Tick
 from sandbox.simulation.solids import SOLID
@@ -90,6 +91,7 @@ class RigidStep:
                 self.solids[own], start, end, age + start - self._tick.start
             )
         field[:, self.layout.gone] = 0
+        self._began_at = self.solids["position"].T.copy()
         if take_field(parts, field) or h != memory.h:
             self._search(span, h)
         scratch = np.empty(parts.free, np.int64), np.empty(parts.free)
@@ -103,6 +105,14 @@ class RigidStep:
     def end(self) -> None:
         if self._awake:
             self.hits.append(hits.of_round(self.parts, self.memory.contacts, self._delay))
+            self._take_back_magnetic_work()
+
+    def _take_back_magnetic_work(self) -> None:
+        for actor in self.layout.bodies.values():
+            if actor.magnetic is not None:
+                own = slice(actor.rows.start, actor.rows.stop)
+                velocity, end = self.solids["velocity"][own].T, self.solids["position"][own].T
+                velocity[:] = corrected(velocity, actor.magnetic, self._began_at[:, own], end)
 
     def _take(self, lead: float, count: int) -> None:
         if self._awake:

@@ -6,7 +6,7 @@ import numpy as np
 
 from sandbox.compute.gpu.device import Device
 from sandbox.forces.force import Force, Interval, Sample
-from sandbox.forces.gpu import term_of, terms_of
+from sandbox.forces.gpu import magnetic_terms, term_of, terms_of
 from sandbox.forces.gravity import GravityParams, gravity
 from sandbox.forces.net_force import NetForce
 from sandbox.forces.stokes import Stokes
@@ -19,6 +19,7 @@ class RoundForces(NamedTuple):
     """Halfway through a round."""
 
     terms: Any  # Uniform ones too, as they depend on a node's mass.
+    magnetic: Any  # Terms, or None.
     winds: Any  # Terms whose accelerations, at unit mass and radius, are velocities. Or None.
     age: float  # s
     radius: float  # m
@@ -33,7 +34,8 @@ def forces_in(
     sample = Sample(time, during, _NOWHERE, _NOWHERE, _NOWHERE[0], net.matter)
     blowing = (_wind_of(force, sample) for force in net.forces if feels_air)
     winds, terms = tuple(filter(None, blowing)), terms_of(gpu, net.forces, time, during)
-    return RoundForces(terms, winds or None, age, float(radius), float(charge))
+    magnetic = magnetic_terms(net, time)
+    return RoundForces(terms, magnetic, winds or None, age, float(radius), float(charge))
 
 
 def _wind_of(force: Force, sample: Sample) -> Any:

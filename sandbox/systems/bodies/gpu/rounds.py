@@ -6,10 +6,11 @@ import numpy as np
 
 from sandbox.compute.arrays import single
 from sandbox.compute.gpu.intrinsics import load4, store4
-from sandbox.forces.gpu import with_terms
+from sandbox.forces.gpu import deflected, with_terms
+from sandbox.forces.magnetic import without_work
 from sandbox.forces.particle import FieldValue, Particle
 from sandbox.maths.flight import flight
-from sandbox.maths.vec import ZERO, Vec, cast, wide
+from sandbox.maths.vec import ZERO, Vec, cast, dot, wide
 from sandbox.systems.bodies.gpu.forces import RoundForces
 from sandbox.systems.bodies.gpu.layout import (
     AREA,
@@ -52,9 +53,11 @@ def begin_round(
 ) -> None:
     (span, h), low, velocity = timing, vector(start, LOW, i), vector(start, VELOCITY, i)
     middle, nothing = _ahead((start, 0.5 * span), i), FieldValue(cast(ZERO, np.float32), 0.0)
-    mass = masses[MASS, i]
-    particle = Particle(middle, velocity, forces.age, mass, forces.radius, forces.charge, i)
-    pull, rate = with_terms(nothing, forces.terms, particle)
+    particle = _halfway(i, start, masses, forces, span)
+    field = with_terms(nothing, forces.terms, particle)
+    if forces.magnetic is not None:
+        field = deflected(field, forces.magnetic, particle, span)
+    pull, rate = field
     ahead, inverse_mass = flight(rate, h, np.float32), masses[INVERSE_MASS, i]
     is_free = single(inverse_mass > 0.0)
     store4(work, HIGH, i, vector(start, HIGH, i), 0.0)
@@ -66,6 +69,11 @@ def begin_round(
         unit = Particle(middle, velocity, forces.age, single(1), single(1), forces.charge, i)
         store4(work, WIND, i, with_terms(nothing, forces.winds, unit).acceleration, 0.0)
         store4(work, AREA, i, area_vector(fans, i, _ahead, (start, 0.5 * span)), 0.0)
+
+
+def _halfway(i: int, start: Any, masses: Any, forces: RoundForces, span: float) -> Particle:
+    middle, velocity = _ahead((start, 0.5 * span), i), vector(start, VELOCITY, i)
+    return Particle(middle, velocity, forces.age, masses[MASS, i], forces.radius, forces.charge, i)
 
 
 def _ahead(given: tuple[Any, float], i: int) -> Vec:
@@ -83,10 +91,24 @@ def launch_held(k: int, work: Any, held: Any) -> None:
     store4(work, PREDICTED, i, low, 0.0)
 
 
-def end_round(i: int, work: Any, start: Any, end: Any, h: float) -> None:
-    """A node that overflows stays where it was, and is marked from then on."""
+def end_round(
+    i: int, work: Any, start: Any, end: Any, h: float, masses: Any, forces: Any, timing: Any
+) -> None:
+    """A node that overflows stays where it was, and is marked from then on.
+
+    The last three are those of `begin_round` if there is a magnetic force, and otherwise None.
+    """
     node, has_overflowed = node_at(work, i), load4(start, VELOCITY, i)[1]
     (high, low), velocity = split(exact_position(work, i)), (node.low - node.previous) * (1.0 / h)
+    if forces is not None:
+        particle = _halfway(i, start, masses, forces, timing.span)
+        others = with_terms(FieldValue(cast(ZERO, single), 0.0), forces.terms, particle)
+        total = deflected(others, forces.magnetic, particle, timing.span)
+        moved = (high - vector(start, HIGH, i)) + (low - vector(start, LOW, i))
+        moved -= (velocity - particle.velocity) * (0.5 * h)  # As on the CPU.
+        velocity = without_work(
+            velocity, dot(total.acceleration - others.acceleration, moved), single
+        )
     if not (_is_in_range(high) and _is_in_range(velocity)):
         high, low = vector(start, HIGH, i), vector(start, LOW, i)
         velocity, has_overflowed = ZERO, 1.0

@@ -58,7 +58,7 @@ class GpuStep:
 
     def _take_round(self, start: GpuArray, moves: Array | None, during: Interval) -> GpuArray:
         gpu, count, work = self._gpu, self._count, self._work
-        air = self._begin_round(start, during)
+        air, deflecting = self._begin_round(start, during)
         if moves is not None:
             gpu.run(rounds.launch_held, len(moves), work, moves)
         planes = None
@@ -71,7 +71,7 @@ class GpuStep:
         if placed:
             gpu.run(contacts.sweep, count, work, start, walls, links=links)
         end = gpu.empty((STATE_ROWS, count), np.float32, packed=True)
-        gpu.run(rounds.end_round, count, work, start, end, np.float32(self._h))
+        gpu.run(rounds.end_round, count, work, start, end, np.float32(self._h), *deflecting)
         if moves is not None:
             gpu.run(rounds.place_held, len(moves), end, moves)
         return end
@@ -106,8 +106,10 @@ class GpuStep:
             gpu.run(spin.find_turn, 1, work, sums, pivots, self._tables.spin_weight, self._turn)
         return commands
 
-    def _begin_round(self, start: GpuArray, during: Interval) -> tuple[float, float] | None:
-        """Returns `NodeWork.air`."""
+    def _begin_round(
+        self, start: GpuArray, during: Interval
+    ) -> tuple[tuple[float, float] | None, tuple[object, ...]]:
+        """Returns `NodeWork.air`, and the last arguments of `end_round`."""
         tables, body, span = self._tables, self._actor.settings, during[1] - during[0]
         structure = tables.data.structure
         age = self._actor.state.age + during[0] + span / 2 - self._tick.start
@@ -115,7 +117,8 @@ class GpuStep:
         forces = forces_in(self._gpu, self._forces, during, age, feels_air)
         given = tables.masses, tables.fans, Single(forces), Single(rounds.Timing(span, self._h))
         self._gpu.run(rounds.begin_round, self._count, self._work, start, *given)
-        return with_density(structure, body.air_drag, body.air_lift) if forces.winds else None
+        air = with_density(structure, body.air_drag, body.air_lift) if forces.winds else None
+        return air, (tables.masses, *given[2:]) if forces.magnetic else (None, None, None)
 
     def _moves_of(self, held: HeldNodes, during: Interval) -> Array | None:
         """Of `rounds.HELD`, for nodes that begin the round at `held`. None if all stand still."""

@@ -23,11 +23,12 @@ from sandbox.compute.gpu.scan import IndexSet, index_set, mark, select, take_mar
 from sandbox.compute.particles import CONTACT, LIFETIME, POSITION, PREVIOUS, id_of
 from sandbox.forces import particle
 from sandbox.forces.force import RATE
-from sandbox.forces.gpu import varying_terms, with_terms
+from sandbox.forces.gpu import deflected, magnetic_terms, varying_terms, with_terms
+from sandbox.forces.magnetic import without_work
 from sandbox.forces.net_force import NetForce
 from sandbox.maths.bounds import FASTEST, FURTHEST, clamped_vec
 from sandbox.maths.flight import flight
-from sandbox.maths.vec import Vec, cast, length, load, put, store, wide
+from sandbox.maths.vec import Vec, cast, dot, length, load, put, store, wide
 from sandbox.systems.emitters.gpu.events import EMPTY, Slots, event_space, rounded_up
 from sandbox.systems.emitters.gpu.rows import Rows
 from sandbox.systems.emitters.sites import normal_of, write_event
@@ -40,6 +41,7 @@ class Field(NamedTuple):
 
     uniform: particle.FieldValue
     terms: Any
+    magnetic: Any  # Terms, or None.
     acceleration_row: Any
     matter: tuple[float, ...]  # kg, m and C
     ahead: float  # s by which particles are taken ahead before the forces are evaluated
@@ -87,7 +89,8 @@ def field_of(pool: GpuBuffers, forces: NetForce, time: float, span: float) -> Si
     uniform = particle.FieldValue(Vec.of(forces.uniform[:RATE, 0]), float(forces.uniform[RATE, 0]))
     terms = varying_terms(pool.device, forces, time + span / 2, (time, time + span))
     matter = tuple(map(float, forces.matter))
-    return Single(Field(uniform, terms, Static(pool.row("acceleration")), matter, span / 2))
+    magnetic, row = magnetic_terms(forces, time + span / 2), Static(pool.row("acceleration"))
+    return Single(Field(uniform, terms, magnetic, row, matter, span / 2))
 
 
 def evaluate_field(pool: GpuBuffers, field: Single) -> list[GpuArray]:
@@ -129,6 +132,7 @@ def move(pool: GpuBuffers, motion: Motion, marks: Marks) -> list[Outcome]:
             room,
             motion.particle,
             motion.step,
+            motion.field if colliders and flies and motion.field.value.magnetic else None,
             links=colliders.links if colliders else None,
         )
         outcomes.append(
@@ -166,16 +170,30 @@ def _store_state(
     store4(table, _SECOND_QUAD, i, Vec(y, z, age), lifetime)
 
 
-def _field_on(
+def _ahead(
     field: Field, table: Any, i: int, position: Vec, velocity: Vec, age: float
-) -> particle.FieldValue:
+) -> particle.Particle:
+    mass, radius, charge = field.matter
+    ahead, older = position + velocity * field.ahead, max(age + field.ahead, 0.0)
+    return particle.Particle(ahead, velocity, older, mass, radius, charge, id_of(table, i))
+
+
+def _unmagnetic(field: Field, table: Any, i: int, sample: particle.Particle) -> particle.FieldValue:
     pull, rate = field.uniform
     if field.acceleration_row >= 0:
         pull += load(table, field.acceleration_row, i)
-    mass, radius, charge = field.matter
-    ahead, older = position + velocity * field.ahead, max(age + field.ahead, 0.0)
-    sample = particle.Particle(ahead, velocity, older, mass, radius, charge, id_of(table, i))
     return with_terms(particle.FieldValue(pull, rate), field.terms, sample)
+
+
+def _field_on(
+    field: Field, table: Any, i: int, position: Vec, velocity: Vec, age: float
+) -> particle.FieldValue:
+    sample = _ahead(field, table, i, position, velocity, age)
+    total = _unmagnetic(field, table, i, sample)
+    if field.magnetic is not None:
+        span = max(field.ahead + field.ahead + min(age, 0.0), 0.0)  # The newborn fly for less.
+        total = deflected(total, field.magnetic, sample, span)
+    return total
 
 
 def _evaluate(i: int, table: Any, fields: Any, field: Field) -> None:
@@ -225,8 +243,16 @@ class _Marked(NamedTuple):
 
 
 def _finish(
-    slot: int, page: _Marked, rows: Rows, colliders: Any, room: Room, body: Particle, step: float
+    slot: int,
+    page: _Marked,
+    rows: Rows,
+    colliders: Any,
+    room: Room,
+    body: Particle,
+    step: float,
+    deflecting: Any,
 ) -> None:
+    """`deflecting` is the `Field`, if it is magnetic and there is anything to bounce off."""
     table, i = page.table, select(page.members, slot)
     position, velocity, age, lifetime = _state_of(table, i)
     overdue, begin = age - table[rows.expiry, i], max(single(step) - age, 0.0)
@@ -256,7 +282,15 @@ def _finish(
                     dies = True
 
     end, hit = outcome.end, outcome.hardest
-    _store_state(table, i, end.position, end.velocity, age, lifetime)
+    final = cast(end.velocity, single)
+    if deflecting is not None and hit.speed >= 0.0:
+        start_age = age - single(step)
+        others = _unmagnetic(
+            deflecting, table, i, _ahead(deflecting, table, i, position, velocity, start_age)
+        )
+        magnetic = load4(page.fields, 0, i)[0] - others.acceleration
+        final = without_work(final, dot(magnetic, cast(end.position, single) - position), single)
+    _store_state(table, i, end.position, final, age, lifetime)
     page.deaths[slot].speed = EMPTY
     if dies:
         _record(page.deaths[slot], table, i, end, normal_of(table, rows.normal, i))
