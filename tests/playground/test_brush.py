@@ -209,7 +209,7 @@ def test_clearing_gives_the_scene_back():
 
 def test_in_empty_space_a_material_brings_gravity_and_a_floor_for_itself_alone():
     world = world_of(60, camera=CAMERA, ground={"height": -1}, emitters={"a": {"speed": 0}})
-    world.burst("a", 1)
+    world.burst("a", 1, position=(-3, 0, 0))
     build(world, "crate", (0, 0, 0)), build(world, "crate", (1, 0, 0))
     run(world, 1.5)
     for name in ("crate#1", "crate#2"):
