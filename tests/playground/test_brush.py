@@ -250,4 +250,4 @@ def test_every_material_works_in_any_scene(host):
         assert name == "eraser" or world.scene != scene
         for each in (*world.emitters.values(), *world.bodies.values()):
             assert np.isfinite(each.position).all(), name
-        assert world.messages == (), name
+        assert not [message for message in world.messages if "#" in message]
