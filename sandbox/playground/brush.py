@@ -16,6 +16,7 @@ from sandbox.scene.document import Scene
 from sandbox.scene.edits import Edit, Replace
 from sandbox.simulation.actions import Action
 from sandbox.systems.emitters.pouring import Pour
+from sandbox.systems.emitters.system import EmitterSystem
 from sandbox.world import World, runtime_of
 from sandbox.world.actions import Erase
 
@@ -53,34 +54,39 @@ class Brush:
         assert self.material.emitter
         return point + Vec(*self.scene.emitters[self.material.emitter].position)
 
-    def begin_pouring(self, world: World, point: Vec) -> list[Edit]:
-        """What has to be applied before `pour`."""
-        self._due, self._time, self._nozzle = 1.0, world.time, self.nozzle_over(point)
+    def begin_pouring(self, world: World, point: Vec) -> list[Edit | Action]:
+        """What the scene lacks, and the first particle."""
+        self._poured, self._due, self._time = 0, 0.0, world.time
+        self._nozzle = self.nozzle_over(point)
         scene = supplied(world.scene, self.scene, Copy(self.name, 0), np.array(point))
-        return [] if scene is world.scene else [Replace(scene)]
+        first = self._poured_at(world, point, 1)
+        return [first] if scene is world.scene else [Replace(scene), first]
 
     def pour(self, world: World, point: Vec) -> list[Action]:
         """All that has flowed since the last call, by the world's clock."""
-        assert self.material.emitter
-        name = Copy(self.name, 0).name_for(self.material.emitter)
-        if name not in world.scene.emitters:  # Its edit is waiting, or was undone.
-            self._time = world.time
+        seconds = min(max(world.time - self._time, 0), _LONGEST_GAP * math.sqrt(self.scale))
+        count, self._due = divmod(self._due + self._rate * seconds, 1)
+        self._time = world.time
+        if not count or self._emitter not in world.scene.emitters:  # It may have been undone.
             return []
-        rate = self.scene.emitters[self.material.emitter].rate * self.size**2
-        self._due += rate * min(
-            max(world.time - self._time, 0), _LONGEST_GAP * math.sqrt(self.scale)
-        )
-        self._time, count = world.time, min(int(self._due), limits.POURED)
-        if not count:
-            return []
-        start, self._nozzle = self._nozzle, self.nozzle_over(point)
-        pour = Pour(name, count, start, self._nozzle, self.radius, count / rate, self._poured)
-        self._due, self._poured = self._due % 1, self._poured + count
-        alive = runtime_of(world).emitter(name).estimate  # type: ignore[attr-defined]
-        self.note = self._at_its_limit() * (
-            alive + count > world.scene.emitters[name].max_particles
-        )
-        return [pour]
+        return [self._poured_at(world, point, min(int(count), limits.POURED))]
+
+    @property
+    def _emitter(self) -> str:
+        return Copy(self.name, 0).name_for(self.material.emitter or "")
+
+    @property
+    def _rate(self) -> float:
+        return self.scene.emitters[self.material.emitter or ""].rate * self.size**2
+
+    def _poured_at(self, world: World, point: Vec, count: int) -> Pour:
+        start, self._nozzle, before = self._nozzle, self.nozzle_over(point), self._poured
+        self._poured += count
+        actor = runtime_of(world).system(EmitterSystem).actors.get(self._emitter)
+        is_full = actor is not None and actor.estimate + count > actor.settings.max_particles
+        self.note = self._at_its_limit() * is_full
+        seconds = count / self._rate
+        return Pour(self._emitter, count, start, self._nozzle, self.radius, seconds, before)
 
     def erase(self, world: World, eye: Vec, point: Vec) -> list[Edit | Action]:
         """All that is on the line of sight to a point."""

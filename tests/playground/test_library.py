@@ -113,7 +113,7 @@ def test_any_object_can_be_made_a_material_and_used(source):
             assert list(problems_of(material)) == []
             brush, point = Brush("mine", material, host), Vec(0, 0, 0)
             if material.material.use == "pour":
-                (edit,) = brush.begin_pouring(sandbox.World(host), point)
+                edit, _ = brush.begin_pouring(sandbox.World(host), point)
             else:
                 (edit,) = brush.build(host, Stroke((point, Vec(1, 0, 1))))
             assert any(each.startswith("mine#") for each in getattr(edit.scene, section))

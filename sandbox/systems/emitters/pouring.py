@@ -52,7 +52,7 @@ class Pour(Action):
     def _places(self, actor: EmitterActor, count: int) -> Array:
         """(count, 3). The first to leave have flown furthest."""
         emitter, numbers = actor.settings, np.arange(count)
-        turn, area = ((self.poured + numbers)[:, None] * _STEPS % 1).T
+        turn, area = ((self.poured + numbers)[:, None] * _STEPS % 1).T  # The first is central.
         across, angle = self.radius * np.sqrt(area), math.tau * turn
         ages = (count - 1 - numbers) / count
         speed = 0 if actor.is_rooted or emitter.spread > 90 else sum(bounds(emitter.speed)) / 2
