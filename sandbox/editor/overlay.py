@@ -16,6 +16,7 @@ from sandbox.editor.mouse import MouseInput
 from sandbox.editor.panels import bars, devices, export, networks, notices, palette, plots
 from sandbox.editor.panels.dialogs import Dialogs
 from sandbox.editor.panels.home import HomeScreen
+from sandbox.editor.panels.measures import MeasurePlots
 from sandbox.editor.panels.side import SidePanel
 from sandbox.editor.panels.timeline import Timeline
 from sandbox.editor.pointer import Viewport
@@ -48,8 +49,8 @@ class Overlay:
         thumbnails = Thumbnails(self._renderer.upload)
         self._side, self._dialogs = SidePanel(editor), Dialogs(editor, thumbnails)
         self._home = HomeScreen(editor, thumbnails)
-        self.timeline = Timeline(editor)
         self._time_keys, self._is_rewind_held = TimeKeys(editor.playback), False
+        self.timeline, self.measures = Timeline(editor), MeasurePlots(editor)
 
     def lay_out(self, points: tuple[float, float], pixels: tuple[int, ...], elapsed: float) -> None:
         """Run the widgets and the tools on the input so far."""
@@ -115,6 +116,15 @@ class Overlay:
 
     @property
     def _side_width(self) -> float:
+        return self._panel_width + (self._measures_width and self._measures_width + MARGIN)
+
+    @property
+    def _measures_width(self) -> float:
+        room = imgui.get_io().display_size.x - self._panel_width - TOOLBAR
+        return 0 if "export" in self._editor.shown else self.measures.width(room)
+
+    @property
+    def _panel_width(self) -> float:
         return (PANEL + MARGIN) * bool(self._editor.shown & {"inspector", "export"})
 
     @property
@@ -179,6 +189,9 @@ class Overlay:
                 palette.panel(editor, self.mouse)
             elif "inspector" in shown:
                 self._side.show()
+            if across := self._measures_width:
+                top = 2 * MARGIN + BAR
+                self.measures.show((right + MARGIN + across, top), across, bottom - top)
             if "devices" in shown:
                 devices.panel(editor, (right, 3 * MARGIN + 2 * BAR))
             if "timeline" in shown:

@@ -344,11 +344,11 @@ class Playback:
     def _make(self, change: Edit | Action, scene: Scene) -> None:
         """From now on, or from the start. Keyframes say when they hold, so theirs is the start."""
         history, is_edit = self.history, not isinstance(change, Action)
-        is_of_tracks = paths.parse(getattr(change, "path", "tracks"))[0] == "tracks"
-        is_of_tracks = is_of_tracks and scene.tracks != history.world.scene.tracks
+        section = paths.parse(getattr(change, "path", "tracks"))[0]
+        is_of_tracks = section == "tracks" and scene.tracks != history.world.scene.tracks
         is_chosen = self.paused and (self.resimulates or is_of_tracks)
         is_from_start = is_edit and (is_chosen or self._outdated_for is not None)
-        if is_from_start and history.revise(scene):
+        if (is_from_start or section == "plots") and history.revise(scene):
             return
         history.apply(change)
         if is_from_start:

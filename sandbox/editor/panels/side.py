@@ -7,6 +7,7 @@ from sandbox.editor.hierarchy import ORDER
 from sandbox.editor.inspector import Inspector
 from sandbox.editor.panels.add_menu import add_menu
 from sandbox.editor.panels.bars import command_button
+from sandbox.editor.panels.measure_menu import measure_button
 from sandbox.editor.panels.outliner import Outliner
 from sandbox.editor.state import EditorState
 from sandbox.editor.theme import BAR, MARGIN, PANEL
@@ -64,6 +65,8 @@ class SidePanel:
             with editor.reporting_errors():
                 add_menu(editor)
             imgui.end_popup()
+        imgui.same_line()
+        measure_button(editor, f"{theme.SECTION_ICONS['plots']}  Measure")
         imgui.same_line()
         for name, icon in (
             ("duplicate", theme.COPY),

@@ -33,7 +33,7 @@ def reader_of(measure: Measure, runtime: Runtime, energy: EnergyOf) -> Reader:
     if name is None:
         reader = Reader(_sum_over_world(runtime, quantity, measure.part))
     else:
-        gauge = _gauge_of(runtime, str(section_of(runtime.scene, measure)), name, measure.part)
+        gauge = gauge_of(measure, runtime)
         if bins := measure.bins:
             return Reader(lambda: density(gauge.each(quantity), component, bins, *measure.range))
         if hasattr(gauge, quantity):
@@ -61,10 +61,12 @@ def density(values: Array, component: str | None, bins: int, low: float, high: f
     return counts * (per_unit / max(len(values), 1))
 
 
-def _gauge_of(runtime: Runtime, section: str, name: str, part: Part) -> Gauge[Any]:
+def gauge_of(measure: Measure, runtime: Runtime) -> Gauge[Any]:
+    """For a measure of one object."""
+    section, name = str(section_of(runtime.scene, measure)), str(measure.of)
     owner = runtime.owner_of(section, name)
     subject = owner.actors[name] if owner else (runtime.shared, name)
-    return gauge_for(getattr(runtime.scene, section)[name])(subject, part)
+    return gauge_for(getattr(runtime.scene, section)[name])(subject, measure.part)
 
 
 def _rate_of(read: Read, runtime: Runtime) -> Reader:
