@@ -191,6 +191,8 @@ class Surface:
     turn: Array = field(default_factory=lambda: np.eye(3))  # (3, 3), before the offset
     normals: Array | None = None  # (n, 3), of unit length. By default they follow from its faces.
     burn: Array | None = None  # (n, 2), if it is flammable. See `compute.particles.BURN`.
+    casts_shadow: bool = True
+    is_one_sided: bool = False  # Unseen from behind, though it casts its shadow from either side.
 
     @property
     def gpu_vertices(self) -> GpuVertices | None:

@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Annotated, Any
 
 import numpy as np
@@ -22,6 +22,7 @@ from sandbox.compute.gpu.glsl.arguments import Resident
 from sandbox.compute.jit import callback, inline, locate, table_at
 from sandbox.geometry import bvh, triangle_tree
 from sandbox.geometry.creases import split_at_creases
+from sandbox.geometry.gltf_materials import Materials, ModelMaterial, read_materials
 from sandbox.geometry.mesh import Mesh
 from sandbox.geometry.models import MODEL_FILE, read_model
 from sandbox.geometry.ridges import Ridges
@@ -38,7 +39,7 @@ from sandbox.maths import rotations
 from sandbox.maths.vec import Vec, dot, length, unit
 from sandbox.schema.assets import Asset, model_scale, read_with
 from sandbox.schema.declarations import REQUIRED, declare, param
-from sandbox.schema.values import Number, Vector
+from sandbox.schema.values import Number, Switch, Vector
 
 
 @inline
@@ -112,12 +113,15 @@ def _search(collider: ColliderData, arc: Arc, radius: float) -> tuple[Impact, Ve
 
 _KEPT = 32  # Sets of features. Each body that meets a model has its own.
 
+Part = tuple[Mesh, ModelMaterial | None]
+
 
 class Model:
     """A file's triangles, and what is worked out from them once, however its collider is edited."""
 
-    def __init__(self, mesh: Mesh) -> None:
+    def __init__(self, mesh: Mesh, materials: Materials | None = None) -> None:
         self._mesh, self._scaled = mesh, dict[float, Mesh]()
+        self._materials, self._scaled_parts = materials, dict[float, list[Part]]()
         self._features: dict[tuple[float, Gaps], Features | None] = {}
         used = mesh.vertices[np.bincount(mesh.triangles.ravel(), minlength=len(mesh.vertices)) > 0]
         self.bounds, self.triangles = np.array([used.min(0), used.max(0)]), len(mesh.triangles)
@@ -131,6 +135,13 @@ class Model:
         if scale not in self._scaled:
             self._scaled = {scale: self._creased._replace(vertices=self._creased.vertices * scale)}
         return self._scaled[scale]
+
+    def parts(self, scale: float) -> list[Part]:
+        """Likewise, but a surface for each of its materials."""
+        if scale not in self._scaled_parts:
+            parts = [(m._replace(vertices=m.vertices * scale), of) for m, of in self._parts]
+            self._scaled_parts = {scale: parts}
+        return self._scaled_parts[scale]
 
     def features(self, scale: float, gaps: Gaps) -> Features | None:
         if (scale, gaps) not in self._features:
@@ -148,8 +159,28 @@ class Model:
     def _creased(self) -> Mesh:
         return split_at_creases(oriented(self._mesh.welded()))
 
+    @cached_property
+    def _parts(self) -> list[Part]:
+        if not self._materials:
+            return [(self._creased, None)]
+        (vertices, triangles), (each, of_triangle) = self._mesh, self._materials
+        parts = []
+        for number in np.unique(of_triangle):
+            used, corners = np.unique(triangles[of_triangle == number], return_inverse=True)
+            if len((part := Mesh(vertices[used], corners.reshape(-1, 3)).welded()).triangles):
+                parts.append((split_at_creases(part), each[number]))
+        return parts
 
-ModelFile = Annotated[Asset[Model], read_with(lambda path: Model(read_model(path))), MODEL_FILE]
+
+@cache
+def _stand_in() -> triangle_tree.TriangleTree:
+    """For a model that touches nothing, whose own tree would be slow to build and never read."""
+    return triangle_tree.tree_of(Mesh(np.eye(3), np.array([[0, 1, 2]])))
+
+
+ModelFile = Annotated[
+    Asset[Model], read_with(lambda path: Model(read_model(path), read_materials(path))), MODEL_FILE
+]
 
 
 @declare
@@ -162,6 +193,12 @@ class MeshCollider(Collider):
     file: ModelFile = param(REQUIRED, "Open or closed, and wound either way")
     scale: Number = model_scale()
     rotation: Vector = param((0.0, 0.0, 0.0), rotations.HELP, unit="°", slider=(-180, 180))
+    backdrop: Switch = param(
+        False,
+        "Draw it as a set: one-sided, in a glTF's materials, and not in transparent pictures",
+        advanced=True,
+    )
+    shadows: Switch = param(True, "Cast them. A far one that does blurs all others", advanced=True)
 
     @property
     def vertex_count(self) -> int:
@@ -176,10 +213,10 @@ class MeshCollider(Collider):
         return {"half": half, "scale": self.scale, "thin": stop_at_shell.address, **addresses}
 
     def tables(self) -> dict[str, Array]:
-        return self.file.content.tree._asdict()
+        return self._tree()._asdict()
 
     def near_test(self, data: ColliderData) -> tuple[Callable[..., bool], Any]:
-        boxes, _, distances = self.file.content.tree
+        boxes, _, distances = self._tree()
         return _may_touch, _shape(data, boxes, Resident(distances), distances.shape[1])
 
     def mesh(self) -> Mesh:
@@ -187,3 +224,6 @@ class MeshCollider(Collider):
 
     def features(self, gaps: Gaps) -> Features | None:
         return self.file.content.features(self.scale, gaps)
+
+    def _tree(self) -> triangle_tree.TriangleTree:
+        return _stand_in() if self.backdrop and self.targets == () else self.file.content.tree

@@ -92,7 +92,7 @@ def model_in_gas(scene: Scene, view: View) -> str | None:
     """The mesh collider that a dropped one could replace, as in a wind tunnel."""
     if gas := _nearest_gas(scene, view):
         for name, collider in scene.colliders.items():
-            if isinstance(collider, MeshCollider):
+            if isinstance(collider, MeshCollider) and not collider.backdrop:
                 middle = collider.file.content.bounds.mean(axis=0) * collider.scale
                 offset = collider.position + collider.turn() @ middle - gas.position
                 if (2 * abs(offset) < gas.size).all():

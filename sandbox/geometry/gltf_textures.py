@@ -27,27 +27,23 @@ _GLB_HEAD = struct.Struct("<4sIII4s")  # The file's, and that of its JSON chunk.
 
 def read_gltf_texturing(path: Path) -> Texturing:
     """For the triangles of `read_model`, in their order."""
-    is_binary = path.suffix.lower() == ".glb"
-    header, chunks = _split(path.read_bytes()) if is_binary else (json.loads(read_text(path)), b"")
+    header, chunks = read_gltf(path)
     primitives = [each for mesh in header.get("meshes", ()) for each in mesh["primitives"]]
     if not any("TEXCOORD_0" in each["attributes"] for each in primitives):
         return Texturing()
     materials: list[Any] = [*header.get("materials", ()), {}]  # The last is for those with none.
     paint_of, transforms, pictures = [], [], Pictures()
-    for number, primitive in enumerate(primitives):
+    for primitive in primitives:
         paint_of.append(primitive.get("material", len(materials) - 1))
         transforms.append(_choose_coordinates(header, primitive, materials[paint_of[-1]]))
-        primitive["material"] = number
     paints = [
         _paint(header, material, chunks[8:], path.parent, pictures) if k in paint_of else Paint()
         for k, material in enumerate(materials)
     ]
 
-    stand_ins = [{"name": str(number)} for number in range(len(primitives))]
-    text = json.dumps(header | {"materials": stand_ins, "images": [], "textures": []}).encode()
     uv, used = [], []
-    for placing, part in placed_parts(path, io.BytesIO(_glb(text, chunks) if is_binary else text)):
-        number, corners = int(part.visual.material.name), corners_of(placing, part)
+    for number, placing, part in numbered_parts(path, header, chunks):
+        corners = corners_of(placing, part)
         own = np.full((len(part.vertices), 2), np.nan) if part.visual.uv is None else part.visual.uv
         # trimesh has turned V upward.
         uv.append(
@@ -55,6 +51,25 @@ def read_gltf_texturing(path: Path) -> Texturing:
         )
         used.append(np.full(len(corners), paint_of[number]))
     return Texturing(np.vstack(uv), np.hstack(used), tuple(paints), tuple(pictures.problems))
+
+
+def read_gltf(path: Path) -> tuple[Any, bytes]:
+    """Its JSON, and any chunks that follow it."""
+    if path.suffix.lower() == ".glb":
+        return _split(path.read_bytes())
+    return json.loads(read_text(path)), b""
+
+
+def numbered_parts(path: Path, header: Any, chunks: bytes) -> list[tuple[int, Any, Any]]:
+    """`placed_parts`, each after the number of its primitive. It overwrites their `material`."""
+    primitives = [each for mesh in header["meshes"] for each in mesh["primitives"]]
+    for number, primitive in enumerate(primitives):
+        primitive["material"] = number
+    stand_ins = [{"name": str(number)} for number in range(len(primitives))]
+    text = json.dumps(header | {"materials": stand_ins, "images": [], "textures": []}).encode()
+    edited = io.BytesIO(_glb(text, chunks) if path.suffix.lower() == ".glb" else text)
+    parts = placed_parts(path, edited)
+    return [(int(part.visual.material.name), placing, part) for placing, part in parts]
 
 
 def _split(content: bytes) -> tuple[Any, bytes]:

@@ -159,7 +159,8 @@ class Pipeline(ResourceOwner):
         self._camera, self._settings = request.camera, scene.render
         by_name = dict(request.instant.items)
         items = list(chain.from_iterable(by_name.values()))
-        colliders = self._colliders.of(request.instant.colliders, request.instant.time)
+        instant = request.instant
+        colliders = self._colliders.of(instant.colliders, instant.time, request.transparent)
         solids = (item for item in items if not isinstance(item, Points))
         self._solids.prepare(chain(colliders, solids, mark_items(scene)), scene.ground)
         # In the order of their names, so that the order in a file does not matter.

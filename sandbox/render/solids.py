@@ -62,7 +62,7 @@ class SolidRenderer(ResourceOwner):
 
     @property
     def has_surfaces(self) -> bool:
-        casters = self._surfaces.bounds or self._instances.bounds or self._rods.bounds
+        casters = self._surfaces.has_any or self._instances.bounds or self._rods.bounds
         return bool(casters or self._skinned.bounds or self._slices.pictures)
 
     def bounds(self) -> Array | None:

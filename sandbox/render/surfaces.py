@@ -62,11 +62,16 @@ class SurfaceRenderer(ResourceOwner):
         for meshes in unused.values():
             for mesh in meshes:
                 self.discard(mesh)
-        self.bounds = [mesh.bounds() for mesh in self._meshes]
+        self.bounds = [mesh.bounds() for mesh in self._meshes if mesh.item.casts_shadow]
+
+    @property
+    def has_any(self) -> bool:
+        return bool(self._meshes)
 
     def draw(self, shadow_pass: bool) -> None:
         for mesh in self._meshes:
-            mesh.draw(shadow_pass)
+            if mesh.item.casts_shadow or not shadow_pass:
+                mesh.draw(shadow_pass)
 
 
 class _GpuMesh(ResourceOwner):
@@ -148,7 +153,11 @@ class _GpuMesh(ResourceOwner):
             cutoff=self._cutoff,
             **uniforms,
         )
+        if is_culled := self.item.is_one_sided and not shadow_pass:
+            self.context.enable(moderngl.CULL_FACE)
         triangles.render(vertices=self.item.faces.size)
+        if is_culled:
+            self.context.disable(moderngl.CULL_FACE)
 
 
 def _identity(item: Surface) -> tuple[object, ...]:

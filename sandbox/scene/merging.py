@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sandbox.colliders.collider import Collider
+from sandbox.colliders.mesh import MeshCollider
 from sandbox.forces.gravity import Gravity
 from sandbox.forces.wind import Windy
 from sandbox.scene import gas_grids
 from sandbox.scene.document import SECTIONS, Scene
-from sandbox.scene.edits import Rename, with_values
+from sandbox.scene.edits import Remove, Rename, with_values
 from sandbox.scene.tracks.binding import binding_of
 from sandbox.scene.tracks.track import Track
 from sandbox.schema import paths, tree
@@ -57,9 +59,11 @@ def merged(host: Scene, guest: Scene, prefix: str, offset: ArrayLike) -> Scene:
 
     A name that is taken gets `prefix`, or with none a number.
     """
-    # The guest's camera and sky stay behind, and so do the tracks on them.
+    # The guest's camera, sky and sets stay behind, and so do the tracks on them.
     kept = {n: each for n, each in guest.tracks.items() if paths.parse(each.path)[0] in SECTIONS}
     guest = with_values(guest, [("tracks", kept)]) if guest.tracks else guest
+    for name in [n for n, each in guest.colliders.items() if _is_scenery(each)]:
+        guest = Remove(paths.text(("colliders", name))).applied_to(guest)
     for section in SECTIONS:
         taken = names_in(host, section)
         for together in _LOOKED_UP_TOGETHER if host.gases or guest.gases else ():
@@ -92,6 +96,10 @@ def merged(host: Scene, guest: Scene, prefix: str, offset: ArrayLike) -> Scene:
         if wind and isinstance(force, Windy) and not _follows_gas(force, guest):
             objects["forces"][name] = replace(objects["forces"][name], wind_from=wind)
     return with_values(host, list(objects.items()))
+
+
+def _is_scenery(collider: Collider) -> bool:
+    return isinstance(collider, MeshCollider) and collider.backdrop and collider.targets == ()
 
 
 def _follows_gas(force: Windy, scene: Scene) -> bool:
