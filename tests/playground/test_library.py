@@ -57,7 +57,7 @@ def test_a_file_in_the_users_folder_joins_the_palette(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('["brick"]', '["brik"]', 'did you mean brick'),
+        ('["brick"]', '["brik"]', "did you mean brick"),
         ('["brick"]', "[]", "5.*name what a stroke builds"),
         ('"rigid"', '"cloth"', "a stack needs one rigid body"),
         ('"stack"', '"pour"', "name the emitter to pour"),

@@ -11,6 +11,7 @@ from sandbox.appearance.items import Instances, Points, Posts, RenderItem, Rods,
 from sandbox.appearance.materials import Fabric, Matte, VertexColors
 from sandbox.appearance.skinned import Skinned
 from sandbox.colliders.collider import Collider
+from sandbox.colliders.mesh import MeshCollider
 from sandbox.compute.arrays import Array
 from sandbox.export.animation import fabrics, particles
 from sandbox.export.animation.parts import (
@@ -43,7 +44,8 @@ def frame_of(instant: Instant, view: View) -> Frame:
             parts[PartKey(name, role, seen[role])] = part
             seen[role] += 1
     for name, collider in instant.colliders.items():
-        if collider.enabled and collider.visible and collider.outline() is None:
+        is_backdrop = isinstance(collider, MeshCollider) and collider.backdrop
+        if collider.enabled and collider.visible and collider.outline() is None and not is_backdrop:
             parts[PartKey(name, "collider")] = _collider(collider, instant.time)
     shown = {key: part for key, part in parts.items() if len(part)}
     return Frame(shown, _camera(view), volumes_in(instant))
