@@ -89,10 +89,10 @@ def _reading(source: str) -> Iterator[None]:
 
 
 def _values(assignments: list[str] | None, seed: int | None) -> list[tuple[str, Any]]:
-    return [*map(_assignment, assignments or ()), *[("seed", seed)] * (seed is not None)]
+    return [*map(assignment, assignments or ()), *[("seed", seed)] * (seed is not None)]
 
 
-def _assignment(text: str) -> tuple[str, Any]:
+def assignment(text: str) -> tuple[str, Any]:
     if not (match := _ASSIGNMENT.fullmatch(text)):
         raise SandboxError(f"--set {text}: expected PATH=VALUE, such as emitters.spray.rate=500")
     path, value = match[1].strip(), match[2].strip()

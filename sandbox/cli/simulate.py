@@ -1,6 +1,7 @@
 from pathlib import Path
 from typing import Annotated
 
+from sandbox.cli.measuring import AfterOption, MeasuresOption, SweepOption, write_measures
 from sandbox.cli.options import (
     DEVICE_HELP,
     SeedOption,
@@ -10,6 +11,7 @@ from sandbox.cli.options import (
     option,
     source_from,
 )
+from sandbox.errors import SandboxError
 from sandbox.files.access import as_typed
 
 
@@ -36,17 +38,30 @@ def simulate(
     device: Annotated[
         str | None, option("NAME", f"{DEVICE_HELP} By default cpu, or a run's own.")
     ] = None,
+    measures: MeasuresOption = False,
+    sweeps: SweepOption = None,
+    after: AfterOption = None,
 ) -> None:
     """Run a scene, or replay a run, and write its numbers. On the CPU it needs no OpenGL."""
     name = None if device is None else device_from(device)
-    source = source_from(scene, assignments, seed)
+    source, path = source_from(scene, assignments, seed), as_typed(output)
+    if after is not None and not (measures or sweeps):
+        raise SandboxError("--after is for --measures and --sweep")
+    if fps is not None and (measures or sweeps):
+        raise SandboxError("--fps is for animations. For fewer rows of measures, use --every")
 
     from sandbox.cli.progress_bar import progress_bar
     from sandbox.export import animation, data
+    from sandbox.export.data.measures import Options
 
     with progress_bar() as progress:
-        if animation.is_asked_for(path := as_typed(output), fps):
+        if measures or sweeps:
+            options = Options(seconds, every, name, take, after or 0.0)
+            written = write_measures(source, sweeps or [], options, path, progress)
+        elif animation.is_asked_for(path, fps):
             written = animation.animate(source, seconds, path, fps, every, progress, name, take)
         else:
             written = data.simulate(source, seconds, path, every, progress, name, take)
     print(f"Wrote {written}")
+    if getattr(source, "measures", None) and path.suffix == ".csv" and not (measures or sweeps):
+        print("It has the particles and nodes. For the scene's measures, add --measures.")

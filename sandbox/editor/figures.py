@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sandbox.compute.arrays import Array
+from sandbox.scene.document import first_time
 from sandbox.scene.measures.measure import Measure, Plot
 from sandbox.world import World, series_of
 from sandbox.world.measures.columns import per, titles_of, with_unit
@@ -58,7 +59,8 @@ def figure_of(world: World, plot: Plot) -> Figure:
         if plot.x_range:
             rows = {name: series[name].rows(plot.x_range[0]) for name in rows}
         lines, x_label = _lines(shown, rows, None), "t (s)"
-        x_range = plot.x_range or (max(start, 0.0), max(world.time, plot.seconds))
+        start = max(start, first_time(world.scene))
+        x_range = plot.x_range or (start, start + plot.seconds)
         x = np.linspace(*x_range, _CURVE_POINTS)
         values = {"t": x} | {name: _at_times(rows[name], x) for name in numbers}
     curve = None

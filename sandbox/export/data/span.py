@@ -47,6 +47,7 @@ def span_of(
     every: int | None,
     device: DeviceName | None,
     take_number: int | None,
+    threads: int | None = None,
 ) -> Span:
     """Raises for what is out of range, before a world is made."""
     if isinstance(source, Run):
@@ -61,7 +62,7 @@ def span_of(
     if seconds is None:
         raise SandboxError("--seconds is needed: only a .run ends by itself")
     _check(source, seconds, every)
-    rate, world = source.simulation.step_rate, World(source, device=device or "cpu")
+    rate, world = source.simulation.step_rate, World(source, threads, device or "cpu")
     start, end = world.time, world.time + round(seconds * rate) / rate
     return Span(world, start, end, False, Take(source, (), (), start, end).view_at)
 
