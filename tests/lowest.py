@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 VENV = ROOT / ".venv-lowest"
 # Not the whole `test` group, as its linters may need newer libraries than the project does.
-TOOLS = ["jsonschema", "pytest", "pytest-xdist", "tomlkit", "uv"]
+TOOLS = ["jsonschema", "pygltflib", "pytest", "pytest-xdist", "tinyvdb", "tomlkit", "uv"]
 
 
 def uv(*arguments):
@@ -18,7 +18,7 @@ def uv(*arguments):
 def lowest_pins(file):
     """Writes them as constraints. After Python 3.11, they are the lowest that have wheels."""
     file.unlink(missing_ok=True)  # Or uv would prefer the versions in it.
-    options = "--extra=video", "--resolution=lowest-direct", "--only-binary=:all:", "--no-deps"
+    options = "--all-extras", "--resolution=lowest-direct", "--only-binary=:all:", "--no-deps"
     uv("pip", "compile", ROOT / "pyproject.toml", "--python", sys.executable, *options, "-o", file)
     return file
 
@@ -26,7 +26,7 @@ def lowest_pins(file):
 def main(arguments):
     uv("venv", "--clear", "--python", sys.executable, VENV)
     pins = lowest_pins(VENV / "pins.txt")
-    uv("pip", "install", "--python", VENV, "-c", pins, "--editable", f"{ROOT}[video]", *TOOLS)
+    uv("pip", "install", "--python", VENV, "-c", pins, "--editable", f"{ROOT}[usd,video]", *TOOLS)
     python = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     return subprocess.call([python, "-m", "pytest", "-q", *arguments])
 

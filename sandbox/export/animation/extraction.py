@@ -28,10 +28,14 @@ from sandbox.export.animation.parts import (
 from sandbox.export.animation.turns import from_up
 from sandbox.export.data.volumes import volumes_in
 from sandbox.geometry.mesh import Mesh
+from sandbox.geometry.primitives import geodesic_sphere
 from sandbox.maths import colors, quaternions
 from sandbox.scene.view import View
 from sandbox.world import Instant
 
+_ROLES = {TriangleMesh: "surface", Pieces: "pieces", Particles: "points", Wires: "wires"}
+_FEW_BALLS = 16  # So many, such as pendulums' bobs, are objects of their own. More are particles.
+_BALL = geodesic_sphere(1.0, 3)
 _COIL_TURNS, _COIL_WIRE = 11, 0.14  # As they are drawn. The wire's radius is a share of the coil's.
 
 
@@ -40,8 +44,8 @@ def frame_of(instant: Instant, view: View) -> Frame:
     for name, items in instant.items.items():
         seen = Counter[str]()
         for part in _parts_of(items, instant):
-            role = type(part).__name__
-            parts[PartKey(name, role, seen[role])] = part
+            role = _ROLES[type(part)]
+            parts[PartKey(name, role, seen[role], is_main=not seen)] = part
             seen[role] += 1
     for name, collider in instant.colliders.items():
         is_backdrop = isinstance(collider, MeshCollider) and collider.backdrop
@@ -93,10 +97,13 @@ def _surface(item: Surface) -> TriangleMesh:
             return TriangleMesh(vertices, faces, fabrics.finish_of(fabric), normals, uv)
 
 
-def _rods(item: Rods) -> Particles | Wires:
+def _rods(item: Rods) -> Pieces | Particles | Wires:
     count, finish = len(item.ends) if item.radius else 0, Finish(shine=item.shine)
     ends, tints = item.ends[:count], np.broadcast_to(item.color, (len(item.ends), 3))[:count]
     width, ones = 2 * item.radius, np.ones(count)
+    if item.shape == "ball" and len(item.ends) <= _FEW_BALLS:
+        shape = TriangleMesh(_BALL.vertices * item.radius, _BALL.triangles, finish, _BALL.vertices)
+        return Pieces(shape, ends[:, 0], np.tile(quaternions.IDENTITY, (count, 1)), tints)
     if item.shape == "ball":
         centres, ids = ends[:, 0], np.arange(count)
         return Particles(ids, centres, 0 * centres, tints, ones, width * ones, Ball(), finish)

@@ -7,7 +7,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NoReturn
 
+import numpy as np
+
 from sandbox import limits
+from sandbox.compute.arrays import Array
 from sandbox.errors import SandboxError
 from sandbox.export.animation import meshing
 from sandbox.export.animation.glb_document import Document, Json
@@ -52,8 +55,8 @@ class _Writer:
         self._tracks: dict[PartKey, Track] = {}
         self._spans: dict[PartKey, MorphSpan | PiecesSpan] = {}
         self._camera_track, self._gases = Track(document, timeline, "camera"), set[str]()
-        self._size = 0
-        self._growth = deque[int](maxlen=int(timeline.fps) + 1)  # In bytes, of the last frames.
+        self._totals = 0, 0  # Of bytes and of nodes.
+        self._growth = deque[Array](maxlen=int(timeline.fps) + 1)  # In those, in the last frames.
 
     def add(self, number: int, frame: Frame) -> None:
         self._check_particles(number, frame)
@@ -78,7 +81,7 @@ class _Writer:
                 return
             span.close()
         else:
-            self._tracks[key] = Track(self._document, self._timeline, key.name)
+            self._tracks[key] = Track(self._document, self._timeline, key.title)
         if isinstance(part, Pieces):
             self._spans[key] = PiecesSpan(self._tracks[key], number, part)
         else:
@@ -91,7 +94,7 @@ class _Writer:
         node = self._camera.at_first()[0] | {"camera": document.add("cameras", self._lens)}
         root = self._camera_track.add_root(node, range(timeline.length))
         self._camera.animate([root], even_at_rest=True)  # It gives the animation its length.
-        self._expect_room(document.size)
+        self._expect_room(document.size, document.node_count)
         document.save(path, {"fps": timeline.fps, "frames": timeline.length})
 
     def _check_particles(self, number: int, frame: Frame) -> None:
@@ -109,24 +112,23 @@ class _Writer:
 
     def _check_size(self, number: int) -> None:
         """Supposes that no frame to come is smaller than the smallest of the last second."""
-        spans = self._spans.values()
-        nodes = self._document.node_count + sum(span.node_count for span in spans)
-        if nodes > MOST_NODES:
-            cause = f"by frame {number} it has {nodes:,} objects"
-            advice = "use fewer pieces, seconds or frames a second"
-            self._refuse(f"{cause}, and the limit for a GLB is {MOST_NODES:,}", advice)
-        before, self._size = self._size, self._document.size + sum(span.size for span in spans)
+        document, spans = self._document, self._spans.values()
+        size = document.size + sum(span.size for span in spans)
+        nodes = document.node_count + sum(span.node_count for span in spans)
         if number:
-            self._growth.append(max(self._size - before, 0))
-        if number > 1:
-            left = self._timeline.length - 1 - number
-            self._expect_room(self._size + left * min(self._growth))
+            self._growth.append(np.subtract((size, nodes), self._totals).clip(0))
+        self._totals, left = (size, nodes), self._timeline.length - 1 - number
+        more = np.min(self._growth, axis=0) * left if number > 1 else (0, 0)
+        self._expect_room(size + more[0], nodes + more[1])
 
-    def _expect_room(self, size: int) -> None:
+    def _expect_room(self, size: int, nodes: int) -> None:
         if size > MOST_BYTES:
             cause = f"it would be about {limits.in_words(size)}"
             limit = f"the limit for a GLB is {limits.in_words(MOST_BYTES)}"
             self._refuse(f"{cause}, and {limit}", "lower --seconds or --fps")
+        if nodes > MOST_NODES:
+            cause = f"it would have {nodes:,} objects, and the limit for a GLB is {MOST_NODES:,}"
+            self._refuse(cause, "use fewer pieces, lower --seconds or --fps")
 
     def _refuse(self, cause: str, advice: str) -> NoReturn:
         raise SandboxError(f"{self._output}: {cause}: {advice}, or write a .usdc")

@@ -14,28 +14,35 @@ from sandbox.geometry.primitives import geodesic_sphere
 from sandbox.maths import quaternions
 
 _FEW = 200  # Up to so many balls or wires are rounder.
+_MANY = 2000  # Past so many particles, each has as few corners as will do.
 _SOFT_OPACITY = 0.3  # A soft sprite fades to its rim, and a solid in its place does not.
 _OCTAHEDRON = (
     np.vstack([np.eye(3), -np.eye(3)]),
     np.array([0, 1, 2, 1, 3, 2, 3, 4, 2, 4, 0, 2, 1, 0, 5, 3, 1, 5, 4, 3, 5, 0, 4, 5]),
 )
+_TETRAHEDRON = (
+    np.array([(1, 1, 1), (1, -1, -1), (-1, 1, -1), (-1, -1, 1)]) / 3**0.5,
+    np.array([0, 1, 2, 0, 3, 1, 0, 2, 3, 1, 3, 2]),
+)
 
 
-def shape_of(particles: Particles) -> TriangleMesh:
+def _shape_of(particles: Particles) -> TriangleMesh:
     """What each is made of. It is 1 across, and the mean of a ball's vertices is its centre."""
-    if particles.shape:
+    if particles.shape is not None:
         return particles.shape
     if isinstance(particles.drawing, Picture):
         return _cards(particles.drawing)
-    if particles.finish.is_lit:
-        normals, faces = geodesic_sphere(1.0, 2 if len(particles) <= _FEW else 0)
-        return TriangleMesh(normals / 2, faces, particles.finish, normals)
-    corners, faces = _OCTAHEDRON
-    return TriangleMesh(corners / 2, faces.reshape(-1, 3), particles.finish)
+    count, is_lit = len(particles), particles.finish.is_lit
+    if count > _MANY:
+        corners, faces = _OCTAHEDRON if is_lit else _TETRAHEDRON
+    else:
+        corners, faces = geodesic_sphere(1.0, 1 + is_lit if count <= _FEW else 0)
+    normals = corners if is_lit else None
+    return TriangleMesh(corners / 2, faces.reshape(-1, 3), particles.finish, normals)
 
 
 def mesh_of_particles(particles: Particles) -> TriangleMesh:
-    shape, count = shape_of(particles), len(particles)
+    shape, count = _shape_of(particles), len(particles)
     arms, normals = shape.vertices[None], None
     if shape.normals is not None:
         normals = np.broadcast_to(shape.normals, (count, *shape.normals.shape))

@@ -109,6 +109,11 @@ class PartKey(NamedTuple):
     name: str  # The scene's name for the object.
     role: str  # Which of that object's kinds of part it is.
     number: int = 0  # Among those.
+    is_main: bool = True  # It is the object's first.
+
+    @property
+    def title(self) -> str:
+        return self.name if self.is_main else f"{self.name} {self.role}"
 
 
 class Camera(NamedTuple):

@@ -57,7 +57,7 @@ def _write_stage(stage: Stage, frames: Iterable[Frame]) -> None:
     for frame in frames:
         shown: list[tuple[str, object, type[Prim], Any]] = [
             *(
-                (key.name, (key, _layout(part)), _prim_for(part), part)
+                (key.title, (key, _layout(part)), _prim_for(part), part)
                 for key, part in frame.parts.items()
             ),
             *((name, name, _Gas, volume) for name, volume in frame.gases.items()),

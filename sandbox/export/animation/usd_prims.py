@@ -9,8 +9,11 @@ from sandbox.compute.arrays import Array
 from sandbox.export.animation.parts import Finish, Particles, Pieces, TriangleMesh, Wires
 from sandbox.export.animation.usd_materials import Material
 from sandbox.export.animation.usd_stage import Stage, quaternion
+from sandbox.maths import colors
 
 _TOKENS = UsdGeom.Tokens
+_MOST_PROTOTYPES, _SWATCH_STEP = 256, 15  # Their colours are multiples of this, out of 255.
+_PACKING = np.array([2**16, 2**8, 1])
 
 
 class Prim:
@@ -40,6 +43,12 @@ class Prim:
     def _finish(self, finish: Finish) -> None:
         self._material = self._material or Material(self.stage, self.prim, finish)
         self._material.update(finish)
+
+    def _share(self, shape: Any, child: Any) -> None:
+        """Give a child a mesh, by reference, and this prim's material."""
+        assert self._material
+        child.GetReferences().AddInternalReference(shape.GetPath())
+        self._material.bind(child)
 
 
 class Mesh(Prim):
@@ -74,10 +83,10 @@ class _Cloud(Prim):
         for name, value in values.items():
             self.stage.sample(self.prim.GetAttribute(name), value)
 
-    def _sample_colors(self, colors: Array, opacity: Array) -> None:
+    def _sample_colors(self, tints: Array, opacity: Array) -> None:
         primvars, types = UsdGeom.PrimvarsAPI(self.prim), Sdf.ValueTypeNames
         for name, kind, value in (
-            ("displayColor", types.Color3fArray, colors),
+            ("displayColor", types.Color3fArray, tints),
             ("displayOpacity", types.FloatArray, opacity),
         ):
             self.stage.sample(primvars.CreatePrimvar(name, kind, _TOKENS.vertex).GetAttr(), value)
@@ -106,17 +115,18 @@ class Points(_Cloud):
 
 
 class Instancer(_Cloud):
+    """Not every program colours instances by a primvar, so it has a prototype for each colour."""
+
     schema = UsdGeom.PointInstancer
 
     def __init__(self, stage: Stage, name: str) -> None:
         super().__init__(stage, name)
-        self._shape = stage.define(UsdGeom.Mesh, f"{self.prim.GetName()}_shape", self.prim)
-        self.typed.CreatePrototypesRel().SetTargets([self._shape.GetPath()])
+        self._shape = _define_shape(stage, self.prim)
+        self._swatches = np.zeros((0, 3), int)  # The prototypes' colours, in sRGB.
 
     def show(self, part: Particles | Pieces) -> None:
         super().show(part)
         assert part.shape and part.orientation is not None  # noqa: PT018
-        # Colours of its own would hide those of the instances.
         _write_mesh(self.stage, self._shape, part.shape, has_colors=False)
         self._finish(part.shape.finish)
         if isinstance(part, Particles):
@@ -127,7 +137,7 @@ class Instancer(_Cloud):
         reach = np.linalg.norm(part.shape.vertices, axis=1).max() * widths.max()
         values = {
             "ids": ids,
-            "protoIndices": 0 * ids,
+            "protoIndices": self._prototypes_for(part.colors),
             "positions": part.position,
             "orientations": part.orientation,  # In half precision, for older programs.
             "orientationsf": part.orientation,
@@ -136,6 +146,24 @@ class Instancer(_Cloud):
         }
         self._sample(values)
         self._sample_colors(part.colors, opacity)
+
+    def _prototypes_for(self, tints: Array) -> Array:
+        """(n,): the nearest in colour. More are made as they are needed, up to a limit."""
+        rounded = np.rint(colors.to_bytes(tints) / _SWATCH_STEP).astype(int) * _SWATCH_STEP
+        keys, which, counts = np.unique(rounded @ _PACKING, return_inverse=True, return_counts=True)
+        commonest = keys[np.argsort(-counts, kind="stable")]
+        new = commonest[~np.isin(commonest, self._swatches @ _PACKING)]
+        for swatch in colors.unpacked(new[: _MOST_PROTOTYPES - len(self._swatches)]):
+            name = f"{self.prim.GetName()}_{len(self._swatches)}"
+            mesh = self.stage.define(UsdGeom.Mesh, name, self.prim)
+            self._share(self._shape, mesh.GetPrim())
+            tint = mesh.CreateDisplayColorPrimvar(_TOKENS.constant).GetAttr()
+            self.stage.update(tint, colors.BYTE_TO_LINEAR[swatch[None]])
+            self.typed.CreatePrototypesRel().AddTarget(mesh.GetPath())
+            self._swatches = np.vstack([self._swatches, swatch])
+        distance = abs(colors.unpacked(keys)[:, None] - self._swatches).sum(axis=2)
+        nearest: Array = distance.argmin(axis=1)[which]
+        return nearest
 
     def hide(self) -> None:
         turns = "orientations", "orientationsf"
@@ -178,21 +206,18 @@ class Group(Prim):
 
     def __init__(self, stage: Stage, name: str) -> None:
         super().__init__(stage, name)
-        self._shape = stage.define(UsdGeom.Mesh, "shape", self.prim)
-        self._shape.GetPrim().SetSpecifier(Sdf.SpecifierClass)
+        self._shape = _define_shape(stage, self.prim)
         self._pieces: list[Piece] = []
 
     def show(self, part: Pieces) -> None:
         super().show(part)
         _write_mesh(self.stage, self._shape, part.shape, has_colors=False)
         self._finish(part.shape.finish)
-        assert self._material
         for number in range(len(self._pieces), len(part)):
             self._pieces.append(
                 piece := Piece(self.stage, f"{self.prim.GetName()}_{number}", self.prim)
             )
-            piece.prim.GetReferences().AddInternalReference(self._shape.GetPath())
-            self._material.bind(piece.prim)
+            self._share(self._shape, piece.prim)
         rows = zip(
             part.position.tolist(), part.orientation.tolist(), part.colors.tolist(), strict=True
         )
@@ -200,6 +225,13 @@ class Group(Prim):
             piece.place(*row)
         for piece in self._pieces[len(part) :]:
             piece.hide()
+
+
+def _define_shape(stage: Stage, parent: Any) -> Any:
+    """A mesh that shows only where it is referred to."""
+    shape = stage.define(UsdGeom.Mesh, "shape", parent)
+    shape.GetPrim().SetSpecifier(Sdf.SpecifierClass)
+    return shape
 
 
 def _write_mesh(stage: Stage, mesh: Any, part: TriangleMesh, has_colors: bool = True) -> None:
