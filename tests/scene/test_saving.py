@@ -15,7 +15,7 @@ def test_scenes_save_and_load_equal(tmp_path, name):
     scene, file = sandbox.load(name), tmp_path / "a.toml"
     sandbox.save(scene, file)
     # The path to a drawing is from wherever the scene is saved.
-    text = re.sub(rb' = "[^"]*/(drawings|models)/', rb' = "../\1/', file.read_bytes())
+    text = re.sub(rb' = "[^"]*/(drawings|models|sets)/', rb' = "../\1/', file.read_bytes())
     text = re.sub(rb'file = "[^"]*/scenes/', b'file = "', text)
     assert text == (BUNDLED_FOLDER / f"{name}.toml").read_bytes()
     sandbox.save(dataclasses.replace(scene), file)  # With no text to start from.
