@@ -141,12 +141,12 @@ np.bool = bool  # Blender 3.4's importer is older than Debian's NumPy.
 path, fps, frames = json.loads(sys.argv[-1])
 bpy.ops.wm.read_factory_settings(use_empty=True)
 scene, found = bpy.context.scene, []
+scene.render.fps = fps
 if path.endswith(".glb"):
-    scene.render.fps = fps
     bpy.ops.import_scene.gltf(filepath=path)
 elif bpy.app.build_options.usd:
     bpy.ops.wm.usd_import(filepath=path)
-    assert (scene.render.fps, scene.frame_end) == (fps, frames - 1)
+    assert (scene.frame_start, scene.frame_end) == (0, frames - 1)
 else:
     sys.exit(77)
 for frame in range(frames):

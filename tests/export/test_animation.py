@@ -161,6 +161,19 @@ def test_a_glb_has_the_colours(exported):
     assert (green / red, blue) == pytest.approx(ORANGE[1:], abs=0.05)  # Pieces vary in shade.
 
 
+def test_a_material_keeps_its_roughness_metal_and_glow(tmp_path):
+    lamp = CUBE | {"color": "red", "roughness": 0.25, "metal": 0.5, "glow": 3}
+    for suffix in READERS:
+        animate(scene_of(colliders={"lamp": lamp}), 0, tmp_path / f"a{suffix}", FPS)
+    [material] = Gltf(tmp_path / "a.glb", FPS).file.materials
+    surface, stage = material.pbrMetallicRoughness, Stage(tmp_path / "a.usdc", FPS)
+    assert (surface.roughnessFactor, surface.metallicFactor) == (0.25, 0.5)
+    assert material.emissiveFactor == [1, 0, 0]
+    assert material.extensions["KHR_materials_emissive_strength"] == {"emissiveStrength": 3}
+    for name, value in {"roughness": 0.25, "metallic": 0.5, "emissiveColor": [3, 0, 0]}.items():
+        assert stage.value(f"Materials/lamp/surface.inputs:{name}", 0).tolist() == value
+
+
 def test_the_camera_is_the_scenes(tmp_path):
     scene = scene_of(camera={"position": [3, 0, 0], "target": [0, 0, 0], "fov": 50, "spin": 90})
     for suffix in READERS:
@@ -310,7 +323,9 @@ def everything(tmp_path_factory):
             "draw": {"type": "surface", "pattern": "segments"},
         },
     }
-    return scene_of(RATE, emitters=emitters, bodies=bodies, forces=GRAVITY, colliders={"d": DOOR})
+    return scene_of(
+        RATE, emitters=emitters, bodies=bodies, forces=GRAVITY, colliders={"d": DOOR | {"glow": 4}}
+    )
 
 
 def test_usds_own_validators_find_nothing(everything, tmp_path):

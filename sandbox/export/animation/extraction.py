@@ -71,9 +71,9 @@ def _parts_of(items: Iterable[RenderItem], instant: Instant) -> Iterator[Part]:
                     item.vertices(), skin.triangles, Finish(), normals, colors=skin.color
                 )
             case Instances(mesh=mesh):
-                finish = Finish(shine=item.shine, metal=item.metal)
-                shape = TriangleMesh(mesh.vertices, mesh.triangles, finish, mesh.normals)
                 tints = np.broadcast_to(item.color, item.position.shape).copy()
+                finish = Finish().shaded(item.shine, item.pbr, tints)
+                shape = TriangleMesh(mesh.vertices, mesh.triangles, finish, mesh.normals)
                 yield Pieces(shape, item.position, item.orientation, tints)
             case Rods():
                 yield _rods(item)
@@ -88,18 +88,20 @@ def _surface(item: Surface) -> TriangleMesh:
     else:
         normals = item.normals @ item.turn.T
     match item.material:
-        case Matte(color=color):
-            return TriangleMesh(vertices, faces, Finish(color), normals)
-        case VertexColors(colors=tints, shine=shine):
-            return TriangleMesh(vertices, faces, Finish(shine=shine), normals, colors=tints)
+        case Matte(color=color, pbr=pbr):
+            return TriangleMesh(vertices, faces, Finish(color).shaded(0, pbr), normals)
+        case VertexColors(colors=tints, shine=shine, pbr=pbr):
+            finish = Finish().shaded(shine, pbr, tints)
+            return TriangleMesh(vertices, faces, finish, normals, colors=tints)
         case Fabric() as fabric:
             uv = fabrics.uv_of(fabric, faces)
             return TriangleMesh(vertices, faces, fabrics.finish_of(fabric), normals, uv)
 
 
 def _rods(item: Rods) -> Pieces | Particles | Wires:
-    count, finish = len(item.ends) if item.radius else 0, Finish(shine=item.shine)
+    count = len(item.ends) if item.radius else 0
     ends, tints = item.ends[:count], np.broadcast_to(item.color, (len(item.ends), 3))[:count]
+    finish = Finish().shaded(item.shine, item.pbr, tints)
     width, ones = 2 * item.radius, np.ones(count)
     if item.shape == "ball" and len(item.ends) <= _FEW_BALLS:
         shape = TriangleMesh(_BALL.vertices * item.radius, _BALL.triangles, finish, _BALL.vertices)
@@ -125,11 +127,11 @@ def _coiled(straight: Wires, radius: float) -> Wires:
 
 
 def _collider(collider: Collider, time: float) -> Pieces:
-    mesh = collider.mesh()
-    shape = TriangleMesh(mesh.vertices, mesh.triangles, Finish(), mesh.vertex_normals())
+    mesh, tints = collider.mesh(), np.array([colors.linear(collider.color)])
+    finish = Finish().shaded(0, collider.pbr(), tints)
+    shape = TriangleMesh(mesh.vertices, mesh.triangles, finish, mesh.vertex_normals())
     orientation = quaternions.from_matrix(collider.spun(time) @ collider.turn())
-    color = colors.linear(collider.color)
-    return Pieces(shape, np.array([collider.centre(time)]), orientation[None], np.array([color]))
+    return Pieces(shape, np.array([collider.centre(time)]), orientation[None], tints)
 
 
 def _camera(view: View) -> Camera:

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image
 
-from sandbox.appearance.materials import RGB, Fabric, Pattern
+from sandbox.appearance.materials import RGB, WHITE, Fabric, Pattern
 from sandbox.compute.arrays import Array
 from sandbox.export.animation.parts import Finish, Texture
 from sandbox.maths import colors
@@ -25,12 +25,13 @@ def png_of(pixels: Array) -> bytes:
 
 @lru_cache(maxsize=256)
 def finish_of(fabric: Fabric) -> Finish:
+    finish = Finish(fabric.color).shaded(fabric.shine, fabric.pbr)
     if fabric.image is not None:
-        return Finish(fabric.tint, _picture(fabric, fabric.image), fabric.shine)
+        return finish._replace(color=fabric.tint, texture=_picture(fabric, fabric.image))
     if fabric.pattern == "plain":
-        return Finish(fabric.color, shine=fabric.shine)
+        return finish
     texture = _baked(fabric.pattern, _span(fabric), fabric.color, fabric.second_color)
-    return Finish(texture=texture, shine=fabric.shine)
+    return finish._replace(color=WHITE, texture=texture)
 
 
 def uv_of(fabric: Fabric, faces: Array) -> Array | None:

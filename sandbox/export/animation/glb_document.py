@@ -19,7 +19,7 @@ VERTICES, INDICES = 34962, 34963  # What a buffer view is for.
 _COMPONENTS = {"uint16": 5123, "uint32": 5125, "float32": 5126}
 _TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4"}
 _REPEAT, _CLAMP, _LINEAR, _MIPMAPPED = 10497, 33071, 9729, 9987
-_UNLIT = "KHR_materials_unlit"
+_UNLIT, _BRIGHT = "KHR_materials_unlit", "KHR_materials_emissive_strength"  # Neither is required.
 _LISTS = "accessors bufferViews cameras images materials meshes nodes samplers textures"
 
 
@@ -58,6 +58,7 @@ class Document:
         )
         self._materials: dict[Finish, int] = {}
         self._textures: dict[Texture, int] = {}
+        self._extensions = set[str]()
 
     @property
     def size(self) -> int:
@@ -130,11 +131,18 @@ class Document:
         material["doubleSided"] = not finish.is_blended or bool(finish.texture)
         if texture := finish.texture:
             surface["baseColorTexture"] = {"index": self._texture(texture)}
+        if peak := max(finish.emission):
+            material["emissiveFactor"] = [each / max(peak, 1) for each in finish.emission]
+        if peak > 1:
+            material["extensions"] = {_BRIGHT: {"emissiveStrength": peak}}
+        if not finish.is_lit:
+            material["extensions"] = {_UNLIT: {}}
+        self._extensions |= material.get("extensions", {}).keys()
         if finish.is_blended:
             material["alphaMode"] = "BLEND"
         elif texture and texture.cutoff:
             material |= {"alphaMode": "MASK", "alphaCutoff": texture.cutoff}
-        return material if finish.is_lit else material | {"extensions": {_UNLIT: {}}}
+        return material
 
     def _texture(self, texture: Texture) -> int:
         if texture not in self._textures:
@@ -152,8 +160,8 @@ class Document:
             "scene": 0,
             "buffers": [{"byteLength": self._length}],
         }
-        if not all(finish.is_lit for finish in self._materials):
-            head["extensionsUsed"] = [_UNLIT]
+        if self._extensions:
+            head["extensionsUsed"] = sorted(self._extensions)
         with path.open("wb") as file:
             file.write(bytes(20) + _encoded(head)[:-1])
             for name, entries in self._lists.items():

@@ -100,9 +100,9 @@ def _finish(look: Look) -> Finish:
     match look.draw:
         case Ball(shine=shine) if look.blend == "alpha":
             is_opaque = bounds(look.opacity)[0] == 1 and not look.opacity_over_life
-            return Finish(shine=shine, is_blended=not is_opaque)
+            return Finish(is_blended=not is_opaque).shaded(shine)
         case Liquid():
-            return Finish(shine=0.9)
+            return Finish(roughness=0.2)
         case Sand():
             return Finish()
     return Finish(is_lit=False, is_blended=True)
@@ -122,7 +122,7 @@ def _model(drawing: MeshParticle) -> TriangleMesh:
     distinct, faces = np.unique(corners, axis=0, return_inverse=True)
     vertices, normals, tints = distinct[..., :3].swapaxes(0, 1)
     uv = corners[:, :2, 3].reshape(-1, 3, 2) if texture else None
-    finish = Finish(texture=texture, shine=drawing.shine, metal=drawing.metal)
+    finish = Finish(texture=texture, metal=drawing.metal).shaded(drawing.shine)
     return TriangleMesh(vertices, faces.reshape(-1, 3), finish, normals, uv, tints)
 
 

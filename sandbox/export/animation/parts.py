@@ -1,7 +1,7 @@
 """One frame of an animation, in terms that any format can write. Metres, Y up, linear colours."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from sandbox.appearance.drawing import Drawing
 from sandbox.appearance.materials import RGB, WHITE
 from sandbox.appearance.volumes import Volume
 from sandbox.compute.arrays import Array
+from sandbox.schema.materials import Pbr
 
 
 class Timeline(NamedTuple):
@@ -32,14 +33,19 @@ class Finish(NamedTuple):
 
     color: RGB = WHITE
     texture: Texture | None = None
-    shine: float = 0.0
+    roughness: float = 1.0
     metal: float = 0.0
+    emission: RGB = (0.0, 0.0, 0.0)
     is_lit: bool = True
     is_blended: bool = False
 
-    @property
-    def roughness(self) -> float:
-        return 1 - 0.85 * self.shine
+    def shaded(self, shine: float, pbr: Pbr | None = None, tints: Array | None = None) -> Self:
+        """As a render item says. What has many `tints`, (n, 3), glows in their mean."""
+        if pbr is None:
+            return self._replace(roughness=1 - 0.85 * shine)
+        color = self.color if tints is None or not len(tints) else tints.mean(axis=0)
+        red, green, blue = np.multiply(color, pbr.glow).tolist()
+        return self._replace(roughness=pbr.roughness, metal=pbr.metal, emission=(red, green, blue))
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,7 +27,9 @@ from sandbox.export.animation.usd_stage import Stage, as_identifier
 from sandbox.export.data import vdb
 from sandbox.files.access import writing_to
 
-MOST_PIECE_PRIMS = 1000  # A body with more is a point instancer.
+# USD keeps a little memory for each sample, even once it is saved. So pieces are prims only up to
+# this many, and this many poses in all frames. Past either they are instances, sampled together.
+MOST_PIECE_PRIMS, MOST_POSES = 5000, 500_000
 _FILM = 36.0, 20.25  # mm
 _FILM_UNIT = 0.1  # m: USD measures lenses in tenths of the stage's unit.
 
@@ -41,7 +43,7 @@ def write(
         raise SandboxError(f"{folder}: it is a file, and {output.name} needs a folder there")
     crate, assets = scratch / "stage.usdc", scratch / folder.name
     try:
-        _write_stage(Stage(crate, timeline, assets), frames)
+        _write_stage(Stage(crate, timeline, assets), frames, timeline.length)
     except Tf.ErrorException as error:
         raise OSError(errno.EIO, error.args[0].commentary) from error
     if assets.exists():
@@ -52,12 +54,14 @@ def write(
     crate.replace(draft)
 
 
-def _write_stage(stage: Stage, frames: Iterable[Frame]) -> None:
+def _write_stage(stage: Stage, frames: Iterable[Frame], length: int) -> None:
     prims: dict[tuple[object, ...], Prim] = {}
     for frame in frames:
+        pieces = sum(len(part) for part in frame.parts.values() if isinstance(part, Pieces))
+        are_few = pieces <= min(MOST_PIECE_PRIMS, MOST_POSES / length)
         shown: list[tuple[str, object, type[Prim], Any]] = [
             *(
-                (key.title, (key, _layout(part)), _prim_for(part), part)
+                (key.title, (key, _layout(part)), _prim_for(part, are_few), part)
                 for key, part in frame.parts.items()
             ),
             *((name, name, _Gas, volume) for name, volume in frame.gases.items()),
@@ -74,7 +78,7 @@ def _write_stage(stage: Stage, frames: Iterable[Frame]) -> None:
     stage.close()
 
 
-def _prim_for(part: Part) -> type[Prim]:
+def _prim_for(part: Part, are_pieces_few: bool) -> type[Prim]:
     match part:
         case TriangleMesh():
             return usd_prims.Mesh
@@ -82,7 +86,7 @@ def _prim_for(part: Part) -> type[Prim]:
             return usd_prims.Curves
         case Particles(shape=None):
             return usd_prims.Points
-        case Pieces() if len(part) <= MOST_PIECE_PRIMS:
+        case Pieces() if are_pieces_few or len(part) == 1:
             return usd_prims.Piece if len(part) == 1 else usd_prims.Group
     return usd_prims.Instancer
 

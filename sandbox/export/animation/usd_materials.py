@@ -53,6 +53,8 @@ class Material:
     def _write(self, finish: Finish) -> None:
         self._set(self._surface, "roughness", _TYPES.Float, finish.roughness)
         self._set(self._surface, "metallic", _TYPES.Float, float(finish.metal))
+        if finish.is_lit:
+            self._set(self._surface, "emissiveColor", _TYPES.Color3f, Gf.Vec3f(*finish.emission))
         if finish.texture:
             self._write_texture(finish.texture)
             self._set(self._picture, "scale", _TYPES.Float4, Gf.Vec4f(*finish.color, 1))
