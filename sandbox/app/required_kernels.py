@@ -12,6 +12,7 @@ from sandbox.scene.flattening import flattened_pose
 from sandbox.scene.tracks.posing import at_largest
 from sandbox.schema import tree
 from sandbox.schema.declarations import Kind
+from sandbox.simulation import point_sums
 from sandbox.systems.registry import SYSTEMS
 
 
@@ -27,6 +28,7 @@ def kernels_for(scene: Scene) -> list[Kernel[..., Any]]:
         needed.append(spinning.impact_while_turning)
     if scene.sun and any(emitter.lit for emitter in scene.emitters.values()):
         needed.append(self_shadow.cast_shade)
+    needed += point_sums.KERNELS if scene.measures else ()
     for node in tree.walk(tree.root(scene)):
         needed += node.value.kernels if isinstance(node.value, Kind) else ()
     return list(dict.fromkeys(needed))

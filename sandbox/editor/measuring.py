@@ -18,7 +18,7 @@ from sandbox.schema import paths, tree
 from sandbox.simulation.gauges import Part
 from sandbox.systems.registry import gauge_for
 from sandbox.world import World, runtime_of
-from sandbox.world.measures.readers import gauge_of
+from sandbox.world.measures.readers import Readers
 
 _MOST_SPRINGS = 12  # That are offered for one node.
 _BINS = 30
@@ -99,7 +99,7 @@ def _parts(world: World, section: str, pick: Pick) -> list[tuple[str, Table]]:
 
 def _range_for(world: World, measure: Measure) -> list[float]:
     """With room for the values to spread."""
-    values = gauge_of(measure, runtime_of(world)).each(measure.quantity)
+    values = Readers(runtime_of(world)).gauge_of(measure).each(measure.quantity)
     reach = float(f"{2 * abs(values).max(initial=0):.1g}")
     reach = min(reach, 1e9) if reach > 1e-25 else 10.0
     is_signed = measure.component in ("x", "y", "z") or measure.quantity in ("tension", "strain")

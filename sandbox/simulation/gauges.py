@@ -1,16 +1,13 @@
 """Gauges: how a measure reads the objects of some kinds. A method gives each quantity."""
 
-import math
 from collections.abc import Collection
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from sandbox.compute.arrays import Array
-from sandbox.maths.vec import ZERO
 
 A = TypeVar("A")
-Value = float | Array  # Of one sample: a number, or (width,).
 
 
 class Quantity(NamedTuple):
@@ -46,8 +43,13 @@ QUANTITIES = {
     "fuel": Quantity(""),
 }
 OF_ALL_SYSTEMS = ("energy", "potential_energy")  # Mutual forces have a part, so no gauge has these.
-OF_MOTION = ("position", "velocity", "speed", "acceleration", "distance", "angle")
-OF_MASS = ("momentum", "angular_momentum", "force", "torque", "kinetic_energy")
+AXES = "xyzw"
+
+
+class Bins(NamedTuple):
+    number: int
+    low: float
+    per_unit: float  # One over a bin's width.
 
 
 class Part(NamedTuple):
@@ -85,99 +87,15 @@ class Gauge(Generic[A]):
         """(n,) or (3, n): a value for every part, for a histogram."""
         raise NotImplementedError
 
+    def histogram(self, quantity: str, component: str | None, bins: Bins) -> Array:
+        """The share of all its parts in each bin, over the bin's width."""
+        values = self.each(quantity)
+        if component:
+            is_length = component == "length"
+            values = np.linalg.norm(values, axis=0) if is_length else values[AXES.index(component)]
+        places = np.subtract(values, bins.low, dtype=float) * bins.per_unit
+        inside = places[(places >= 0) & (places < bins.number)].astype(int)
+        return np.bincount(inside, minlength=bins.number) * (bins.per_unit / (len(values) or 1))
 
-class PointsGauge(Gauge[A]):
-    """Of point masses. Means are weighted by mass, so a position is their centre of mass."""
-
-    binned: ClassVar[Collection[str]] = (*OF_MOTION[:3], "distance", "kinetic_energy")
-
-    @classmethod
-    def quantities(cls, settings: Any, part: Part) -> Collection[str]:
-        return *OF_MOTION, *OF_MASS, *(*OF_ALL_SYSTEMS, "count") * (part.number is None)
-
-    @classmethod
-    def part_count(cls, settings: Any) -> float:
-        return int(settings.node_count)
-
-    def vectors(self, name: str) -> Array:
-        """(3, n): every `position` or `velocity`."""
-        raise NotImplementedError
-
-    def masses(self) -> Value:
-        """In kg: one for all, or (n,)."""
-        return 1.0
-
-    def column(self) -> int | None:
-        """Of the one that is read, or -1 if it does not exist."""
-        return self.part.number
-
-    def position(self) -> Array:
-        return self._mean(self._chosen("position"))
-
-    def velocity(self) -> Array:
-        return self._mean(self._chosen("velocity"))
-
-    def speed(self) -> Value:
-        velocity = self._chosen("velocity")
-        if velocity.ndim == 1:
-            return math.hypot(*velocity.tolist())
-        return self._mean(np.sqrt(_squares(velocity)))
-
-    def distance(self) -> float:
-        return math.dist(self.position().tolist(), self.part.point or ZERO)
-
-    def angle(self) -> float:
-        """From straight down, toward +X."""
-        (x, y, _), pivot = self.position().tolist(), self.part.point or ZERO
-        return math.degrees(math.atan2(x - pivot[0], pivot[1] - y))
-
-    def momentum(self) -> Array:
-        return self._total(self._chosen("velocity"))
-
-    def angular_momentum(self) -> Array:
-        x, y, z = (self._chosen("position").T - np.array(self.part.point or ZERO)).T
-        u, v, w = self._chosen("velocity")
-        return self._total(np.array([y * w - z * v, z * u - x * w, x * v - y * u]))
-
-    def kinetic_energy(self) -> Value:
-        return float(self._total(_squares(self._chosen("velocity")))) / 2
-
-    def count(self) -> float:
-        return len(self.vectors("position")[0])
-
-    def each(self, quantity: str) -> Array:
-        if quantity in ("position", "velocity"):
-            return self.vectors(quantity)
-        if quantity == "distance":
-            offsets = self.vectors("position") - np.reshape(self.part.point or ZERO, (3, 1))
-            return np.sqrt(_squares(offsets))
-        squares = _squares(self.vectors("velocity"))
-        return np.sqrt(squares) if quantity == "speed" else squares * self.masses() / 2
-
-    def _chosen(self, name: str) -> Array:
-        """(3,) for one, or (3, n) for all."""
-        if (column := self.column()) is None:
-            return self.vectors(name)
-        return self.vectors(name)[:, column] if column >= 0 else np.full(3, np.nan)
-
-    def _mean(self, values: Array) -> Array:
-        if self.part.number is not None:
-            return values
-        if isinstance(mass := self.masses(), np.ndarray):
-            mean: Array = values.dot(mass) / np.add.reduce(mass)
-        else:
-            mean = np.add.reduce(values, -1, float) / (values.shape[-1] or np.nan)
-        return mean
-
-    def _total(self, values: Array) -> Array:
-        """The sum of mass × values."""
-        mass, number = self.masses(), self.part.number
-        if isinstance(mass, np.ndarray):
-            return values.dot(mass) if number is None else values * float(mass[number])
-        return (np.add.reduce(values, -1, float) if number is None else values) * mass
-
-
-def _squares(vectors: Array) -> Array:
-    """Of lengths, along the first axis. In float32 they could overflow."""
-    squares: Array = np.add.reduce(np.square(vectors, dtype=float))
-    return squares
+    def forget(self) -> None:
+        """Its subject may have changed. Until then, measures of it share the work of reading it."""

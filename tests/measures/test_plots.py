@@ -56,7 +56,7 @@ def test_a_histogram_and_its_formula_have_the_same_area():
 def test_a_long_series_is_drawn_with_few_points_and_every_peak():
     world = sandbox.World(thrown(y=ALONG["y"]))
     for step in range(20_001):
-        series_of(world)["y"].append(step, {777: 5, 12_345: -3}.get(step, 0))
+        series_of(world)["y"].append(step, [{777: 5, 12_345: -3}.get(step, 0)])
     (line,) = figure_of(world, Plot(measures=["y"])).lines
     assert len(line.x) < 4100
     assert (line.x[line.y.argmax()], line.x[line.y.argmin()], line.x[-1]) == (777, 12_345, 20_000)

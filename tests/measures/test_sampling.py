@@ -11,6 +11,7 @@ import sandbox
 from sandbox import limits
 from sandbox.scene.edits import with_values
 from sandbox.scene.measures.measure import Measure
+from sandbox.world import devices_of
 from sandbox.world.measures.series import Series
 
 G = 9.81
@@ -92,7 +93,7 @@ def test_a_rewind_gives_the_same_bits_and_leaves_later_snapshots_alone():
 def test_memory_is_bounded_and_the_latest_samples_are_kept():
     series = Series(Measure(of="a", quantity="speed", bins=limits.BINS))
     for step in range(6000):
-        series.append(step, step)
+        series.append(step, [step] * limits.BINS)
     rows = series.rows()
     assert 0.97 * limits.MEASURE_BYTES < rows.nbytes <= limits.MEASURE_BYTES
     assert_array_equal(rows[:, 1], np.arange(6000 - len(rows), 6000))
@@ -313,3 +314,68 @@ def test_an_error_names_its_place(table, error):
     position = 'measures.p = { of = "ball", quantity = "position" }'
     with pytest.raises(sandbox.SceneError, match=f"line 3: .*{error}"):
         sandbox.loads("\n".join([THROWN["points"], position, table]))
+
+
+@pytest.mark.both_devices
+def test_sums_and_histograms_of_many_particles_agree_with_numpy():
+    text = """[emitters.ball]
+        rate = 0
+        bursts = [{ count = 70_000 }]
+        position = [1, 2, 3]
+        speed = [1, 5]
+        mass = 0.5"""
+    binned = {"of": "ball", "bins": 8, "range": [-1, 3], "position": [1, 2, 3]}
+    world = sandbox.World(
+        measured(
+            text,
+            centre="position",
+            turning={"of": "ball", "quantity": "angular_momentum", "position": [0, 0, 1]},
+            one={"of": "ball", "quantity": "velocity", "index": 69_999},
+            total={"quantity": "momentum"},
+            vy=binned | {"quantity": "velocity", "component": "y"},
+            heat=binned | {"quantity": "kinetic_energy"},
+            far=binned | {"quantity": "distance", "range": [0, 0.04]},
+        )
+    )
+    world.step()
+    gpu = devices_of(world).gpu
+    read_back = gpu and gpu.traffic.downloaded
+    world.step()
+    assert not gpu or gpu.traffic.downloaded - read_back < 70_000 * 12  # Not even their places.
+    latest, ball = (
+        {name: each.values[-1] for name, each in world.measures.items()},
+        world.emitters["ball"],
+    )
+    x, v = ball.position.astype(float), ball.velocity.astype(float)
+    assert_array_equal(latest["one"], v[ball.id == 69_999][0])
+    assert_allclose(latest["centre"], x.mean(axis=0), rtol=1e-6)
+    assert_allclose(latest["total"], 0.5 * v.sum(axis=0), atol=0.1)
+    assert_allclose(latest["turning"], 0.5 * np.cross(x - (0, 0, 1), v).sum(axis=0), atol=0.1)
+    each = {
+        "vy": v[:, 1],
+        "heat": np.vecdot(v, v) / 4,
+        "far": np.linalg.norm(x - (1, 2, 3), axis=1),
+    }
+    for name, values in each.items():
+        counts, edges = np.histogram(values, world.measures[name].edges)
+        assert_allclose(latest[name] * np.diff(edges) * len(x), counts, atol=2, err_msg=name)
+
+
+@pytest.mark.both_devices
+def test_measuring_changes_no_motion():
+    text = """forces.down = "gravity"
+        colliders.floor = "plane"
+        emitters.spray = { rate = 900, position = [0, 0.01, 0], spread = 180 }
+        bodies.ball = { type = "cloth", resolution = [4, 4], position = [0, 3, 0], touches = [] }"""
+    load, flow = {"of": "floor", "quantity": "force"}, {"of": "spray", "quantity": "force"}
+    every = measured(
+        text, a="tension", b="acceleration", c={"quantity": "energy"}, d=flow, load=load
+    )
+    worlds = [sandbox.World(scene) for scene in (every, measured(text))]
+    for world in worlds:
+        world.step(4)
+    assert_array_equal(*(world.emitters["spray"].position for world in worlds))
+    assert_array_equal(*(world.bodies["ball"].position for world in worlds))
+    is_known = worlds[0].emitters["spray"].device == "cpu"  # The GPU sums no loads.
+    assert np.isfinite(worlds[0].measures["load"].values[-1]).all() == is_known
+    assert any('"load" has no value' in each for each in worlds[0].messages) != is_known

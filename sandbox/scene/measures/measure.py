@@ -13,7 +13,6 @@ from sandbox.schema.values import Integer, Name, Names, Number, Pair, Text, Vect
 from sandbox.simulation.gauges import QUANTITIES, Part
 
 MEASURED = (*MOVING, "joints", "colliders")
-AXES = "xyzw"
 
 if TYPE_CHECKING:
     QuantityName = str

@@ -7,7 +7,10 @@ import numpy as np
 
 from sandbox.compute.arrays import Array
 from sandbox.geometry.mesh import pair_keys
-from sandbox.simulation.gauges import Part, PointsGauge
+from sandbox.maths.vec import Vec
+from sandbox.simulation.gauges import Part
+from sandbox.simulation.point_sums import Points
+from sandbox.simulation.points_gauge import Point, PointsGauge, points_from
 from sandbox.systems.bodies.body import Body
 from sandbox.systems.bodies.model import BodyModel
 from sandbox.systems.bodies.soft_body import SoftBody
@@ -36,12 +39,14 @@ class SoftBodyGauge(PointsGauge[SoftBody]):
             cache[_SPRING_COUNT] = len(BodyModel(settings).structure.springs.ends)
         return int(cache[_SPRING_COUNT])
 
-    def vectors(self, name: str) -> Array:
-        vectors: Array = getattr(self.subject.state.nodes, name)
-        return vectors
+    def points(self) -> Points:
+        nodes = self.subject.state.nodes
+        return points_from(nodes.position, nodes.velocity, self.subject.model.structure.mass)
 
-    def masses(self) -> Array:
-        return self.subject.model.structure.mass
+    def point(self, number: int) -> Point:
+        nodes, mass = self.subject.state.nodes, self.subject.model.structure.mass
+        position, velocity = nodes.position[:, number].tolist(), nodes.velocity[:, number].tolist()
+        return Vec(*position), Vec(*velocity), mass.item(number)
 
     def tension(self) -> float:
         if self.part.spring is None:
@@ -53,7 +58,7 @@ class SoftBodyGauge(PointsGauge[SoftBody]):
             return self._greatest("length")
         if (row := self._row()) < 0:
             return math.nan
-        (a, b), position = self._springs.ends[row].tolist(), self.vectors("position")
+        (a, b), position = self._springs.ends[row].tolist(), self.subject.state.position
         return math.dist(position[:, a].tolist(), position[:, b].tolist())
 
     def strain(self) -> float:
@@ -67,7 +72,7 @@ class SoftBodyGauge(PointsGauge[SoftBody]):
             return super().each(quantity)
         if quantity == "tension":
             return self.subject.tension()
-        a, b = self.vectors("position").T[self._springs.ends.T]
+        a, b = self.subject.state.position.T[self._springs.ends.T]
         values: Array = np.linalg.norm(b - a, axis=1)
         if quantity == "strain":
             rest_length = self._springs.rest_length

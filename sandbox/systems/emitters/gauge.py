@@ -1,14 +1,22 @@
 """What measures read of an emitter."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
 from sandbox.compute.arrays import Array
-from sandbox.simulation.gauges import Part, PointsGauge, Value
+from sandbox.compute.particles import AGE, POSITION, VELOCITY
+from sandbox.errors import GpuError
+from sandbox.maths.vec import Vec
+from sandbox.simulation.gauges import Part
+from sandbox.simulation.point_sums import Binning, Points
+from sandbox.simulation.points_gauge import Point, PointsGauge
 from sandbox.systems.emitters.actor import EmitterActor
 from sandbox.systems.emitters.emitter import Emitter
+from sandbox.systems.emitters.gpu.sums import counts_on_gpu, particle_on_gpu, sums_on_gpu
 
 
 class EmitterGauge(PointsGauge[EmitterActor]):
@@ -16,7 +24,7 @@ class EmitterGauge(PointsGauge[EmitterActor]):
 
     kinds, part_name = (Emitter,), "particle"
     binned = (*PointsGauge.binned, "age")
-    _last_column = 0
+    _column = 0  # Where its particle was last found.
 
     @classmethod
     def quantities(cls, settings: Emitter, part: Part) -> Collection[str]:
@@ -26,33 +34,58 @@ class EmitterGauge(PointsGauge[EmitterActor]):
     def part_count(cls, settings: Emitter) -> float:
         return math.inf
 
-    def vectors(self, name: str) -> Array:
-        return self.subject.particles[name]
+    def points(self) -> Points:
+        pool = self.subject.particles
+        return Points(pool.table, pool.table, VELOCITY, pool.count, np.array([self._mass]))
 
-    def masses(self) -> float:
-        return self.subject.settings.mass
+    def point(self, number: int) -> Point:
+        rows = self._particle(number)
+        return Vec(*rows[POSITION:VELOCITY]), Vec(*rows[VELOCITY:AGE]), self._mass
 
-    def column(self) -> int | None:
-        if self.part.number is None:
-            return None
-        ids, last = self.subject.particles["id"][0], self._last_column
-        if not (last < len(ids) and ids[last] == self.part.number):
-            if not len(found := np.flatnonzero(ids == self.part.number)):
-                return -1
-            self._last_column = int(found[0])
-        return self._last_column
+    def sums(self) -> Array:
+        found = self._on_gpu(sums_on_gpu, self._mass)
+        return super().sums() if found is None else found
 
-    def kinetic_energy(self) -> Value:
+    def counts(self, binning: Binning, bins: int) -> Array:
+        found = self._on_gpu(counts_on_gpu, self._mass, binning, bins)
+        return super().counts(binning, bins) if found is None else found
+
+    def kinetic_energy(self) -> float:
         return 0.0 if self.subject.is_rooted else super().kinetic_energy()
 
     def count(self) -> float:
         return self.subject.count
 
     def age(self) -> float:
-        ages = self.each("age")
-        if (column := self.column()) is None:
-            return float(ages.sum(dtype=float)) / (len(ages) or math.nan)
-        return float(ages[column]) if column >= 0 else math.nan
+        if self.part.number is not None:
+            return self._particle(self.part.number)[AGE]
+        return float(self.each("age").sum(dtype=float)) / (self.count() or math.nan)
 
     def each(self, quantity: str) -> Array:
-        return self.vectors("age").ravel() if quantity == "age" else super().each(quantity)
+        return (
+            self.subject.particles["age"].ravel() if quantity == "age" else super().each(quantity)
+        )
+
+    @property
+    def _mass(self) -> float:
+        return self.subject.settings.mass
+
+    def _particle(self, number: int) -> list[float]:
+        """Its rows up to its age. They are NaN unless it is alive."""
+        if (rows := self._on_gpu(particle_on_gpu, number)) is None:
+            pool = self.subject.particles
+            ids = pool["id"][0]
+            if not (self._column < len(ids) and ids[self._column] == number):
+                if not len(found := np.flatnonzero(ids == number)):
+                    return [math.nan] * (AGE + 1)
+                self._column = int(found[0])
+            rows = pool.table[: AGE + 1, self._column]
+        values: list[float] = rows.tolist()
+        return values
+
+    def _on_gpu(self, work: Callable[..., Array], *arguments: Any) -> Array | None:
+        """None if the CPU has to do it. A card that is full must not change where things step."""
+        if self.subject.gpu:
+            with suppress(GpuError):
+                return work(self.subject.gpu.pool, *arguments)
+        return None

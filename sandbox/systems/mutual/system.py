@@ -139,7 +139,8 @@ class MutualSystem(System[LawActor]):
 
     def energy(self, name: str | None) -> Iterable[Energy]:
         """Each group has half of the potential that it shares with another."""
-        laws = self._current_laws()
+        if not (laws := self._current_laws()):
+            return ()
         states = self._gather(self._involved(laws))
         fields = self._fields(laws, states, {n: s.position for n, s in states.items()}, 0.0)
         totals = summed(fields.values()).items()

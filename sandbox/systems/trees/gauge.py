@@ -2,8 +2,9 @@
 
 from collections.abc import Collection
 
-from sandbox.compute.arrays import Array
-from sandbox.simulation.gauges import OF_MOTION, Part, PointsGauge
+from sandbox.simulation.gauges import Part
+from sandbox.simulation.point_sums import Points
+from sandbox.simulation.points_gauge import OF_MOTION, PointsGauge, points_from
 from sandbox.systems.trees.actor import TreesActor
 from sandbox.systems.trees.system import TreeNodes
 from sandbox.systems.trees.trees import Trees
@@ -18,6 +19,6 @@ class TreesGauge(PointsGauge[TreesActor]):
     def quantities(cls, settings: Trees, part: Part) -> Collection[str]:
         return OF_MOTION
 
-    def vectors(self, name: str) -> Array:
-        vectors: Array = getattr(TreeNodes(lambda: {"": self.subject}, ""), name)
-        return vectors.T
+    def points(self) -> Points:
+        nodes = TreeNodes(lambda: {"": self.subject}, "")
+        return points_from(nodes.position.T, nodes.velocity.T, 1.0)

@@ -1,7 +1,7 @@
 """What measures read of walkers."""
 
-from sandbox.compute.arrays import Array
-from sandbox.simulation.gauges import PointsGauge
+from sandbox.simulation.point_sums import Points
+from sandbox.simulation.points_gauge import PointsGauge, points_from
 from sandbox.systems.walkers.actor import MASS, WalkersActor
 from sandbox.systems.walkers.walkers import Walkers
 
@@ -9,9 +9,5 @@ from sandbox.systems.walkers.walkers import Walkers
 class WalkersGauge(PointsGauge[WalkersActor]):
     kinds, part_name = (Walkers,), "walker"
 
-    def vectors(self, name: str) -> Array:
-        state = self.subject.state
-        return state.pose.position if name == "position" else state.velocity
-
-    def masses(self) -> float:
-        return MASS
+    def points(self) -> Points:
+        return points_from(self.subject.state.pose.position, self.subject.state.velocity, MASS)

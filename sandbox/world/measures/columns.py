@@ -2,7 +2,8 @@
 
 from itertools import pairwise
 
-from sandbox.scene.measures.measure import AXES, Measure
+from sandbox.scene.measures.measure import Measure
+from sandbox.simulation.gauges import AXES
 from sandbox.world.measures.series import edges_of
 
 

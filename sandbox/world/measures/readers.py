@@ -1,98 +1,94 @@
-"""From a measure to a function that reads it. Gauges do the reading, so no system is named."""
+"""From measures to functions that read them. Gauges do the reading, so no system is named."""
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
-import numpy as np
-
-from sandbox.compute.arrays import Array
-from sandbox.scene.measures.measure import AXES, Measure
+from sandbox.maths.vec import ZERO, Vec
+from sandbox.scene.measures.measure import Measure
 from sandbox.scene.measures.rules import section_of
-from sandbox.schema.objects import MOVING
 from sandbox.simulation.energy import Energy
-from sandbox.simulation.gauges import OF_ALL_SYSTEMS, QUANTITIES, Gauge, Part
+from sandbox.simulation.gauges import AXES, OF_ALL_SYSTEMS, QUANTITIES, Bins, Gauge, Part
+from sandbox.simulation.system import Actor
 from sandbox.systems.registry import gauge_for
 from sandbox.world.runtime import Runtime
 
 Read = Callable[[], Any]
-EnergyOf = Callable[[str | None], Energy]
 
 
-class Reader(NamedTuple):
-    read: Read  # After a step.
-    prepare: Callable[[], None] | None = None  # Before it, for a rate of change.
+class Readers:
+    """They hold until the scene is edited, or the world restored. Those of one thing share work."""
 
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._gauges: dict[tuple[object, Part], Gauge[Any]] = {}
+        self._energies: dict[str | None, Energy] = {}
+        self._before: dict[Read, Vec] = {}  # What has its rate of change measured.
 
-def reader_of(measure: Measure, runtime: Runtime, energy: EnergyOf) -> Reader:
-    """It holds until the scene is edited, or the world restored."""
-    quantity, name, component = measure.quantity, measure.of, measure.component
-    if quantity in OF_ALL_SYSTEMS:
-        part = "total" if quantity == "energy" else "potential"
-        return Reader(lambda: getattr(energy(name), part))
-    if name is None:
-        reader = Reader(_sum_over_world(runtime, quantity, measure.part))
-    else:
-        gauge = gauge_of(measure, runtime)
-        if bins := measure.bins:
-            return Reader(lambda: density(gauge.each(quantity), component, bins, *measure.range))
-        if hasattr(gauge, quantity):
-            reader = Reader(getattr(gauge, quantity))
+    def add(self, measure: Measure) -> Read:
+        """A function that gives the numbers of a sample."""
+        quantity, component = measure.quantity, measure.component
+        if quantity in OF_ALL_SYSTEMS:
+            read: Read = partial(self._energy, measure.of, quantity == "energy")
+        elif measure.of is None:
+            read = partial(self._sum_over_world, quantity, measure.part)
+        elif measure.bins:
+            low, high = measure.range
+            bins = Bins(measure.bins, low, measure.bins / (high - low))
+            histogram = self.gauge_of(measure).histogram
+            return lambda: histogram(quantity, component, bins).tolist()
+        elif hasattr(gauge := self.gauge_of(measure), quantity):
+            read = getattr(gauge, quantity)
         else:
-            reader = _rate_of(getattr(gauge, QUANTITIES[quantity].rate_of), runtime)
-    read = reader.read
-    if component == "length":
-        return reader._replace(read=lambda: math.hypot(*read().tolist()))
-    if component:
-        axis = AXES.index(component)
-        return reader._replace(read=lambda: read()[axis])
-    return reader
+            changing = getattr(gauge, QUANTITIES[quantity].rate_of)
+            read, self._before[changing] = partial(self._rate_of, changing), ZERO
+        if component == "length":
+            return lambda: (math.hypot(*read()),)
+        if component:
+            axis = AXES.index(component)
+            return lambda: (read()[axis],)
+        return (lambda: (read(),)) if measure.is_number else read
 
+    def gauge_of(self, measure: Measure) -> Gauge[Any]:
+        """For a measure of one object."""
+        runtime = self._runtime
+        section, name = str(section_of(runtime.scene, measure)), str(measure.of)
+        owner = runtime.owner_of(section, name)
+        subject = owner.actors[name] if owner else (runtime.shared, name)
+        return self._gauge(subject, getattr(runtime.scene, section)[name], measure.part)
 
-def density(values: Array, component: str | None, bins: int, low: float, high: float) -> Array:
-    """(bins,): the share of all the values in each, over its width. Those outside count too."""
-    if component == "length":
-        values = np.linalg.norm(values.astype(float), axis=0)
-    elif component:
-        values = values[AXES.index(component)]
-    per_unit = bins / (high - low)
-    places = np.subtract(values, low, dtype=float) * per_unit
-    counts = np.bincount(places[(places >= 0) & (places < bins)].astype(int), minlength=bins)
-    return counts * (per_unit / max(len(values), 1))
+    def before_step(self) -> None:
+        if self._before:
+            self.forget()
+            self._before = {read: read() for read in self._before}
 
+    def forget(self) -> None:
+        """The world has changed."""
+        self._energies.clear()
+        for gauge in self._gauges.values():
+            gauge.forget()
 
-def gauge_of(measure: Measure, runtime: Runtime) -> Gauge[Any]:
-    """For a measure of one object."""
-    section, name = str(section_of(runtime.scene, measure)), str(measure.of)
-    owner = runtime.owner_of(section, name)
-    subject = owner.actors[name] if owner else (runtime.shared, name)
-    return gauge_for(getattr(runtime.scene, section)[name])(subject, measure.part)
+    def _gauge(self, subject: object, settings: object, part: Part) -> Gauge[Any]:
+        if (key := (subject, part)) not in self._gauges:
+            self._gauges[key] = gauge_for(settings)(subject, part)
+        return self._gauges[key]
 
+    def _energy(self, name: str | None, is_total: bool) -> float:
+        if name not in self._energies:
+            self._energies[name] = self._runtime.energy(name)
+        return self._energies[name].total if is_total else self._energies[name].potential
 
-def _rate_of(read: Read, runtime: Runtime) -> Reader:
-    before = np.zeros(3)
+    def _rate_of(self, read: Callable[[], Vec]) -> Vec:
+        return (read() - self._before[read]) * self._runtime.shared.clock.rate
 
-    def prepare() -> None:
-        before[:] = read()
-
-    return Reader(lambda: (read() - before) * runtime.shared.clock.rate, prepare)
-
-
-def _sum_over_world(runtime: Runtime, quantity: str, part: Part) -> Read:
-    """Of all emitters, and all bodies that are on. Effects bring emitters between edits."""
-    zero = np.zeros(3) if QUANTITIES[quantity].width == 3 else 0.0
-    systems, reads = list(runtime.systems_of(*MOVING)), dict[Any, Read | None]()
-
-    def read() -> Any:
-        total = zero
-        for system in systems:
-            for actor in system.actors.values():
-                if actor not in reads:
-                    gauge = gauge_for(actor.settings)
-                    has_it = quantity in gauge.quantities(actor.settings, part)
-                    reads[actor] = getattr(gauge(actor, part), quantity) if has_it else None
-                if (own := reads[actor]) and (actor.settings.enabled or system.section != "bodies"):
-                    total = total + own()
+    def _sum_over_world(self, quantity: str, part: Part) -> Any:
+        """Of all emitters, and all bodies that are on. Effects bring emitters between edits."""
+        total = ZERO if QUANTITIES[quantity].width == 3 else 0.0
+        bodies = self._runtime.actors("bodies").values()
+        actors: list[Actor[Any]] = [each for each in bodies if each.settings.enabled]
+        for actor in (*self._runtime.actors("emitters").values(), *actors):
+            gauge = self._gauge(actor, actor.settings, part)
+            if quantity in gauge.quantities(actor.settings, part):
+                total += getattr(gauge, quantity)()
         return total
-
-    return read

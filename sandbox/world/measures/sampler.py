@@ -1,7 +1,7 @@
 """A world's measures, kept in step with its scene."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from sandbox.errors import SandboxError
 from sandbox.scene.document import Scene
@@ -9,8 +9,7 @@ from sandbox.scene.edits import Edit, Rename
 from sandbox.scene.measures.measure import Measure
 from sandbox.scene.measures.rules import section_of
 from sandbox.schema import paths
-from sandbox.simulation.energy import Energy
-from sandbox.world.measures.readers import EnergyOf, Read, reader_of
+from sandbox.world.measures.readers import Read, Readers
 from sandbox.world.measures.series import Series, SeriesState
 from sandbox.world.runtime import Runtime
 
@@ -21,26 +20,27 @@ class Sampler:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self.series = {name: Series(each) for name, each in runtime.scene.measures.items()}
-        self._energies: dict[str | None, Energy] = {}  # Of this step. Several may read one.
+        self._readers = Readers(runtime)
         self._reads: list[tuple[Series, Read]] = []
-        self._preparations: list[Callable[[], None]] = []
         self._is_stale = True
 
     def before_step(self) -> None:
         if self._is_stale:
-            self._bind()
-        for prepare in self._preparations:
-            prepare()
+            readers = self._readers = Readers(self._runtime)
+            running = (each for each in self.series.values() if each.measure.enabled)
+            self._reads = [(each, readers.add(each.measure)) for each in running]
+            self._is_stale = False
+        self._readers.before_step()
 
     def after_step(self) -> None:
         time = self._runtime.shared.clock.time
-        self._energies.clear()
+        self._readers.forget()
         for series, read in self._reads:
             try:
-                value, series.problem = read(), ""
+                values, series.problem = read(), ""
             except SandboxError as error:
-                value, series.problem = math.nan, str(error)
-            series.append(time, value)
+                values, series.problem = [math.nan] * series.measure.width, str(error)
+            series.append(time, values)
 
     def edited(self, edit: Edit, before: Scene) -> None:
         """A measure starts again if it now reads something else."""
@@ -66,26 +66,12 @@ class Sampler:
         known, self.series, self._is_stale = self.series, {}, True
         for name, measure in self._runtime.scene.measures.items():
             series = self.series[name] = known.get(name) or Series(measure)
-            series.measure = measure
-            series.restore(state[name])
+            series.restore(measure, state[name])
 
     def messages(self) -> Iterator[str]:
         for name, each in self.series.items():
             if each.problem and each.measure.enabled:
                 yield f'The measure "{name}" has no value: {each.problem}'
-
-    def _bind(self) -> None:
-        energy: EnergyOf = self._energy
-        running = [each for each in self.series.values() if each.measure.enabled]
-        readers = [reader_of(each.measure, self._runtime, energy) for each in running]
-        self._reads = [(series, each.read) for series, each in zip(running, readers, strict=True)]
-        self._preparations = [each.prepare for each in readers if each.prepare]
-        self._is_stale = False
-
-    def _energy(self, name: str | None) -> Energy:
-        if name not in self._energies:
-            self._energies[name] = self._runtime.energy(name)
-        return self._energies[name]
 
 
 def _reading(measure: Measure, scene: Scene) -> tuple[object, ...]:

@@ -1,6 +1,8 @@
 """The samples of one measure."""
 
+import struct
 from bisect import bisect_left
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +10,6 @@ import numpy as np
 from sandbox import limits
 from sandbox.compute.arrays import Array
 from sandbox.scene.measures.measure import Measure
-from sandbox.simulation.gauges import Value
 from sandbox.simulation.handles import Handle
 
 _BLOCK_BYTES = 2**16
@@ -25,21 +26,26 @@ class SeriesState(NamedTuple):
 class Series:
     """Rows of a time and a value, in blocks. A row is written once, so snapshots copy nothing."""
 
+    measure: Measure
+    problem: str  # Why the latest sample is unknown, if it is.
+    _full: tuple[Array, ...]
+    _last: Array
     _used: int  # Rows of the last block.
-    _times: Array
-    _values: Array
 
     def __init__(self, measure: Measure) -> None:
-        self.measure, self.problem = measure, ""  # Why the latest sample is unknown, if it is.
         columns = 1 + measure.width
-        self._full: tuple[Array, ...] = ()
-        self._open(np.zeros((_BLOCK_BYTES // (8 * columns), columns)), 0)
+        self.restore(
+            measure, SeriesState((), np.zeros((_BLOCK_BYTES // (8 * columns), columns)), 0, "")
+        )
 
-    def append(self, time: float, value: Value) -> None:
-        if (row := self._used) == len(self._times):
-            self._full, row = (*self._full, self._last)[-_MOST_FULL_BLOCKS:], 0
-            self._open(np.zeros_like(self._last), 0)
-        self._times[row], self._values[row], self._used = time, value, row + 1
+    def append(self, time: float, values: Iterable[float]) -> None:
+        if self._used == len(self._last):
+            self._full = (*self._full, self._last)[-_MOST_FULL_BLOCKS:]
+            self._last, self._used = np.zeros_like(self._last), 0
+            self._bytes = self._last.data
+        # NumPy takes five times as long to write a few Python numbers.
+        self._row.pack_into(self._bytes, self._used * self._row.size, time, *values)
+        self._used += 1
 
     def rows(self, since: float = -np.inf) -> Array:
         """A copy, (n, 1 + width), of those from a time on."""
@@ -54,13 +60,11 @@ class Series:
     def save(self) -> SeriesState:
         return SeriesState(self._full, self._last, self._used, self.problem)
 
-    def restore(self, state: SeriesState) -> None:
-        self._full, self.problem = state.full, state.problem
-        self._open(state.last.copy(), state.used)  # Later snapshots may share its further rows.
-
-    def _open(self, block: Array, used: int) -> None:
-        self._last, self._used, self._times = block, used, block[:, 0]
-        self._values = block[:, 1] if self.measure.is_number else block[:, 1:]
+    def restore(self, measure: Measure, state: SeriesState) -> None:
+        self.measure, self._row = measure, struct.Struct(f"{1 + measure.width}d")
+        self._full, last, self._used, self.problem = state
+        self._last = last.copy()  # Later snapshots may share its further rows.
+        self._bytes = self._last.data
 
 
 def edges_of(measure: Measure) -> Array:
