@@ -48,6 +48,7 @@ from sandbox.scene.material import Material
 from sandbox.scene.measures.measure import Measure, Plot
 from sandbox.scene.play import Control, Play
 from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky, Sun
+from sandbox.scene.surroundings import Hills, Skyline
 from sandbox.scene.tracks.track import Track
 from sandbox.schema.materials import Windows
 from sandbox.schema.motion import Linear, Orbit, Oscillate, Spline
@@ -147,6 +148,7 @@ __all__ = [
     "Gusts",
     "HardSpheres",
     "Hemisphere",
+    "Hills",
     "Hinge",
     "ImageFigure",
     "ImageShape",
@@ -200,6 +202,7 @@ __all__ = [
     "Shift",
     "Simulation",
     "Sky",
+    "Skyline",
     "Slider",
     "Sound",
     "Sphere",

@@ -16,11 +16,11 @@ float cloud_noise(vec2 at) {
 
 void main() {
     vec3 ray = ray_through(uv);
-    vec2 at = 0.045 * ray.xz / (max(ray.y, 0.0) + 0.16) + 0.31;
+    vec2 at = 0.07 * ray.xz / (max(ray.y, 0.0) + 0.16) + 0.31;
     float thickness = cloud_noise(at) - cloud_level;
     float toward_sun = cloud_noise(at + 0.007 * (sun_direction.xz - 0.6 * ray.xz)) - cloud_level;
-    float sunlit = exp(-0.5 * max(toward_sun + 0.3 * thickness, 0.0));
-    float behind = max(dot(ray, sun_direction), 0.0), lining = 0.36 + 0.4 * pow(behind, 8.0);
+    float sunlit = clamp(0.8 + 0.55 * (thickness - toward_sun) - 0.3 * max(thickness, 0.0), 0.0, 1.2);
+    float behind = max(dot(ray, sun_direction), 0.0), lining = 0.25 + 0.3 * pow(behind, 8.0);
     vec3 light = 0.42 * (zenith + horizon) + sun_light * lining * (0.12 + 0.88 * sunlit);
     color = vec4(light, 1.0) * smoothstep(-0.3, 0.7, thickness) * smoothstep(0.0, 0.14, ray.y);
 }

@@ -16,7 +16,11 @@ float lamp_share(vec4 lamp, vec3 point, vec3 normal, float wrap) {
 
 vec3 point_lighting(vec3 point, vec3 normal, float wrap) {
     vec3 total = vec3(0.0);
+#ifdef MOST_LIGHTS
+    for (int i = 0; i < MOST_LIGHTS; i++) total += i < light_count ? light_colors[i].rgb * lamp_share(light_positions[i], point, normal, wrap) : vec3(0.0);
+#else
     for (int i = 0; i < light_count; i++) total += light_colors[i].rgb * lamp_share(light_positions[i], point, normal, wrap);
+#endif
     for (int i = 0; i < flame_count; i++) total += flames[2 * i + 1].rgb * lamp_share(flames[2 * i], point, normal, wrap);
     return total;
 }

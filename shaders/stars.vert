@@ -6,10 +6,10 @@ out vec2 corner;
 out vec3 light;
 
 void main() {
-    corner = 2.0 * vec2(gl_VertexID & 1, gl_VertexID >> 1) - 1.0;
+    corner = 2.0 * vec2(gl_VertexID & 1, gl_VertexID >> 1 & 1) - 1.0;
     // As in the sky, there is perspective even in an orthographic view.
     vec3 seen = star.xyz * mat3(right, up, forward);
-    vec4 clip = vec4(2.0 * focal * seen.xy / viewport + lens_shift * seen.z, 0.0, seen.z);
+    vec4 clip = vec4(2.0 * focal * seen.xy / viewport + lens_shift * seen.z, seen.zz);
     float radius = viewport.y / 600.0, drawn_pixels = max(radius, 1.5);
     vec3 tint = mix(vec3(0.7, 0.8, 1.0), vec3(1.0, 0.85, 0.7), fract(star.w * 97.0));
     float height = fog_density > 0.0 ? smoothstep(0.0, 0.25, star.y) : 1.0;

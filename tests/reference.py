@@ -17,6 +17,7 @@ from sandbox.scene.effects import Effect
 from sandbox.scene.marks import MARKS
 from sandbox.scene.measures.measure import Measure, Plot
 from sandbox.scene.play import Control
+from sandbox.scene.surroundings import Hills, Skyline
 from sandbox.scene.tracks.track import Track
 from sandbox.schema.declarations import LARGEST, REQUIRED, Kind, Kinds, ListOf, Named, Table, params
 from sandbox.schema.materials import Windows
@@ -48,6 +49,8 @@ TABLES = {
     "Children": Child,
     "Extra drawings": ExtraDrawing,
     "Windows": Windows,
+    "Hills": Hills,
+    "Skyline": Skyline,
     "Motors": Motor,
     "Trails": Trail,
     "Ties": Tie,

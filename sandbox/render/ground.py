@@ -30,12 +30,15 @@ class GroundRenderer(ResourceOwner):
         scene = request.instant.scene
         if not (ground := scene.ground):
             return
+        taps = request.quality.reflection_taps
+        trains = len(_TRAINS) if taps > 1 else 2
         # A software renderer pays for a branch that is not taken, so each feature is a variant.
         features = {
             "PATTERNED": ground.grid or ground.mottle,
             "PBR": ground.roughness is not None or ground.metal or mirrors,
-            "RIPPLES": ground.ripples,
-            "REFLECTION": mirrors,
+            f"RIPPLES {trains}": ground.ripples,
+            f"REFLECTION {taps}": mirrors,
+            "MOST_LIGHTS 2": mirrors and taps == 1,
             "SUNNY": mirrors and scene.sun,
         }
         defines = (*shadows, *(name for name, is_used in features.items() if is_used))
@@ -50,34 +53,34 @@ class GroundRenderer(ResourceOwner):
             mottle=ground.mottle,
             pbr=Pbr(_POLISHED if ground.roughness is None else ground.roughness, ground.metal),
             reflection=ground.reflection,
-            reflection_taps=request.quality.reflection_taps,
         )
         if ground.ripples:
+            self._ripple_map.filter = request.quality.mipmap_filter
             self._ripple_map.use(UNITS["ripple_map"])
-            assign(plane.program, **_ripples_at(ground, request.instant.time))
+            assign(plane.program, **_ripples_at(ground, request.instant.time, trains))
         # It is culled from below, so that it never hides the scene.
         self.context.enable_only(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
         plane.render(moderngl.TRIANGLE_FAN, vertices=6)
 
     @cached_property
     def _ripple_map(self) -> moderngl.Texture:
-        """The slopes of random waves in a band of wavelengths, with a deviation of 1."""
+        """The slopes of random waves in a band of wavelengths, with a deviation of 32 of 255."""
         side = _RIPPLE_TEXELS
         down, across = np.fft.fftfreq(side)[:, None] * side, np.fft.rfftfreq(side) * side
         frequency = np.maximum(np.hypot(down, across), 1e-3)
         heights = np.fft.rfft2(np.random.default_rng(0).normal(size=(side, side)))
         heights *= np.exp(-2 * np.log(frequency / _RIPPLES_ACROSS) ** 2) / frequency**2
         slopes = np.dstack([np.fft.irfft2(1j * heights * each) for each in (across, down)])
-        texels = (slopes / slopes.std()).astype(np.float16)
-        texture = self.own(self.context.texture((side, side), 2, texels, dtype="f2"))
+        texels = np.round(127.5 + 32 * slopes / slopes.std()).clip(0, 255).astype(np.uint8)
+        texture = self.own(self.context.texture((side, side), 2, texels))
         texture.build_mipmaps()
         return texture
 
 
-def _ripples_at(ground: Ground, time: float) -> dict[str, Any]:
+def _ripples_at(ground: Ground, time: float, trains: int) -> dict[str, Any]:
     """Uniforms of `ripples.glsl`. They follow from the time alone, so they rewind."""
     turns, drifts = [], []
-    for factor, heading in _TRAINS:
+    for factor, heading in _TRAINS[:trains]:
         wavelength = factor * ground.ripple_size
         repeat, speed = _RIPPLES_ACROSS * wavelength, math.sqrt(9.81 * wavelength / math.tau)
         cosine, sine = math.cos(heading) / repeat, math.sin(heading) / repeat

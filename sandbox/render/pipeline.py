@@ -39,6 +39,7 @@ from sandbox.render.scenery import ColliderItems, mark_items
 from sandbox.render.shadows import SunShadows
 from sandbox.render.sky import SkyRenderer
 from sandbox.render.solids import SolidRenderer
+from sandbox.render.surroundings import SurroundingsRenderer
 from sandbox.render.targets import Targets
 from sandbox.render.volumes.renderer import VolumeRenderer
 from sandbox.world import Instant
@@ -68,6 +69,7 @@ class Pipeline(ResourceOwner):
         super().__init__(context)
         self._frame = self.own(FrameBlock(context))
         self._sky, self._ground = self.own(SkyRenderer(context)), self.own(GroundRenderer(context))
+        self._surroundings = self.own(SurroundingsRenderer(context))
         self._solids, self._post = (
             self.own(SolidRenderer(context)),
             self.own(PostProcessor(context)),
@@ -261,12 +263,14 @@ class Pipeline(ResourceOwner):
         self._particles.draw_opaque_balls()
 
     def _draw_backdrop(self, request: RenderRequest, mirrors: bool) -> None:
+        if ground := request.instant.scene.ground:
+            self._surroundings.draw(ground)
+        if not request.is_reflection:
+            self._ground.draw(request, self._shadows.defines, mirrors)
         if sky := request.instant.scene.sky:
             # Stars are lost in a coarse reflection, and cost as much there.
             is_fine = not request.is_reflection or request.quality.reflection_scale == 1
             self._sky.draw(sky, has_stars=is_fine)
-        if not request.is_reflection:
-            self._ground.draw(request, self._shadows.defines, mirrors)
 
     def _draw_occluders(self, depth: moderngl.Texture, viewport: tuple[int, ...]) -> None:
         comparison, depth.compare_func = depth.compare_func, ""

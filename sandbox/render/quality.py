@@ -3,6 +3,8 @@
 import statistics
 from typing import NamedTuple
 
+import moderngl
+
 
 class Quality(NamedTuple):
     scale: float  # Of the resolution.
@@ -18,9 +20,17 @@ class Quality(NamedTuple):
     particle_shadow_size: int = 128  # Of the map of translucent particles.
     strand_shadow_segments: int = 0  # With 0, strands cast no shadow.
     reflection_scale: float = 0.4  # Of the picture's resolution.
-    reflection_taps: int = 2
+    # With 1, a reflection is blurred evenly, and its ground has simpler ripples and fewer lamps.
+    reflection_taps: int = 1
     occlusion_spacing: int = 3  # Pixels between the places where it is found.
     occlusion_samples: int = 4
+
+    @property
+    def mipmap_filter(self) -> tuple[int, int]:
+        """For the ground's maps. Blending two levels takes a software renderer twice as long."""
+        is_fine = self.scale == 1
+        shrunk = moderngl.LINEAR_MIPMAP_LINEAR if is_fine else moderngl.LINEAR_MIPMAP_NEAREST
+        return shrunk, moderngl.LINEAR
 
 
 LEVELS = (

@@ -4,6 +4,7 @@ import moderngl
 
 from sandbox.render.frame import RenderRequest
 from sandbox.render.gpu import UNITS, ResourceOwner
+from sandbox.render.quality import Quality
 from sandbox.render.targets import Targets
 
 
@@ -39,12 +40,18 @@ class Reflection(ResourceOwner):
     def finish(self) -> None:
         """Once it is drawn, and its camera is still in use. It binds what the ground reads."""
         assert self._targets
-        leverage, target = self._targets.leverage
-        self.context.enable_only(moderngl.NOTHING)
-        target.use()
-        self._targets.depth.use(UNITS["solid_depth"])
-        self._measure.render()
-        for texture, sampler in ((self._targets.hdr, "reflection_map"), (leverage, "leverage_map")):
-            texture.build_mipmaps(max_level=6)
-            texture.filter = moderngl.LINEAR_MIPMAP_LINEAR, moderngl.LINEAR
-            texture.use(UNITS[sampler])
+        targets = self._targets
+        _bind_blurred(targets.hdr, "reflection_map", targets.quality)
+        if targets.quality.reflection_taps > 1:
+            leverage, target = targets.leverage
+            self.context.enable_only(moderngl.NOTHING)
+            target.use()
+            targets.depth.use(UNITS["solid_depth"])
+            self._measure.render()
+            _bind_blurred(leverage, "leverage_map", targets.quality)
+
+
+def _bind_blurred(texture: moderngl.Texture, sampler: str, quality: Quality) -> None:
+    texture.build_mipmaps(max_level=6 if quality.reflection_taps > 1 else 3)
+    texture.filter = quality.mipmap_filter
+    texture.use(UNITS[sampler])

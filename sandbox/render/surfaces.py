@@ -189,7 +189,7 @@ def _weave(item: Surface) -> Array:
 def _uniforms(material: Material) -> dict[str, Any]:
     if isinstance(material, Matte):
         surface = {"albedo": material.color, "mottle": material.mottle, "pbr": material.pbr}
-        return surface | (_window_uniforms(material.windows) if material.windows else {})
+        return surface | (window_uniforms(material.windows) if material.windows else {})
     shading = {"shine": material.shine, "translucency": material.translucency, "pbr": material.pbr}
     if isinstance(material, VertexColors):
         return {"pattern": _VERTEX_COLORS, **shading}
@@ -203,7 +203,7 @@ def _uniforms(material: Material) -> dict[str, Any]:
     }
 
 
-def _window_uniforms(windows: Windows) -> dict[str, Any]:
+def window_uniforms(windows: Windows) -> dict[str, Any]:
     return {
         "window_spacing": windows.spacing,
         "window_light": colors.linear(windows.color, windows.intensity),

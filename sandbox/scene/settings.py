@@ -7,6 +7,7 @@ from pydantic import model_validator
 
 from sandbox.limits import PARTICLES, STEP_RATE
 from sandbox.maths.vec import UP, Vec, cross, dot, length, unit
+from sandbox.scene.surroundings import Hills, Skyline
 from sandbox.schema.declarations import NOT_NEGATIVE, SHARE, declare, param
 from sandbox.schema.values import Color, Direction, Integer, Number, Switch, Vector
 
@@ -119,6 +120,8 @@ class Ground:
         logarithmic=True,
         advanced=True,
     )
+    hills: Hills | None = param(None, "Far off, all around")
+    skyline: Skyline | None = param(None, "A city, far off")
 
 
 @declare
