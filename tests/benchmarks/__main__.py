@@ -73,6 +73,7 @@ _ALL = (
     gases.gpu_plume,
     window.launch,
     window.fireworks,
+    window.staging,
     window.soak,
 )
 BENCHMARKS = {each.__name__: each for each in _ALL}

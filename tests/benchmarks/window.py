@@ -13,13 +13,15 @@ from pathlib import Path
 from tests import desktop
 from tests.benchmarks.timing import Result
 
+_UNSTAGED = "30d85a6"  # A commit in which `fireworks` had bare ground: no lake and no skyline.
 
-def _run(argument, **variables):
+
+def _run(argument, folder=None, **variables):
     """When it began, and its report. It has a home of its own, with no unsaved work to offer."""
     with desktop.virtual_display() as display, tempfile.TemporaryDirectory() as home:
         environment = desktop.environment(display, PARTICLE_SANDBOX_HOME=home, **variables)
         began, command = time.time(), [sys.executable, "-m", __name__, argument]
-        return began, json.loads(subprocess.check_output(command, env=environment))
+        return began, json.loads(subprocess.check_output(command, env=environment, cwd=folder))
 
 
 def _play(seconds, **variables):
@@ -58,6 +60,24 @@ def fireworks():
         at_least=15,
     )
     yield Result(work, "a 60 Hz frame outside OpenGL", report["outside"], " ms", at_most=4)
+
+
+def staging():
+    """The frame rate of `fireworks`, in turns with that of a commit from before it was staged."""
+    root = Path(__file__).parents[2]
+    with tempfile.TemporaryDirectory() as old:
+        archive = subprocess.check_output(["git", "archive", _UNSTAGED], cwd=root)
+        subprocess.run(["tar", "-x", "-C", old], input=archive, check=True)
+
+        def rate_in(folder, seconds):
+            return _play(seconds, folder=folder, PYTHONPATH=str(folder)).get("fps")
+
+        for folder in (root, old):  # It compiles their kernels.
+            rate_in(folder, 0)
+        rounds = [[rate_in(folder, 12) for folder in (root, old)] for _ in range(3)]
+    now, before = map(statistics.median, zip(*rounds, strict=True))
+    work, measured = "`fireworks` at `auto`, staged and bare", f"{now:.1f} fps; {before:.1f} fps"
+    yield Result(work, measured, now / before, "× the frame rate", at_least=1)
 
 
 def soak():

@@ -48,14 +48,15 @@ def wall_in(picture_of, keys, **tables):
 def test_metal_has_no_light_of_its_own_but_its_glow(picture_of, solid):
     tables = SOLIDS[solid]({"color": "#ff8000"}, {"metal": 1, "roughness": 0.5, "glow": 0.5})
     world = world_of(camera=CAMERA | {"position": [0, 5, 9]}, sky=DARK, **tables)
-    world.step(solid in ("sphere", "mesh"))
+    world.step()
+    slack = 0.2 * (solid == "mesh")  # Its faces differ in shade.
     brightest = colors.BYTE_TO_LINEAR[picture_of(world)[..., :3].max(axis=(0, 1))]
-    assert brightest == pytest.approx(colors.linear("#ff8000", 0.5), abs=0.01)
+    assert brightest == pytest.approx(colors.linear("#ff8000", 0.5), rel=slack, abs=0.01)
 
 
 @pytest.mark.parametrize("roughness", [0.3, 0.6, 1])
 def test_the_highlight_head_on_is_that_of_ggx(picture_of, roughness):
-    """D = 1 / (π α²) and nothing is masked, so π D F / 4 is F / (4 α²), where α = roughness²."""
+    """D = 1 / (π roughness⁴) and nothing is masked, so π D F / 4 is F / (4 roughness⁴)."""
     intensity = roughness**4
     sun = {"direction": [0, 0, 1], "color": "white", "intensity": intensity}
     ground = {"color": "black", "height": -50}
@@ -70,7 +71,8 @@ def test_a_polished_ball_shows_the_sky_over_the_ground(picture_of):
     pixels = picture_of(world_of(camera=CAMERA, colliders={"a": ball}, sky=sky))
     zenith = 6 * np.sin(np.radians(45))  # Where a level ray is turned straight up.
     assert light(pixels, 0, zenith, 0.2) == pytest.approx([0, 0, 1], abs=0.03)
-    assert light(pixels, 0, 0.3, 0.1).argmax() == 0
+    low = (1 - np.sin(2 * np.arcsin(0.3 / 6))) ** 6  # The sky's gradient, at twice the slope.
+    assert light(pixels, 0, 0.3, 0.1) == pytest.approx([low, 0, 1 - low], abs=0.07)
     assert light(pixels, 0, -zenith, 0.2).max() < 0.01
 
 

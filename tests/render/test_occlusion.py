@@ -1,4 +1,4 @@
-"""Ambient occlusion, from above at ten pixels to a metre. At 0.5 it leaves the share that is open."""
+"""Ambient occlusion, at ten pixels to a metre. At 0.5 it leaves the share that is open."""
 
 import numpy as np
 import pytest
@@ -37,12 +37,15 @@ def hidden_by_a_wall(distance):
     return quad(segment, min(distance, RADIUS), RADIUS)[0] / RADIUS
 
 
-@pytest.mark.parametrize(("quality", "within"), [("high", 0.03), ("low", 0.09)])
-def test_a_corner_hides_half_the_sky_at_its_crease_and_none_far_from_it(offscreen, quality, within):
-    shares = kept(offscreen, Surface(*CORNER), render=ON | {"quality": quality})[60:120].mean(0)
-    for column in (163, 168, 175, 200):
-        expected = 1 - hidden_by_a_wall(np.sqrt(2) * (column + 0.5 - 160) / 10)
-        assert shares[[column, 319 - column]] == pytest.approx(expected, abs=within)
+def test_a_corner_hides_up_to_half_the_sky_and_a_coarse_pass_only_blurs_that(offscreen):
+    fine, coarse = (
+        1 - kept(offscreen, Surface(*CORNER), render=ON | {"quality": each})[60:120].mean(axis=0)
+        for each in ("high", "low")
+    )
+    expected = np.array([hidden_by_a_wall(np.sqrt(2) * abs(x - 159.5) / 10) for x in range(320)])
+    beside = np.r_[120:157, 163:200]  # The blur is four pixels wide.
+    assert fine[beside] == pytest.approx(expected[beside], abs=0.03)
+    assert coarse[120:200].sum() == pytest.approx(expected.sum(), rel=0.25)
 
 
 @pytest.mark.parametrize("quality", ["high", "low"])

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
+import tomlkit
+from PIL import Image
 
-import sandbox
 from sandbox.appearance.items import Surface
 from sandbox.appearance.materials import Matte
 from sandbox.geometry import primitives
@@ -28,9 +29,10 @@ def pixel_of(place, camera):
 
 def image_in(offscreen, item, camera=EYE, ground=(), **tables):
     """The light that the mirror adds to a picture."""
+    mirror = MIRROR | dict(ground)
+    matt = {key: mirror[key] for key in ("height", "color", "grid")}
     on, off = (
-        picture(offscreen, item, camera=camera, ground=MIRROR | dict(ground) | each, **tables)
-        for each in ({}, {"reflection": 0, "roughness": None})
+        picture(offscreen, item, camera=camera, ground=each, **tables) for each in (mirror, matt)
     )
     return (colors.BYTE_TO_LINEAR[on[..., 0]] - colors.BYTE_TO_LINEAR[off[..., 0]]).clip(0)
 
@@ -117,7 +119,7 @@ def test_surroundings_rise_no_higher_than_they_say_and_are_mirrored(offscreen, r
     camera = {"position": [0, 1.01, 0], "target": [0, 1.01, -1], "fov": 40}
     ground = MIRROR | {ring: {"distance": 400, "height": 60, "color": "black"}}
     pixels = picture(offscreen, camera=camera, ground=ground, render={"background": "blue"})
-    rows = np.flatnonzero((pixels[..., 2] < 250).any(axis=1) & (pixels[..., 2] < 128).any(axis=1))
+    rows = np.flatnonzero((pixels[..., 2] < 128).any(axis=1))
     # A mast adds up to 15%, and the picture's side is nearer along the view than its middle.
     highest = 1.15 * 60 / (400 * np.cos(np.radians(33))) * 90 / np.tan(np.radians(20))
     assert 0.2 * highest < 90 - rows[0] < highest
@@ -126,12 +128,12 @@ def test_surroundings_rise_no_higher_than_they_say_and_are_mirrored(offscreen, r
 
 @pytest.mark.thorough
 def test_a_loop_of_ripples_has_no_jump(tmp_path, command):
-    from PIL import Image
-
-    lake = sandbox.dumps(world_of(camera=EYE, ground=MIRROR | {"ripples": 1}, sky={}).scene)
+    lake = tomlkit.dumps({"camera": EYE, "ground": MIRROR | {"ripples": 1}, "sky": {}})
     (tmp_path / "lake.toml").write_text(lake, encoding="utf-8")
-    command("render", "lake.toml", "-o", "a.apng", "--loop", "--seconds", 2, "--size", "160x90")
-    with Image.open(tmp_path / "a.apng") as clip:
-        frames = [clip.seek(k) or np.asarray(clip, float) for k in range(clip.n_frames)]
+    command("render", "lake.toml", "-o", "a.gif", "--loop", "--seconds", 2, "--size", "160x90")
+    with Image.open(tmp_path / "a.gif") as clip:
+        frames = [
+            clip.seek(k) or np.asarray(clip.convert("RGB"), float) for k in range(clip.n_frames)
+        ]
     changes = abs(np.roll(frames, 1, axis=0) - frames).mean(axis=(1, 2, 3))
     assert changes.max() < 2 * np.median(changes)

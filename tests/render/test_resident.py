@@ -15,7 +15,7 @@ from sandbox.render import quality
 from sandbox.render.offscreen import render_thread
 from sandbox.render.resident import drawer, splats
 from sandbox.world import instant_of
-from tests.worlds import GRAVITY, run, world_of
+from tests.worlds import GRAVITY, run, thorough, world_of
 
 pytestmark = [pytest.mark.gpu, pytest.mark.usefixtures("gpu")]
 
@@ -116,6 +116,18 @@ def test_meshes_and_decals_lie_and_cast_shadows_alike():
     stuck = SPRAY | {"on_hit": "stick", "rate": 3000}
     leaf, decal = {"type": "mesh", "shape": "leaf"}, DISC | {"align": "decal"}
     assert_alike(played(tables, a=stuck | {"draw": leaf}, b=stuck | {"draw": decal}), outliers=0.01)
+
+
+@pytest.mark.parametrize("on_host", ["", thorough("balls")])
+def test_shadows_reflections_and_occlusion_are_alike(on_host):
+    lake = {"height": -3, "reflection": 0.4, "ripples": 0.2, "color": "grey"}
+    tables = {"sun": {}, "sky": {}, "ground": lake, "render": {"occlusion": 1}}
+    drawings = {"smoke": PUFF, "balls": BALL | {"metal": 1}, "trails": RIBBON, "blades": "strand"}
+    shadowed = SPRAY | {"rate": 150, "shadows": True}
+    # Sorted among slices of depth, ribbons and sprites may swap, so one of them is out of sight.
+    emitters = {name: shadowed | {"draw": draw} for name, draw in drawings.items()}
+    emitters["trails"] |= {"position": [4, 14, 0]}
+    assert_alike(played(tables, **emitters), on_host, outliers=0.02)
 
 
 def test_liquid_dims_the_splats_that_are_behind_it(monkeypatch):

@@ -11,7 +11,7 @@ from tests.render.stagings import FROM_ABOVE, light, picture, points
 from tests.worlds import run, thorough, world_of
 
 SQUARE = {"type": "sprite", "shape": "square"}
-# Its light on the ground is 0.8 × cos 45°, and a shadow falls as far along -X as its caster is high.
+# Its light on the ground is 0.8 cos 45°. A shadow falls as far along -X as its caster is high.
 DAY = {
     "camera": FROM_ABOVE,
     "sun": {"direction": [1, 1, 0], "color": "white", "intensity": 0.8},
@@ -45,7 +45,7 @@ def test_none_is_cast_unless_it_is_asked_for_nor_by_added_light(offscreen):
     [
         ("sphere", np.pi * np.sqrt(2)),
         ({"type": "sprite", "shape": "disc"}, np.pi * np.sqrt(2)),
-        (SQUARE | {"align": "flat"}, 4),
+        thorough(SQUARE | {"align": "flat"}, 4),
     ],
     ids=["sphere", "disc", "level card"],
 )
@@ -58,11 +58,12 @@ def test_a_shadow_is_its_particle_projected_along_the_sun(offscreen, draw, area)
 
 @pytest.mark.parametrize("layers", [1, 4])
 def test_layers_of_smoke_follow_beer_and_lambert(offscreen, layers):
-    along = np.outer(np.arange(layers), [0.5, 0.5, 0]) + [0, 6, 0]
+    along = [(k / 2, 6 + k / 2, 0) for k in range(layers)]
     smoke = points(along, size=3, opacity=0.3, draw=SQUARE, shadows=True)
     assert sunlight(picture(offscreen, smoke, **DAY), -6) == pytest.approx(0.7**layers, abs=0.01)
 
 
+@pytest.mark.thorough
 def test_the_shadows_of_a_gas_and_of_particles_multiply(offscreen):
     slab = gas(0.5, bounds=((-4, 4, -2), (2, 5, 2)))
     card = points([1, 7, 0], size=2, opacity=0.4, draw=SQUARE, shadows=True)
@@ -79,7 +80,9 @@ def test_particles_finer_than_the_map_stop_as_much_light_as_their_area(offscreen
 
 
 @pytest.mark.parametrize("lit", [False, True])
-@pytest.mark.parametrize("draw", [SQUARE, SQUARE | {"align": "flat"}], ids=["sprite", "card"])
+@pytest.mark.parametrize(
+    "draw", [SQUARE, thorough(SQUARE | {"align": "flat"})], ids=["sprite", "card"]
+)
 def test_a_particle_is_dark_under_a_solid_and_not_in_its_own_shadow(offscreen, draw, lit):
     roof = Surface(*primitives.box((3, 0.2, 3)), offset=(6, 7, 0))
     pair = [[0, 1, 0], [0, 1, 5]]
@@ -92,15 +95,15 @@ def test_a_particle_is_dark_under_a_solid_and_not_in_its_own_shadow(offscreen, d
 
 
 @pytest.mark.parametrize(
-    ("draw", "x"),
+    "draw",
     [
-        ({"type": "ribbon", "seconds": 0.5, "taper": 0}, -6),
-        ({"type": "bird", "beats": 0}, -6),
-        thorough({"type": "strand", "seconds": 0.5}, -6),
+        {"type": "ribbon", "seconds": 0.5, "taper": 0},
+        thorough({"type": "bird", "beats": 0}),
+        {"type": "strand", "seconds": 0.5},
     ],
     ids=["ribbon", "bird", "strand"],
 )
-def test_each_other_drawing_casts_one_beside_its_path(picture_of, draw, x):
+def test_each_other_drawing_casts_one_beside_its_path(picture_of, draw):
     flight = {"position": [0, 6, 0], "direction": [0, 0, 1], "spread": 0, "speed": 4}
     emitter = flight | {"size": 1, "lifetime": 9, "draw": draw, "shadows": True}
     world = world_of(emitters={"a": emitter}, **DAY)
@@ -108,4 +111,4 @@ def test_each_other_drawing_casts_one_beside_its_path(picture_of, draw, x):
     run(world, 0.6)
     area, centre = lost_light(picture_of(world))
     assert 0.05 < area < 2 * np.sqrt(2)  # At most that of a strip 1 m by 2 m.
-    assert centre[0] == pytest.approx(x, abs=0.2)
+    assert centre[0] == pytest.approx(-6, abs=0.2)
