@@ -6,6 +6,8 @@ from sandbox.render.gpu import PREMULTIPLIED, UNITS, ResourceOwner, assign
 from sandbox.render.targets import Targets
 from sandbox.scene.settings import Render
 
+_MULTIPLY = moderngl.ONE, moderngl.SRC_ALPHA, moderngl.ZERO, moderngl.ONE  # The colour alone.
+
 
 class Occlusion(ResourceOwner):
     def __init__(self, context: moderngl.Context) -> None:
@@ -36,6 +38,6 @@ class Occlusion(ResourceOwner):
         targets.without_depth.use()
         smooth.use(UNITS["source"])
         self.context.enable_only(moderngl.BLEND)
-        self.context.blend_func = moderngl.ONE, moderngl.SRC_ALPHA, moderngl.ZERO, moderngl.ONE
+        self.context.blend_func = _MULTIPLY  # type: ignore[assignment]
         self._apply.render()
         self.context.blend_func = PREMULTIPLIED

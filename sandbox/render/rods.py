@@ -50,8 +50,11 @@ class RodRenderer(ResourceOwner):
             rows = np.concatenate(parts)
             key = kind, len(rows) > _COARSE_ABOVE
             shaded = self._program_for(("BURN",) * kind.burns + pbr_defines(kind.pbr))
-            self._models[key] = unused.pop(key, None) or self.own(_Model(shaded, self._depth, *key))
-            self._models[key].update(rows)
+            model = (
+                unused.pop(key) if key in unused else self.own(_Model(shaded, self._depth, *key))
+            )
+            model.update(rows)
+            self._models[key] = model
         for model in unused.values():
             self.discard(model)
 

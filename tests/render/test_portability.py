@@ -140,4 +140,6 @@ def test_every_sampler_has_a_texture_that_is_not_being_drawn_to(
         pipeline.draw(clear, output, ViewportOptions(checkerboard=True))
         pipeline.draw_over(clear, output, depth)
     assert audit.problems == set()
-    assert audit.seen == UNITS.keys() - {"order"}  # Which only compute shaders fill.
+    # Only compute shaders fill the order, and a coarse reflection is blurred evenly.
+    unused = {"order", "leverage_map"} if LEVELS[level].reflection_taps == 1 else {"order"}
+    assert audit.seen == UNITS.keys() - unused

@@ -127,7 +127,7 @@ def test_shadows_reflections_and_occlusion_are_alike(on_host):
     # Sorted among slices of depth, ribbons and sprites may swap, so one of them is out of sight.
     emitters = {name: shadowed | {"draw": draw} for name, draw in drawings.items()}
     emitters["trails"] |= {"position": [4, 14, 0]}
-    assert_alike(played(tables, **emitters), on_host, outliers=0.02)
+    assert_alike(played(tables, "gpu", **emitters), on_host, outliers=0.02)
 
 
 def test_liquid_dims_the_splats_that_are_behind_it(monkeypatch):
