@@ -2,6 +2,7 @@
 
 import csv
 import math
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from sandbox.export.data.summary import period_of
 from sandbox.history.run import Run, Take
 from sandbox.history.run_file import save_run
 from tests.measures.test_sampling import G, measured, thrown
+from tests.test_docs import blocks
 from tests.worlds import thorough
 
 HEIGHT = {"of": "ball", "quantity": "position", "component": "y"}
@@ -87,6 +89,17 @@ def test_a_sweep_finds_the_period_of_each_spring(command, monkeypatch):
     assert_allclose(period, math.tau / np.sqrt(np.arange(30, 51, 10)), rtol=0.01)
     assert_allclose([low, high], [[-1.2] * 3, [-0.8] * 3], atol=0.02)
     assert sorted(each.name for each in Path().iterdir()) == ["a.csv", "a.toml"]
+
+
+def test_the_commands_of_the_manual(command, monkeypatch):
+    monkeypatch.setattr(sweep, "usable_cores", lambda: 1)
+    Path("throw.toml").write_text(blocks("measures.md", "toml")[0], encoding="utf-8")
+    for line in blocks("measures.md", "sh")[0].splitlines():
+        assert command(*shlex.split(line)[1:])[0] == 0
+    header, rows = table("heights.csv")
+    speeds, highest = (np.array([row[k] for row in rows], float) for k in (0, 4))
+    assert (header[0], header[4]) == ("bodies.ball.velocity[1] (m/s)", "height max (m)")
+    assert_allclose(highest, speeds**2 / (2 * G), atol=1e-3)
 
 
 def test_only_what_repeats_has_a_period():

@@ -30,6 +30,7 @@ class MeasurePlots:
         self._editor = editor
         self._of: object = None
         self._plots: dict[str, Plot] = {}
+        self._newest: str | None = None  # To be scrolled to.
         self._refused: dict[str, tuple[str, str]] = {}  # By plot: a typed formula, and its error.
 
     @property
@@ -40,7 +41,8 @@ class MeasurePlots:
             self._of, plots = world.scene, measuring.plots_of(world.scene)
             on = {name: each for name, each in plots.items() if each.enabled}
             self._refused = self._refused if on == self._plots else {}
-            self._plots = on
+            new = [name for name in on if name not in self._plots]
+            self._plots, self._newest = on, new[0] if new else None
         return self._plots
 
     def width(self, room: float) -> float:
@@ -60,6 +62,9 @@ class MeasurePlots:
             if imgui.begin_child(f"plot {name}", (0, int(each))):
                 self._plot(name, plot)
             imgui.end_child()
+            if name == self._newest:
+                imgui.set_scroll_here_y(1)
+        self._newest = None
         imgui.end_child()
         imgui.end()
 
