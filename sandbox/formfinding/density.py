@@ -4,16 +4,20 @@ With q = force / length fixed for each edge, balance at the free nodes is linear
 CᵀQC x = p, where C takes nodes to the vectors along edges.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sandbox.compute.arrays import Array
 from sandbox.errors import SandboxError
 from sandbox.formfinding import arguments
+from sandbox.formfinding.cholesky.factors import cholesky
 from sandbox.formfinding.shape import Shape, factorised, incidence, shape_of
 
 _SINGULAR = "q: struts and cables cancel, so that no one shape is in balance: change a negative q"
 _MIN_PIVOT = 1e-13  # Of the largest q.
+_LARGE = 20_000  # Free nodes. With fewer, SuperLU is done before our kernels have loaded.
 
 
 class ForceDensity:
@@ -24,19 +28,17 @@ class ForceDensity:
         self._edges, self._anchors = arguments.edge_list(edges), arguments.anchor_list(anchors)
         self._q = q = arguments.one_or_each("q", q, (len(self._edges),))
         self._count = count = int(max(self._edges.max(), self._anchors.max(initial=0))) + 1
-        arguments.refuse_loose(arguments.loose_nodes(count, self._edges[q != 0], self._anchors))
+        stiff = self._edges if q.all() else self._edges[q != 0]
+        arguments.refuse_loose(arguments.loose_nodes(count, stiff, self._anchors))
         self._last: tuple[Array, Array, Array] | None = None  # Places, loads and their solution.
         self._dragged: tuple[int, Array] | None = None  # An anchor, and how far nodes follow it.
         self._free = np.delete(np.arange(count), self._anchors)
-        self._along = along = incidence(count, self._edges)
-        rows = (along.T @ along.multiply(q[:, None])).tocsr()[self._free]
-        self._to_anchors, is_definite = rows[:, self._anchors], (q >= 0).all() or (q <= 0).all()
-        try:
-            self._factors = factorised(rows[:, self._free], bool(is_definite))
-        except RuntimeError as error:
-            raise SandboxError(_SINGULAR) from error
-        if not is_definite and (abs(self._factors.U.diagonal()) < _MIN_PIVOT * abs(q).max()).any():
-            raise SandboxError(_SINGULAR)
+        self._along = incidence(count, self._edges)
+        self._sign = -1.0 if (q <= 0).all() else 1.0  # A net of struts is one of cables, reversed.
+        among_free, self._to_anchors = _matrices(
+            self._edges, q * self._sign, self._free, self._anchors
+        )
+        self._factors = _factors(among_free, q * self._sign)
 
     def solve(self, nodes: ArrayLike, loads: ArrayLike = (0, 0, 0)) -> Shape:
         """Only the anchors' rows of `nodes`, (n, 3), count. `loads` is (3,) for all, or (n, 3)."""
@@ -65,10 +67,38 @@ class ForceDensity:
                 shifted: Array = found + np.outer((places - before)[moved], self._dragged[1])
                 return shifted
         # Solve relative to an anchor: site coordinates may be millions of times an edge's length.
-        pulls = self._to_anchors @ (places[0] - places) + loads.take(self._free, axis=0)
+        pulls = self._to_anchors @ (places[0] - places)
+        pulls += self._sign * loads.take(self._free, axis=0)
         solved: Array = (self._factors.solve(pulls) + places[0]).T
         self._last = places, loads, solved
         return solved
+
+
+def _matrices(edges: Array, q: Array, free: Array, anchors: Array) -> tuple[Any, Any]:
+    """The free nodes' rows of CᵀQC: their columns for free nodes, and those for anchors."""
+    from scipy.sparse import csr_array, diags_array
+
+    count = len(free) + len(anchors)
+    number = np.empty(count, np.int32)
+    number[np.concatenate([free, anchors])] = np.arange(count)
+    a, b = number.take(edges.T)
+    one_way = csr_array((-q, (np.minimum(a, b), np.maximum(a, b))), (count, count))
+    both_ways = one_way + one_way.T
+    whole = both_ways - diags_array(both_ways @ np.ones(count), format="csr")
+    return whole[: len(free), : len(free)], whole[: len(free), len(free) :]
+
+
+def _factors(matrix: Any, q: Array) -> Any:
+    is_definite = bool((q >= 0).all())
+    if is_definite and matrix.shape[0] >= _LARGE and (factors := cholesky(matrix)):
+        return factors
+    try:
+        pivoted = factorised(matrix, is_definite)
+    except RuntimeError as error:
+        raise SandboxError(_SINGULAR) from error
+    if not is_definite and (abs(pivoted.U.diagonal()) < _MIN_PIVOT * abs(q).max()).any():
+        raise SandboxError(_SINGULAR)
+    return pivoted
 
 
 def force_density(

@@ -61,6 +61,7 @@ _ALL = (
     gases.mantaflow,
     gases.cells,
     formfinding.density,
+    formfinding.irregular,
     formfinding.reading,
     history.rewind,
     drawing.sprites,

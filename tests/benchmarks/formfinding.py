@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from sandbox import formfinding
+from sandbox.geometry.mesh import Mesh
 from tests.benchmarks.timing import Result, race
 from tests.drawings import grid, grid_edges
 
@@ -39,11 +40,34 @@ def density():
     np.testing.assert_allclose(moved().nodes, theirs().vertices, atol=1e-9)
     peer, ours, later, anew = race([theirs, first, moved, all_moved], rounds=7, calls=1)
     work = "A 300×300 net, against compas_fd"
-    yield Result(work, f"{ours:.0f} ms; {peer:.0f} ms", peer / ours, "× as fast", at_least=1.5)
+    yield Result(work, f"{ours:.0f} ms; {peer:.0f} ms", peer / ours, "× as fast", at_least=4)
     work = "The same, as an anchor is dragged"
     yield Result(work, f"{later:.0f} ms; {peer:.0f} ms", peer / later, "× as fast", at_least=20)
     work = "The same, after all anchors move"
     yield Result(work, f"{anew:.0f} ms; {peer:.0f} ms", peer / anew, "× as fast")
+
+
+def irregular():
+    """A Delaunay mesh of scattered points, with a q of its own in each edge."""
+    from compas_fd.solvers import fd_numpy
+    from scipy.spatial import Delaunay
+
+    random, (nodes, index) = np.random.default_rng(0), grid(300)
+    inner = index[1:-1, 1:-1].ravel()
+    nodes[inner, :2] += random.uniform(-0.45, 0.45, (len(inner), 2)) / 150
+    edges = Mesh(nodes, Delaunay(nodes[:, :2]).simplices.astype(np.int64)).edges()[0]
+    anchors, q = np.setdiff1d(index, inner), random.uniform(0.1, 10, len(edges))
+    loads = np.tile([0, 0, -1e-4], (len(nodes), 1))
+    listed = {"fixed": anchors.tolist(), "edges": edges.tolist()}
+
+    def theirs():
+        return fd_numpy(vertices=nodes.copy(), forcedensities=q, loads=loads, **listed)
+
+    ours = partial(formfinding.force_density, nodes, edges, anchors, q, loads)
+    np.testing.assert_allclose(ours().nodes, theirs().vertices, atol=1e-9)
+    peer, taken = race([theirs, ours], rounds=5, calls=1)
+    work = "90,000 nodes in irregular triangles, against compas_fd"
+    yield Result(work, f"{taken:.0f} ms; {peer:.0f} ms", peer / taken, "× as fast", at_least=4)
 
 
 def reading():
