@@ -40,6 +40,16 @@ from sandbox.forces.stokes import Stokes
 from sandbox.forces.turbulence import Turbulence
 from sandbox.forces.vortex import Vortex
 from sandbox.forces.wall import Wall
+from sandbox.formfinding.relaxation.design import (
+    CurveSlide,
+    EqualLengths,
+    Film,
+    LineSlide,
+    MeshSlide,
+    PlaneSlide,
+    SetForce,
+    SetLength,
+)
 from sandbox.geometry.figures.kinds import ImageFigure, MeshFigure, TextFigure
 from sandbox.scene.document import Scene
 from sandbox.scene.effects import Effect
@@ -119,6 +129,7 @@ __all__ = [
     "Cone",
     "Control",
     "Coulomb",
+    "CurveSlide",
     "Diagram",
     "Disc",
     "DistanceJoint",
@@ -127,9 +138,11 @@ __all__ = [
     "Effect",
     "Electric",
     "Emitter",
+    "EqualLengths",
     "ExtraDrawing",
     "FilledBox",
     "FilledSphere",
+    "Film",
     "FixedJoint",
     "Flammable",
     "Flocking",
@@ -156,6 +169,7 @@ __all__ = [
     "LayerStrength",
     "Line",
     "LineShape",
+    "LineSlide",
     "Linear",
     "Liquid",
     "Load",
@@ -166,6 +180,7 @@ __all__ = [
     "MeshCollider",
     "MeshFigure",
     "MeshParticle",
+    "MeshSlide",
     "MeshSurface",
     "Motor",
     "Network",
@@ -178,6 +193,7 @@ __all__ = [
     "Picture",
     "Planarizing",
     "Plane",
+    "PlaneSlide",
     "Play",
     "Plot",
     "Plummer",
@@ -198,6 +214,8 @@ __all__ = [
     "Sand",
     "Scene",
     "Seam",
+    "SetForce",
+    "SetLength",
     "ShearFlow",
     "Shift",
     "Simulation",

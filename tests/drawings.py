@@ -75,8 +75,31 @@ def panels():
     return obj_text(nodes * (2.6, 2.2, 1), ("glass", "f", quads(index)))
 
 
+def rings():
+    """A cylinder between two rings of radius 1, which are 1.25 apart."""
+    turn, height = np.meshgrid(np.arange(32) * np.pi / 16, np.linspace(0, 1.25, 13))
+    nodes = np.stack([np.cos(turn), np.sin(turn), height], axis=-1).reshape(-1, 3)
+    index = np.arange(turn.size).reshape(turn.shape)
+    return obj_text(nodes, ("film", "f", quads(np.c_[index, index[:, 0]])))
+
+
+def sail():
+    """Four corners, two high and two low."""
+    nodes, index = grid(15)
+    nodes[:, 2] = 0.5 + 0.5 * nodes[:, 0] * nodes[:, 1]
+    return obj_text(nodes * 2.5, ("fabric", "f", quads(index)))
+
+
+def cushion():
+    """A flat disc, meshed as a square is."""
+    nodes, index = grid(15)
+    nodes[:, :2] *= np.sqrt(1 - nodes[:, 1::-1] ** 2 / 2)
+    return obj_text(nodes * 1.4, ("foil", "f", quads(index)))
+
+
 DRAWINGS = {"chain.csv": chain, "cable-net.obj": cable_net, "tent.obj": tent}
 DRAWINGS |= {"vault.obj": vault, "panels.obj": panels}
+DRAWINGS |= {"rings.obj": rings, "sail.obj": sail, "cushion.obj": cushion}
 
 if __name__ == "__main__":
     for name, draw in DRAWINGS.items():

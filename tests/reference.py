@@ -11,6 +11,7 @@ from sandbox.colliders import COLLIDERS
 from sandbox.forces import FORCES
 from sandbox.forces.flows import FLOWS
 from sandbox.forces.regions import REGIONS
+from sandbox.formfinding.relaxation.design import EDGE_GOALS, SLIDES
 from sandbox.geometry.figures.kinds import FIGURES
 from sandbox.scene.document import Scene
 from sandbox.scene.effects import Effect
@@ -85,6 +86,8 @@ KINDS = {
     "Joints": JOINTS,
     "Fillings": FILLINGS,
     "Goals": GOALS,
+    "Slides": SLIDES,
+    "Edge goals": EDGE_GOALS,
     "Marks": MARKS,
     "Motions": MOTIONS,
 }

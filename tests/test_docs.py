@@ -198,6 +198,7 @@ def test_the_gallery_shows_every_scene():
 def test_links_lead_somewhere_and_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "table.glb").write_bytes((ROOT / "assets/models/dish.glb").read_bytes())
+    (tmp_path / "panels.obj").write_bytes((ROOT / "assets/drawings/panels.obj").read_bytes())
     text, names = page.read_text(encoding="utf-8"), {}
     assert all((page.parent / link).exists() for link in re.findall(r"\]\(([^)#]+)", text))
     for language, code in re.findall(r"```(toml|python)\n(.*?)```", text, re.DOTALL):

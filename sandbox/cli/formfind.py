@@ -1,6 +1,6 @@
-import re
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Annotated, cast
 
@@ -8,16 +8,22 @@ import numpy as np
 import typer
 
 from sandbox import formfinding
+from sandbox.cli import form_design
+from sandbox.cli.form_design import GUIDES, assignments_from, choices_from, numbers_from
 from sandbox.cli.options import flag, option
 from sandbox.cli.progress_bar import progress_bar
 from sandbox.compute.arrays import Array
 from sandbox.errors import SandboxError
-from sandbox.files.access import writable
-from sandbox.formfinding.anchors import RULES, Axis, Choice
+from sandbox.formfinding.anchors import RULES, Axis
 from sandbox.formfinding.arguments import finite
+from sandbox.formfinding.choices import EDGE_CHOICES
 from sandbox.formfinding.edge_densities import edge_densities
+from sandbox.formfinding.relaxation.design import Design, Slide
+from sandbox.formfinding.relaxation.result import Relaxed
+from sandbox.formfinding.relaxation.solving import relaxed
 from sandbox.formfinding.shape import Shape, anchored_at, incidence, norms, shape_of
-from sandbox.formfinding.writing import WRITERS, files_of, write_files
+from sandbox.formfinding.units import UNITS
+from sandbox.formfinding.writing import Outputs, write_files
 from sandbox.geometry.drawings.net import Net
 
 _CHOICES = f"{', '.join(RULES)}, layer:NAME, at:X,Y,Z, or node numbers such as 0,5,7"
@@ -44,43 +50,76 @@ def formfind(
     weld: Annotated[float, option("D", "Points this near are one node.")] = 1e-3,
     tolerance: Annotated[float, option("D", "How near to its node at:X,Y,Z must be.")] = 0.01,
     up: Annotated[str, option("y|z", "The drawing's vertical, for lowest and --weight.")] = "z",
+    tension: Annotated[
+        float | None, option("T", "Make the faces a film of this force a length.")
+    ] = None,
+    pressure: Annotated[float | None, option("P", "On the film: upward, or outward.")] = None,
+    slide: Annotated[
+        list[str] | None, option("RULE=GUIDE", f"Nodes, or all, slide on {GUIDES}.")
+    ] = None,
+    equal_lengths: Annotated[list[str] | None, option("EDGES", f"One of {EDGE_CHOICES}.")] = None,
+    length: Annotated[list[str] | None, option("EDGES=L", "The length of each.")] = None,
+    force: Annotated[list[str] | None, option("EDGES=F", "The force in each.")] = None,
+    balanced: Annotated[
+        bool, flag("--balanced", "Flatten by changing q, to stay in balance.")
+    ] = False,
+    units: Annotated[
+        str | None, option("UNIT", f"The drawing's: {', '.join(UNITS)} or none.")
+    ] = None,
+    cutting_list: Annotated[Path | None, option("CSV", "Also write a list of members.")] = None,
+    ea: Annotated[float | None, option("EA", "Their stiffness, to cut them unstretched.")] = None,
+    panels: Annotated[Path | None, option("DXF", "Also write the faces, laid flat.")] = None,
 ) -> None:
     """Find the form of a drawing's net, in its own axes and units. It needs no display."""
-    output = writable(output, WRITERS)
-    for path in files_of(output):
-        if path.exists() and drawing.exists() and path.samefile(drawing):
-            raise SandboxError(f"{path}: that is the drawing itself: choose another name")
-    if not (anchors or as_drawn):
+    vertical = cast(Axis, up.lower())
+    outputs = Outputs(output, cutting_list, panels, units, ea, vertical)
+    files, slides = outputs.files(), tuple(map(form_design.slide_from, slide or ()))
+    _refuse_inputs(files, drawing, slides)
+    film, goals = (
+        form_design.film_from(tension, pressure),
+        form_design.goals_from(equal_lengths, length, force),
+    )
+    _refuse_clashes(bool(film or slides or goals), planarize, balanced, as_drawn)
+    if ea is not None and not cutting_list:
+        raise SandboxError("--ea is for a --cutting-list")
+    if not (anchors or as_drawn or slides):
         raise SandboxError(f"--anchors is missing: expected one of {_CHOICES}")
     with progress_bar(quiet=2) as progress:
         progress(f"Reading {drawing.name}", 0)
         net = formfinding.read(drawing, weld)
 
-        def chosen(texts: list[str]) -> Array:
-            choices = [choice for text in texts for choice in _choices(text)]
-            return formfinding.select(net, choices, tolerance, cast(Axis, up.lower()))
+        select = partial(formfinding.select, net, tolerance=tolerance, up=vertical)
 
-        progress(f"Solving {len(net.nodes):,} nodes", 0)
+        def chosen(texts: list[str]) -> Array:
+            return select([choice for text in texts for choice in choices_from(text)])
+
+        flat = planarize if balanced else None
+        design = Design(select, "xyz".index(vertical), film, slides, goals, flat, fairness)
+        form_design.check(design, net)
+        progress(stage := f"Solving {len(net.nodes):,} nodes", 0)
         held, along = chosen(anchors or []), incidence(len(net.nodes), net.edges)
         drawn = norms(along @ net.nodes)
-        loads = np.tile(_numbers("--load", load, 3), (len(net.nodes), 1))
-        loads[:, "xyz".index(up.lower())] -= finite("--weight", weight) * (abs(along).T @ drawn) / 2
-        for rule, force in _assignments("--point-load", point_load, 3):
-            loads[chosen([rule])] += force
-        layers = [(name, each) for name, (each,) in _assignments("--layer-q", layer_q, 1)]
-        each_q = finite("--q", edge_densities(net, q, edge_q, layers))
+        loads = np.tile(numbers_from("--load", load, 3), (len(net.nodes), 1))
+        loads[:, design.up] -= finite("--weight", weight) * (abs(along).T @ drawn) / 2
+        for rule, pull in assignments_from("--point-load", point_load, 3):
+            loads[chosen([rule])] += pull
+        layers = [(name, each) for name, (each,) in assignments_from("--layer-q", layer_q, 1)]
+        usual_q = finite("--q", q) * design.members(net, held)
+        each_q = finite("--q", edge_densities(net, usual_q, edge_q, layers))
+        rest = finite("--rest-length", rest_length) * drawn
         if as_drawn:
             shape = shape_of(net.nodes, net.edges, held, 0 * drawn, 0.0, 0 * loads)
+        elif not design.is_empty:
+            shape = relaxed(net, design, held, each_q, rest, loads, vault, partial(progress, stage))
         else:
-            rest = finite("--rest-length", rest_length) * drawn
             shape = _solved(net, held, rest, each_q, -loads if vault else loads)
             shape = shape.turned_over() if vault else shape
-        cost: list[str] = []
-        if planarize is not None:
+        cost = form_design.outcome(design, shape) if isinstance(shape, Relaxed) else []
+        if planarize is not None and not balanced:
             progress(stage := f"Flattening {len(net.faces):,} faces", 0)
             shape, cost = _flattened(net, shape, planarize, fairness, partial(progress, stage))
         progress(stage := f"Writing {output.name}", 0)
-        written = write_files(output, net, shape, partial(progress, stage))
+        written = write_files(outputs, net, shape, partial(progress, stage))
     counts = f"{len(net.nodes)} nodes, {len(net.edges)} edges, {len(net.faces)} faces"
     summary = [f"{counts}, {len(held)} anchors", *net.notes]
     summary += [] if as_drawn else _forces(shape)
@@ -88,6 +127,25 @@ def formfind(
         summary.append("NO node is free to move: split the lines where they cross")
     summary += [*cost, *written.notes(), *(f"wrote {path}" for path in written.files)]
     print("\n".join(summary))
+
+
+def _refuse_inputs(files: list[Path], drawing: Path, slides: tuple[Slide, ...]) -> None:
+    guides = [each.source for each in slides if each.source]
+    for path, source in product(files, [drawing, *guides]):
+        if path.exists() and source.exists() and path.samefile(source):
+            what = "the drawing itself" if source is drawing else "what nodes slide on"
+            raise SandboxError(f"{path}: that is {what}: choose another name")
+
+
+def _refuse_clashes(has_goals: bool, warp: float | None, balanced: bool, as_drawn: bool) -> None:
+    if as_drawn and (has_goals or balanced):
+        raise SandboxError(
+            "--as-drawn finds no form, so it takes no film, slide, goal or --balanced"
+        )
+    if balanced and warp is None:
+        raise SandboxError("--balanced is a way to --planarize: give that a warp, such as 0.005")
+    if has_goals and warp is not None and not balanced:
+        raise SandboxError("--planarize would undo the film, slides or goals: add --balanced")
 
 
 def _solved(net: Net, anchors: Array, rest: Array, q: Array, loads: Array) -> Shape:
@@ -98,6 +156,7 @@ def _solved(net: Net, anchors: Array, rest: Array, q: Array, loads: Array) -> Sh
 
 def _forces(shape: Shape) -> list[str]:
     is_balanced = shape.residual <= _BALANCED * abs(shape.forces).max() + 1e-9
+    is_balanced = shape.is_balanced if isinstance(shape, Relaxed) else is_balanced
     return [
         f"residual {shape.residual:.3g}" + ": NOT in balance" * (not is_balanced),
         f"forces from {shape.forces.min():.6g} to {shape.forces.max():.6g} (tension is positive)",
@@ -124,34 +183,3 @@ def _flattened(
             f"and changed forces by up to {abs(moved.forces - shape.forces).max():.3g}"
         )
     return moved, cost
-
-
-def _choices(text: str) -> list[Choice]:
-    if text.lower().startswith("at:"):
-        return [_numbers("at", text[3:], 3)]
-    if text.lower().startswith("layer:"):
-        return [text]
-    return [int(word) if re.fullmatch(r"-?\d+", word) else word for word in _words(text)]
-
-
-def _assignments(option: str, texts: list[str] | None, count: int) -> list[tuple[str, list[float]]]:
-    parts = [text.rpartition("=") for text in texts or ()]
-    for name, _, value in parts:
-        if not name:
-            raise SandboxError(f"{option} {value}: expected a name, then =, then its value")
-    return [(name, _numbers(option, value, count)) for name, _, value in parts]
-
-
-def _numbers(option: str, text: str, count: int) -> list[float]:
-    try:
-        numbers = [float(word) for word in _words(text)]
-    except ValueError:
-        numbers = []
-    if len(numbers) != count or not np.isfinite(numbers).all():
-        expected = "a number" if count == 1 else "three numbers, such as 0,0,-1"
-        raise SandboxError(f"{option} {text}: expected {expected}")
-    return numbers
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"[^\s,()\[\]]+", text)

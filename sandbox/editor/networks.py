@@ -1,11 +1,12 @@
 """What the editor does to a live network: edits to its anchors, and writing its form."""
 
 from pathlib import Path
+from typing import Any
 
 from sandbox.compute.arrays import Array
 from sandbox.editor.additions import rounded
 from sandbox.errors import SandboxError
-from sandbox.formfinding.writing import write_files
+from sandbox.formfinding.writing import Outputs, write_files
 from sandbox.scene.edits import Edit, Set
 from sandbox.schema import paths, tree
 from sandbox.systems.bodies.networks.actor import NetworkBody
@@ -32,12 +33,15 @@ def anchor_toggled(actor: NetworkBody, node: int) -> list[Edit]:
     return [Set(paths.text((*keys, key)), value) for key, value in fewer.items()]
 
 
-def export(actor: NetworkBody, path: Path) -> str:
-    """Write a network's current form, and return a message for the user."""
+def export(actor: NetworkBody, path: Path, what: str = "form") -> str:
+    """Write one of the `Outputs` of a network's current form, and return a message for the user."""
     body, form = actor.settings, actor.form()
     if path.resolve() == body.file.path:
         raise SandboxError(f"{path.name} is the drawing itself: choose another name")
-    written = write_files(path, form.net, form.shape)
+    if path.resolve() in (slide.source for slide in body.slides):
+        raise SandboxError(f"{path.name} is what nodes slide on: choose another name")
+    wanted: dict[str, Any] = {what: path}
+    written = write_files(Outputs(up=body.up, **wanted), form.net, form.shape)
     said = f"Wrote {' and '.join(map(str, written.files))}."
     said += " The net had not settled." * (not form.settled)
     if actor.state.flattening:

@@ -54,6 +54,8 @@ Dialog = Literal[
     "effect",
     "save",
     "form",
+    "cutting_list",
+    "panels",
     "picture",
     "run",
     "close",

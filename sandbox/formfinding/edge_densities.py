@@ -10,10 +10,10 @@ from sandbox.geometry.drawings.net import Net
 
 
 def edge_densities(
-    net: Net, q: float, edge_q: float | None, by_layer: Iterable[tuple[str, float]]
+    net: Net, q: float | Array, edge_q: float | None, by_layer: Iterable[tuple[str, float]]
 ) -> Array:
     """Each edge's q, (m,): that of its layer, or else of the edge cables, or else of all."""
-    each = np.full(len(net.edges), q)
+    each = np.full(len(net.edges), q, float)
     if edge_q is not None:
         each[net.on_boundary] = edge_q
     for name, value in by_layer:

@@ -62,6 +62,12 @@ def norms(vectors: Array) -> Array:
     return lengths
 
 
+def units(vectors: Array) -> Array:
+    """A vector of no length stays so."""
+    scaled: Array = vectors / norms(vectors).clip(1e-300)[:, None]
+    return scaled
+
+
 def shape_of(
     nodes: Array,
     edges: Array,

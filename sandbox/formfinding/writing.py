@@ -1,10 +1,13 @@
 """A found shape, for a CAD program or a spreadsheet. Each file can be read as a drawing again."""
 
 import csv
+import numbers
 import os
 import warnings
 from collections.abc import Callable, Iterable
-from itertools import groupby
+from contextlib import ExitStack
+from dataclasses import replace
+from itertools import combinations, groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,17 +17,20 @@ from sandbox.compute.arrays import Array
 from sandbox.errors import SandboxError
 from sandbox.files.access import replacing, writable
 from sandbox.files.escaping import as_cell
+from sandbox.formfinding.anchors import Axis
+from sandbox.formfinding.dxf import ANCHORS, COMPRESSION, PANELS, TENSION, write_dxf
 from sandbox.formfinding.layers import written_names
 from sandbox.formfinding.shape import Shape, incidence, norms
+from sandbox.formfinding.units import unit_code
+from sandbox.formfinding.workshop import write_cutting_list, write_panels
 from sandbox.geometry.drawings.net import Net, sides_of
 from sandbox.geometry.mesh import pair_keys
 from sandbox.geometry.tables import listed
 
-_ANCHORS, _PANELS = "anchors", "panels"  # Layer names.
-_TENSION, _COMPRESSION = 1, 5  # AutoCAD's red and blue.
+SUFFIXES = (".obj", ".dxf", ".csv")
 _STALE = "the shape's forces are those of other nodes: move it with shape.moved_to(nodes)"
-_PROGRESS_INTERVAL = 2000  # entities
 
+_Name = str | os.PathLike[str]
 _Progress = Callable[[float], None]
 
 
@@ -37,20 +43,61 @@ class Written(NamedTuple):
     files: list[Path]
     renamed: list[str]  # A sentence for each layer whose name the format cannot hold.
     left_out: list[str]  # Layers that the file does not keep.
+    remarks: list[str]
 
     def notes(self) -> list[str]:
         lost = f"layers that this format does not keep: {listed(self.left_out)}"
-        return self.renamed + [lost] * bool(self.left_out)
+        return self.renamed + [lost] * bool(self.left_out) + self.remarks
 
 
-def write(path: str | os.PathLike[str], net: Net, shape: Shape) -> list[Path]:
+class Outputs(NamedTuple):
+    """The files that are wanted, and how."""
+
+    form: _Name | None = None
+    cutting_list: _Name | None = None
+    panels: _Name | None = None
+    units: str | None = None
+    ea: float | None = None
+    up: Axis = "z"
+
+    def files(self) -> list[Path]:
+        """All that would be replaced. It raises `SandboxError` now for what would fail later."""
+        unit_code(self.units, 0)
+        if self.ea is not None and not (isinstance(self.ea, numbers.Real) and 0 < self.ea < 1e300):
+            raise SandboxError(f"ea: expected a force above 0, got {self.ea!r}")
+        if self.up not in ("y", "z"):
+            raise SandboxError(f'up: expected "y" or "z", got {self.up!r}')
+        files = [] if self.form is None else files_of(writable(self.form, SUFFIXES))
+        for name, suffix in ((self.cutting_list, ".csv"), (self.panels, ".dxf")):
+            files += [] if name is None else [writable(name, [suffix])]
+        for one, other in combinations(files, 2):
+            if str(one.resolve()).casefold() == str(other.resolve()).casefold():
+                raise SandboxError(f"{other}: it would be written twice: choose another name")
+        return files
+
+
+def write(
+    path: _Name,
+    net: Net,
+    shape: Shape,
+    *,
+    cutting_list: _Name | None = None,
+    panels: _Name | None = None,
+    units: str | None = None,
+    ea: float | None = None,
+    up: Axis = "z",
+) -> list[Path]:
     """Write `shape`, with the faces and layers of its `net`, and return the files.
 
     A CSV has a row for each edge, and `NAME-nodes.csv` beside it a row for each node. If anything
     fails, existing files are left as they were. It warns of a layer that has to be renamed, and of
     nodes that were replaced without `Shape.moved_to`.
+
+    `cutting_list` is a CSV of members, less their stretch if `ea` gives their axial stiffness.
+    `panels` is a DXF of the faces laid flat, as seen from `up`. `units`, such as "mm", is what
+    those and a DXF declare: by default the drawing's, or else metres.
     """
-    written = write_files(path, net, shape)
+    written = write_files(Outputs(path, cutting_list, panels, units, ea, up), net, shape)
     lengths = norms(incidence(len(shape.nodes), shape.edges) @ shape.nodes)
     is_stale = not np.allclose(lengths, shape.lengths, rtol=1e-6, atol=0)
     for note in written.renamed + [_STALE] * is_stale:
@@ -59,29 +106,50 @@ def write(path: str | os.PathLike[str], net: Net, shape: Shape) -> list[Path]:
 
 
 def write_files(
-    path: str | os.PathLike[str], net: Net, shape: Shape, progress: _Progress = lambda _: None
+    outputs: Outputs, net: Net, shape: Shape, progress: _Progress = lambda _: None
 ) -> Written:
     """`progress` gets the fraction that is done, where that is known."""
-    target = writable(path, WRITERS)
+    written = Written(outputs.files(), [], [], [])
     if len(shape.nodes) != len(net.nodes):
         raise SandboxError(f"the shape has {len(shape.nodes)} nodes, and the net {len(net.nodes)}")
-    files, suffix, lines = files_of(target), target.suffix.lower(), shape.edges
+    suffix = written.files[0].suffix.lower()
+    has_units = outputs.cutting_list or suffix == ".dxf" or outputs.panels
+    if has_units and not (outputs.units or net.unit_code):
+        written.remarks.append("the drawing does not give its units, so they are written as metres")
+    net = replace(net, unit_code=unit_code(outputs.units, net.unit_code))
+    with ExitStack() as stack:
+        drafts = (stack.enter_context(replacing(file)) for file in written.files)
+        if outputs.form is not None:
+            lines = _lines(net, shape, suffix, written)
+            if suffix == ".obj":
+                _write_obj(next(drafts), net, shape, lines)
+            elif suffix == ".dxf":
+                write_dxf(next(drafts), net, shape, lines.layers, progress, bool(outputs.panels))
+            else:
+                _write_edges(next(drafts), shape, lines)
+                _write_nodes(next(drafts), shape)
+        if outputs.cutting_list is not None:
+            write_cutting_list(next(drafts), net, shape, _layers(net, shape.edges), outputs.ea)
+        if outputs.panels is not None:
+            written.remarks.append(write_panels(next(drafts), net, shape, "xyz".index(outputs.up)))
+    return written
+
+
+def _lines(net: Net, shape: Shape, suffix: str, written: Written) -> _Lines:
+    """Those that a format needs. What becomes of their layers is added to `written`."""
+    lines = shape.edges
     if suffix == ".obj":  # An OBJ's faces imply their sides.
         lines = lines[~np.isin(pair_keys(lines), pair_keys(sides_of(net.faces)))]
     layers = _layers(net, lines)
     names = written_names(layers, suffix)
-    with replacing(target) as draft:
-        WRITERS[suffix](draft, net, shape, _Lines(lines, [names[n] for n in layers]), progress)
-        for beside in files[1:]:
-            with replacing(beside) as second:
-                _write_nodes(second, shape)
-    renamed = [
+    written.renamed.extend(
         f"the layer {name!r} is written as {new!r}, as {suffix[1:].upper()} cannot hold that name"
         for name, new in names.items()
         if name and new != name
-    ]
-    own = () if suffix == ".csv" else (_ANCHORS, _PANELS)
-    return Written(files, renamed, [n for n in net.layers if n not in names and n not in own])
+    )
+    own = (TENSION, COMPRESSION, *(() if suffix == ".csv" else (ANCHORS, PANELS)))
+    written.left_out.extend(name for name in net.layers if name not in names and name not in own)
+    return _Lines(lines, [names[name] for name in layers])
 
 
 def files_of(target: Path) -> list[Path]:
@@ -96,48 +164,18 @@ def _layers(net: Net, edges: Array) -> list[str]:
     return [known.get(key, "") for key in pair_keys(edges).tolist()]
 
 
-def _write_obj(path: Path, net: Net, shape: Shape, lines: _Lines, _: _Progress) -> None:
+def _write_obj(path: Path, net: Net, shape: Shape, lines: _Lines) -> None:
     rows = [f"v {x!r} {y!r} {z!r}" for x, y, z in shape.nodes.tolist()]
     numbered = zip(lines.layers, (lines.ends + 1).tolist(), strict=True)
     for layer, group in groupby(numbered, lambda line: line[0]):
         rows += [f"g {layer}", *(f"l {a} {b}" for _, (a, b) in group)]
-    rows += [f"g {_PANELS}"] * bool(net.faces)
+    rows += [f"g {PANELS}"] * bool(net.faces)
     rows += [f"f {' '.join(str(corner + 1) for corner in face)}" for face in net.faces]
-    rows += [f"g {_ANCHORS}", *(f"p {anchor + 1}" for anchor in shape.anchors)]
+    rows += [f"g {ANCHORS}", *(f"p {anchor + 1}" for anchor in shape.anchors)]
     path.write_text("\n".join(rows) + "\n", encoding="utf-8", newline="\n")
 
 
-def _write_dxf(path: Path, net: Net, shape: Shape, lines: _Lines, progress: _Progress) -> None:
-    from ezdxf import new  # type: ignore[attr-defined]
-
-    document, nodes = new(units=net.unit_code), shape.nodes.tolist()
-    space = document.modelspace()
-
-    total = len(lines.ends) + len(net.faces) + len(shape.anchors)
-
-    def on(name: str) -> dict[str, object]:
-        if len(space) % _PROGRESS_INTERVAL == 0:
-            progress(len(space) / total / 2)  # Saving takes about as long again.
-        if name not in document.layers:
-            document.layers.add(name)
-        return {"layer": name}
-
-    for (a, b), force, layer in zip(lines.ends.tolist(), shape.forces, lines.layers, strict=True):
-        color = _COMPRESSION if force < 0 else _TENSION
-        space.add_line(nodes[a], nodes[b], on(layer) | {"color": color})
-    for face in net.faces:
-        corners = [nodes[corner] for corner in face]
-        if len(corners) <= 4:
-            space.add_3dface(corners, on(_PANELS))
-        else:
-            with space.add_mesh(on(_PANELS)).edit_data() as mesh:
-                mesh.add_face(corners)
-    for anchor in shape.anchors:
-        space.add_point(nodes[anchor], on(_ANCHORS))
-    document.saveas(path)
-
-
-def _write_edges(path: Path, net: Net, shape: Shape, lines: _Lines, _: _Progress) -> None:
+def _write_edges(path: Path, shape: Shape, lines: _Lines) -> None:
     ends = shape.nodes[shape.edges].reshape(-1, 6)
     columns = [*ends.T, *shape.edges.T, shape.lengths, shape.forces]
     layers = list(map(as_cell, lines.layers))
@@ -156,10 +194,3 @@ def _write_table(path: Path, header: str, columns: Iterable[Array]) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         rows = zip(*(column.tolist() for column in columns), strict=True)
         csv.writer(file).writerows([header.split(), *rows])
-
-
-WRITERS: dict[str, Callable[[Path, Net, Shape, _Lines, _Progress], None]] = {
-    ".obj": _write_obj,
-    ".dxf": _write_dxf,
-    ".csv": _write_edges,
-}

@@ -29,6 +29,8 @@ _TITLES = {
     "model": "Add a model as",
     "effect": "Play a scene in this one",
     "form": "Export as OBJ, DXF or CSV",
+    "cutting_list": "Export a cutting list",
+    "panels": "Export the panels, laid flat",
     "picture": "Export",
     "run": "Save the run",
     "save": "Save as",
@@ -111,8 +113,8 @@ class Dialogs:
                 return FileChooser(folder, "", "Add", editor.add_effect)
             case "drawing":
                 return FileChooser(folder, "", "Open", editor.open_drawing, tuple(READERS))
-            case "form":
-                return self._form_saver()
+            case "form" | "cutting_list" | "panels" as what:
+                return self._form_saver(what)
             case "picture":
                 suffix = SUFFIXES[exports.settings.kind]
                 return FileChooser(folder, stem + suffix, "Save", exports.export, (suffix,))
@@ -122,17 +124,18 @@ class Dialogs:
                 )
         return self._saver(document)
 
-    def _form_saver(self) -> FileChooser:
+    def _form_saver(self, what: str) -> FileChooser:
         editor, actor = self._editor, self._editor.network
         assert actor
         source = actor.settings.file.path
         is_bundled = source.is_relative_to(bundled_folder("assets").resolve())
+        ending = {"cutting_list": "-members.csv", "panels": "-panels.dxf"}.get(what)
         return FileChooser(
             self._folder(editor.playback.document) if is_bundled else source.parent,
-            f"{source.stem}-found{source.suffix.lower()}",
+            source.stem + (ending or f"-found{source.suffix.lower()}"),
             "Save",
-            lambda path: editor.notify(networks.export(actor, path)),
-            tuple(READERS),
+            lambda path: editor.notify(networks.export(actor, path, what)),
+            (Path(ending).suffix,) if ending else tuple(READERS),
         )
 
     def _saver(self, document: Document) -> FileChooser:

@@ -8,6 +8,7 @@ from imgui_bundle import imgui
 from sandbox.compute.arrays import Array
 from sandbox.editor import theme
 from sandbox.editor.state import EditorState
+from sandbox.formfinding.relaxation.result import LENGTH_TOLERANCE, Relaxed
 from sandbox.formfinding.shape import norms
 from sandbox.systems.bodies.actions import Settle
 from sandbox.systems.bodies.drawing import Diagram
@@ -35,6 +36,8 @@ def results(editor: EditorState, corner: tuple[float, float]) -> None:
     if len(form.warp) and (body.planarize or body.panels == "warp"):
         is_missed = body.planarize and form.settled and form.warp.max() > body.planarize.tolerance
         imgui.text(f"Warp up to {form.warp.max():.2%}" + ": out of reach" * bool(is_missed))
+    if isinstance(form.shape, Relaxed):
+        _goals(form.shape, body.scale, form.settled)
     if body.panels == "warp" and shows_panels(actor):
         _legend(warp_colors, "Flat", f"{body.full_warp:.1%}")
     if body.reactions and len(form.shape.anchors):
@@ -45,6 +48,12 @@ def results(editor: EditorState, corner: tuple[float, float]) -> None:
     imgui.same_line(0, 8)
     if imgui.button("Export…###export", (_WIDTH / 2 - 4, 0)):
         editor.dialog = "form"
+    if imgui.button("Cutting list…###members", (_WIDTH / 2 - 4, 0)):
+        editor.dialog = "cutting_list"
+    if form.net.faces:
+        imgui.same_line(0, 8)
+        if imgui.button("Flat panels…###panels", (_WIDTH / 2 - 4, 0)):
+            editor.dialog = "panels"
     imgui.end()
 
 
@@ -58,6 +67,13 @@ def _status(actor: NetworkBody, form: Form) -> None:
         imgui.text(f"{actor.name} is moving")
     cause = ", with flat panels" if actor.state.flattening else ""
     imgui.text_disabled(f"Residual {form.shape.residual:.1e} N{cause}")
+
+
+def _goals(shape: Relaxed, scale: float, is_settled: bool) -> None:
+    if shape.area:
+        imgui.text(f"Film of {shape.area * scale**2:.5g} m²")
+    if shape.miss > LENGTH_TOLERANCE:
+        imgui.text(f"Lengths off by up to {shape.miss:.2%}" + ": out of reach" * is_settled)
 
 
 def _legend(colors_at: Callable[[Array], Array], low: str, high: str) -> None:

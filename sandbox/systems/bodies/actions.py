@@ -7,7 +7,6 @@ from sandbox.geometry.mesh import pair_keys
 from sandbox.schema.values import Vector
 from sandbox.simulation.actions import Action, ActionContext, actor_named, whole_number
 from sandbox.systems.bodies.networks.actor import as_network
-from sandbox.systems.bodies.networks.statics import settle
 from sandbox.systems.bodies.state import Grab
 from sandbox.systems.bodies.system import BodySystem
 
@@ -48,4 +47,4 @@ class Settle(Action):
     body: str
 
     def perform(self, world: ActionContext) -> None:
-        settle(as_network(actor_named("settle", "soft body", self.body, world.system(BodySystem))))
+        as_network(actor_named("settle", "soft body", self.body, world.system(BodySystem))).settle()

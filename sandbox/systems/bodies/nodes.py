@@ -1,5 +1,7 @@
 """What scripts see of a body."""
 
+from copy import deepcopy
+
 import numpy as np
 
 from sandbox.compute.arrays import Array
@@ -73,4 +75,5 @@ class Nodes(Handle[SoftBody]):
     @property
     def form(self) -> Form:
         """A network's shape and forces, in its drawing's axes and units."""
-        return as_network(self._actor).form()
+        form = as_network(self._actor).form()
+        return form._replace(shape=deepcopy(form.shape), warp=form.warp.copy())

@@ -89,6 +89,7 @@ class BodyState:
     anchors: Mapping[Attachment, Array] = field(default_factory=dict)
     time: float = 0.0  # s: the end of a network's last step
     flattening: Flattening | None = None
+    forming: object = None  # A network's `Forming`, if it has a film, slides or goals.
     in_medium: InMedium | None = None
     burn: Array | None = None  # (2, n), as `compute.particles.BURN`
     failure: str = ""  # Why it has stopped.
@@ -126,6 +127,7 @@ class BodyState:
         arrays = (3 if isinstance(self.nodes, HostNodes) else 7) + len(self.trail)
         return (
             self.initial.position.nbytes * (arrays + 3 * bool(self.tension or self.flattening))
+            + self.initial.position.nbytes * 12 * bool(self.forming)
             + self.torn.nbytes
             + (0 if self.burn is None else self.burn.nbytes)
             + 3 * (self.in_medium.foam.nbytes if self.in_medium else 0)

@@ -10,7 +10,7 @@ from sandbox.colliders.deformable import DeformableSurface, MovingMesh
 from sandbox.colliders.hits import mirrored
 from sandbox.compute.arrays import Array
 from sandbox.compute.jit import Kernel
-from sandbox.geometry import bvh, neighbours
+from sandbox.geometry import bvh, nearest, neighbours
 from sandbox.simulation.clock import Tick
 from sandbox.simulation.energy import Energy
 from sandbox.simulation.system import System, Tables
@@ -83,6 +83,8 @@ class BodySystem(System[SoftBody]):
             yield from _CONTACT_KERNELS
         if len(bodies) < len(scene.bodies):
             yield from (*pieces.KERNELS, ties.pull_ties)
+        if any(isinstance(body, Network) and body.slides for body in bodies):
+            yield from (bvh.refit, nearest.find_nearest)
         if any(body.seams for body in bodies):
             yield seams.reel_in
         if scene.colliders or len(bodies) < len(scene.bodies) or scene.emitters:

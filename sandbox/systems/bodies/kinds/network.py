@@ -1,22 +1,20 @@
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Strict, model_validator
+from pydantic import BeforeValidator, model_validator
 
 from sandbox.compute.arrays import Array
-from sandbox.errors import InvalidValueError, SandboxError
-from sandbox.formfinding.anchors import RULES, Axis, select
+from sandbox.errors import InvalidValueError
+from sandbox.formfinding.anchors import Axis, select
+from sandbox.formfinding.choices import Choices, DrawingFile, blaming
 from sandbox.formfinding.edge_densities import edge_densities
-from sandbox.geometry.drawings import read_sketch
+from sandbox.formfinding.relaxation.design import EDGE_GOALS, SLIDES, Design, EdgeGoal, Film, Slide
 from sandbox.geometry.drawings.net import Net
-from sandbox.geometry.drawings.sketch import Sketch
 from sandbox.geometry.drawings.welding import welded
 from sandbox.geometry.mesh import Mesh
 from sandbox.geometry.winding import oriented
 from sandbox.maths import rotations
-from sandbox.schema.assets import Asset, read_with
 from sandbox.schema.declarations import NOT_NEGATIVE, POSITIVE, REQUIRED, declare, param
 from sandbox.schema.objects import MASSES
 from sandbox.schema.values import (
@@ -27,24 +25,13 @@ from sandbox.schema.values import (
     Number,
     Switch,
     Text,
-    ValueType,
     Vector,
 )
 from sandbox.systems.bodies.body import Body, NodeUse, Solver
 from sandbox.systems.bodies.drawing import BODY_DRAWINGS, BodyDrawing, Diagram
 from sandbox.systems.bodies.structure import Springs, Structure
 
-DrawingFile = Annotated[
-    Asset[Sketch], read_with(read_sketch), ValueType("file", "an OBJ, DXF or CSV drawing")
-]
-Choices = Annotated[
-    Text | tuple[Annotated[int, Strict()] | Text | Vector, ...],
-    ValueType(
-        "node choices",
-        f'one of {", ".join(RULES)} or "layer:NAME", or a list of those, numbers and [x, y, z]',
-        tuple(RULES),
-    ),
-]
+_ROUND_BYTES = 25_000  # For a node: its share of a round's matrices and factors.
 _STANDING = {"y": np.eye(3), "z": rotations.from_angles((-90, 0, 0))}
 
 
@@ -92,6 +79,7 @@ class Planarizing:
         5.0, "Keeps its lines smooth; 0 keeps nodes nearest", limits=(0, 1e4), slider=(0, 50)
     )
     held: Choices | None = param(None, "Nodes that it may not move; absent means the anchors")
+    balanced: Switch = param(False, "Do it by changing each edge's q, so that it stays in balance")
 
 
 @declare
@@ -144,7 +132,14 @@ class Network(Body):
     )
     vault: Switch = param(False, "Turn it over, to stand in compression under the same loads")
     planarize: Planarizing | None = param(None, "Keep its faces flat")
-    panels: Literal["plain", "warp", "none"] = param("plain", "How faces show among its springs")
+    film: Film | None = param(None, "Make its faces a soap film")
+    slides: tuple[Annotated[Slide, SLIDES], ...] = param((), "Nodes that slide on something")
+    edge_goals: tuple[Annotated[EdgeGoal, EDGE_GOALS], ...] = param(
+        (), "Lengths and forces that edges are to have"
+    )
+    panels: Literal["plain", "warp", "soap", "none"] = param(
+        "plain", "How faces show among its springs"
+    )
     full_warp: Number = param(
         0.02,
         "What has the full colour",
@@ -201,6 +196,28 @@ class Network(Body):
         drawn: Array = (places - self.position) @ self.axes / self.scale
         return drawn
 
+    def from_drawing(self, places: Array) -> Array:
+        placed: Array = places @ self.axes.T * self.scale + self.position
+        return placed
+
+    @property
+    def design(self) -> Design:
+        flat = self.planarize if self.planarize and self.planarize.balanced else None
+        panels = (flat.tolerance, flat.fairness) if flat else ()
+        asked = self.film, self.slides, self.edge_goals
+        return Design(self.chosen, "xyz".index(self.up), *asked, *panels)
+
+    @property
+    def has_design(self) -> bool:
+        """Whether it is solved in rounds, and not as masses on springs."""
+        return not self.design.is_empty
+
+    def members(self, anchors: Array) -> Array:
+        """(m,), bool: the drawing's edges that have a q. The rest are only a film's mesh."""
+        named = [(layer.name, 1.0) for layer in self.layers if layer.name is not None]
+        usual = self.design.members(self.net, anchors)
+        return edge_densities(self.net, usual, self.edge_q, named) > 0
+
     def chosen(self, choices: Choices) -> Array:
         return select(self.net, choices, self.anchor_tolerance, self.up)
 
@@ -210,6 +227,10 @@ class Network(Body):
     @property
     def most_springs(self) -> int:
         return len(self.net.edges)
+
+    @property
+    def estimated_bytes(self) -> int:
+        return super().estimated_bytes + _ROUND_BYTES * self.node_count * self.has_design
 
     def build(self) -> Structure:
         net = self.net
@@ -237,24 +258,23 @@ class Network(Body):
 
     @model_validator(mode="after")
     def _suits_its_drawing(self) -> Self:
-        with _blaming("anchors"):
+        with blaming("anchors"):
             self.chosen(self.anchors)
-        with _blaming("layers"):
+        with blaming("layers"):
             self._strengths()
         for number, load in enumerate(self.loads):
-            with _blaming("loads", number, "nodes"):
+            with blaming("loads", number, "nodes"):
                 self.chosen(load.nodes or ())
         if self.planarize:
             if not self.net.faces:
                 raise InvalidValueError(("planarize",), "this drawing has no faces")
-            with _blaming("planarize", "held"):
+            with blaming("planarize", "held"):
                 self.chosen(self.planarize.held or ())
+        self.design.check(self.net)
+        if self.planarize and self.has_design:
+            if not self.planarize.balanced:
+                message = "flattening would undo its film, slides or goals: set balanced = true"
+                raise InvalidValueError(("planarize",), message)
+            if self.planarize.held is not None:
+                raise InvalidValueError(("planarize", "held"), "in balance, only anchors are held")
         return self
-
-
-@contextmanager
-def _blaming(*keys: str | int) -> Iterator[None]:
-    try:
-        yield
-    except SandboxError as error:
-        raise InvalidValueError(keys, str(error).removeprefix("anchors: ")) from error

@@ -1,10 +1,12 @@
-"""A network at run time: a soft body that finds its form by dynamic relaxation."""
+"""A network at run time: a soft body that finds its form by dynamic relaxation or in rounds."""
 
+from sandbox.compute.arrays import Array
 from sandbox.errors import SandboxError
 from sandbox.simulation.clock import Tick
 from sandbox.systems.bodies.kinds.network import Network
+from sandbox.systems.bodies.networks.forming import form_round, relaxed_form, settle_form
 from sandbox.systems.bodies.networks.relaxation import relax
-from sandbox.systems.bodies.networks.statics import Form, form_of
+from sandbox.systems.bodies.networks.statics import Form, form_of, settle
 from sandbox.systems.bodies.soft_body import SoftBody
 
 
@@ -16,11 +18,17 @@ class NetworkBody(SoftBody):
         return False
 
     def step_alone(self, tick: Tick) -> bool:
-        relax(self, tick)
+        (form_round if self.settings.has_design else relax)(self, tick)
         return True
 
     def form(self) -> Form:
-        return form_of(self)
+        return relaxed_form(self) if self.settings.has_design else form_of(self)
+
+    def settle(self) -> None:
+        (settle_form if self.settings.has_design else settle)(self)
+
+    def tension(self) -> Array:
+        return self.form().shape.forces.copy() if self.settings.has_design else super().tension()
 
 
 def as_network(actor: SoftBody) -> NetworkBody:

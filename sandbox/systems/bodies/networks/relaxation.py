@@ -51,6 +51,10 @@ def relax(actor: SoftBody, tick: Tick) -> None:
     surface, velocity = space.get_state()
     after = flattened(before, surface, network_data_of(actor.solver_data))
     actor.state = replace(
-        before, adaptive_step=adaptive_step, time=tick.end, flattening=after.flattening
+        before,
+        adaptive_step=adaptive_step,
+        time=tick.end,
+        flattening=after.flattening,
+        forming=None,
     )
     actor.finish(tick, after.position, velocity, None)

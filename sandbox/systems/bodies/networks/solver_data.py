@@ -1,6 +1,7 @@
 """A network's settings as arrays, in the world's frame. It is made anew with its `SolverData`."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 from typing import cast
 from weakref import WeakKeyDictionary
@@ -10,8 +11,10 @@ import numpy as np
 from sandbox.compute.arrays import Array
 from sandbox.formfinding.arguments import loose_nodes
 from sandbox.formfinding.planar import Flattener
+from sandbox.formfinding.relaxation.problem import Fabric, Problem
+from sandbox.formfinding.units import code_of_scale
 from sandbox.formfinding.warp import Panels
-from sandbox.geometry.drawings.net import sides_of
+from sandbox.geometry.drawings.net import Net, sides_of
 from sandbox.geometry.mesh import pair_keys
 from sandbox.systems.bodies.kinds.network import Network
 from sandbox.systems.bodies.solver_data import SolverData
@@ -31,7 +34,9 @@ class NetworkData:
         body = self.body
         self._torn = solver_data.torn
         self.anchors = np.flatnonzero(model.pinned)
-        self.loose = loose_nodes(len(mass), springs.ends[springs.stiffness > 0], self.anchors)
+        self._springs = springs
+        supported = np.r_[self.anchors, np.flatnonzero(body.design.slide_of(body.net) >= 0)]
+        self.loose = loose_nodes(len(mass), springs.ends[springs.stiffness > 0], supported)
 
         shifts, self.loads = np.zeros((2, len(mass), 3))
         for shift in body.shifts:
@@ -75,9 +80,34 @@ class NetworkData:
     def faces(self) -> list[tuple[int, ...]]:
         return [self.body.net.faces[number] for number in np.flatnonzero(self.is_whole)]
 
+    def whole_net(self) -> Net:
+        """A copy of the drawing with the faces that are left, and with units if `scale` tells."""
+        net = self.body.net
+        units = net.unit_code or code_of_scale(self.body.scale)
+        return replace(net, nodes=net.nodes.copy(), faces=list(self.faces), unit_code=units)
+
     @cached_property
     def panels(self) -> Panels:
         return Panels(self.faces)
+
+    @cached_property
+    def problem(self) -> Problem:
+        """In the drawing's axes and units, with forces in newtons."""
+        body, (ends, rest, stiffness) = self.body, self._springs[:3]
+        net, scale, film = body.net, body.scale, body.film
+        is_mesh = np.isin(pair_keys(ends), pair_keys(net.edges[~body.members(self.anchors)]))
+        pressure = film.pressure * (-1 if body.vault else 1) if film else 0.0
+        skin = (film.tension * scale, pressure * scale**2) if film else ()
+        fabric = Fabric(ends, stiffness * scale * ~is_mesh, rest / scale, self.faces, *skin)
+        return Problem(net, body.design, fabric, self.anchors)
+
+    @cached_property
+    def form_inputs(self) -> object:
+        """All that `problem` follows from, besides anchors. No look is among them."""
+        body = self.body
+        springs = b"".join(each.tobytes() for each in self._springs[:3])
+        named = body.edge_q, body.layers
+        return body.film, body.slides, body.edge_goals, body.planarize, body.vault, named, springs
 
     @cached_property
     def flattener(self) -> Flattener | None:

@@ -38,7 +38,7 @@ def form_of(actor: SoftBody) -> Form:
     body, surface, count = network.body, state.surface, len(network.anchors)
     ends, rest, stiffness = structure.springs[:3]
     held = np.concatenate([network.anchors, network.loose])
-    loads = _hanging_loads(actor)
+    loads = hanging_loads(actor)
     hung = shape_of(surface.T, ends, held, stiffness, rest, loads)
     reactions = hung.reactions[:count]
     # A net that swings through its balance has not settled.
@@ -54,7 +54,7 @@ def form_of(actor: SoftBody) -> Form:
     nodes, scale = body.to_drawing(state.position.T), body.scale
     shape = shape_of(nodes, ends.copy(), held, stiffness * scale, rest / scale, loads @ body.axes)
     shape = anchored_at(shape.turned_over() if body.vault else shape, network.anchors.copy())
-    net = replace(body.net, nodes=body.net.nodes.copy(), faces=list(network.faces))
+    net = network.whole_net()
     return Form(net, shape, network.panels.warp(nodes), loose, bool(settled))
 
 
@@ -65,18 +65,20 @@ def settle(actor: SoftBody) -> None:
     start = actor.state.surface.copy()
     start[:, network.fixed] = network.places
     strays = np.flatnonzero(np.bincount(springs.ends.ravel(), minlength=start.shape[1]) == 0)
-    held, loads = np.union1d(network.anchors, strays), _hanging_loads(actor)
+    held, loads = np.union1d(network.anchors, strays), hanging_loads(actor)
     shape = hang(start.T, springs.ends, held, springs.rest_length, springs.stiffness, loads)
     if abs(shape.nodes).max() > LARGEST:
         raise SandboxError(f'settle: "{actor.name}" is too weak for its loads: raise its q')
     surface = shape.nodes.T.copy()
-    state = replace(actor.state.moved(surface), flattening=None, grab=None, failure="")
+    state = replace(
+        actor.state.moved(surface), flattening=None, forming=None, grab=None, failure=""
+    )
     while is_at_work(state, network):
         state = flattened(state, surface, network)
     actor.state = state.standing(np.zeros_like(surface))
 
 
-def _hanging_loads(actor: SoftBody) -> Array:
+def hanging_loads(actor: SoftBody) -> Array:
     """(n, 3), N, on its nodes at rest. Those of a vault are turned over."""
     network, state = network_data_of(actor.solver_data), actor.state
     surface, now = state.surface, state.time
