@@ -24,8 +24,10 @@ vec4 windows_at(vec3 at, vec3 normal) {
     float chance = windows_lit + min(windows_lit, 1.0 - windows_lit) * (2.0 * storey.x - 1.0);
     vec3 tint = mix(vec3(1.0, 0.8, 0.55), vec3(1.0, 1.2, 1.45), own.z);
     vec4 sharp = inside.x * inside.y * vec4(tint * float(own.x < chance) * (0.25 + 2.25 * own.y * own.y), 1.0);
-    // Those finer than a pixel become their mean.
-    vec4 mean = PANE.x * PANE.y * vec4(vec3(windows_lit), 1.0);
-    vec4 seen = mix(sharp, mean, smoothstep(0.45, 1.0, max(per_pixel.x, per_pixel.y)));
+    // Those finer than a pixel become blocks of windows, and then their mean.
+    float fineness = max(per_pixel.x, per_pixel.y), block = cell_randoms(vec3(0.5 * cells, wall)).x;
+    float uneven = mix(5.0 * block * block * block * block, 1.0, smoothstep(1.5, 3.0, fineness));
+    vec4 mean = PANE.x * PANE.y * vec4(vec3(windows_lit * uneven), 1.0);
+    vec4 seen = mix(sharp, mean, smoothstep(0.45, 0.9, fineness));
     return seen * vec4(window_light, 1.0) * step(abs(normal.y), 0.2);
 }

@@ -13,6 +13,7 @@ from sandbox.compute.gpu.context import headless_context
 from sandbox.compute.gpu.device import device_of
 from sandbox.compute.gpu.moderngl_internals import function_address
 from sandbox.errors import MachineError
+from sandbox.render.gpu import CLIP_DISTANCE
 from tests.worlds import run, world_of
 
 # Ten pixels a metre at z = 0, in a picture of 80 by 80.
@@ -162,6 +163,18 @@ def test_a_callers_odd_state_neither_spoils_the_picture_nor_is_changed(context, 
         sampler.release(), renderer.release(), clean.release()
     assert expected.std() > 20
     assert (pixels(canvas) == expected).all()
+
+
+def test_a_mirroring_backdrop_leaves_the_callers_clipping_as_it_was(context, renderer, canvas):
+    lake, ball = {"height": -1, "reflection": 0.5}, {"a": {"type": "sphere"}}
+    world = world_of(ground=lake, colliders=ball, sky={}, render={"occlusion": 1})
+    context.enable_direct(CLIP_DISTANCE)
+    try:
+        before = gl_state(context)
+        renderer.draw(world, PERSPECTIVE, backdrop=True)
+        assert gl_state(context) == before
+    finally:
+        context.disable_direct(CLIP_DISTANCE)
 
 
 def spray_on(device):
