@@ -7,7 +7,7 @@ from sandbox.maths.vec import Vec
 from sandbox.scene.view import View
 from tests.playground.playing import apply, brush_of, build, playground
 
-POSTER, REWIND_TO, END = 5.25, 4.6, 6.6  # s
+POSTER, REWIND_TO, END = 5.2, 4.6, 6.6  # s
 ARC = [(-3.2 + 3.4 * t, 0, 2.1 + 0.6 * np.sin(5 * t)) for t in np.linspace(0, 1, 30)]
 # When, what, and the points of the stroke.
 BUILDS = [
@@ -15,12 +15,12 @@ BUILDS = [
     (0.6, "crate", [(2.6, 0, 0.6), (3, 2, 0.6)]),
     (1.0, "domino", ARC),
     (1.4, "jelly", [(0.4, 0.5, 0.6)]),
-    (1.8, "balloon", [(-3.6, 0, -2)]),
-    (3.3, "crate", [(-1.8, 1.3, -0.1)]),
+    (1.8, "balloon", [(-4.3, 0, 1.2)]),
+    (3.0, "crate", [(-1.8, 0.9, -0.1)]),
 ]
 # From when, until when, what, the size, and from where to where.
 POURS = [
-    (0.0, 3.2, "water", 1.3, (-2.8, 0, 0), (-2, 0, 0)),
+    (0.0, 2.6, "water", 1.05, (-2.8, 0, 0), (-2, 0, 0)),
     (0.2, 1.2, "grass", 1, (1.2, 0, 2.5), (3.2, 0, 2.2)),
     (2.2, 3.2, "fire", 1, (0, 0.3, -1.6), (0.7, 0.3, -1.7)),
     (3.0, 3.0, "bomb", 1, (2.9, 0, -0.1), (2.9, 0, -0.1)),
