@@ -2,6 +2,7 @@
 
 import math
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,8 +10,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import sandbox
 from sandbox import limits
+from sandbox.editor import measuring
+from sandbox.editor.pointer import Pick
 from sandbox.scene.edits import with_values
-from sandbox.scene.measures.measure import Measure
+from sandbox.scene.measures.measure import MEASURED, Measure
+from sandbox.simulation.gauges import QUANTITIES
 from sandbox.world import devices_of
 from sandbox.world.measures.series import Series
 
@@ -379,3 +383,28 @@ def test_measuring_changes_no_motion():
     is_known = worlds[0].emitters["spray"].device == "cpu"  # The GPU sums no loads.
     assert np.isfinite(worlds[0].measures["load"].values[-1]).all() == is_known
     assert any('"load" has no value' in each for each in worlds[0].messages) != is_known
+
+
+@pytest.mark.thorough
+def test_every_quantity_of_every_kind_can_be_read():
+    scene = sandbox.load(Path(__file__).parents[1] / "scene" / "format-1-additions.toml")
+    world = sandbox.World(with_values(scene, [("measures", {}), ("plots", {})]))
+    world.step()
+    start = world.snapshot()
+    for section in MEASURED:
+        for name in getattr(scene, section):
+            pick = None if section in ("joints", "colliders") else Pick(name, 0, np.zeros(3))
+            for offer in [*measuring.offers(world, (section, name), pick)][:-1]:
+                axis = "x" if "bins" in offer.table else None
+                tables = {
+                    each: offer.table
+                    | {"quantity": each, "component": axis if QUANTITIES[each].width > 1 else None}
+                    for each in offer.quantities
+                }
+                world.set("measures", tables)
+                world.step()
+                assert [len(each) for each in world.measures.values()] == [1] * len(tables)
+                if section == "bodies" and "index" in offer.table:
+                    found = world.measures["position"].values[0]
+                    assert_array_equal(found, world.bodies[name].position[0])
+                world.restore(start)

@@ -17,7 +17,6 @@ from sandbox.history.run import Run, Take
 from sandbox.history.run_file import save_run
 from tests.measures.test_sampling import G, measured, thrown
 from tests.test_docs import blocks
-from tests.worlds import thorough
 
 HEIGHT = {"of": "ball", "quantity": "position", "component": "y"}
 SPRING = """[bodies.ball]
@@ -108,7 +107,7 @@ def test_only_what_repeats_has_a_period():
     assert np.isnan([period_of(t, each) for each in (t, noise, 1 + 1e-9 * np.sin(3 * t))]).all()
 
 
-@thorough
+@pytest.mark.thorough
 def test_a_sweep_gives_the_same_bytes_on_any_number_of_cores(tmp_path):
     scene, swept = thrown(y=HEIGHT), {"bodies.ball.velocity[1]": [1, 2, 3]}
     for cores in (1, 2):
