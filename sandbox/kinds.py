@@ -57,7 +57,7 @@ from sandbox.scene.marks import Label, Line, Ruler
 from sandbox.scene.material import Material
 from sandbox.scene.measures.measure import Measure, Plot
 from sandbox.scene.play import Control, Play
-from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky, Sun
+from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky, Stroboscope, Sun
 from sandbox.scene.surroundings import Hills, Skyline
 from sandbox.scene.tracks.track import Track
 from sandbox.schema.materials import Windows
@@ -233,6 +233,7 @@ __all__ = [
     "Strand",
     "Streak",
     "Streaks",
+    "Stroboscope",
     "Sun",
     "Surface",
     "Terrain",

@@ -13,6 +13,7 @@ import moderngl
 import pygame
 
 from sandbox.app import events
+from sandbox.app.right_side import RightSide
 from sandbox.app.speaker import Speaker
 from sandbox.app.still import StillPicture
 from sandbox.app.window import Window
@@ -45,6 +46,7 @@ class Loop:
         self._last_input = self._overlay_only_until = 0.0
         self._events: deque[pygame.Event] = deque()
         self._still, self._is_sharp = StillPicture(), False
+        self._right_side = RightSide(window.context, self.overlay, self.playback)
         self._costs = deque([0.0], maxlen=2)
         events.share_clipboard()
         if gpu := self.playback.device.gpu:
@@ -88,6 +90,7 @@ class Loop:
         if playback.world and is_busy and began < self._overlay_only_until:
             playback.update(0.0, 0.0)
             self.pipeline.present(screen)
+            self._right_side.present(screen)
             self.overlay.draw(screen)
             window.show()
         else:
@@ -142,16 +145,19 @@ class Loop:
         )
         instant, is_auto = instant_of(world), world.scene.render.quality == "auto"
         contents = world, instant.when, changes_made(world), world.scene, view, size, options
-        is_paused = self.playback.paused and is_auto
-        redraw = self._still.redraw(contents if is_paused else None, perf_counter())
+        compared = self.playback.comparison.twin
+        is_paused = self.playback.paused and is_auto and not self.playback.comparison.is_behind
+        redraw = self._still.redraw((contents, compared) if is_paused else None, perf_counter())
         self._is_sharp = redraw != "as usual"
         if redraw == "not at all":
             self.pipeline.present(screen)
+            self._right_side.present(screen)
             return
         quality = HIGH if self._is_sharp else quality
         told = self.pipeline.message
         request = RenderRequest(instant, matrices_of(view, size), size, quality)
         self.pipeline.draw(request, screen, options)
+        self._right_side.draw(screen, quality)
         self.editor.drawing_problem = self.pipeline.message
         if self.pipeline.message not in ("", told):
             self.editor.notify(self.pipeline.message)

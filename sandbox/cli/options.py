@@ -35,6 +35,14 @@ SetOption = Annotated[
         "--set", metavar="PATH=VALUE", help="Change a value, as in emitters.spray.rate=500."
     ),
 ]
+CompareOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--compare",
+        metavar="PATH=VALUE",
+        help="Run it again on the right with this value, as in bodies.bob.solver=euler.",
+    ),
+]
 SeedOption = Annotated[int | None, typer.Option(help="Use this seed in place of the scene's.")]
 DEVICE_HELP = "What steps it: cpu, gpu, or auto for a real card if there is one."
 
@@ -77,6 +85,14 @@ def scene_from(source: str, assignments: list[str] | None, seed: int | None) -> 
         return with_values(load(source), values) if values else load(source)
 
 
+def compared(source: Scene | Run, assignments: list[str] | None) -> tuple[tuple[str, Any], ...]:
+    """The values of the right side, once they are known to suit the scene."""
+    values = [assignment(text, "--compare") for text in assignments or ()]
+    if values:
+        with_values(source if isinstance(source, Scene) else source.takes[0].scene, values)
+    return tuple(values)
+
+
 @contextmanager
 def _reading(source: str) -> Iterator[None]:
     """Show progress while loading a user's scene, which may name large drawings."""
@@ -92,9 +108,9 @@ def _values(assignments: list[str] | None, seed: int | None) -> list[tuple[str, 
     return [*map(assignment, assignments or ()), *[("seed", seed)] * (seed is not None)]
 
 
-def assignment(text: str) -> tuple[str, Any]:
+def assignment(text: str, name: str = "--set") -> tuple[str, Any]:
     if not (match := _ASSIGNMENT.fullmatch(text)):
-        raise SandboxError(f"--set {text}: expected PATH=VALUE, such as emitters.spray.rate=500")
+        raise SandboxError(f"{name} {text}: expected PATH=VALUE, such as emitters.spray.rate=500")
     path, value = match[1].strip(), match[2].strip()
     try:
         return path, tomllib.loads(f"value = {value}")["value"]

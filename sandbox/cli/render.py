@@ -6,9 +6,11 @@ from typing import Annotated
 
 from sandbox.cli.options import (
     DEVICE_HELP,
+    CompareOption,
     SeedOption,
     SetOption,
     SourceArgument,
+    compared,
     device_from,
     flag,
     option,
@@ -50,6 +52,7 @@ def render(
     device: Annotated[
         str | None, option("NAME", f"{DEVICE_HELP} By default cpu, or a run's own.")
     ] = None,
+    compare: CompareOption = None,
 ) -> None:
     """Draw a picture, a clip or a sprite sheet. It needs no display."""
     source = source_from(scene, assignments, seed)
@@ -76,6 +79,7 @@ def render(
         orthographic=ortho,
         fit=fit,
         mute=mute,
+        compared=compared(source, compare),
         device=None if device is None else _available(device_from(device)),
     )
     with progress_bar() as progress:

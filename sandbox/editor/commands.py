@@ -9,7 +9,8 @@ from imgui_bundle import imgui
 from sandbox.editor.state import Dialog, EditorState
 from sandbox.errors import SandboxError
 from sandbox.playground.erasing import cleared
-from sandbox.scene.edits import Replace
+from sandbox.scene.edits import Remove, Replace, Set
+from sandbox.scene.settings import Stroboscope
 from sandbox.world import devices_of
 
 _SLOW_MOTION = 0.2
@@ -121,6 +122,21 @@ def _explain_rewinding(editor: EditorState) -> None:
         editor.notify("Hold Z to rewind.")
 
 
+def _end_comparison(editor: EditorState) -> None:
+    if not editor.playback.comparison.values:
+        editor.notify(
+            'Click the name of a value in the side panel, and then "Compare side by side".'
+        )
+    editor.playback.comparison.end()
+
+
+def _toggle_stroboscope(editor: EditorState) -> None:
+    """It comes back as the file has it."""
+    wanted = editor.playback.document.saved.stroboscope or Stroboscope()
+    is_on = editor.world.scene.stroboscope
+    editor.playback.submit(Remove("stroboscope") if is_on else Set("stroboscope", wanted))
+
+
 def _toggle_slow_motion(editor: EditorState) -> None:
     editor.playback.time_scale = _SLOW_MOTION if editor.playback.time_scale >= 1 else 1.0
 
@@ -189,6 +205,9 @@ MENUS: dict[str, dict[str, Command]] = {
             _toggle_slow_motion,
             lambda e: e.playback.time_scale < 1,
         ),
+        "compare": Command(
+            "Side by side", "Y", _end_comparison, lambda e: bool(e.playback.comparison.values)
+        ),
         "replays": _attribute_toggle("Replay when it is over", "", "playback", "replays"),
         "mute": _attribute_toggle("Mute", "M", "preferences", "is_muted"),
     },
@@ -202,6 +221,9 @@ MENUS: dict[str, dict[str, Command]] = {
         "outlines": _panel_toggle("Outlines", "O", "outlines"),
         "field": _panel_toggle("Force arrows", "A", "field"),
         "velocities": _panel_toggle("Velocity arrows", "V", "velocities"),
+        "stroboscope": Command(
+            "Stroboscope", "J", _toggle_stroboscope, lambda e: bool(e.world.scene.stroboscope)
+        ),
         "timeline": _panel_toggle("Timeline", "K", "timeline"),
         "plots": _panel_toggle("Plots", "G", "plots"),
         "devices": _panel_toggle("What runs where", "U", "devices"),

@@ -23,6 +23,7 @@ class Line(NamedTuple):
     x: Array
     y: Array
     bar_width: float = 0.0  # If it is a histogram.
+    is_under: bool = False  # Another may cover it.
 
 
 class Figure(NamedTuple):
@@ -68,6 +69,20 @@ def figure_of(world: World, plot: Plot) -> Figure:
         y = formula.evaluate({"t": world.time, "x": x, **values})
         curve = Line("formula", x, np.array(np.broadcast_to(y, x.shape)))
     return Figure(lines, curve, x_label, y_label, x_range, plot.y_range or _y_range(lines, curve))
+
+
+def beside(left: Figure, right: Figure, plot: Plot) -> Figure:
+    """Both sides of a comparison, on the same axes. The formula is the left one's."""
+    lines = [
+        line._replace(
+            label=f"{side}: {line.label}" if len(left.lines) > 1 else side, is_under=side == "left"
+        )
+        for pair in zip(left.lines, right.lines, strict=False)
+        for side, line in zip(("left", "right"), pair, strict=True)
+    ]
+    x_range = _ends(np.array([*left.x_range, *right.x_range]))
+    y_range = plot.y_range or _y_range(lines, left.curve)
+    return left._replace(lines=lines, x_range=x_range, y_range=y_range)
 
 
 def _bars(name: str, measure: Measure, rows: Array) -> Line:

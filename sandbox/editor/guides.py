@@ -1,6 +1,7 @@
 """The lines that the editor adds to the scene: outlines, and arrows for forces and velocities."""
 
 from collections.abc import Iterator
+from itertools import cycle
 
 import numpy as np
 
@@ -66,21 +67,11 @@ def guides(editor: EditorState, viewport: Viewport) -> Iterator[Lines]:
         for name in (name for name, gas in world.scene.gases.items() if gas.enabled):
             position, velocity, spacing = probe.flow(world, name, viewport.axes[2])
             yield arrows(position, _evened(velocity), unit / spacing, VELOCITY_COLOR, 0.55)
-    if reading := editor.reading:
-        start = reading.position[None]
-        yield arrows(
-            start,
-            reading.velocity[None],
-            float(np.linalg.norm(reading.velocity)) / 70,
-            VELOCITY_COLOR,
-        )
-        strongest = max(
-            (float(np.linalg.norm(force)) for force in reading.forces.values()), default=0
-        )
-        for number, force in enumerate(reading.forces.values()):
-            yield arrows(
-                start, force[None], strongest / 110, FORCE_COLORS[number % len(FORCE_COLORS)]
-            )
+
+
+def force_colors() -> Iterator[str]:
+    """For a reading's forces, in their order."""
+    return cycle(FORCE_COLORS)
 
 
 def _evened(vectors: Array) -> Array:

@@ -119,7 +119,7 @@ class Inspector:
         if imgui.is_item_hovered(imgui.HoveredFlags_.for_tooltip.value):
             unit = f" ({about.unit})" if about.unit else ""
             imgui.set_tooltip(
-                f"{about.help}{unit}\n{path}\nClick to reset or key. Ctrl-click a slider to type."
+                f"{about.help}{unit}\n{path}\nClick for its menu. Ctrl-click a slider to type."
             )
         if imgui.is_item_clicked(0) or imgui.is_item_clicked(1):
             imgui.open_popup("menu")
@@ -138,6 +138,8 @@ class Inspector:
                     ("play", "controls"),
                     others if is_control else [*controls, {"path": path, "label": name}],
                 )
+            if imgui.menu_item("Compare side by side", "", False, can_be_control)[0]:
+                self._editor.compare(path, node.value if part is None else node.value[part])
             key_menu.items(self._editor, node)
             imgui.end_popup()
 

@@ -11,7 +11,7 @@ from sandbox.editor import theme
 from sandbox.editor.pointer import Pointer, Viewport
 from sandbox.editor.state import EditorState
 from sandbox.editor.tools import TOOLS
-from sandbox.editor.tools.tool import Tool
+from sandbox.editor.tools.tool import Cursor, Tool
 
 _CLICK_TOLERANCE = 5  # UI points that the mouse may move during a click
 
@@ -38,15 +38,18 @@ class MouseInput:
             self._editor.selection = None
             self._editor.shown.add("inspector")
 
-    def update(self, viewport: Viewport, is_free: bool) -> None:
-        """Handle a frame's input. `is_free` means that no panel or gizmo has the mouse."""
+    def update(self, viewport: Viewport, is_free: bool, has_tools: bool = True) -> None:
+        """Handle a frame's input. `is_free` means that no panel or gizmo has the mouse.
+
+        Unless it `has_tools`, as on the right side of a comparison, it only moves the camera.
+        """
         io, playback = imgui.get_io(), self._editor.playback
         at = np.array(tuple(io.mouse_pos)) if imgui.is_mouse_pos_valid() else self._at
         pointer, self._at = Pointer(viewport, at, self._at, io.delta_time, self._depth_at), at
         pressed = next((button for button in range(3) if imgui.is_mouse_clicked(button)), None)
         if is_free and pressed is not None and not (self._dragging or self._camera_drag):
             pointer.before = at  # Ignore any motion that arrived with the press.
-            self._begin(pointer, pressed)
+            self._begin(pointer, pressed if has_tools else pressed or 1)
         if self._dragging:
             self._dragging.drag(pointer)
         elif self._camera_drag:
@@ -58,11 +61,12 @@ class MouseInput:
             if is_for_camera or not self.tool.scroll(io.mouse_wheel):
                 playback.view = playback.view.zoomed(io.mouse_wheel)
         if (
-            (is_free or self._dragging)
+            ((is_free and has_tools) or self._dragging)
             and imgui.is_mouse_pos_valid()
             and "panels" in self._editor.shown
         ):
             _draw_cursor(self._dragging or self.tool, pointer)
+        _draw(self.tool.lasting(viewport))
 
     def _begin(self, pointer: Pointer, button: int) -> None:
         io, self._travel = imgui.get_io(), 0.0
@@ -96,7 +100,14 @@ class MouseInput:
 
 
 def _draw_cursor(tool: Tool, pointer: Pointer) -> None:
-    canvas, (rings, path, shapes, tint) = imgui.get_background_draw_list(), tool.cursor(pointer)
+    _draw(cursor := tool.cursor(pointer))
+    if tool.name != "select" and not cursor.color:
+        place = (pointer.at + np.array([16, 14])).tolist()
+        imgui.get_background_draw_list().add_text(place, 0xE0FFFFFF, tool.icon)
+
+
+def _draw(cursor: Cursor) -> None:
+    canvas, (rings, path, shapes, tint, words) = imgui.get_background_draw_list(), cursor
     accent = imgui.get_color_u32(theme.tint(tint) if tint else theme.ACCENT)
     for shape in shapes:
         corners = shape.tolist()
@@ -109,5 +120,5 @@ def _draw_cursor(tool: Tool, pointer: Pointer) -> None:
             canvas.add_circle(centre.tolist(), radius, color, thickness=thickness)
         for start, end in pairwise(path):
             canvas.add_line(start.tolist(), end.tolist(), color, thickness)
-    if tool.name != "select" and not tint:
-        canvas.add_text((pointer.at + np.array([16, 14])).tolist(), 0xE0FFFFFF, tool.icon)
+    if words:
+        theme.tag(words, np.mean(path, axis=0) - (0, 28))

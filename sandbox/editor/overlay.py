@@ -15,9 +15,11 @@ from sandbox.editor.imgui_renderer import ImGuiRenderer
 from sandbox.editor.mouse import MouseInput
 from sandbox.editor.panels import bars, devices, export, networks, notices, palette, plots
 from sandbox.editor.panels.dialogs import Dialogs
+from sandbox.editor.panels.free_body import FreeBody
 from sandbox.editor.panels.home import HomeScreen
 from sandbox.editor.panels.measures import MeasurePlots
 from sandbox.editor.panels.side import SidePanel
+from sandbox.editor.panels.sides import Sides, show_labels
 from sandbox.editor.panels.timeline import Timeline
 from sandbox.editor.pointer import Viewport
 from sandbox.editor.state import DRAWN, EditorState
@@ -48,7 +50,7 @@ class Overlay:
         self.mouse, self.plots = MouseInput(editor, depth_at), plots.Plots(editor)
         thumbnails = Thumbnails(self._renderer.upload)
         self._side, self._dialogs = SidePanel(editor), Dialogs(editor, thumbnails)
-        self._home = HomeScreen(editor, thumbnails)
+        self._home, self._free_body = HomeScreen(editor, thumbnails), FreeBody(editor)
         self._time_keys, self._is_rewind_held = TimeKeys(editor.playback), False
         self.timeline, self.measures = Timeline(editor), MeasurePlots(editor)
 
@@ -85,6 +87,8 @@ class Overlay:
         width, height = imgui.get_io().display_size
         if self._editor.is_home:
             return replace(view, lens_shift=_HOME_SHIFT)
+        if halves := self.sides:
+            return halves.left_view(view)
         if "panels" not in shown:
             return view
         right = self._side_width
@@ -95,6 +99,15 @@ class Overlay:
             fit = max(min(across, 1 - 2 * (2 * BAR + 3 * MARGIN) / height), 0.05)
         fov = 2 * math.atan(math.tan(view.fov / 2) / fit)
         return replace(view, fov=fov, lens_shift=-min(max(right - TOOLBAR, 0) / width, 0.5))
+
+    @property
+    def sides(self) -> Sides | None:
+        """While two runs are compared. The export's frame shows the left one alone."""
+        editor, (width, height) = self._editor, imgui.get_io().display_size
+        if not editor.playback.comparison.twin or editor.is_home or self._shows_frame:
+            return None
+        left, right = (TOOLBAR, self._side_width) if "panels" in editor.shown else (0, 0)
+        return Sides(left, max(width - right, left + 100), (width, height))
 
     def viewport_options(self) -> ViewportOptions:
         editor = self._editor
@@ -144,7 +157,8 @@ class Overlay:
         editor, viewport, tool = self._editor, self._viewport(), self.mouse.tool
         has_gizmo = tool.name == "select" and "panels" in editor.shown
         is_blocked |= has_gizmo and gizmo.manipulate(editor, viewport, tool.option == "rotate")
-        self.mouse.update(viewport, not (is_blocked or imgui.get_io().want_capture_mouse))
+        is_free, sides = not (is_blocked or imgui.get_io().want_capture_mouse), self.sides
+        self.mouse.update(viewport, is_free, not sides or imgui.get_mouse_pos().x < sides.middle)
 
     def _handle_keys(self) -> None:
         for command in COMMANDS.values():
@@ -182,6 +196,7 @@ class Overlay:
             bars.toolbar(self.mouse)
             bars.tool_line(self.mouse, right - left - 10)
             self._is_rewind_held = bars.time_bar(editor)
+            self._free_body.show(self._viewport())
             plots.probe_panel(editor, (left, 3 * MARGIN + 2 * BAR))
             if "export" in shown:
                 export.panel(editor)
@@ -200,6 +215,8 @@ class Overlay:
                 self.plots.show((left, bottom), max(right - left, 200))
                 bottom -= 200 + MARGIN
             networks.results(editor, (left, bottom))
+        if sides := self.sides:
+            show_labels(editor, sides, bottom)
         self._time_keys.show(((left + right) / 2, 4 * BAR))
         notices.notices(editor, (right, bottom))
         self._dialogs.show()

@@ -10,6 +10,7 @@ import numpy as np
 
 from sandbox.editor import keying
 from sandbox.editor.actors import emitters_of
+from sandbox.editor.comparison import Comparison
 from sandbox.editor.document import Document
 from sandbox.editor.profiler import Profiler
 from sandbox.editor.tracked_view import is_camera_alike, view_of
@@ -71,6 +72,7 @@ class Playback:
         # Called after each step and action, with whether it was an action.
         self.on_events: Callable[[World, bool], None] = lambda *_: None
         self.notify: Callable[[str], None] = lambda _: None
+        self.comparison = Comparison(device, lambda text: self.notify(text))
         self.compile_progress, self._is_scrubbed = compile_progress, False
         self._opening: Document | None = None
         self._changes: deque[Change] = deque()
@@ -126,7 +128,7 @@ class Playback:
         history, document, latest = self.history, self.document, self.document.scene
         self.instant_replay.add_rewind(history, rewinding.began_at, self._rewound_for, self.view)
         if history.world.time < rewinding.began_at:
-            history.drop_future()
+            self.comparison.drop_future(history)
             document.scene = history.scene
             if latest is not history.scene and latest != history.scene:
                 self._keep_for_undo(latest)
@@ -191,8 +193,10 @@ class Playback:
             elif self.seek_target is not None:
                 if self.history.seek(self.seek_target, _SEEK_BUDGET, self._seeks_past_end):
                     self.seek_target = None
-            elif self.world is not None:
+            elif self.world is not None and not self.comparison.is_behind:
                 self._play(self.world, 0.0 if self._is_new else elapsed, budget)
+            if self.world is not None:
+                self.comparison.follow(self.history)
             if self.follows_camera:
                 self.show_scene_camera()
         except (SandboxError, MemoryError) as error:
@@ -258,6 +262,8 @@ class Playback:
             self._opening = None
             self._changes.clear()
             self.error = ""
+            if self.world and document is not self.document:
+                self.comparison.end()
             self._switch_to(document)
             self.instant_replay.clear()
             self.document, self.paused = document, False
@@ -317,7 +323,7 @@ class Playback:
             elif scene != shown:
                 document.undo.record(shown)
         for path in missed_in(history.world):
-            history.apply(Start(path))
+            self.comparison.apply(history, Start(path))
         document.scene, self.seek_target = history.scene, None
         if document.scene is document.incoming:
             document.mark_saved(document.scene)
@@ -349,8 +355,9 @@ class Playback:
         is_chosen = self.paused and (self.resimulates or is_of_tracks)
         is_from_start = is_edit and (is_chosen or self._outdated_for is not None)
         if (is_from_start or section == "plots") and history.revise(scene):
+            self.comparison.revise()
             return
-        history.apply(change)
+        self.comparison.apply(history, change)
         if is_from_start:
             self._resimulation, self._outdated_for = None, 0.0
 

@@ -72,7 +72,7 @@ class Pointer:
     depth_at: Callable[[float, float], float]  # `Pipeline.depth_at`
 
     @cached_property
-    def _surface_depth(self) -> float:
+    def surface_depth(self) -> float:
         return self.depth_at(*self.at / self.viewport.size)
 
     @property
@@ -80,19 +80,19 @@ class Pointer:
         """The point under the pointer at the camera target's depth, or on a nearer surface."""
         return Vec.of(
             self.viewport.unproject(
-                self.at, min(0.99 * self._surface_depth, self.viewport.view.distance)
+                self.at, min(0.99 * self.surface_depth, self.viewport.view.distance)
             )
         )
 
     @property
     def is_on_surface(self) -> bool:
-        return self._surface_depth < 2 * self.viewport.view.distance
+        return self.surface_depth < 2 * self.viewport.view.distance
 
     @property
     def on_surface(self) -> Vec:
         """The point on the surface under the pointer, or `in_air` if that is far away."""
         return (
-            Vec.of(self.viewport.unproject(self.at, 0.995 * self._surface_depth))
+            Vec.of(self.viewport.unproject(self.at, 0.995 * self.surface_depth))
             if self.is_on_surface
             else self.in_air
         )
@@ -104,7 +104,7 @@ class Pointer:
             for name, body in soft_bodies(world).items()
             if body.is_running and (may_wait or body.placement.device == "cpu")
         }
-        return self._nearest(places, within)
+        return self.nearest(places, within)
 
     def piece(self, world: World) -> PiecePick | None:
         start, direction, _, _ = self.viewport.cone(self.at, 0.0)
@@ -113,7 +113,7 @@ class Pointer:
     def gas(self, world: World) -> Pick | None:
         start, direction, _, _ = self.viewport.cone(self.at, 0.0)
         forward = self.viewport.axes[2]
-        reach = self._surface_depth / (forward @ direction)
+        reach = self.surface_depth / (forward @ direction)
         picks = picks_on_ray(world.scene, np.array(start), np.array(direction), reach, forward)
         found = min(picks, key=lambda pick: pick.distance, default=None)
         return found and Pick(found.name, 0, found.position)
@@ -142,10 +142,10 @@ class Pointer:
             else:
                 near = in_cone(pool, self.viewport.cone(self.at, within))
                 places[name], ids[name] = near["position"], near["id"]
-        pick = self._nearest(places, within)
+        pick = self.nearest(places, within)
         return pick and pick._replace(number=int(ids[pick.name][pick.number]))
 
-    def _nearest(self, groups: dict[str, Array], within: float) -> Pick | None:
+    def nearest(self, groups: dict[str, Array], within: float) -> Pick | None:
         found = []
         for name, points in groups.items():
             screen_points, depth = self.viewport.project(points)

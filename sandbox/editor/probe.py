@@ -10,7 +10,8 @@ from sandbox.compute.arrays import Array
 from sandbox.compute.buffers import Buffers
 from sandbox.compute.gpu.buffers import GpuBuffers
 from sandbox.compute.gpu.glsl.program import COUNT
-from sandbox.editor.actors import emitters_in_effect, emitters_of, soft_bodies
+from sandbox.editor import inner_forces
+from sandbox.editor.actors import emitters_in_effect, emitters_of, rigid_bodies, soft_bodies
 from sandbox.editor.gas_picking import plane_of
 from sandbox.editor.late_reads import LateReads
 from sandbox.editor.particle_samples import ALL_BITS, by_id
@@ -31,6 +32,12 @@ class Reading(NamedTuple):
     velocity: Array  # (3,), m/s
     forces: dict[str, Array]  # (3,), N, by name
     air: dict[str, tuple[float, str]]  # In a gas: each quantity's value and unit
+    mass: float = 0.0  # kg
+
+    @property
+    def net(self) -> Array:
+        """(3,), N."""
+        return sum(self.forces.values(), np.zeros(3))
 
 
 def particle_count(world: World, reads: LateReads) -> int:
@@ -54,11 +61,15 @@ def reading(world: World, pick: Pick, reads: LateReads) -> Reading | None:
         position, velocity, age = state.position[:, number], state.velocity[:, number], state.age
         charge = np.broadcast_to(body.settings.charge, structure.mass.shape)[number]
         matter = Matter(structure.mass[number], body.model.radius, charge)
-        if (joined := (structure.springs.ends == number).any(axis=1)).any():
-            lines = state.position.T[structure.springs.ends[joined].sum(axis=1) - number] - position
-            inner["springs"] = (
-                body.tension()[joined] / (np.linalg.norm(lines, axis=1) + 1e-30) @ lines
-            )
+        inner = inner_forces.on_node(body, number)
+    elif (rigid := rigid_bodies(world).get(pick.name)) and number < len(rigid.solids):
+        if not rigid.settings.enabled:
+            return None
+        position, velocity = (
+            np.array(rigid.solids[key][number]) for key in ("position", "velocity")
+        )
+        age, matter = rigid.state.age, rigid.forces.matter
+        inner = inner_forces.on_piece(rigid, number)
     elif (actor := emitters_of(world).get(pick.name)) and len(
         found := by_id(reads, pick.name, actor.storage, ALL_BITS, number, 1)
     ):
@@ -78,7 +89,7 @@ def reading(world: World, pick: Pick, reads: LateReads) -> Reading | None:
     for source in runtime_of(world).shared.fields.sources:
         forces = source.forces_on(pick.name, world.time).items()
         outer |= {name: each[:, number] for name, each in forces if number < each.shape[1]}
-    return Reading(position, velocity, outer | inner, {})
+    return Reading(position, velocity, outer | inner, {}, float(matter.mass))
 
 
 def field(world: World, points: Array, section: str, name: str) -> Array:

@@ -26,6 +26,7 @@ from sandbox.editor.palette import Palette
 from sandbox.editor.playback import Playback
 from sandbox.editor.pointer import Pick
 from sandbox.editor.preferences import Preferences
+from sandbox.editor.reactions import Reactions
 from sandbox.errors import SandboxError
 from sandbox.geometry import models
 from sandbox.maths.vec import Vec
@@ -89,6 +90,7 @@ class EditorState:
         self.late_reads, self.particle_count = LateReads(), 0
         self.is_home = False  # The home screen covers the scene.
         self.has_left_home = False  # Esc then leads back there.
+        self._reactions = Reactions()
         self.is_renaming = False
         self.drawing_problem = ""
         self.dismissed = ""  # A message of the world's that the user has seen, and cannot mend.
@@ -150,6 +152,8 @@ class EditorState:
         self.late_reads.begin_frame()
         self.particle_count = probe.particle_count(self.world, self.late_reads)
         self.reading = self.picked and probe.reading(self.world, self.picked, self.late_reads)
+        if self.picked and self.reading:
+            self.reading = self._reactions.added_to(self.reading, self.world, self.picked)
         self.dismissed = self.dismissed and devices_of(self.world).message
         self.notice = self.notice if monotonic() < self._notice_until else ""
 
@@ -186,6 +190,15 @@ class EditorState:
 
     def toggle(self, name: str) -> None:
         self.shown ^= {name}
+
+    def compare(self, path: str, value: Any) -> None:
+        """Run a twin beside the scene, which keeps this value. Both start again."""
+        comparison = self.playback.comparison
+        comparison.begin([*(each for each in comparison.values if each[0] != path), (path, value)])
+        self.playback.submit("reset")
+        self.notify(
+            "The right side keeps this value. Change it for the left, and R starts both again."
+        )
 
     def add(self, edits: list[Edit], select: bool = True) -> str:
         """Submit the edits from `additions.new_object`, and return the object's name."""

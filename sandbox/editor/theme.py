@@ -1,5 +1,7 @@
 """The overlay's font, icons, colours and sizes."""
 
+from collections.abc import Iterable
+
 from imgui_bundle import imgui
 
 from sandbox.files.access import font_folder
@@ -98,6 +100,18 @@ def fitted(text: str, width: float) -> str:
         kept -= 1
         shown = f"{text[: kept // 2]}…{text[-(kept - kept // 2) :]}"
     return shown
+
+
+def tag(text: str, centre: Iterable[float], color: imgui.ImVec4 = ACCENT) -> None:
+    """Words on a dark plate, over the scene and under the panels."""
+    canvas, (x, y), (width, height) = (
+        imgui.get_background_draw_list(),
+        centre,
+        imgui.calc_text_size(text),
+    )
+    left, top = round(x - width / 2), round(y - height / 2)
+    canvas.add_rect_filled((left - 5, top - 2), (left + width + 5, top + height + 2), 0xC0141210, 4)
+    canvas.add_text((left, top), imgui.get_color_u32(color), text)
 
 
 def begin_panel(

@@ -10,7 +10,7 @@ import numpy as np
 
 from sandbox.appearance.items import Points
 from sandbox.compute.arrays import Array
-from sandbox.export import frame_times, framing, looping, sequences
+from sandbox.export import frame_times, framing, looping, sequences, side_by_side
 from sandbox.export.frame_times import Hear, Moment
 from sandbox.export.job import Job
 from sandbox.export.pictures import FORMATS, png, sheet
@@ -19,6 +19,7 @@ from sandbox.export.progress import Progress, no_progress, with_progress
 from sandbox.export.soundtrack import Soundtrack
 from sandbox.export.spool import FrameSpool, spooled
 from sandbox.render.offscreen import render_thread
+from sandbox.scene.comparing import label_of
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import with_values
 from sandbox.scene.view import View
@@ -59,13 +60,16 @@ class _FrameRenderer:
             stack.enter_context(closing(sound))
             hear = sound.hear if job.format.has_sound and not job.mute else None
             frames: Iterator[Array] = stack.enter_context(closing(self._frames(hear)))
+            size = self._size
+            if job.compared:
+                frames, size = self._beside_twin(frames, stack), (2 * size[0], size[1])
             if job.loop:
                 spool = stack.enter_context(spooled(frames, job.output))
                 seam = _quiet_seam(spool)
                 frames = (spool[(seam + number) % len(spool)] for number in range(len(spool)))
                 sound.begin_at(float(seam / timing.fps))
             clip = Clip(
-                frames, timing.length, float(timing.fps), self._size, job.transparent, sound.blocks
+                frames, timing.length, float(timing.fps), size, job.transparent, sound.blocks
             )
             if job.sheet:
                 written = sheet.write(job.output, clip, job.sheet, job.loop)
@@ -93,6 +97,14 @@ class _FrameRenderer:
         view = self._with_projection(self._view or take.view_at(take.start))
         view = framing.bounding_view(view, width / height, self._moments())
         return framing.refine_view(view, frames, self._timing.length)
+
+    def _beside_twin(self, frames: Iterator[Array], stack: ExitStack) -> Iterator[Array]:
+        """The twin is drawn at the same times, and in the same fitted view."""
+        job, right = self._job, self._job.right_side
+        twin = _FrameRenderer(right, no_progress)
+        twin._timing, twin._view = self._timing, self._view
+        labels = [label_of(side.run.takes[0].scene, job.compared) for side in (job, right)]
+        return side_by_side.joined(frames, stack.enter_context(closing(twin._frames(None))), labels)
 
     def _moments(self, hear: Hear | None = None) -> Iterator[Moment]:
         job, timing, progress = self._job, self._timing, self._progress

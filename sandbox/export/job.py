@@ -1,8 +1,9 @@
 """The specification of a picture export, and its validation."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 from sandbox import limits
@@ -14,6 +15,7 @@ from sandbox.export.pictures.sheet import Grid
 from sandbox.export.progress import Progress
 from sandbox.files.access import writable
 from sandbox.history.run import Run
+from sandbox.scene.comparing import Values, other_side
 from sandbox.scene.document import Scene
 from sandbox.scene.view import View
 from sandbox.simulation.devices import DeviceName
@@ -41,11 +43,18 @@ class Job:
     fit: bool = False
     mute: bool = False
     device: DeviceName | None = None  # In place of the CPU, or of the run's own.
+    compared: Values = ()  # Those of a second run, which is drawn to the right of the first.
 
     @property
     def run(self) -> Run:
         run = self.source if isinstance(self.source, Run) else frame_times.run_of(self.source)
         return run.on(self.device) if self.device else run
+
+    @property
+    def right_side(self) -> "Job":
+        source, change = self.source, partial(other_side, values=self.compared)
+        other = source.with_scenes(change) if isinstance(source, Run) else change(source)
+        return replace(self, source=other, compared=())
 
     @property
     def frame_size(self) -> tuple[int, int]:
@@ -76,6 +85,12 @@ class Job:
                 unit = "frames a second" if option == "--fps" else "seconds"
                 raise SandboxError(
                     f"{option} {value:g}: expected {unit} from {least:g} to {most:g}"
+                )
+        if self.compared:
+            limits.picture_size((2 * size[0], size[1]))
+            if self.sheet or self.loop:
+                raise SandboxError(
+                    "--compare is for a picture or a clip, with no --sheet or --loop"
                 )
         if self.sheet:
             self.sheet.check(self.output, size)

@@ -63,8 +63,9 @@ def loop_field(offset: Vec, axis: Vec, real: Any) -> Vec:
         series += weight * term * term
     flare = (real(2) - (real(8) - real(4) * m) * series) / far
     along = one - real(0.5) * m - m * m * series - out * out * flare
-    scale: float = one / (mean * near * math.sqrt(far))
-    return (axis * along + outward * (height * flare)) * scale
+    scale = one / (mean * near * math.sqrt(far))
+    field: Vec = (axis * along + outward * (height * flare)) * scale
+    return field
 
 
 @inline

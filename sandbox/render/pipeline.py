@@ -55,6 +55,7 @@ class ViewportOptions(NamedTuple):
 
 Pixel = tuple[int, int, int, int]  # As a viewport.
 DepthReader = Callable[[moderngl.Framebuffer, Pixel], float]
+_GHOSTS = "\U0010ffff"  # As a name, it sorts after any actor's, whose variations go by their order.
 _DEFAULT_OPTIONS = ViewportOptions()
 _Occluders = tuple[moderngl.Texture, tuple[int, ...]]  # Depth, and the viewport of it to use.
 
@@ -160,6 +161,7 @@ class Pipeline(ResourceOwner):
         scene, targets = request.instant.scene, self._targets_for(request)
         self._camera, self._settings = request.camera, scene.render
         by_name = dict(request.instant.items)
+        by_name[_GHOSTS] = request.instant.ghosts()
         items = list(chain.from_iterable(by_name.values()))
         instant = request.instant
         colliders = self._colliders.of(instant.colliders, instant.time, request.transparent)

@@ -73,7 +73,7 @@ class StreamDrawer(ResourceOwner):
 
     def _gather(self, layer: Layer, purpose: str = "records") -> Array:
         """The next call with the same `purpose` reuses the memory."""
-        scene, when, _, scheduler, _ = self._request.instant
+        scene, when, _, scheduler, *_ = self._request.instant
         rows = records.gather(layer.items, when, scheduler, layer.texels, purpose)
         if layer.is_shaded:
             self_shadow.shade(rows, self._styles.shade, sun_direction(scene))

@@ -17,6 +17,7 @@ ToolName = Literal[
     "ball",
     "springs",
     "place",
+    "ruler",
     "brush",
 ]
 

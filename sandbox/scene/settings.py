@@ -9,7 +9,7 @@ from sandbox.limits import PARTICLES, STEP_RATE
 from sandbox.maths.vec import UP, Vec, cross, dot, length, unit
 from sandbox.scene.surroundings import Hills, Skyline
 from sandbox.schema.declarations import NOT_NEGATIVE, SHARE, declare, param
-from sandbox.schema.values import Color, Direction, Integer, Number, Switch, Vector
+from sandbox.schema.values import Color, Direction, Integer, Names, Number, Switch, Vector
 
 
 @declare
@@ -159,6 +159,25 @@ class Fog:
         logarithmic=True,
     )
     color: Color | None = param(None, "Absent means that of the horizon")
+
+
+@declare
+class Stroboscope:
+    """A ghost of what moves, at even times."""
+
+    interval: Number = param(
+        0.1,
+        "Between flashes, to the nearest step",
+        unit="s",
+        limits=(1e-6, 1e6),
+        slider=(0.01, 2),
+        logarithmic=True,
+    )
+    ghosts: Integer = param(20, "How many of the latest stay", limits=(1, 200), slider=(1, 100))
+    opacity: Number = param(0.35, "Of the newest", limits=SHARE)
+    targets: Names | None = param(
+        None, "Those that leave ghosts; absent means all", refers_to=("emitters", "bodies")
+    )
 
 
 @declare

@@ -14,7 +14,7 @@ from sandbox.scene.material import Material
 from sandbox.scene.measures.measure import Measure, Plot
 from sandbox.scene.play import Play
 from sandbox.scene.saved_state import StateFile
-from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky, Sun
+from sandbox.scene.settings import Camera, Fog, Ground, Render, Simulation, Sky, Stroboscope, Sun
 from sandbox.scene.tracks.track import Track
 from sandbox.schema.declarations import declare, param
 from sandbox.schema.frozen_map import FrozenMap
@@ -74,6 +74,7 @@ class SceneTables:
     sun: Sun | None = param(None, "A distant light that casts shadows")
     fog: Fog | None = param(None, "Hides what is far away")
     ground: Ground | None = param(None, "An endless plane to look at")
+    stroboscope: Stroboscope | None = param(None, "Ghosts of what moves, at even times")
     forces: Section[Annotated[Force, FORCES]] = param(FrozenMap(), "Forces by name")
     colliders: Section[Annotated[Collider, COLLIDERS]] = param(FrozenMap(), "Colliders by name")
     emitters: Section[Emitter] = param(FrozenMap(), "Emitters by name")

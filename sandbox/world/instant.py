@@ -11,7 +11,7 @@ from sandbox.errors import SandboxError
 from sandbox.scene.document import Scene
 from sandbox.scene.effects import SEPARATOR
 from sandbox.schema.objects import MOVING
-from sandbox.world import effect_items
+from sandbox.world import effect_items, stroboscope
 from sandbox.world.runtime import Runtime
 from sandbox.world.world import World
 
@@ -26,6 +26,7 @@ class Instant(NamedTuple):
     items: Mapping[str, Sequence[RenderItem]]  # By the name of the actor that lists them.
     scheduler: Scheduler  # The world's threads, for work on many particles.
     colliders: Mapping[str, Collider]  # The scene's, as they run.
+    ghosts: Callable[[], Sequence[RenderItem]] = tuple  # A stroboscope's. They are only drawn.
 
     @property
     def time(self) -> float:
@@ -60,7 +61,8 @@ def _instant(world: World, lag: float) -> Instant:
     items = _LazyItems(world._runtime, when)
     poses = world._runtime.poses
     colliders = poses.colliders_at(when.time, shared.colliders.of_scene)
-    return Instant(poses.seen_at(when.time), when, items, shared.scheduler, colliders)
+    ghosts = partial(stroboscope.shown, world._flashes, world._runtime)
+    return Instant(poses.seen_at(when.time), when, items, shared.scheduler, colliders, ghosts)
 
 
 class _LazyItems(Mapping[str, Sequence[RenderItem]]):

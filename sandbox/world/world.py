@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sandbox.compute.arrays import Array
 from sandbox.errors import SandboxError, suggest
 from sandbox.limits import MEGABYTE
 from sandbox.scene.document import Scene
@@ -24,7 +25,7 @@ from sandbox.simulation.energy import Energy
 from sandbox.simulation.handles import Handles
 from sandbox.simulation.loads import Load
 from sandbox.systems.registry import Air, Burst, Cut, JointStates, Particles, Settle
-from sandbox.world import sweeps
+from sandbox.world import stroboscope, sweeps
 from sandbox.world.devices import AnyDevice, choose_device
 from sandbox.world.measures.sampler import Sampler, SamplerState
 from sandbox.world.measures.series import Samples, Series
@@ -53,6 +54,7 @@ class Snapshot:
     sweeps: sweeps.Sweeps
     state: RuntimeState
     measures: SamplerState
+    flashes: stroboscope.Flashes
 
 
 class World:
@@ -72,6 +74,7 @@ class World:
         self._watcher: Callable[[float], None] | None = None
         self._interpolating = False
         self._sweeps: sweeps.Sweeps = {}
+        self._flashes: stroboscope.Flashes = ()
         prewarm = max((actor.prewarm for actor in self._runtime.all_actors()), default=0.0)
         self._misfits = take_state(self._runtime, scene.state.content) if scene.state else []
         if prewarm > 0 and not scene.state:
@@ -199,6 +202,7 @@ class World:
             self._runtime.fit_to_cpu()
         if is_measured := self._sampler.series and tick.number >= 0:  # A prewarm is not.
             self._sampler.before_step()
+        self._flashes = stroboscope.before_step(self._flashes, self._runtime)
         shared.begin_step()
         with shared.devices.timed():
             for phase, methods in self._runtime.phases.items():
@@ -325,7 +329,10 @@ class World:
         self._recent.append(Entry(self.steps, change))
 
     def snapshot(self) -> Snapshot:
-        clock, states = self._shared.clock, (self._runtime.save(), self._sampler.save())
+        clock, states = (
+            self._shared.clock,
+            (self._runtime.save(), self._sampler.save(), self._flashes),
+        )
         return Snapshot(self.scene, clock, self.log, self._interpolating, self._sweeps, *states)
 
     def restore(self, mark: Snapshot) -> None:
@@ -336,6 +343,7 @@ class World:
         self._log, self._recent, self._sweeps = mark.log, [], mark.sweeps
         self._runtime.restore(mark.scene, mark.state)
         self._sampler.restore(mark.measures)
+        self._flashes = mark.flashes
 
 
 def runtime_of(world: World) -> Runtime:
@@ -353,6 +361,12 @@ def particles_of(world: World) -> dict[str, Particles]:
 def series_of(world: World) -> Mapping[str, Series]:
     """For plots and files, which want only the latest of each measure's samples."""
     return world._sampler.series
+
+
+def ghost_places(world: World) -> Array:
+    """(n, 3), m: the centres of the stroboscope's ghosts."""
+    ghosts = (ghost for flash in world._flashes for ghost in flash.ghosts.values())
+    return np.concatenate([np.zeros((0, 3)), *(ghost.centres for ghost in ghosts)])
 
 
 def devices_of(world: World) -> Devices:
@@ -378,5 +392,6 @@ def bytes_of(world: World) -> int:
     """About how much memory a snapshot would hold."""
     sizes = [actor.nbytes for actor in world._runtime.all_actors()]
     own = sum(system.nbytes for system in world._runtime.systems)
+    own += stroboscope.bytes_in(world._flashes)
     events = sum(report.batch.nbytes for report in world._shared.events.reports)
     return sum(sizes) + own + events + 2000 * (len(sizes) + 1) + 8 * len(world.log)

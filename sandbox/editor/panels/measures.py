@@ -5,7 +5,7 @@ from typing import Any
 from imgui_bundle import imgui, implot
 
 from sandbox.editor import measuring, theme
-from sandbox.editor.figures import Figure, Line, figure_of
+from sandbox.editor.figures import Figure, Line, beside, figure_of
 from sandbox.editor.state import EditorState
 from sandbox.editor.widgets import inputs
 from sandbox.errors import SceneError
@@ -69,7 +69,9 @@ class MeasurePlots:
         imgui.end()
 
     def _plot(self, name: str, plot: Plot) -> None:
-        figure = figure_of(self._editor.world, plot)
+        figure, twin = figure_of(self._editor.world, plot), self._editor.playback.comparison.twin
+        if twin and twin.world.scene.measures.keys() == self._editor.world.scene.measures.keys():
+            figure = beside(figure, figure_of(twin.world, plot), plot)
         self._heading(name, plot, figure)
         typed, error = self._refused.get(name, (plot.formula, ""))
         below = imgui.get_frame_height_with_spacing()
@@ -167,7 +169,7 @@ def _line(line: Line, color: imgui.ImVec4, weight: float) -> None:
         style = implot.Spec(line_color=color, fill_color=color, fill_alpha=0.45)
         implot.plot_bars(line.label, line.x, line.y, line.bar_width, style)
     elif len(line.x):
-        style = implot.Spec(line_color=color, line_weight=weight)
+        style = implot.Spec(line_color=color, line_weight=weight + 2 * line.is_under)
         implot.plot_line(line.label, line.x, line.y, style)
         style = implot.Spec(line_color=color, marker_fill_color=color, marker_size=3.5)
         implot.plot_scatter(line.label, line.x[-1:], line.y[-1:], style)

@@ -94,11 +94,13 @@ def probe_panel(editor: EditorState, corner: tuple[float, float]) -> None:
     rows += [
         (key, np.array([value]), unit, "#9098a8") for key, (value, unit) in reading.air.items()
     ]
-    for number, (name, force) in enumerate(reading.forces.items()):
-        rows.append((name, force, "N", guides.FORCE_COLORS[number % len(guides.FORCE_COLORS)]))
+    for (name, force), color in zip(reading.forces.items(), guides.force_colors(), strict=False):
+        rows.append((name, force, "N", color))
+    if len(reading.forces) > 1:
+        rows.append(("net force", reading.net, "N", "#9098a8"))
     for label, vector, unit, color in rows:
-        imgui.text_colored(theme.tint(color), theme.fitted(label, 82))
+        imgui.text_colored(theme.tint(color), theme.fitted(label, 122))
         for column, text in enumerate([*(f"{part + 0.0:.3g}" for part in vector), unit]):
-            imgui.same_line(96 + 66 * column)
+            imgui.same_line(136 + 66 * column)
             imgui.text(text)
     imgui.end()

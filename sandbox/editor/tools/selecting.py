@@ -6,7 +6,7 @@ import numpy as np
 
 from sandbox.compute.arrays import Array
 from sandbox.editor import hierarchy, placement
-from sandbox.editor.pointer import Pointer
+from sandbox.editor.pointer import Pick, Pointer
 from sandbox.editor.tools.tool import Cursor, Tool
 from sandbox.schema.paths import Keys
 
@@ -16,7 +16,7 @@ _WITH_HANDLES = ("forces", "colliders", "emitters", "effects", "gases")
 
 class Select(Tool):
     name, key, icon = "select", "1", "\uf245"
-    help = "Click a ring or a solid to select it, or a particle or a gas to read it. Drag to orbit."
+    help = "Click a thing to select it, and to see the forces on it. Drag to orbit."
 
     def options(self) -> list[str]:
         return ["move", "rotate"]
@@ -32,6 +32,7 @@ class Select(Tool):
             editor.selection = hierarchy.owner_of(world.scene, pick.name)
         elif piece := pointer.piece(world):
             editor.selection = "bodies", piece.name
+            editor.picked = Pick(piece.name, piece.number, piece.position)
         else:
             slack = 0.01 * pointer.viewport.view.distance
             name = placement.collider_at(world, np.array(pointer.on_surface), slack)

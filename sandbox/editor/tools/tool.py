@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
 from sandbox.compute.arrays import Array
-from sandbox.editor.pointer import Pointer
+from sandbox.editor.pointer import Pointer, Viewport
 from sandbox.editor.state import EditorState
 
 
@@ -15,6 +15,7 @@ class Cursor(NamedTuple):
     path: Sequence[Array] = ()
     shapes: Sequence[Array] = ()  # Convex outlines, (n, 2), which are filled faintly.
     color: str = ""  # In place of the theme's accent.
+    words: str = ""  # Beside the middle of its path.
 
 
 class Tool:
@@ -59,6 +60,10 @@ class Tool:
 
     def cursor(self, pointer: Pointer) -> Cursor:
         return Cursor([(pointer.at, 10)])
+
+    def lasting(self, viewport: Viewport) -> Cursor:
+        """What it shows while it is in use, wherever the pointer is."""
+        return Cursor()
 
     def _node_cursor(self, pointer: Pointer, within: float = 18) -> Cursor:
         pick = pointer.node(self.editor.world, within, may_wait=False)

@@ -97,7 +97,7 @@ class ResidentDrawer(ResourceOwner):
     def _pack(
         self, layer: Layer, uploaded: list[host.StyledPoints], runs: list[Run], purpose: str
     ) -> GpuRecords:
-        scene, when, _, scheduler, _ = self._request.instant
+        scene, when, _, scheduler, *_ = self._request.instant
         rows = host.gather(uploaded, when, scheduler, layer.texels)
         packed = records.pack(self.device, self._textures, purpose, rows, runs, when)
         if layer.is_shaded:
