@@ -25,6 +25,7 @@ CHAOTIC_AFTER |= dict.fromkeys(("honey", "hourglass", "pool", "sand", "water-whe
 CHAOTIC_AFTER |= dict.fromkeys(("balloon", "cloth", "curtain", "jelly"), 1.0)
 CHAOTIC_AFTER |= dict.fromkeys(("dominoes", "tablecloth", "trampoline", "wrecking-ball"), 0.25)
 CHAOTIC_AFTER["crowd"] = 0.0
+CHAOTIC_AFTER["ideal-gas"] = 1.0
 # One hit more or less changes which of the waterfall's later hits have children.
 BULK_TOLERANCE = defaultdict(lambda: 0.06, waterfall=0.5)
 # Splashes, and the few pieces that they throw about.

@@ -98,7 +98,10 @@ def probe_panel(editor: EditorState, corner: tuple[float, float]) -> None:
         rows.append((name, force, "N", color))
     if len(reading.forces) > 1:
         rows.append(("net force", reading.net, "N", "#9098a8"))
-    for label, vector, unit, color in rows:
+    strongest = max((abs(force).max() for force in reading.forces.values()), default=0)
+    for label, exact, unit, color in rows:
+        rounding = 1e-4 * (strongest if unit == "N" else abs(exact).max())
+        vector = np.where(abs(exact) < rounding, 0, exact)
         imgui.text_colored(theme.tint(color), theme.fitted(label, 122))
         for column, text in enumerate([*(f"{part + 0.0:.3g}" for part in vector), unit]):
             imgui.same_line(136 + 66 * column)
