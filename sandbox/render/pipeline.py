@@ -166,7 +166,7 @@ class Pipeline(ResourceOwner):
         instant = request.instant
         colliders = self._colliders.of(instant.colliders, instant.time, request.transparent)
         solids = (item for item in items if not isinstance(item, Points))
-        self._solids.prepare(chain(colliders, solids, mark_items(scene)), scene.ground)
+        self._solids.prepare(chain(solids, colliders, mark_items(scene)), scene.ground)
         # In the order of their names, so that the order in a file does not matter.
         points = [i for name in sorted(by_name) for i in by_name[name] if isinstance(i, Points)]
         self._particles.prepare(points, request, targets, device)
@@ -249,6 +249,8 @@ class Pipeline(ResourceOwner):
             target.clear()
         else:
             target.clear(*colors.linear(scene.render.background), 1.0)
+        # Last, so that none of it is shaded where solids hide it. A host's depth must not hide it.
+        if occluders:
             self._draw_backdrop(request, mirrors)
         self.context.enable_only(moderngl.DEPTH_TEST)
         if occluders:
@@ -258,6 +260,8 @@ class Pipeline(ResourceOwner):
         self._solids.draw_surfaces(shadow_pass=False)
         self.context.disable_direct(CLIP_DISTANCE)
         self._particles.draw_solids()
+        if not occluders:
+            self._draw_backdrop(request, mirrors)
         if target is not targets.scene:
             self.context.copy_framebuffer(targets.scene, target)
         self._particles.draw_sand()
@@ -265,6 +269,8 @@ class Pipeline(ResourceOwner):
         self._particles.draw_opaque_balls()
 
     def _draw_backdrop(self, request: RenderRequest, mirrors: bool) -> None:
+        if request.transparent:
+            return
         if ground := request.instant.scene.ground:
             self._surroundings.draw(ground)
         if not request.is_reflection:
@@ -273,6 +279,7 @@ class Pipeline(ResourceOwner):
             # Stars are lost in a coarse reflection, and cost as much there.
             is_fine = not request.is_reflection or request.quality.reflection_scale == 1
             self._sky.draw(sky, has_stars=is_fine)
+        self.context.enable_only(moderngl.DEPTH_TEST)
 
     def _draw_occluders(self, depth: moderngl.Texture, viewport: tuple[int, ...]) -> None:
         comparison, depth.compare_func = depth.compare_func, ""

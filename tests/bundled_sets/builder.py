@@ -124,14 +124,17 @@ class Builder:
                 self.add(material, Mesh(mesh.vertices, np.array(triangles)))
 
     def write(self, path):
+        # Details are added last. Drawn first, they spare the shading of what they cover.
+        parts = dict(reversed(self._meshes.items()))
+
         def with_materials(tree):
-            tree["materials"] = [material.as_gltf() for material in self._meshes]
+            tree["materials"] = [material.as_gltf() for material in parts]
             tree["extensionsUsed"] = ["KHR_materials_emissive_strength"]
             for number, mesh in enumerate(tree["meshes"]):
                 mesh["primitives"][0]["material"] = number
 
         scene = trimesh.Scene()
-        for number, meshes in enumerate(self._meshes.values()):
+        for number, meshes in enumerate(parts.values()):
             vertices, triangles = joined(meshes)
             part = trimesh.Trimesh(*Mesh(vertices.round(4), triangles).welded(), process=False)
             part.remove_unreferenced_vertices()

@@ -10,8 +10,8 @@ from tests.bundled_sets.builder import Material, glaze, lamp, paint
 from tests.bundled_sets.props import BRASS, CREAM, INK, NAVY, OAK, OCHRE, RED, TEAL, WALNUT, WHITE
 
 DAYLIGHT = lamp("#cfe4ff", 0.9)
-PALE_BOARDS = [Material(each, 0.55) for each in ("#7c5638", "#865e3e", "#745034", "#8c6644")]
-DARK_BOARDS = [Material(each, 0.45) for each in ("#4a2c1a", "#54331e", "#422616")]
+PALE_BOARDS = [paint(each) for each in ("#7c5638", "#865e3e", "#745034", "#8c6644")]
+DARK_BOARDS = [paint(each) for each in ("#4a2c1a", "#54331e", "#422616")]
 
 
 def _boards(b, tones, size, centre, width):
@@ -191,7 +191,7 @@ def arcade(b):
         b.panel(plaster, (22, 6))
         _moulding(b, stone, 22, (0, 0.22), 0.06)
         for k, x in enumerate(np.arange(-4, 5) * 2.4):
-            for half, material, z in ((0.82, stone, 0.01), (0.7, lamp("#3c1810", 0.5), 0.02)):
+            for half, material, z in ((0.82, stone, 0.01), (0.7, paint("#482014"), 0.02)):
                 arch = np.vstack([(half, -1.78), props.circle(half, 180, 16), (-half, -1.78)])
                 b.fan(material, arch, (x, 2, z))
             b.box(stone, (0.5, 0.7, 0.4), (x, 0, 0.25))
@@ -241,7 +241,7 @@ def theatre(b):
 
 def laboratory(b):
     """A dark hall with strips of light. Its back wall is at z = -2.5."""
-    steel, strip = Material("#2a323e", 0.6), lamp("#9cd4ff", 2.0)
+    steel, strip = paint("#2a323e"), lamp("#9cd4ff", 2.0)
     for position, yaw in (((0, 0, -2.5), 0), ((-7.2, 0, 4.7), 90), ((7.2, 0, 4.7), -90)):
         with b.at(position, yaw):
             b.panel(INK, (14.4, 4.8))
