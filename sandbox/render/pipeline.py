@@ -273,6 +273,8 @@ class Pipeline(ResourceOwner):
             return
         if ground := request.instant.scene.ground:
             self._surroundings.draw(ground)
+        if mirrors:
+            self._reflection.bind()
         if not request.is_reflection:
             self._ground.draw(request, self._shadows.defines, mirrors)
         if sky := request.instant.scene.sky:

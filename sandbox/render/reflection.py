@@ -38,20 +38,26 @@ class Reflection(ResourceOwner):
         return targets
 
     def finish(self) -> None:
-        """Once it is drawn, and its camera is still in use. It binds what the ground reads."""
+        """Once it is drawn, and its camera is still in use."""
         assert self._targets
         targets = self._targets
-        _bind_blurred(targets.hdr, "reflection_map", targets.quality)
+        _blur(targets.hdr, targets.quality)
         if targets.quality.reflection_taps > 1:
             leverage, target = targets.leverage
             self.context.enable_only(moderngl.NOTHING)
             target.use()
             targets.depth.use(UNITS["solid_depth"])
             self._measure.render()
-            _bind_blurred(leverage, "leverage_map", targets.quality)
+            _blur(leverage, targets.quality)
+
+    def bind(self) -> None:
+        """Just before the ground is drawn, as solids use the same units."""
+        assert self._targets
+        self._targets.hdr.use(UNITS["reflection_map"])
+        if self._targets.quality.reflection_taps > 1:
+            self._targets.leverage[0].use(UNITS["leverage_map"])
 
 
-def _bind_blurred(texture: moderngl.Texture, sampler: str, quality: Quality) -> None:
+def _blur(texture: moderngl.Texture, quality: Quality) -> None:
     texture.build_mipmaps(max_level=6 if quality.reflection_taps > 1 else 3)
     texture.filter = quality.mipmap_filter
-    texture.use(UNITS[sampler])

@@ -221,7 +221,7 @@ def theatre(b):
             (x, 0, -3.6 + 0.3 * (k % 2)),
         )
     for side in (-1, 1):
-        b.panel(paint("#481820"), (6, 8), (6.6 * side, 0, -0.3))
+        b.panel(paint("#14303c"), (6, 8), (6.6 * side, 0, -0.3))
         with b.at((3.6 * side, 0, -0.2)):
             b.box(CREAM, (0.6, 0.6, 0.6))
             shaft = [(0.27, 0.6), (0.21, 0.7), (0.18, 3.7), (0.3, 3.95)]
@@ -231,7 +231,7 @@ def theatre(b):
         with b.at((4.7 * side, 2.1, -0.15)):
             b.lathe(BRASS, [(0, -0.25), (0.03, -0.1), (0.1, 0)], sides=10)
             b.ball(props.LIT, 0.13, (0, 0.1, 0))
-    b.panel(paint("#481820"), (7.2, 3.8), (0, 4.2, -0.3))
+    b.panel(paint("#14303c"), (7.2, 3.8), (0, 4.2, -0.3))
     b.box(CREAM, (8, 0.45, 0.6), (0, 3.95, -0.2))
     b.box(BRASS, (8.1, 0.07, 0.66), (0, 3.95, -0.2))
     for x in np.linspace(-3.2, 3.2, 9):
@@ -255,4 +255,42 @@ def laboratory(b):
                 b.fan(INK, [(0, 0), (0.18, 0), (0.3, 0.14), (0.12, 0.14)], (x, 0.04, 0.015))
 
 
-SETS = room, toys, desk, kitchen, arcade, theatre, laboratory
+def tunnel(b):
+    """A wind tunnel along X, with its far wall at z = -1.8 and its fan at x = 3.6."""
+    with b.at((0, 0, -1.8)):
+        b.panel(paint("#0c0e12"), (14, 4))
+        for x in np.arange(-6.5, 7):
+            b.panel(paint("#1a2028"), (0.98, 3.8), (x, 0.16, 0.01))
+            b.panel(lamp("#ffb060", 1.5), (0.7, 0.025), (x, 0.07, 0.01))
+    with b.at((3.6, 0, 0), -90):
+        b.panel(paint("#1a2028"), (3.6, 4), (0, 0, -0.3))
+        with b.at((0, 1.25, -0.28), tilt=(90, 0)):
+            b.lathe(paint("#48505c"), [(1.25, 0), (1.25, 0.3), (1.12, 0.3), (1.08, 0)], sides=48)
+            b.lathe(lamp("#58a8e8", 0.5), [(1.08, 0.01), (0, 0.01)], sides=48)
+            b.lathe(paint("#48505c"), [(0.26, 0), (0.24, 0.25), (0.14, 0.42), (0, 0.48)])
+            for yaw in range(0, 360, 40):
+                with b.at((0, 0.12, 0), yaw), b.at(tilt=(0, 25)):
+                    b.box(INK, (0.34, 0.015, 0.85), (0, 0, 0.64))
+
+
+def carriage(b):
+    """For a drum of radius 0.45 along X, whose axis is 0.75 over (-1.35, 0). Drapes hang beyond."""
+    with b.at((-1.35, 0, 0)):
+        b.box(WALNUT, (0.8, 0.14, 0.9), (0, 0.2, 0))
+        with b.at((0, 0.75, 0), tilt=(0, -90)):
+            for y in (-0.33, 0.2):
+                b.post(BRASS, 0.462, 0.05, (0, y, 0), 48)
+        for z in (-0.54, 0.54):
+            with b.at((0, 0.36, z), tilt=(90, 0)):
+                felloe = [(0.3, -0.03), (0.36, -0.03), (0.36, 0.03), (0.3, 0.03), (0.3, -0.03)]
+                b.lathe(OCHRE, felloe, sides=32)
+                b.post(BRASS, 0.06, 0.12, (0, -0.06, 0))
+                for x, y in props.circle(0.31, points=10)[1:]:
+                    b.rod(OCHRE, 0.016, (0, 0, 0), (x, 0, y), 8)
+    along = np.linspace(-9, 9, 361)
+    folds = 0.09 * np.sin(14 * along + 1.5 * np.sin(3.1 * along))
+    with b.at((-3.2, 0, -2.6), 50):
+        b.add(paint("#0c1430"), swept(np.array([np.c_[along, 0 * along + y, folds] for y in (5, 0)])))
+
+
+SETS = room, toys, desk, kitchen, arcade, theatre, laboratory, tunnel, carriage
