@@ -39,6 +39,6 @@ def launched(
             editor.documents.show(document)
             if at_home:
                 editor.go_home()
-            loop = Loop(window, editor)
+            loop = stack.enter_context(closing(Loop(window, editor)))
             stack.enter_context(gc_frozen())
         yield loop

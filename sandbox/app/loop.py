@@ -16,6 +16,7 @@ from sandbox.app import events
 from sandbox.app.right_side import RightSide
 from sandbox.app.speaker import Speaker
 from sandbox.app.still import StillPicture
+from sandbox.app.warm_up import WarmUp
 from sandbox.app.window import Window
 from sandbox.compute.gpu.context import is_software
 from sandbox.editor.overlay import Overlay
@@ -47,6 +48,7 @@ class Loop:
         self._events: deque[pygame.Event] = deque()
         self._still, self._is_sharp = StillPicture(), False
         self._right_side = RightSide(window.context, self.overlay, self.playback)
+        self.warm_up: WarmUp | None = None  # Begun once the brush is in reach.
         self._costs = deque([0.0], maxlen=2)
         events.share_clipboard()
         if gpu := self.playback.device.gpu:
@@ -67,6 +69,10 @@ class Loop:
             editor.documents.close(discard="discard and quit" in editor.requests)
             editor.preferences.store()
             editor.exports.close()
+
+    def close(self) -> None:
+        if self.warm_up:
+            self.warm_up.close()
 
     def limit_frame_rate(self) -> None:
         if self.playback.world is None:
@@ -111,6 +117,7 @@ class Loop:
         elapsed, self._last_update = began - self._last_update, began
         playback.update(elapsed, _STEP_BUDGET)
         self.speaker.play_late(playback.view, self._volume)
+        self._warm_up()
         drawing = perf_counter()
         if playback.world is None:
             screen.use()
@@ -135,6 +142,17 @@ class Loop:
         self._costs.append(ended - began)
         cost = min(self._costs)  # Ignore a single hitch.
         self._overlay_only_until = ended + 2 * cost if cost > _SLOW_FRAME else 0.0
+
+    def _warm_up(self) -> None:
+        """Call it before the window's own picture is drawn."""
+        editor, world = self.editor, self.playback.world
+        if world is None or not (self.warm_up or editor.is_home or editor.tool == "brush"):
+            return
+        quality = self.adaptive_quality.quality(world.scene.render.quality)
+        self.warm_up = self.warm_up or WarmUp(self.window.context, quality)
+        is_idle = not (self.playback.rewinding or any(pygame.mouse.get_pressed()))
+        if is_idle and not self._is_sharp:
+            self.warm_up.draw_next(self.pipeline, quality)
 
     def _draw_world(self, world: World, screen: moderngl.Framebuffer) -> None:
         quality = self.adaptive_quality.quality(world.scene.render.quality)

@@ -30,7 +30,8 @@ class Document:
         self.conflicting: Scene | None = None  # The file, changed under unsaved edits.
         self.incoming: Scene | None = None  # The reloaded file, not yet applied to the world.
         self.dropped_edits: Scene | None = None  # Unsaved edits undone by branching off.
-        self.keeps_state = bool(scene.state)  # Whether it is saved as it stands.
+        # Whether it is saved as it stands. The brush turns this on.
+        self.keeps_state = bool(scene.state) or scene.play.tool == "brush"
         self.has_unsaved_state = False  # Something has been poured or moved since it last was.
         self.waiting: RewindHistory | None = None  # Its world, while another is played.
         self.mark_saved(scene)

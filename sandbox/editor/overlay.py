@@ -29,7 +29,7 @@ from sandbox.editor.time_keys import TimeKeys
 from sandbox.render.pipeline import ViewportOptions
 from sandbox.scene.view import View
 
-_HOME_SHIFT = 0.42  # Of half the width: the scene makes way for the home screen's header.
+_HOME_SHIFT = 0.35  # Of half the width: the scene makes way for the home screen's header.
 _HOME_COMMANDS = "open", "new", "quit", "mute", "fullscreen", "help", "larger", "smaller"
 
 

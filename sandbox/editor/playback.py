@@ -208,8 +208,13 @@ class Playback:
             self.stop_resimulating()
 
     def _rewind(self, rewinding: ReversePlay, elapsed: float, budget: float) -> None:
-        """A stroke that goes on meanwhile does nothing. Edits wait."""
-        self._changes = deque(each for each in self._changes if not isinstance(each, Action))
+        """Other changes wait, but a stroke would bring back the scene that it was made in."""
+        self._changes = deque(
+            each
+            for each in self._changes
+            if not isinstance(each, Action)
+            and (not isinstance(each, Replace) or each.scene is self.document.incoming)
+        )
         if rewinding.is_at_start:
             return
         elapsed = min(elapsed, LONGEST_FRAME)

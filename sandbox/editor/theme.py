@@ -69,6 +69,7 @@ def apply() -> None:
     fonts.add_font_from_file_ttf(
         str(font_folder() / "Font_Awesome_6_Free-Solid-900.otf"), FONT_SIZE - 2, merged
     )
+    fonts.add_font_from_file_ttf(str(font_folder() / "Roboto" / "Roboto-Bold.ttf"), FONT_SIZE)
 
     style = imgui.get_style()
     style.window_rounding = style.popup_rounding = 6
@@ -82,6 +83,11 @@ def apply() -> None:
             style.set_color_(imgui.Col_[name], imgui.ImVec4(grey * 0.94, grey, grey * 1.12, alpha))
     for name, alpha in _ACCENTED.items():
         style.set_color_(imgui.Col_[name], imgui.ImVec4(ACCENT.x, ACCENT.y, ACCENT.z, alpha))
+
+
+def bold_font() -> imgui.ImFont:
+    """It has no icons."""
+    return imgui.get_io().fonts.fonts[1]
 
 
 def tint(color: str) -> imgui.ImVec4:

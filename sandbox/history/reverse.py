@@ -12,7 +12,7 @@ from sandbox.world import Snapshot, bytes_of, devices_of
 
 _FRAME_RATE = 60  # 1/s. No more frames than this are cached.
 _CACHE_SHARE = 0.25  # Of the history's budget, for the frames of one stretch.
-_LEAD = 2.0  # A stretch is stepped this many times as fast as it is needed, time allowing.
+_LEAD = 1.5  # A stretch is stepped this many times as fast as it is needed, time allowing.
 
 
 class ReversePlay:
@@ -50,20 +50,19 @@ class ReversePlay:
     def _cache(self, wanted: float, spacing: float, timeout: float) -> tuple[int, int]:
         """Returns the steps that it took, and those that the unfinished stretch still needs."""
         history, world, frames = self._history, self._history.world, self._frames
-        began, taken, most = perf_counter(), 0, math.inf
+        began, taken = perf_counter(), 0
         while first := history.checkpoint_before(end := frames[0].clock.steps):
             length, cached = end - first.clock.steps, self._position - end
-            if not self._stretch and cached > max(length, 2 * wanted):
+            if not self._stretch and cached > _LEAD * (length + wanted):
                 break
-            if cached > 2 * wanted:
-                most = _LEAD * wanted
             room = max(_CACHE_SHARE * history.budget / bytes_of(world), 1)
             stride = max(math.floor(spacing), math.ceil(length / room), 1)
             stretch = self._stretch = self._stretch or [first]
             is_resumed = False
             while (to_take := end - stride - stretch[-1].clock.steps) > 0:
                 queued = taken * devices_of(world).timer.seconds  # A GPU's steps return at once.
-                if taken and (taken >= most or max(perf_counter() - began, queued) >= timeout):
+                is_ahead = taken >= wanted and cached * taken >= _LEAD * wanted * (taken + to_take)
+                if taken and (is_ahead or max(perf_counter() - began, queued) >= timeout):
                     return taken, to_take
                 if not is_resumed:
                     history.resume(stretch[-1])

@@ -10,6 +10,7 @@ from tests.benchmarks import (
     bodies,
     drawing,
     effects,
+    first_use,
     formfinding,
     gases,
     gpu_bodies,
@@ -64,6 +65,7 @@ _ALL = (
     formfinding.irregular,
     formfinding.reading,
     history.rewind,
+    history.backwards,
     drawing.sprites,
     gpu_stepping.gpu_step,
     gpu_drawing.gpu_frame,
@@ -76,6 +78,7 @@ _ALL = (
     window.fireworks,
     window.staging,
     window.soak,
+    first_use.first_use,
 )
 BENCHMARKS = {each.__name__: each for each in _ALL}
 

@@ -1,10 +1,11 @@
-"""Rewinding `fireworks`."""
+"""Rewinding."""
 
 from time import perf_counter
 
 import numpy as np
 
 import sandbox
+from sandbox.history.reverse import ReversePlay
 from sandbox.history.rewind import RewindHistory
 from sandbox.world import watch
 from tests.benchmarks.timing import Result
@@ -38,3 +39,29 @@ def rewind():
         " ms",
         at_most=100,
     )
+
+
+def backwards():
+    """A heavy scene, with a budget that leaves its checkpoints half a second apart or more."""
+    world = sandbox.World(sandbox.load("dam-break"))
+    history = RewindHistory(world, budget=64 * 2**20)
+    watch(world, history.stepped)
+    forwards = _frame_times(lambda: world.advance(1 / 60), 1200)[-180:]
+    reverse = ReversePlay(history)
+    back = _frame_times(lambda: reverse.advance(1 / 60, 1.0, 1 / 30), 180)
+    measured = (
+        f"median {np.median(back):.0f} ms, slowest {back.max():.0f} ms; "
+        f"{reverse.began_at - world.time:.1f} s undone in 3 s of frames"
+    )
+    yield Result(
+        "`dam-break` backwards", measured, back.sum() / forwards.sum(), "× the time of play"
+    )
+
+
+def _frame_times(frame, count):
+    """ms."""
+    ends = [perf_counter()]
+    for _ in range(count):
+        frame()
+        ends.append(perf_counter())
+    return 1000 * np.diff(ends)

@@ -8,6 +8,7 @@ from imgui_bundle import imgui
 
 from sandbox.editor import catalogue, theme
 from sandbox.editor.catalogue import Listing
+from sandbox.editor.commands import COMMANDS
 from sandbox.editor.state import EditorState
 from sandbox.editor.thumbnails import Point, Thumbnails
 
@@ -15,6 +16,8 @@ _CARD, _GAP, _CAPTION = 180.0, 14.0, 30.0  # points: a card's least width, and t
 _HERO = 400.0  # points: the first scene's width
 _GROWTH, _EASING = 0.05, 14.0  # Of a card under the pointer, and the rate of that in 1/s.
 _MOST_RECENT = 4
+_BOLD = 20  # points. Text from this size up is a heading.
+_HINTS = {"rewind": "hold to rewind", "slow": "hold for slow motion", "clip": "save a clip"}
 _WHITE, _GREY, _NIGHT = (1.0, 1.0, 1.0), (0.74, 0.77, 0.84), (0.015, 0.018, 0.035)
 _ACCENT = theme.ACCENT.x, theme.ACCENT.y, theme.ACCENT.z
 _FLAGS = (
@@ -101,7 +104,7 @@ class HomeScreen:
             title = editor.playback.document.title[:24]
             if _button(f"Back to {title}###go back", (0, 48), 17):
                 editor.leave_home()
-        return bottom + 18
+        return _hints(left, bottom + 20, width - left)
 
     def _yours(self, left: float, top: float, right: float) -> float:
         """A line of buttons for the user's own scenes. Returns where it ends."""
@@ -175,6 +178,20 @@ def _rows(columns: int) -> list[tuple[str, list[Listing]]]:
     return rows
 
 
+def _hints(left: float, top: float, right: float) -> float:
+    """A line of keys, as many as fit. Returns where it ends."""
+    canvas = imgui.get_window_draw_list()
+    for name, words in _HINTS.items():
+        key = COMMANDS[name].keys.partition(" or ")[0]
+        end = left + imgui.calc_text_size(key).x + 16
+        if end + 8 + imgui.calc_text_size(words).x > right:
+            break
+        canvas.add_rect_filled((left, top), (end, top + 24), theme.packed(_WHITE, 0.16), 5)
+        _text(key, (left + 8, top + 4), theme.FONT_SIZE, _WHITE)
+        left = _text(words, (end + 8, top + 4), theme.FONT_SIZE, _GREY) + 22
+    return top + 44
+
+
 def _shade(shelves: float) -> None:
     """Darken the scene behind the header's text, and from the height of the shelves down."""
     canvas, (width, height) = imgui.get_background_draw_list(), imgui.get_io().display_size
@@ -194,10 +211,12 @@ def _text(
     wraps: bool = False,
 ) -> float:
     """Returns where it ends on the right."""
-    imgui.push_font(None, size)
+    imgui.push_font(theme.bold_font() if size >= _BOLD else None, size)
     text = text if wraps else theme.fitted(text, room)
     font, canvas = imgui.get_font(), imgui.get_window_draw_list()
-    canvas.add_text(font, size, place, theme.packed(color), text, wrap_width=room * wraps)
+    shadow = place[0] + 1, place[1] + 1.5  # Or a firework behind it would swallow it.
+    for at, ink in ((shadow, _NIGHT), (place, color)):
+        canvas.add_text(font, size, at, theme.packed(ink), text, wrap_width=room * wraps)
     right = place[0] + imgui.calc_text_size(text).x
     imgui.pop_font()
     return right

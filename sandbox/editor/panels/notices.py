@@ -26,9 +26,8 @@ def notices(editor: EditorState, corner: tuple[float, float]) -> None:
     errors = [playback.error, *editor.world.messages, *documents.recovery.problems]
     errors.append(editor.drawing_problem)
     errors.append(document.error and f"{document.error}\nThe last good scene is playing.")
-    slow = (
-        f"Too heavy for this machine: running at {playback.profiler.pace:.0%} speed"
-        * playback.profiler.is_slow
+    slow = f"Too heavy for this machine: running at {playback.profiler.pace:.0%} speed" * (
+        playback.profiler.is_slow and not editor.is_home
     )
     lines = [(theme.WARNING, text) for text in errors if text and text != editor.dismissed]
     lines += [(theme.ACCENT, text) for text in (editor.notice, slow) if text]

@@ -63,7 +63,7 @@ class BrushTool(Tool):
         stroke, self._last = self._begun_at(pointer), pointer.at
         if self._brush.material.use == "pour":
             playback.submit(*self._brush.begin_pouring(self.editor.world, stroke.points[0]))
-        self._stroke = stroke
+        self._stroke, playback.document.keeps_state = stroke, True
         return True
 
     def drag(self, pointer: Pointer) -> None:
