@@ -47,7 +47,8 @@ def material_from(scene: Scene, selected: ObjectId) -> Scene:
         to_origin = Layout(-_foot_of(scene, parts), 0.0)
         for each in parts:
             values += moved(tree.descend(tree.root(scene), each), to_origin)
-    alone = with_values(_only(scene, kept), [*values, ("material", table)])
+    bare = Scene(**{key: getattr(scene, key) for key in (*_SETTINGS, *PLACEABLE)})
+    alone = _only(with_values(bare, [*values, ("material", table)]), kept)
     return replace(_plainly_named(alone), title=part_of(name).capitalize(), category="Yours")
 
 
@@ -107,9 +108,7 @@ def _foot_of(scene: Scene, parts: set[ObjectId]) -> Any:
 
 
 def _only(scene: Scene, kept: set[ObjectId]) -> Scene:
-    tables = {key: getattr(scene, key) for key in (*_SETTINGS, *PLACEABLE)}
-    scene = Scene(**tables)
-    for section in SECTIONS:
+    for section in reversed(SECTIONS):  # An emitter may need a collider.
         for name in getattr(scene, section):
             if (section, name) not in kept and name in getattr(scene, section):
                 scene = Remove(paths.text((section, name))).applied_to(scene)
