@@ -57,6 +57,12 @@ def test_only_its_targets_leave_ghosts_and_a_crowd_leaves_a_few():
         world.set("stroboscope.targets", ["nobody"])
 
 
+def test_it_cannot_have_a_track():
+    track = {"path": "stroboscope.opacity", "keys": [[0, 0], [1, 1]]}
+    with pytest.raises(sandbox.SceneError, match="holds for the whole run"):
+        world_of(stroboscope={}, tracks={"fade": track})
+
+
 def test_a_sheets_ghost_is_its_rim():
     cloth = {"type": "cloth", "size": [2, 1], "resolution": [5, 4], "pins": []}
     world = world_of(stroboscope={}, bodies={"sheet": cloth})

@@ -14,7 +14,7 @@ from sandbox.systems.gases.gas import Gas
 from sandbox.systems.registry import Joint
 from sandbox.systems.rigid.body import START_KEYS, Rigid
 
-_TIMELESS = ("simulation", "play", "tracks", "measures", "plots", "seed", "format")
+_TIMELESS = ("simulation", "play", "tracks", "measures", "plots", "stroboscope", "seed", "format")
 _TIMES = {"start", "prewarm", "duration", "time", "times", "interval", "variation_interval"}
 _LIVE_INTEGERS = {"max_particles", "spokes", "substeps"}
 # The keys of a table whose change costs a rebuild. None means all.
