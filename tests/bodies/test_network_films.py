@@ -1,12 +1,16 @@
 """A live network with a film, slides or goals."""
 
+import ezdxf
 import numpy as np
 import pytest
 
 import sandbox
+from sandbox.editor import networks
+from sandbox.editor.actors import networks_of
 from sandbox.errors import SandboxError
 from sandbox.formfinding.shape import norms
 from sandbox.systems.bodies.actions import Cut, Pull
+from sandbox.world.actions import LetGo
 from tests.drawings import obj_text
 from tests.formfinding.meshes import disc, square, tube
 
@@ -32,6 +36,7 @@ def test_a_catenoid_forms_rests_and_rewinds(world_of):
     assert (form.settled, form.shape.area) == (True, pytest.approx(5.9918, rel=0.01))
     assert norms(position[:, ::2] - [3, 0]).min() == pytest.approx(2 * 0.8483, rel=0.01)
     assert form.shape.reactions[-24:, 2].sum() == pytest.approx(2 * np.pi * 1.6966 * 5, rel=0.01)
+    assert world.energy().potential == pytest.approx(5 * 4 * 5.9918, rel=0.01)
     world.restore(snapshot)
     world.set("bodies.a.color", "red")
     world.step(20)
@@ -63,6 +68,15 @@ def test_a_pulled_node_stays_on_its_guide_once_let_go(world_of):
     assert world.bodies["a"].position[12] == pytest.approx([0.2, 0.5, 0], abs=1e-3)
     world.settle("a")
     assert world.bodies["a"].position[12] == pytest.approx([0, 0.1, 0], abs=1e-6)
+
+
+def test_the_pointer_does_not_pop_a_film(world_of):
+    world = world_of(square(7), film={})
+    world.apply(Pull("a", 24, (0, 9, 0)))
+    world.step(25)
+    world.apply(LetGo())
+    world.step(60)
+    assert world.bodies["a"].form.shape.area == pytest.approx(4)
 
 
 def test_goals_outlast_a_cut_and_can_be_taken_away(world_of):
@@ -103,3 +117,12 @@ def test_flat_panels_in_balance():
 def test_errors_name_their_key(world_of, keys, message):
     with pytest.raises(SandboxError, match=message):
         world_of(square(3), **keys)
+
+
+def test_the_window_writes_a_cutting_list_and_panels_in_the_units_of_its_scale(world_of, tmp_path):
+    world = world_of(square(3), scale=0.001, slides=[{"type": "plane"}])
+    [actor] = networks_of(world).values()
+    networks.export(actor, tmp_path / "a.csv", "cutting_list")
+    assert (tmp_path / "a.csv").read_text().split(",")[4] == "length (mm)"
+    assert "4 panels laid flat" in networks.export(actor, tmp_path / "a.dxf", "panels")
+    assert ezdxf.readfile(tmp_path / "a.dxf").units == ezdxf.units.MM

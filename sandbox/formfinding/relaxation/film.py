@@ -54,7 +54,8 @@ class FilmMesh:
         """Sparse, (3n, 3n): how fast the forces fall as the nodes move."""
         sides, areas = self._sides(nodes), self.area_vectors(nodes)
         normal = units(areas)
-        cotangents = sides @ sides.swapaxes(1, 2) / (4 * norms(areas))[:, None, None]
+        sizes = np.maximum(norms(areas), _VANISHED**3 * self._drawn_areas)
+        cotangents = sides @ sides.swapaxes(1, 2) / (4 * sizes)[:, None, None]
         blocks = (tension * cotangents)[..., None, None] * outer(normal, normal)[:, None, None]
         blocks += (tension / 2 * _TURNS)[..., None, None] * _crossing(normal)[:, None, None]
         blocks -= _crossing(sides * (pressure / 6))[:, None]
