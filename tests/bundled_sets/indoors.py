@@ -290,7 +290,9 @@ def carriage(b):
     along = np.linspace(-9, 9, 361)
     folds = 0.09 * np.sin(14 * along + 1.5 * np.sin(3.1 * along))
     with b.at((-3.2, 0, -2.6), 50):
-        b.add(paint("#0c1430"), swept(np.array([np.c_[along, 0 * along + y, folds] for y in (5, 0)])))
+        b.add(
+            paint("#0c1430"), swept(np.array([np.c_[along, 0 * along + y, folds] for y in (5, 0)]))
+        )
 
 
 SETS = room, toys, desk, kitchen, arcade, theatre, laboratory, tunnel, carriage

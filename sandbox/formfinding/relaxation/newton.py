@@ -212,7 +212,8 @@ def _refuse_failure(problem: Problem, loading: Loading, nodes: Array) -> None:
         if problem.pressure and growth > 1.5:
             cause = "it burst, as its tension cannot hold that pressure over that span"
         else:
-            cause = "none can span these supports. Bring them nearer, or tighten its edge cables"
+            also = ", or use less pressure" * bool(problem.pressure)
+            cause = f"none can span these supports. Bring them nearer, or tighten its cables{also}"
         raise NoFormError(f"the film collapsed: {cause}")
     if has_fled or not np.isfinite(nodes).all():
         raise NoFormError("the net runs away, as its loads are more than its forces or guides hold")
