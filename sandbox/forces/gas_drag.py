@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from sandbox.compute.arrays import Array, Table64
+from sandbox.compute.arrays import Array, Table, Table64
 from sandbox.compute.gpu.device import Device
 from sandbox.compute.jit import Kernel, inline, kernel
 from sandbox.forces.drag import DragParams, drag
@@ -77,6 +77,10 @@ class GasDrag(PerParticleForce):
         reach = self.size and _OF_SIZE * self.size + _CELLS * max(wind.frame.cell)
         is_quadratic = isinstance(force, QuadraticDrag)
         return GasDragParams(wind, reach, force.rate, force.coefficient, is_quadratic)
+
+    def add_to(self, field: Table, sample: Sample) -> None:
+        if self.declared.rate or self.declared.coefficient:  # Or else it only blows on faces.
+            super().add_to(field, sample)
 
     def wind_at(self, sample: Sample) -> Array:
         # At a drag rate of 1/s, the acceleration equals the wind.

@@ -33,7 +33,7 @@ from sandbox.compute.scheduler import scratch
 from sandbox.geometry.neighbours import order_by_bucket
 from sandbox.maths.packed import append_set_bits, lanes_at, mask_of, store_lanes
 from sandbox.maths.simd import WIDTH
-from sandbox.maths.vec import Vec, dot, load
+from sandbox.maths.vec import Vec, dot, load, wide
 
 # One for each species.
 CELLS = np.dtype(
@@ -45,6 +45,8 @@ CELLS = np.dtype(
         ("strides", "i8", 3),  # Buckets from a cell to the next along each axis. The first is 1.
         ("mask", "i8"),  # One less than its buckets.
         ("starts", "i8"),  # Where its part of `Grids.starts` begins.
+        ("low", "f4", 3),  # m: the corners of all its points
+        ("high", "f4", 3),
     ],
     align=True,
 )
@@ -138,6 +140,12 @@ def _bucket_of(cells: Any, point: Vec) -> int:
     return int(_cell_index(x) - cells.corner[0] + row + layer)
 
 
+@inline
+def _gap_to(cells: Any, point: Vec) -> float:
+    """In m: at most the distance to the nearest of a species."""
+    return max(max(wide(cells.low) - wide(point)), max(wide(point) - wide(cells.high)))
+
+
 @kernel
 def sort_points(unsorted: Table32, grids: Grids, buckets: Indices32, order: Indices32) -> None:
     """Fill the grids' `starts` and `points`. `order` gets the slot that each point had."""
@@ -151,8 +159,11 @@ def sort_points(unsorted: Table32, grids: Grids, buckets: Indices32, order: Indi
         for k in range(cells.count):
             chosen[k] += first
         for axis in range(3):
+            low, high = single(_FAR), single(-_FAR)
             for k in range(cells.count):
-                grids.points[axis, unsigned(first + k)] = unsorted[axis, unsigned(chosen[k])]
+                grids.points[axis, unsigned(first + k)] = at = unsorted[axis, unsigned(chosen[k])]
+                low, high = min(low, at), max(high, at)
+            cells.low[axis], cells.high[axis] = low, high
 
 
 class Room(NamedTuple):
@@ -230,6 +241,8 @@ def find_neighbours(
             bounds[other], search, length = used, searches[own, other], 0
             for i in range(block, min(block + WIDTH, last) if search.reach else 0):
                 point = load(grids.points, 0, i)
+                if other != own and _gap_to(cells, point) > search.reach:
+                    continue
                 middle = _bucket_of(cells, point)
                 if (other, middle) != gathered or candidates < 0:
                     gathered, candidates = (

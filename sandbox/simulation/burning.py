@@ -147,7 +147,13 @@ def _touched_by_any(names: Iterable[str], parts: Parts, shared: Shared, tick: Ti
 def _touched_by(group: ParticleGroup, parts: Parts, tick: Tick) -> Array:
     if (state := group.state()) is None:
         return _NONE
-    points, reach = along_paths(state, parts.reach, tick.length)[0], parts.reach + group.drop_radius
-    low, high = parts.position.min(axis=1) - reach, parts.position.max(axis=1) + reach
-    points = points[:, ((low[:, None] < points) & (high[:, None] > points)).all(axis=0)]
-    return some_pairs(reach, points, parts.position)[0][:, 1] if points.size else _NONE
+    reach = parts.reach + group.drop_radius
+    margin = reach + abs(state.velocity).max() * tick.length
+    low, high = parts.position.min(axis=1) - margin, parts.position.max(axis=1) + margin
+    is_near = ((low[:, None] < state.position) & (state.position < high[:, None])).all(axis=0)
+    if not is_near.any():
+        return _NONE
+    near = state._replace(position=state.position[:, is_near], velocity=state.velocity[:, is_near])
+    return some_pairs(reach, along_paths(near, parts.reach, tick.length)[0], parts.position)[0][
+        :, 1
+    ]

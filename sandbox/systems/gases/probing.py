@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from sandbox.compute.arrays import Array
-from sandbox.geometry.staggered import column_of, coordinates_of, stride_of, to_world
-from sandbox.maths.vec import Vec
+from sandbox.compute.arrays import Array, Row32, Row64, Table64
+from sandbox.compute.jit import kernel
+from sandbox.geometry.staggered import Frame, Grid, column_of, coordinates_of, stride_of, to_world
+from sandbox.maths.vec import Vec, load
 from sandbox.systems.gases.cells import Cells
 from sandbox.systems.gases.gas import Gas
 from sandbox.systems.gases.layout import VELOCITY
@@ -31,9 +32,18 @@ def velocity_of(gas: Gas, cells: Cells, part: tuple[slice, ...] = ()) -> Array:
 
 def hottest_around(points: Array, heat: Array, gas: Gas) -> Array:
     """(n,) K: the most of the 27 cells around each point, (3, n), as its own may be solid."""
-    grid, hottest = gas.grid, np.zeros(points.shape[1])
-    inside = np.flatnonzero(((gas.bounds[0] <= points.T) & (gas.bounds[1] >= points.T)).all(axis=1))
-    x, y, z = np.rint(coordinates_of(gas.frame, Vec(*points[:, inside]))).astype(int)
-    around = column_of(grid, *np.indices((3, 3, 3)).reshape(3, -1, 1) - 1)
-    hottest[inside] = heat[around + (column_of(grid, x, y, z) - grid.origin)].max(axis=0)
+    hottest = np.zeros(points.shape[1])
+    find_hottest(np.ascontiguousarray(points, float), heat, gas.grid, gas.frame, hottest)
     return hottest
+
+
+@kernel
+def find_hottest(points: Table64, heat: Row32, grid: Grid, frame: Frame, hottest: Row64) -> None:
+    for i in range(len(hottest)):
+        x, y, z = coordinates_of(frame, load(points, 0, i)) + Vec(0.5, 0.5, 0.5)
+        if not (0.0 <= x <= grid.nx and 0.0 <= y <= grid.ny and 0.0 <= z <= grid.nz):
+            continue
+        for layer in range(int(z) - 1, int(z) + 2):
+            for row in range(int(y) - 1, int(y) + 2):
+                first = column_of(grid, int(x) - 1, row, layer)
+                hottest[i] = max(hottest[i], heat[first], heat[first + 1], heat[first + 2])

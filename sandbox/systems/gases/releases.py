@@ -16,6 +16,7 @@ from sandbox.simulation.shared import Shared
 from sandbox.systems.gases.gas import Gas
 
 _MOST_POINTS = 20_000  # On one surface, in a step.
+_MOST_DROPS = 2500  # Of one group, in a step. More take it in turns.
 _R2 = np.array([[0.7548776662], [0.5698402910]])  # Roberts' sequence, which is even in a square.
 
 _meshes = WeakKeyDictionary[Collider, Mesh]()
@@ -34,7 +35,9 @@ def releases_into(gas: Gas, shared: Shared, tick: Tick) -> Iterator[Release]:
         ignites, radius = group.temperature > gas.ignition, group.drop_radius
         if (ignites or radius) and (state := group.state()):
             position, copies = along_paths(state, gas.side, tick.length)
-            volume = 4 / 3 * np.pi * radius**3 / copies
+            turns = 1 if ignites else -(-position.shape[1] // _MOST_DROPS)
+            position = position[:, tick.number % turns :: turns]
+            volume = 4 / 3 * np.pi * radius**3 * turns / copies
             yield Release(position, volume, water=float(radius > 0), ignites=ignites)
 
 

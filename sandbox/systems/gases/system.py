@@ -11,7 +11,7 @@ from sandbox.forces import gas_drag
 from sandbox.simulation.clock import Tick
 from sandbox.simulation.energy import Energy
 from sandbox.simulation.system import System, Tables
-from sandbox.systems.gases import deposits, loads, streaks, voxelizer
+from sandbox.systems.gases import deposits, loads, probing, streaks, voxelizer
 from sandbox.systems.gases.actor import GasActor
 from sandbox.systems.gases.gas import Gas
 from sandbox.systems.gases.handle import Air
@@ -33,7 +33,7 @@ class GasSystem(System[GasActor]):
     def kernels_for(cls, scene: Tables) -> Iterator[Kernel[..., Any]]:
         if scene.gases:
             yield from (voxelizer.list_colliders, voxelizer.list_triangles, deposits.splat)
-            yield from (cpu.take_stages, loads.add_loads)
+            yield from (cpu.take_stages, loads.add_loads, probing.find_hottest)
             yield from gas_drag.KERNELS
             yield from cpu.CALLBACKS.values()
             yield from broad_phase.kernels_for(len(scene.colliders))

@@ -19,6 +19,14 @@ class Medium(Mutual, ABC):
         logarithmic=True,
         advanced=True,
     )
+    search_rate: Number = param(
+        60.0,
+        "The fewest searches for neighbours; there is one in each step at least",
+        unit="1/s",
+        limits=(1, 1e5),
+        slider=(30, 240),
+        advanced=True,
+    )
 
 
 @declare

@@ -18,7 +18,6 @@ from sandbox.systems.media.viscosity import MOST_VISCOSITY
 from sandbox.xpbd.planes import SOFTEST_BOUNCE
 
 _ROUND_RATE = 120  # 1/s: that of bodies, whose rounds hold whole numbers of these substeps
-_LEAST_SEARCHES = 60  # 1/s
 _STRIDE = 1.5  # Reaches by which two particles may close in a round.
 _MOST_NEAR, _MOST_CONTACTS, _MOST_OF_ANY = 96, 32, 1024  # Neighbours of one species.
 _MOST_REPEATS = 8  # Of the viscous pass, in a substep.
@@ -87,7 +86,8 @@ class Mixture:
     def rounds(self, substeps: int, spread: float) -> list[int]:
         """The substeps in each. `spread` is the range of velocities along an axis, in m/s."""
         seconds, reach = substeps * self.h, min(each.reach for each in self.species)
-        wanted = math.ceil(seconds * max(_LEAST_SEARCHES, spread / (_STRIDE * reach)) - 1e-9)
+        least = max(each.medium.search_rate for each in self.species)
+        wanted = math.ceil(seconds * max(least, spread / (_STRIDE * reach)) - 1e-9)
         return self.cut(substeps, max(min(wanted, substeps // 2), 1))
 
     @staticmethod
