@@ -62,6 +62,15 @@ def test_several_gases_share_a_file(command):
     assert [read("a.vdb", number)[0] for number in (0, 5)] == ["air.density", "fog.density"]
 
 
+@pytest.mark.parametrize("suffix", [".vdb", ".glb"])
+@pytest.mark.filterwarnings("ignore:a GLB leaves out")
+def test_the_same_scene_gives_the_same_bytes(suffix, command):
+    scene = written(gases={"air": GAS}, emitters={"a": {"rate": 50, "spread": 90}})
+    for name in "ab":
+        command("simulate", scene, "--seconds", 0.1, "-o", name + suffix)
+    assert Path(f"a{suffix}").read_bytes() == Path(f"b{suffix}").read_bytes()
+
+
 @pytest.mark.filterwarnings("default")
 def test_a_usd_refers_to_its_volumes_and_a_glb_says_that_it_has_none(command):
     arguments = "simulate", written(gases={"air": GAS}), "--seconds", 0.1, "--fps", 10

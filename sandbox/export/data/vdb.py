@@ -4,6 +4,7 @@ A grid is a tree. Its leaves have 8³ voxels, a node above them 16³ leaves, and
 nodes. The file has the masks of which children exist, depth first, and then each leaf's values.
 """
 
+import hashlib
 import struct
 import uuid
 from collections.abc import Iterator, Mapping
@@ -27,7 +28,8 @@ GRIDS = {
     "velocity": ("float3", "Vector"),
     "color": ("float3", "Color"),
 }
-_MAGIC, _VERSIONS = 0x56444220, (224, 10, 0)  # Of the format, and the library's major and minor.
+# The magic number, the format's version, the library's, and that the grids have offsets.
+_HEADER = struct.pack("<q3I?", 0x56444220, 224, 10, 0, True)
 _ACTIVE_ONLY = 2  # The compression: only the values of active voxels are stored.
 _REST_IS_BACKGROUND = b"\0"  # It comes before a node's values.
 _LEAF, _NODES = 8, (32, 16)  # Children along a side, from the top.
@@ -45,8 +47,8 @@ def write(world: World, path: Path) -> None:
 
 def write_volumes(volumes: Mapping[str, Volume], path: Path) -> None:
     """With several, each grid's name begins with that of its gas, as in `air.density`."""
-    with path.open("wb") as file:
-        file.write(struct.pack("<q3I?", _MAGIC, *_VERSIONS, True) + str(uuid.uuid4()).encode())
+    with path.open("w+b") as file:
+        file.write(_HEADER + bytes(36))
         file.write(_metadata({"creator": "Particle Sandbox"}))
         file.write(struct.pack("<I", len(GRIDS) * len(volumes)))
         taken = set[str]()
@@ -57,6 +59,11 @@ def write_volumes(volumes: Mapping[str, Volume], path: Path) -> None:
             taken.add(prefix)
             for grid, values in zip(GRIDS, _values_of(volume), strict=True):
                 _write_grid(file, prefix, grid, values, volume)
+        file.seek(0)
+        # Its UUID follows from its contents, so that the same run gives the same bytes.
+        identity = uuid.UUID(bytes=hashlib.file_digest(file, "sha256").digest()[:16], version=4)
+        file.seek(len(_HEADER))
+        file.write(str(identity).encode())
 
 
 def _values_of(volume: Volume) -> Iterator[Array]:
