@@ -12,6 +12,8 @@ from sandbox.maths.vec import Vec
 from sandbox.schema.declarations import NOT_NEGATIVE, declare, param
 from sandbox.schema.values import Number, Vector
 
+_MOST_PER_KILOGRAM = 1e18  # C/kg. Any more could overflow float32. An electron has 2e11.
+
 
 class ElectricParams(NamedTuple):
     field: Vec  # V/m
@@ -19,7 +21,9 @@ class ElectricParams(NamedTuple):
 
 @inline
 def electric(params: ElectricParams, particle: Particle, real: Any) -> FieldValue:
-    return FieldValue(params.field * (particle.charge / particle.mass), 0.0)
+    most = real(_MOST_PER_KILOGRAM)  # Outside kernels, the charge and the mass may be arrays.
+    per_kilogram = np.minimum(np.maximum(particle.charge / particle.mass, -most), most)
+    return FieldValue(params.field * per_kilogram, 0.0)
 
 
 @declare
