@@ -24,10 +24,11 @@ from sandbox.simulation.shared import Shared
 
 _AT_ONCE = 12_000  # Parts that are warmed in a step. More take it in turns.
 _CATCHING = 0.15  # s in gas at its ignition temperature
-_COOLING, _DRYING = 1.0, 20.0  # s
+_COOLING, _DRYING, _DRAINING = 1.0, 20.0, 2.0  # s. The last is a liquid's drying.
 _SOAKING = 0.2  # s between looks for drops on what is all cold
 _DAMP = 0.03  # The share of the heat that goes to dry a wet part.
 _STEAM = 0.2  # m of it rise from a part that is put out.
+_VAPOUR = 1.5  # Reaches above a liquid at which it burns, clear of any water that it floats on.
 _NONE = np.zeros(0, int)
 _GOLDEN = (math.sqrt(5) - 1) / 2
 
@@ -64,6 +65,7 @@ class Parts(NamedTuple):
     ids: Array  # (n,)
     area: float  # m², of each
     reach: float  # m
+    is_liquid: bool = False  # It does not soak, so only the drops above it put it out.
 
 
 def burn_on(burn: Array, parts: Parts, material: Flammable, shared: Shared, tick: Tick) -> Array:
@@ -79,14 +81,16 @@ def burn_on(burn: Array, parts: Parts, material: Flammable, shared: Shared, tick
     touched = touched_by_hotter(material.ignition, parts, shared, tick)
     heat[touched[(heat[touched] >= 0) & (burnt[touched] < 1)]] = 1
     if heat.max() > 0 or tick.number % math.ceil(_SOAKING / tick.length) == 0:
-        heat[touched_by_wet(parts, shared, tick)] = -1
+        heat[touched_by_wet(parts, shared, tick)] = -_DRAINING / _DRYING if parts.is_liquid else -1
 
     is_alight, step = heat >= 1, tick.length / material.seconds
     if (is_put_out := was_alight & ~is_alight).any():
         give_steam(parts, is_put_out, shared)
     if is_alight.any():
         fuel = material.fuel * parts.area * min(step, 1)
-        shared.gases.releases.append(Release(position[:, is_alight], fuel, fuel=1.0, ignites=True))
+        flames = position[:, is_alight]
+        flames[1] += _VAPOUR * parts.reach * parts.is_liquid
+        shared.gases.releases.append(Release(flames, fuel, fuel=1.0, ignites=True))
         burnt[is_alight] = np.minimum(burnt[is_alight] + step, 1)
         heat[is_alight & (burnt >= 1)] = 0.99
     return after
@@ -154,6 +158,8 @@ def _touched_by(group: ParticleGroup, parts: Parts, tick: Tick) -> Array:
     if not is_near.any():
         return _NONE
     near = state._replace(position=state.position[:, is_near], velocity=state.velocity[:, is_near])
-    return some_pairs(reach, along_paths(near, parts.reach, tick.length)[0], parts.position)[0][
-        :, 1
-    ]
+    points = along_paths(near, parts.reach, tick.length)[0]
+    source, touched = some_pairs(reach, points, parts.position)[0].T
+    if parts.is_liquid and group.drop_radius:
+        touched = touched[points[1, source] > parts.position[1, touched] + group.drop_radius]
+    return np.asarray(touched)

@@ -279,3 +279,13 @@ def test_the_table_has_all_that_moves_and_the_quick_pairs():
     assert {cell[:2] for cell in cells} >= QUICK
     named = {name for cell in cells for name in cell[:2]}
     assert set(bundled_materials()) - named == {"wall", "ramp", "eraser"}
+
+
+@pytest.mark.thorough
+def test_oil_burns_as_it_floats():
+    world = tank(True)
+    pour(world, "oil", TANK, 0.8)
+    run(world, 3)
+    pour(world, "sparks", (TANK[0], 0.5, 0), 0.4)
+    run(world, 2.5)
+    assert thing(world, "oil").burnt.mean() > 0.2

@@ -65,4 +65,4 @@ def _parts_of(actor: EmitterActor, reach: float) -> Parts:
     if isinstance(emitter.draw, Strand):
         position += pool["velocity"] * np.float32(emitter.draw.seconds / 3)  # Part-way up.
         length = abs(sum(bounds(emitter.speed))) / 2 * emitter.draw.seconds
-    return Parts(actor.name, position, pool["id"][0], width * length, reach)
+    return Parts(actor.name, position, pool["id"][0], width * length, reach, actor.forces.is_liquid)
