@@ -13,9 +13,8 @@ import gc
 import math
 import pickle
 import threading
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing, suppress
-from functools import partial
 from importlib import import_module
 
 import moderngl
@@ -35,11 +34,11 @@ from sandbox.render.camera import matrices_of
 from sandbox.render.frame import RenderRequest
 from sandbox.render.gpu import ResourceOwner
 from sandbox.render.pipeline import Pipeline
-from sandbox.render.quality import Quality
+from sandbox.render.quality import LEVELS, Quality
 from sandbox.scene.loading import load
 from sandbox.world import Instant, World, instant_of
 
-_SIZE = (150, 90)  # pixels. Mesa builds other shaders for sides that are powers of two.
+_SIZE = (350, 230)  # pixels. Mesa builds other shaders for sides that are powers of two.
 _SPACING = 0.5  # m along a spiral, which keeps the samples apart and in view
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
@@ -132,15 +131,24 @@ def _stepped(world: World) -> Instant:
 
 def _serve() -> None:
     requests, answers = pipes_to_parent()
-    quality, draw = pickle.load(requests), None
-    with suppress(MachineError):  # With no context of its own, it still compiles.
-        gl = background_gl()
-        canvas, pipeline = gl.call(lambda: (_Canvas(gl.context), Pipeline(gl.context)))
-        draw = partial(canvas.draw, pipeline=pipeline, quality=quality)
+    level, draw = LEVELS.index(pickle.load(requests)), _own_drawing()
+    likely = LEVELS[level : level + 2]  # Slow frames may lower the quality meanwhile.
     for picture in _pictures():
-        if draw:
-            gl.call(partial(draw, picture))
+        for quality in likely:
+            draw(picture, quality)
         answers.write(b".")
+    for quality in LEVELS:  # The last picture has every material.
+        draw(picture, quality)
+
+
+def _own_drawing() -> Callable[[Instant, Quality], None]:
+    """With no context to be had, it draws nothing, and the process still compiles kernels."""
+    try:
+        gl = background_gl()
+    except MachineError:
+        return lambda *_: None
+    canvas, pipeline = gl.call(lambda: (_Canvas(gl.context), Pipeline(gl.context)))
+    return lambda picture, quality: gl.call(lambda: canvas.draw(picture, pipeline, quality))
 
 
 if __name__ == "__main__":

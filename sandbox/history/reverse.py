@@ -12,7 +12,6 @@ from sandbox.world import Snapshot, bytes_of, devices_of
 
 _FRAME_RATE = 60  # 1/s. No more frames than this are cached.
 _CACHE_SHARE = 0.25  # Of the history's budget, for the frames of one stretch.
-_LEAD = 1.5  # A stretch is stepped this many times as fast as it is needed, time allowing.
 
 
 class ReversePlay:
@@ -23,6 +22,7 @@ class ReversePlay:
         self.began_at = world.time  # s
         self._frames = [world.snapshot()]  # In order of time. The last is on screen.
         self._stretch: list[Snapshot] = []  # The frames before those, as far as they are made.
+        self._cursor: Snapshot | None = None  # Where its stepping stopped, if not at a frame.
         self._position = float(world.steps)
 
     @property
@@ -48,26 +48,33 @@ class ReversePlay:
             world.restore(frames[-1])
 
     def _cache(self, wanted: float, spacing: float, timeout: float) -> tuple[int, int]:
-        """Returns the steps that it took, and those that the unfinished stretch still needs."""
+        """Returns the steps that it took, and those that the unfinished stretch still needs.
+
+        It takes as many as the frame undoes, or more if the cached frames would run out.
+        """
         history, world, frames = self._history, self._history.world, self._frames
         began, taken = perf_counter(), 0
+        room = max(_CACHE_SHARE * history.budget / bytes_of(world), 1)
         while first := history.checkpoint_before(end := frames[0].clock.steps):
-            length, cached = end - first.clock.steps, self._position - end
-            if not self._stretch and cached > _LEAD * (length + wanted):
+            cached = self._position - end
+            if not self._stretch and cached > wanted and len(frames) > room + 1:
                 break
-            room = max(_CACHE_SHARE * history.budget / bytes_of(world), 1)
-            stride = max(math.floor(spacing), math.ceil(length / room), 1)
+            stride = max(math.floor(spacing), math.ceil((end - first.clock.steps) / room), 1)
             stretch = self._stretch = self._stretch or [first]
-            is_resumed = False
-            while (to_take := end - stride - stretch[-1].clock.steps) > 0:
+            reached, is_resumed = (self._cursor or stretch[-1]).clock.steps, False
+            while stretch[-1].clock.steps + stride < end:
+                to_take = end - reached
                 queued = taken * devices_of(world).timer.seconds  # A GPU's steps return at once.
-                is_ahead = taken >= wanted and cached * taken >= _LEAD * wanted * (taken + to_take)
-                if taken and (is_ahead or max(perf_counter() - began, queued) >= timeout):
+                is_in_time = taken >= wanted and cached * taken >= wanted * (taken + to_take)
+                if taken and (is_in_time or max(perf_counter() - began, queued) >= timeout):
+                    if is_resumed and reached > stretch[-1].clock.steps:
+                        self._cursor = world.snapshot()
                     return taken, to_take
                 if not is_resumed:
-                    history.resume(stretch[-1])
-                world.step(stride)
-                stretch.append(world.snapshot())
-                taken, is_resumed = taken + stride, True
-            frames[:0], self._stretch = stretch, []
+                    history.resume(self._cursor or stretch[-1])
+                world.step()
+                taken, reached, is_resumed, self._cursor = taken + 1, reached + 1, True, None
+                if reached >= stretch[-1].clock.steps + stride:
+                    stretch.append(world.snapshot())
+            frames[:0], self._stretch, self._cursor = stretch, [], None
         return taken, 0

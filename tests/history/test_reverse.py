@@ -34,10 +34,11 @@ def test_playing_backwards_shows_the_bits_that_were_first_seen(timeout):
     assert set(np.diff(shown)) <= {0, -1}
 
 
-def test_each_step_is_repeated_once_and_the_work_is_spread_over_the_frames():
+def test_each_step_is_repeated_once_and_the_work_is_spread_over_the_frames(monkeypatch):
+    monkeypatch.setattr("sandbox.history.rewind._WORK_PER_COPY", 0)  # That is timed.
     world, _ = spray(60, 1000)
     history = recorded(world, budget=400 * bytes_of(world))
-    watch(world, lambda _: history.stepped(0.025 / 50))  # Checkpoints are 50 steps or more apart.
+    watch(world, lambda _: history.stepped(0.025 / 50))  # Checkpoints are 50 steps apart.
     world.step(300)
     taken = []
     watch(world, lambda _: (taken.append(frame), history.stepped(0)))
@@ -46,7 +47,7 @@ def test_each_step_is_repeated_once_and_the_work_is_spread_over_the_frames():
         reverse.advance(1 / 60, 1.0)
         assert world.steps == 299 - frame
     assert len(taken) <= 300
-    assert np.bincount(taken)[60:].max(initial=0) <= 3
+    assert np.bincount(taken)[1:].max() <= 2
 
 
 def playing(seconds, editor=None):
