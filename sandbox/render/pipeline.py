@@ -86,6 +86,9 @@ class Pipeline(ResourceOwner):
         noise = textures.tiling_noise()
         self._noise = self.own(context.texture((len(noise),) * 2, 1, noise))
         self._noise.build_mipmaps()
+        # Of the real map's format, and no power of two, or Mesa compiles again at the first drop.
+        self._no_liquid = self.own(context.texture((3, 3), 4, bytes(72), dtype="f2"))
+        self._no_liquid.repeat_x = self._no_liquid.repeat_y = False
 
     def draw(
         self,
@@ -174,7 +177,7 @@ class Pipeline(ResourceOwner):
         self._prepare_volumes(items, request, targets)
         self._write_frame(request, items, points, device)
         self._noise.use(UNITS["noise_map"])
-        self._noise.use(UNITS["liquid_shadow_map"])  # Some drivers reject an unbound unit.
+        self._no_liquid.use(UNITS["liquid_shadow_map"])  # Some drivers reject an unbound unit.
         self._noise.use(UNITS["smoke_shadow_map"])
         self.context.blend_func = PREMULTIPLIED
 
