@@ -51,7 +51,8 @@ class MouseInput:
             pointer.before = at  # Ignore any motion that arrived with the press.
             self._begin(pointer, pressed if has_tools else pressed or 1)
         if self._dragging:
-            self._dragging.drag(pointer)
+            with self._editor.reporting_errors():  # The drag must still be able to end.
+                self._dragging.drag(pointer)
         elif self._camera_drag:
             self._move_camera(pointer)
         if not imgui.is_any_mouse_down():

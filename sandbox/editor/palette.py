@@ -33,7 +33,7 @@ class Palette:
         """A file that is added or changed in the user's folder shows within a second."""
         if monotonic() - self._checked >= _CHECK_SECONDS:
             self._checked = monotonic()
-            if (files := _stamps(self.folder)) != self._files:
+            if (files := files_in(self.folder)) != self._files:
                 found, problems = materials_with(self.folder)
                 self._files, self._materials = files, dict(found)
                 if problems:
@@ -41,8 +41,11 @@ class Palette:
         return self._materials
 
     def brush(self, name: str, host: Scene) -> Brush:
-        material = self.materials[name]
-        key = name, id(material), host.camera, host.simulation
+        """It has the first material, if that one's file has just gone."""
+        materials = self.materials
+        name = name if name in materials else next(iter(materials))
+        material = materials[name]
+        key = name, material, host.camera, host.simulation
         if not self._brush or self._brush[0] != key:
             self._brush = key, Brush(name, material, host)
         self._brush[1].size = self.size
@@ -65,7 +68,3 @@ class Palette:
         save(material, path)
         self._checked = -_CHECK_SECONDS
         return path
-
-
-def _stamps(folder: Path) -> list[tuple[Path, int]]:
-    return [(file, file.stat().st_mtime_ns) for file in files_in(folder) if file.is_file()]

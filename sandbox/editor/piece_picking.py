@@ -8,6 +8,8 @@ import numpy as np
 from sandbox.compute.arrays import Array
 from sandbox.editor.actors import rigid_bodies
 from sandbox.maths import quaternions
+from sandbox.maths.bounds import FURTHEST
+from sandbox.systems.rigid.queries import bodies_near
 from sandbox.world import World
 
 
@@ -26,8 +28,8 @@ def piece_on_ray(world: World, start: Array, direction: Array) -> PiecePick | No
 
 def _nearest_of_each(world: World, start: Array, direction: Array) -> Iterator[PiecePick]:
     """Pieces are taken for their own boxes."""
-    for name, actor in rigid_bodies(world).items():
-        solids, form = actor.state.solids, actor.settings.shape.form
+    for actor in bodies_near(rigid_bodies(world).values(), start, start + direction * FURTHEST):
+        name, solids, form = actor.name, actor.state.solids, actor.settings.shape.form
         inverse = quaternions.inverse(solids["orientation"])
         origin = quaternions.rotated(inverse, start - solids["position"])
         way = quaternions.rotated(inverse, direction)
@@ -38,7 +40,7 @@ def _nearest_of_each(world: World, start: Array, direction: Array) -> Iterator[P
         is_hit = (enters > 0) & (enters < leaves)
         if actor.state.gone is not None:
             is_hit &= ~actor.state.gone
-        if actor.is_running and is_hit.any():
+        if is_hit.any():
             k = int(np.where(is_hit, enters, np.inf).argmin())
             middle = (enters[k] + leaves[k]) / 2
             anchor = origin[k] + way[k] * middle

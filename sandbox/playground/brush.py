@@ -1,7 +1,5 @@
 """A material in the hand. It turns a stroke into edits and actions, and applies none."""
 
-import math
-
 import numpy as np
 
 from sandbox import limits
@@ -21,7 +19,7 @@ from sandbox.world import World, runtime_of
 from sandbox.world.actions import Erase
 
 SIZES = (0.5, 2.5)
-_LONGEST_GAP = 0.25  # s of a stream that are made up for at once
+_LONGEST_GAP = 0.25  # s of play. A stream does not make up for more, as after a seek.
 
 
 class Brush:
@@ -31,7 +29,8 @@ class Brush:
         self.scene, self.scale = fitted_to(host, material)
         self.material = material_of(self.scene)
         self.note = ""  # What the player should know of the last change.
-        self._poured, self._due, self._time, self._nozzle = 0, 0.0, 0.0, Vec(0, 0, 0)
+        self._poured, self._due = 0, 0.0  # The stream's particles so far, and a fraction of one.
+        self._time, self._nozzle = 0.0, Vec(0, 0, 0)  # As it last poured.
 
     @property
     def radius(self) -> float:
@@ -46,7 +45,7 @@ class Brush:
         copy, layout = Copy(self.name, max(numbers, default=0) + 1), self.layout(stroke)
         built = supplied(scene, posed(self.scene, layout, self.size), copy, layout.position)
         kept = within_budget(built, self.name, self.material.most)
-        self.note = self._at_its_limit() * (kept is not built)
+        self.note = "" if kept is built else self._at_its_limit()
         return [Replace(kept)]
 
     def nozzle_over(self, point: Vec) -> Vec:
@@ -64,7 +63,9 @@ class Brush:
 
     def pour(self, world: World, point: Vec) -> list[Action]:
         """All that has flowed since the last call, by the world's clock."""
-        seconds = min(max(world.time - self._time, 0), _LONGEST_GAP * math.sqrt(self.scale))
+        simulation = world.scene.simulation
+        longest = _LONGEST_GAP * simulation.speed + 1 / simulation.step_rate
+        seconds = min(max(world.time - self._time, 0), longest)
         count, self._due = divmod(self._due + self._rate * seconds, 1)
         self._time = world.time
         if not count or self._emitter not in world.scene.emitters:  # It may have been undone.
@@ -84,7 +85,7 @@ class Brush:
         self._poured += count
         actor = runtime_of(world).system(EmitterSystem).actors.get(self._emitter)
         is_full = actor is not None and actor.estimate + count > actor.settings.max_particles
-        self.note = self._at_its_limit() * is_full
+        self.note = self._at_its_limit() if is_full else ""
         seconds = count / self._rate
         return Pour(self._emitter, count, start, self._nozzle, self.radius, seconds, before)
 

@@ -1,5 +1,6 @@
 """Making a material of something in a scene."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -9,11 +10,12 @@ from sandbox.colliders.plane import Plane
 from sandbox.errors import SandboxError
 from sandbox.forces.gravity import Gravity
 from sandbox.playground.copies import copies_in, copy_of, part_of
+from sandbox.playground.erasing import without
 from sandbox.playground.posing import moved
 from sandbox.playground.strokes import Layout
 from sandbox.scene import relations
-from sandbox.scene.document import SECTIONS, Scene
-from sandbox.scene.edits import Remove, Rename, with_values
+from sandbox.scene.document import Scene
+from sandbox.scene.edits import Rename, with_values
 from sandbox.scene.material import PLACEABLE
 from sandbox.scene.merging import free_name
 from sandbox.scene.view import View
@@ -48,7 +50,8 @@ def material_from(scene: Scene, selected: ObjectId) -> Scene:
         for each in parts:
             values += moved(tree.descend(tree.root(scene), each), to_origin)
     bare = Scene(**{key: getattr(scene, key) for key in (*_SETTINGS, *PLACEABLE)})
-    alone = _only(with_values(bare, [*values, ("material", table)]), kept)
+    others = [(s, n) for s in PLACEABLE for n in getattr(scene, s) if (s, n) not in kept]
+    alone = without(with_values(bare, [*values, ("material", table)]), others)
     return replace(_plainly_named(alone), title=part_of(name).capitalize(), category="Yours")
 
 
@@ -73,20 +76,30 @@ def _parts_of(scene: Scene, selected: ObjectId) -> set[ObjectId]:
 
 
 def _with_needs(scene: Scene, parts: set[ObjectId]) -> set[ObjectId]:
-    """And their children, the forces that single them out, the air that they feed, and a floor."""
-    kept, size = set(parts), 0
-    while size < (size := len(kept)):
-        used = (each for obj in kept for each in _used_by(scene, obj))
-        kept |= {each for each in used if each[0] in ("emitters", "colliders")}
-        moving = {name for section, name in kept if section in MOVING}
-        for section in ("forces", "colliders"):
-            for name, each in getattr(scene, section).items():
-                is_common = isinstance(each, Gravity | Plane)
-                if moving & set(each.targets or ()) if each.targets is not None else is_common:
-                    kept |= {(section, name)} if is_common or section == "forces" else set()
-        for name, gas in scene.gases.items():
-            kept |= {("gases", name) for source in gas.sources if source.on in moving}
+    """And whatever they need, and that needs in turn."""
+    kept = set(parts)
+    while more := set(_needs_of(scene, kept)) - kept:
+        kept |= more
     return kept
+
+
+def _needs_of(scene: Scene, objects: set[ObjectId]) -> Iterator[ObjectId]:
+    """Their children, the forces that single them out, the air that they feed, and a floor."""
+    used = (each for obj in objects for each in _used_by(scene, obj))
+    yield from (each for each in used if each[0] in ("emitters", "colliders"))
+    moving = {name for section, name in objects if section in MOVING}
+    for section in ("forces", "colliders"):
+        for name, each in getattr(scene, section).items():
+            is_aimed = not moving.isdisjoint(each.targets or ())
+            if isinstance(each, Gravity | Plane):
+                is_needed = is_aimed or each.targets is None
+            else:
+                is_needed = is_aimed and section == "forces"
+            if is_needed:
+                yield section, name
+    for name, gas in scene.gases.items():
+        if any(source.on in moving for source in gas.sources):
+            yield "gases", name
 
 
 def _used_by(scene: Scene, obj: ObjectId) -> list[ObjectId]:
@@ -105,14 +118,6 @@ def _foot_of(scene: Scene, parts: set[ObjectId]) -> Any:
     places = [place for each in placed if (place := getattr(each, "position", None))]
     x, y, z = np.mean(places or [(0, 0, 0)], axis=0)
     return np.array([x, scene.ground.height if scene.ground else y, z])
-
-
-def _only(scene: Scene, kept: set[ObjectId]) -> Scene:
-    for section in reversed(SECTIONS):  # An emitter may need a collider.
-        for name in getattr(scene, section):
-            if (section, name) not in kept and name in getattr(scene, section):
-                scene = Remove(paths.text((section, name))).applied_to(scene)
-    return scene
 
 
 def _plainly_named(scene: Scene) -> Scene:

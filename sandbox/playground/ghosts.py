@@ -6,11 +6,13 @@ from functools import lru_cache
 import numpy as np
 
 from sandbox.compute.arrays import Array
+from sandbox.errors import SandboxError
 from sandbox.maths import quaternions, rotations
 from sandbox.playground.brush import Brush
 from sandbox.playground.library import material_of
 from sandbox.playground.posing import posed
 from sandbox.playground.strokes import Layout, Stroke, turn_of
+from sandbox.scene.document import Scene
 from sandbox.schema.values import bounds
 from sandbox.systems.bodies.body import Body
 from sandbox.systems.rigid.body import Rigid
@@ -34,27 +36,27 @@ def ghost_of(brush: Brush, stroke: Stroke) -> Iterator[Array]:
 
 @lru_cache(maxsize=8)
 def _at_the_origin(brush: Brush, size: float, stretch: float) -> list[Array]:
-    scene = posed(brush.scene, Layout(np.zeros(3), 0.0, stretch), size)
-    shapes = []
-    for name in material_of(scene).objects:
-        body, collider = scene.bodies.get(name), scene.colliders.get(name)
-        if isinstance(body, Rigid):
-            starts = body.piece_starts[:_MOST_PARTS, None]
-            turns, points = (
-                quaternions.from_angles(starts[..., 3:]),
-                _few(body.shape.surface.vertices),
-            )
-            parts = quaternions.rotated(turns, points) + starts[..., :3]
-            shapes.append(parts @ rotations.from_angles(body.rotation).T + body.position)
-        elif isinstance(body, Body):
-            points = _few(body.build().position) @ rotations.from_angles(body.rotation).T
-            shapes.append(points[None] + body.position)
-        if collider and collider.is_bounded and collider.visible:
-            points = _few(collider.mesh().vertices) @ collider.turn().T
-            shapes.append(points[None] + collider.position)
-        if (emitter := scene.emitters.get(name)) and emitter.emits:
-            shapes.append(_BALL[None] * bounds(emitter.size)[1] / 2 + emitter.position)
-    return shapes
+    """What cannot be built has no ghost. Building it says why."""
+    try:
+        scene = posed(brush.scene, Layout(np.zeros(3), 0.0, stretch), size)
+        return [parts for name in material_of(scene).objects for parts in _shapes_of(scene, name)]
+    except SandboxError:
+        return []
+
+
+def _shapes_of(scene: Scene, name: str) -> Iterator[Array]:
+    body, collider = scene.bodies.get(name), scene.colliders.get(name)
+    if isinstance(body, Rigid):
+        starts = body.piece_starts[:_MOST_PARTS, None]
+        turns = quaternions.from_angles(starts[..., 3:])
+        parts = quaternions.rotated(turns, _few(body.shape.surface.vertices)) + starts[..., :3]
+        yield parts @ rotations.from_angles(body.rotation).T + body.position
+    elif isinstance(body, Body) and len(nodes := body.build().position):
+        yield _few(nodes)[None] @ rotations.from_angles(body.rotation).T + body.position
+    if collider and collider.is_bounded and collider.visible:
+        yield _few(collider.mesh().vertices)[None] @ collider.turn().T + collider.position
+    if (emitter := scene.emitters.get(name)) and emitter.emits:
+        yield _BALL[None] * bounds(emitter.size)[1] / 2 + emitter.position
 
 
 def _few(points: Array) -> Array:

@@ -1,7 +1,8 @@
 """Reading materials. Each is a scene file with a `material` table."""
 
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import suppress
+from functools import cache, lru_cache
 from pathlib import Path
 
 from sandbox import limits
@@ -30,9 +31,10 @@ def materials_with(folder: Path) -> tuple[Mapping[str, Scene], list[str]]:
     """With those in a user's folder, which replace any of the same name. Also what is wrong."""
     found, problems = dict(bundled_materials()), []
     files = files_in(folder)
-    for file in files[: limits.MATERIALS]:
+    for file, stamp in list(files.items())[: limits.MATERIALS]:
+        name = file.stem.encode(errors="replace").decode()  # A file's name may not be UTF-8.
         try:
-            found[file.stem.replace("#", "-")] = load_material(file)
+            found[name.replace("#", "-")] = _loaded(file, stamp)
         except SceneError as error:
             problems.append(str(error))
     if len(files) > limits.MATERIALS:
@@ -40,9 +42,26 @@ def materials_with(folder: Path) -> tuple[Mapping[str, Scene], list[str]]:
     return _in_order(found), problems
 
 
-def files_in(folder: Path) -> list[Path]:
-    """Names that begin with a dot are an editor's drafts, or the resource forks of macOS."""
-    return sorted(folder.glob("[!.]*.[tT][oO][mM][lL]"))
+def files_in(folder: Path) -> dict[Path, Hashable]:
+    """Each with a stamp, which changes when it does.
+
+    Names that begin with a dot are an editor's drafts, or the resource forks of macOS.
+    """
+    try:
+        stamps = dict.fromkeys(sorted(folder.glob("[!.]*.[tT][oO][mM][lL]")), (0, 0))
+    except OSError:
+        return {}
+    for file in stamps:
+        with suppress(OSError):  # Reading it will say what is wrong.
+            status = file.stat()
+            stamps[file] = status.st_mtime_ns, status.st_size
+    return dict(stamps)
+
+
+@lru_cache(maxsize=limits.MATERIALS)
+def _loaded(path: Path, stamp: Hashable) -> Scene:
+    """When one file changes, the others are not read again."""
+    return load_material(path)
 
 
 def load_material(path: Path) -> Scene:

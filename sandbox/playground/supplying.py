@@ -11,7 +11,7 @@ from sandbox.forces.gravity import Gravity
 from sandbox.forces.wind import Windy
 from sandbox.playground.copies import Copy, copy_of
 from sandbox.playground.library import material_of
-from sandbox.scene import gas_grids
+from sandbox.scene import gas_grids, relations
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Rename, with_values
 from sandbox.scene.material import PLACEABLE
@@ -41,19 +41,14 @@ def supplied(host: Scene, guest: Scene, copy: Copy, point: Array) -> Scene:
                 each = _gas_with(present, each, host, point * (1, 0, 1) + (0, floor, 0), name)
             elif name not in own and isinstance(each, Gravity | Plane) and each.targets is None:
                 lacking = [n for n in moving if not _has_its_like(host, section, each, n)]
-                if isinstance(each, Plane):
-                    each = altered(each, position=(0.0, floor, 0.0), visible=False)
-                each = (
-                    _acting_on(present or altered(each, targets=()), lacking)
-                    if lacking
-                    else present
-                )
+                if not (lacking or relations.references_to(guest, section, name)):
+                    continue
+                each = _acting_on(present or _stand_in(each, floor), lacking)
             elif present:
                 each = _acting_on(present, getattr(each, "targets", None) or ())
             elif section == "emitters" and name == material_of(guest).emitter:
                 each = altered(each, rate=0.0)
-            if each:
-                objects[section][name] = each
+            objects[section][name] = each
     _share_the_wind(host, guest, objects)
     changes = [
         (paths.text((section, name)), each)
@@ -93,21 +88,20 @@ def _is_around(gas: Gas, point: Array) -> bool:
 
 def _gas_with(present: Gas | None, gas: Gas, host: Scene, foot: Array, name: str) -> Gas:
     """A gas around the stroke, with the sources that are on the material's objects."""
-    sources = [source for source in gas.sources if source.on]
+    position = (foot + gas.position).round(6)
     if present is None:
         cells = gas_grids.REAL_TIME / gas_grids.steps_a_second(host)
         resolution = gas_grids.coarsened(gas.resolution, cells)
         present = replace(gas, resolution=resolution, sources=())  # type: ignore[arg-type]
-    elif copy_of(name) is None or _is_around(
+    elif not copy_of(name) or _is_around(
         present, np.array([foot[0], present.position[1], foot[2]])
     ):
-        foot = np.subtract(present.position, gas.position)
+        position = np.array(present.position)  # The host's own never moves.
     known = {source.on for source in present.sources}
-    new = tuple(source for source in sources if source.on not in known)
-    position = tuple((foot + gas.position).round(6).tolist())
+    new = tuple(source for source in gas.sources if source.on and source.on not in known)
     if not new and np.allclose(position, present.position):
         return present
-    return altered(present, position=position, sources=present.sources + new)
+    return altered(present, position=tuple(position.tolist()), sources=present.sources + new)
 
 
 def _floor_under(host: Scene, point: Array) -> float:
@@ -127,6 +121,13 @@ def _has_its_like(host: Scene, section: str, like: Any, name: str) -> bool:
     if isinstance(like, Gravity):
         return any(isinstance(each, Gravity) and not each.region for each in acting)
     return any(isinstance(each, Plane) and each.normal[1] > 0 for each in acting)
+
+
+def _stand_in(like: Gravity | Plane, floor: float) -> Gravity | Plane:
+    """For what the host lacks. It acts on nothing yet."""
+    if isinstance(like, Plane):
+        return altered(like, targets=(), position=(0.0, floor, 0.0), visible=False)
+    return altered(like, targets=())
 
 
 def _acting_on(effector: Any, names: Any) -> Any:

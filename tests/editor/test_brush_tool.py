@@ -5,8 +5,9 @@ import pytest
 from imgui_bundle import imgui
 
 from sandbox.editor.commands import COMMANDS
+from sandbox.editor.document import Document
 from sandbox.playground.copies import copies_in
-from sandbox.scene.edits import Remove
+from sandbox.scene.edits import Add, Remove
 from tests.editor.headless import HeadlessEditor
 
 NEAR = 0.15  # m. The picture that gives the depth is 96 pixels wide.
@@ -79,3 +80,25 @@ def test_a_stroke_waits_for_an_edit_that_is_being_compiled(app):
     playback.compile_progress = lambda scene: 1.0
     app.frame()
     assert [copy.material for copy in copies_in(app.editor.world.scene)] == ["crate"]
+
+
+def test_a_stroke_does_not_go_on_in_a_scene_that_is_opened_meanwhile(app):
+    take(app, "crate")
+    app.move(app.to_screen((0.5, 0, 1))), app.button(True)
+    app.editor.documents.show(Document.of("fountain"))
+    app.frame(), app.button(False), app.frame()
+    assert app.editor.world.scene.title == "Fountain"
+    assert not copies_in(app.editor.world.scene)
+
+
+def test_an_eraser_that_is_refused_says_why_and_can_be_let_go(app):
+    take(app, "wall")
+    app.drag(app.to_screen((0.5, 0, 1)))
+    app.editor.playback.submit(Add("emitters.a", {"shape": {"type": "collider", "name": "wall#1"}}))
+    app.frame()
+    take(app, "eraser")
+    app.drag(app.to_screen((0.5, 0.4, 1.1)))
+    assert "needs it" in app.editor.playback.error
+    app.editor.playback.error = ""
+    app.frame()
+    assert app.editor.playback.error == ""

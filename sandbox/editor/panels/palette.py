@@ -1,7 +1,6 @@
 """The palette of materials, in the side panel's place."""
 
 import math
-from itertools import groupby
 
 from imgui_bundle import imgui
 
@@ -28,17 +27,16 @@ def is_wanted(editor: EditorState) -> bool:
 def panel(editor: EditorState, mouse: MouseInput) -> None:
     (width, height), palette, top = imgui.get_io().display_size, editor.palette, 2 * MARGIN + BAR
     tool, materials = mouse.tools["brush"], palette.materials
-    groups = [
-        (title, [*names])
-        for title, names in groupby(materials, lambda n: materials[n].category or "Yours")
-    ]
+    groups: dict[str, list[str]] = {}
+    for name, material in materials.items():
+        groups.setdefault(material.category or "Yours", []).append(name)
     theme.begin_panel("palette", (width - MARGIN - PANEL, top), (PANEL, height - 2 * top))
     imgui.begin_child("materials", (0, -imgui.get_frame_height_with_spacing()))
     room = imgui.get_content_region_avail()
-    rows = sum(math.ceil(len(names) / _COLUMNS) for _, names in groups)
+    rows = sum(math.ceil(len(names) / _COLUMNS) for names in groups.values())
     tall = (room.y - len(groups) * (imgui.get_font_size() + _GAP)) // rows - _GAP
     size = (room.x + _GAP) // _COLUMNS - _GAP, min(max(tall, _HEIGHTS[0]), _HEIGHTS[1])
-    for title, names in groups:
+    for title, names in groups.items():
         imgui.text_disabled(theme.fitted(title, room.x))
         for number, name in enumerate(names):
             if number % _COLUMNS:

@@ -6,6 +6,7 @@ import numpy as np
 
 from sandbox.compute.arrays import Array
 from sandbox.editor import placement
+from sandbox.editor.document import Document
 from sandbox.editor.pointer import Pointer, Viewport
 from sandbox.editor.tools.tool import Cursor, Tool
 from sandbox.maths.vec import Vec
@@ -31,6 +32,7 @@ class BrushTool(Tool):
     help = "Pour and build with the palette's materials."
     _stroke: Stroke | None = None
     _brush: Brush
+    _document: Document  # In which the stroke began.
     _last: Array  # Where the pointer was at the stroke's last point.
 
     def options(self) -> list[str]:
@@ -39,17 +41,14 @@ class BrushTool(Tool):
     @property
     def brush(self) -> Brush:
         """A stroke keeps the material that it began with."""
-        return (
-            self._brush
-            if self._stroke
-            else self.editor.palette.brush(self.option, self.editor.world.scene)
-        )
+        if self._stroke:
+            return self._brush
+        return self.editor.palette.brush(self.option, self.editor.world.scene)
 
     @property
     def hint(self) -> str:
-        return (
-            f"{_HELP[self.brush.material.use]} The wheel sets the size. Right-drag to look around."
-        )
+        how = _HELP[self.brush.material.use]
+        return f"{how} The wheel sets the size. Right-drag to look around."
 
     def scroll(self, notches: float) -> bool:
         self.editor.palette.resize(notches)
@@ -57,8 +56,9 @@ class BrushTool(Tool):
         return True
 
     def press(self, pointer: Pointer) -> bool:
-        playback, self._brush = self.editor.playback, self.brush
-        if playback.has_pending:  # An edit of the scene as it is now would undo that one.
+        playback = self.editor.playback
+        self._brush, self._document = self.brush, playback.document
+        if not self._may_edit:
             return False
         stroke, self._last = self._begun_at(pointer), pointer.at
         if self._brush.material.use == "pour":
@@ -70,9 +70,12 @@ class BrushTool(Tool):
         assert self._stroke
         brush, editor, stroke = self._brush, self.editor, self._stroke
         use, has_moved = brush.material.use, math.dist(pointer.at, self._last) >= _MIN_DRAG
+        if editor.playback.document is not self._document:
+            return
         if use == "erase":
-            eye = Vec.of(pointer.viewport.unproject(pointer.at, 0.0))
-            editor.playback.submit(*brush.erase(editor.world, eye, pointer.on_surface))
+            if self._may_edit:
+                eye = Vec.of(pointer.viewport.unproject(pointer.at, 0.0))
+                editor.playback.submit(*brush.erase(editor.world, eye, pointer.on_surface))
         elif use == "pour":
             if has_moved:  # Or else the nozzle would climb its own stream.
                 self._stroke, self._last = self._begun_at(pointer), pointer.at
@@ -85,7 +88,7 @@ class BrushTool(Tool):
 
     def release(self, pointer: Pointer) -> None:
         stroke, self._stroke = self._stroke, None
-        if stroke and self._brush.material.use not in ("pour", "erase"):
+        if stroke and self._may_edit and self._brush.material.use not in ("pour", "erase"):
             self.editor.playback.submit(*self._brush.build(self.editor.world.scene, stroke))
             self._pass_on_note()
 
@@ -111,6 +114,12 @@ class BrushTool(Tool):
         path = [*viewport.project(np.array(stroke.points))[0]]
         return Cursor([(path[0], 3)], path, shapes, color)
 
+    @property
+    def _may_edit(self) -> bool:
+        """A stroke replaces the whole scene, so it would undo an edit that is waiting."""
+        playback = self.editor.playback
+        return playback.document is self._document and not playback.has_pending
+
     def _pass_on_note(self) -> None:
         if self._brush.note:
             self.editor.notify(self._brush.note)
@@ -130,14 +139,11 @@ class BrushTool(Tool):
         is_in_air = not pointer.is_on_surface
         if ground and (point[1] < ground.height + slack or (is_built and is_in_air)):
             point[1] = ground.height
-        elif not is_in_air and placement.collider_at(
-            world, np.add(point, (0, 2 * slack, 0)), slack
-        ):
-            # It is the side of a solid, so come out from it.
-            yaw, reach = view.yaw, brush.radius * (0.6 if is_built else 1.2)
-            point += (
-                np.array([math.sin(yaw), 0, math.cos(yaw)]) * reach * (brush.material.use != "span")
-            )
+        elif not is_in_air and brush.material.use != "span":
+            is_side = placement.collider_at(world, np.add(point, (0, 2 * slack, 0)), slack)
+            if is_side:  # Of a solid, so come out from it.
+                reach = brush.radius * (0.6 if is_built else 1.2)
+                point += np.array([math.sin(view.yaw), 0, math.cos(view.yaw)]) * reach
         return point
 
 

@@ -10,7 +10,6 @@ from sandbox.compute.gpu.pending import Timer
 from sandbox.forces.gas_drag import winds_at
 from sandbox.forces.gpu import why_not_on_gpu
 from sandbox.geometry.staggered import WindGrid
-from sandbox.maths.segments import distances_to
 from sandbox.schema.values import Vector
 from sandbox.simulation.clock import Tick
 from sandbox.simulation.devices import Placement
@@ -73,9 +72,13 @@ class GasActor(Actor[Gas]):
 
     def erase(self, start: Vector, end: Vector, radius: float) -> None:
         grid, frame = self.settings.grid, self.settings.frame
-        centres = np.moveaxis(np.indices(grid.shape), 0, -1) * frame.cell + frame.first
-        ends = (np.roll(each, -frame.roll) for each in (start, end))
-        if (is_erased := distances_to(next(ends), next(ends), centres) < radius).any():
+        first, way = np.roll([start, np.subtract(end, start)], -frame.roll, axis=1)
+        # An axis at a time, as an array of all the cells' centres takes much of a frame to make.
+        axes = zip(grid.shape, frame.cell, np.subtract(frame.first, first), strict=True)
+        x, y, z = np.ix_(*(np.arange(count) * cell + offset for count, cell, offset in axes))
+        shares = ((x * way[0] + y * way[1] + z * way[2]) / max(way @ way, 1e-300)).clip(0, 1)
+        squares = sum((each - shares * way[k]) ** 2 for k, each in enumerate((x, y, z)))
+        if np.any(is_erased := np.sqrt(squares) < radius):
             if self.cells.gpu:
                 self._take(self.cells.copy(None))
             for row in self.cells.table[SMOKE : SMOKE + CONTENTS]:

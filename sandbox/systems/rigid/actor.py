@@ -72,17 +72,24 @@ class RigidBody(Actor[Rigid]):
         starts = np.vstack([before.piece_starts, self.settings.piece_starts])
         _, first, inverse = np.unique(starts, axis=0, return_index=True, return_inverse=True)
         sources = first[inverse.ravel()][before.node_count :]
-        is_kept = (sources < before.node_count) & (np.diff(sources, prepend=-1) != 0)
-        if is_kept.any():
-            solids, pieces = self.state.solids, self.state.pieces
-            solids[is_kept], pieces[is_kept] = (each[sources[is_kept]] for each in state[:2])
-            pieces["is_awake"] = True
-            self.state = self.state._replace(solids=self.with_mass(solids), age=state.age)
-            if state.burn is not None:
-                burn = np.zeros((2, len(is_kept), BURNING_POINTS), np.float32)
-                burn[:, is_kept] = state.burn.reshape(2, -1, BURNING_POINTS)[:, sources[is_kept]]
-                gone = burn[1].min(axis=1) >= 1
-                self.state = self.state._replace(burn=burn.reshape(2, -1), gone=gone)
+        kept = np.unique(sources, return_index=True)[1]  # Of two that start alike, one goes on.
+        kept = kept[sources[kept] < before.node_count]
+        if not len(kept):
+            return
+        count, sources = self.settings.node_count, sources[kept]
+        solids, pieces, burn, gone = self.state.solids, self.state.pieces, None, None
+        solids[kept], pieces[kept] = state.solids[sources], state.pieces[sources]
+        pieces["is_awake"] = True
+        if state.burn is not None:
+            by_piece = np.zeros((2, count, BURNING_POINTS), np.float32)
+            by_piece[:, kept] = state.burn.reshape(2, -1, BURNING_POINTS)[:, sources]
+            burn = by_piece.reshape(2, -1)
+        if state.gone is not None:
+            gone = np.zeros(count, bool)
+            gone[kept] = state.gone[sources]
+        self.state = RigidBodyState(
+            self.with_mass(solids), pieces, solids, state.age, burn=burn, gone=gone
+        )
 
     def travel_to(self, settings: Rigid) -> None:
         """It has no pins to drag it by, so it starts again there."""
