@@ -7,6 +7,7 @@ from sandbox.maths.vec import Vec
 from sandbox.playground.copies import Copy, copies_in
 from sandbox.playground.erasing import erased, within_budget
 from sandbox.playground.library import material_of
+from sandbox.playground.pooling import pooled
 from sandbox.playground.posing import fitted_to, posed
 from sandbox.playground.strokes import Layout, Stroke, layout_of
 from sandbox.playground.supplying import supplied
@@ -44,6 +45,8 @@ class Brush:
         numbers = (copy.number for copy in copies_in(scene) if copy.material == self.name)
         copy, layout = Copy(self.name, max(numbers, default=0) + 1), self.layout(stroke)
         built = supplied(scene, posed(self.scene, layout, self.size), copy, layout.position)
+        if self.material.use in ("stack", "row"):
+            built = pooled(built, self.name)
         kept = within_budget(built, self.name, self.material.most)
         self.note = "" if kept is built else self._at_its_limit()
         return [Replace(kept)]

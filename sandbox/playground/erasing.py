@@ -33,7 +33,7 @@ def erased(world: World, erase: Erase) -> Scene:
         is_there[actor.present] = True  # It has not burnt away.
         if not (is_hit & is_there).any():
             continue
-        if (is_there & ~is_hit).any() and _is_loose(scene, actor.name):
+        if (is_there & ~is_hit).any() and is_loose(scene, actor.name):
             scene = _without_pieces(scene, actor.name, is_hit)
         else:
             gone.append(("bodies", actor.name))
@@ -82,7 +82,7 @@ def _cost_of(scene: Scene, copy: list[ObjectId]) -> int:
     return max((body.node_count for body in bodies if isinstance(body, Rigid)), default=1)
 
 
-def _is_loose(scene: Scene, name: str) -> bool:
+def is_loose(scene: Scene, name: str) -> bool:
     """Whether nothing refers to a body's pieces by their numbers."""
     held = (each.body for b in scene.bodies.values() for each in getattr(b, "attachments", ()))
     joined = (each for joint in scene.joints.values() for each in joint.bodies)

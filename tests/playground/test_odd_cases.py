@@ -160,3 +160,30 @@ def test_odd_files_in_the_folder_do_no_harm(tmp_path):
     materials, (problem,) = materials_with(tmp_path)
     assert ("caf?" in materials, len(files_in(tmp_path))) == (True, 2)
     assert "gone.toml" in problem
+
+
+def test_many_single_crates_share_a_few_bodies_and_each_lands_where_it_was_put():
+    world, places = yard(), [Vec(k, 0, k % 3) for k in range(26)]
+    brush = brush_of(world, "crate")
+    for k, place in enumerate(places):
+        apply(world, brush.build(world.scene, Stroke((place,), facing=37 * k)))
+    bodies = world.bodies.values()
+    assert [len(each) for each in bodies] == [1] * 9 + [8, 8, 1]
+    centres = np.vstack([each.position for each in bodies])
+    np.testing.assert_allclose(centres[:, ::2], np.array(places)[:, ::2], atol=1e-3)
+    turns, angles = np.vstack([each.orientation for each in bodies]), np.radians(37) * np.arange(26)
+    fronts = np.column_stack([np.sin(angles), 0 * angles, np.cos(angles)])
+    np.testing.assert_allclose(quaternions.rotated(turns, np.array([0.0, 0, 1])), fronts, atol=1e-4)
+
+
+def test_a_crate_that_starts_where_another_did_is_told_apart_from_it():
+    world = yard()
+    for k in range(10):
+        build(world, "crate", (k, 5, 0))
+    run(world, 0.5)
+    fallen = world.bodies["crate#10"].position[0]
+    build(world, "crate", (9, 5, 0))
+    np.testing.assert_allclose(world.bodies["crate#10"].position, [fallen, (9, 5.2, 0)], atol=0.02)
+    sideways = Vec.of(fallen) + Vec(0, 0, 5)
+    apply(world, brush_of(world, "eraser", 0.5).erase(world, sideways, Vec.of(fallen)))
+    np.testing.assert_allclose(world.bodies["crate#10"].position, [(9, 5.2, 0)], atol=0.02)
