@@ -1,7 +1,9 @@
 """What measures read, against closed forms, and how they follow rewinds and edits."""
 
+import gc
 import math
 import pickle
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +17,7 @@ from sandbox.editor.pointer import Pick
 from sandbox.scene.edits import with_values
 from sandbox.scene.measures.measure import MEASURED, Measure
 from sandbox.simulation.gauges import QUANTITIES
-from sandbox.world import devices_of
+from sandbox.world import devices_of, instances, runtime_of
 from sandbox.world.measures.series import Series
 
 G = 9.81
@@ -102,6 +104,20 @@ def test_memory_is_bounded_and_the_latest_samples_are_kept():
     assert 0.97 * limits.MEASURE_BYTES < rows.nbytes <= limits.MEASURE_BYTES
     assert_array_equal(rows[:, 1], np.arange(6000 - len(rows), 6000))
     assert_array_equal(series.rows(5900)[:, 0], np.arange(5900, 6000))
+
+
+def test_a_sum_over_the_world_counts_effects_and_lets_go_of_those_that_end(monkeypatch):
+    monkeypatch.setattr(instances, "_SPARE", 0)
+    world, emitters = sandbox.World(measured("", alive={"quantity": "count"})), []
+    puff = sandbox.loads("emitters.a = { rate = 0, bursts = [{ count = 7 }], lifetime = 0.1 }")
+    for _ in range(2):
+        world.spawn(puff)
+        world.step(2)
+        emitters += map(weakref.ref, runtime_of(world).actors("emitters").values())
+        world.step(2 * instances.CHECK_EVERY)
+    gc.collect()
+    assert world.measures["alive"].values[[1, -1]].tolist() == [7, 0]
+    assert emitters[0]() is None
 
 
 def test_samples_outlive_renames_and_go_with_their_object():

@@ -117,8 +117,8 @@ class JointGauge(Gauge[JointActor]):
     def _reaction(self, row: int) -> Vec:
         if not self.subject.runs_with(self.subject.shared.solid_groups):
             return ZERO
-        state = self.subject.state[self._rows]
-        loads, is_broken = state["reaction"][:, row], state["is_broken"]
+        state, rows = self.subject.state, self._rows
+        loads, is_broken = state["reaction"][rows, row], state["is_broken"][rows]
         return _total(loads[~is_broken] if np.count_nonzero(is_broken) else loads)
 
 

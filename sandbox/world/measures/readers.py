@@ -23,6 +23,8 @@ class Readers:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._gauges: dict[tuple[object, Part], Gauge[Any]] = {}
+        # For sums over the world. Effects come and go between edits, so these last for one reading.
+        self._passing: dict[tuple[object, Part], Gauge[Any]] = {}
         self._energies: dict[str | None, Energy] = {}
         self._before: dict[Read, Vec] = {}  # What has its rate of change measured.
 
@@ -56,7 +58,9 @@ class Readers:
         section, name = str(section_of(runtime.scene, measure)), str(measure.of)
         owner = runtime.owner_of(section, name)
         subject = owner.actors[name] if owner else (runtime.shared, name)
-        return self._gauge(subject, getattr(runtime.scene, section)[name], measure.part)
+        if (key := (subject, measure.part)) not in self._gauges:
+            self._gauges[key] = gauge_for(getattr(runtime.scene, section)[name])(*key)
+        return self._gauges[key]
 
     def before_step(self) -> None:
         if self._before:
@@ -66,13 +70,9 @@ class Readers:
     def forget(self) -> None:
         """The world has changed."""
         self._energies.clear()
+        self._passing.clear()
         for gauge in self._gauges.values():
             gauge.forget()
-
-    def _gauge(self, subject: object, settings: object, part: Part) -> Gauge[Any]:
-        if (key := (subject, part)) not in self._gauges:
-            self._gauges[key] = gauge_for(settings)(subject, part)
-        return self._gauges[key]
 
     def _energy(self, name: str | None, is_total: bool) -> float:
         if name not in self._energies:
@@ -83,12 +83,14 @@ class Readers:
         return (read() - self._before[read]) * self._runtime.shared.clock.rate
 
     def _sum_over_world(self, quantity: str, part: Part) -> Any:
-        """Of all emitters, and all bodies that are on. Effects bring emitters between edits."""
+        """Of all emitters, and all bodies that are on."""
         total = ZERO if QUANTITIES[quantity].width == 3 else 0.0
         bodies = self._runtime.actors("bodies").values()
         actors: list[Actor[Any]] = [each for each in bodies if each.settings.enabled]
         for actor in (*self._runtime.actors("emitters").values(), *actors):
-            gauge = self._gauge(actor, actor.settings, part)
+            key = actor, part
+            if not (gauge := self._gauges.get(key) or self._passing.get(key)):
+                gauge = self._passing[key] = gauge_for(actor.settings)(*key)
             if quantity in gauge.quantities(actor.settings, part):
                 total += getattr(gauge, quantity)()
         return total
