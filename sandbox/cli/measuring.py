@@ -18,8 +18,8 @@ from sandbox.schema import paths
 if TYPE_CHECKING:
     from sandbox.export.data.measures import Options
 
-MeasuresOption = Annotated[
-    bool, flag("--measures", "Write a CSV of the scene's measures at each step, and not its state.")
+ParticlesOption = Annotated[
+    bool, flag("--particles", "Write the particles and nodes to a CSV, in place of any measures.")
 ]
 SweepOption = Annotated[
     list[str] | None,
@@ -74,5 +74,6 @@ def _sweep_from(text: str) -> tuple[str, list[Any]]:
         expected = f"COUNT is how many values there are, from 2 to {limits.SWEEP_VALUES:,}"
         raise SandboxError(f"--sweep {text}: {expected}")
     digits = 12 - math.floor(math.log10(abs(last - first) or 1))  # So that 0.3 is written as that.
-    values = (round(each, digits) for each in np.linspace(first, last, int(count)).tolist())
+    between = np.linspace(first, last, int(count))[1:-1].tolist()
+    values = first, *(round(each, digits) for each in between), last
     return path, [int(each) if each.is_integer() and abs(each) < 2**53 else each for each in values]

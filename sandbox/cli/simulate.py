@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from sandbox.cli.measuring import AfterOption, MeasuresOption, SweepOption, write_measures
+from sandbox.cli.measuring import AfterOption, ParticlesOption, SweepOption, write_measures
 from sandbox.cli.options import (
     DEVICE_HELP,
     SeedOption,
@@ -38,24 +38,28 @@ def simulate(
     device: Annotated[
         str | None, option("NAME", f"{DEVICE_HELP} By default cpu, or a run's own.")
     ] = None,
-    measures: MeasuresOption = False,
+    particles: ParticlesOption = False,
     sweeps: SweepOption = None,
     after: AfterOption = None,
 ) -> None:
     """Run a scene, or replay a run, and write its numbers. On the CPU it needs no OpenGL."""
     name = None if device is None else device_from(device)
     source, path = source_from(scene, assignments, seed), as_typed(output)
-    if after is not None and not (measures or sweeps):
-        raise SandboxError("--after is for --measures and --sweep")
-    if fps is not None and (measures or sweeps):
-        raise SandboxError("--fps is for animations. For fewer rows of measures, use --every")
+    if particles and sweeps:
+        raise SandboxError("--sweep writes measures: leave out --particles")
+    if fps is not None and sweeps:
+        raise SandboxError("--fps is for animations. For the samples of a sweep, use --every")
 
     from sandbox.cli.progress_bar import progress_bar
     from sandbox.export import animation, data
-    from sandbox.export.data.measures import Options
+    from sandbox.export.data.measures import Options, has_measures
 
+    is_table = path.suffix.lower() == ".csv" and fps is None
+    is_measured = is_table and not particles and has_measures(source, take)
+    if after is not None and not (is_measured or sweeps):
+        raise SandboxError("--after is for a CSV of a scene's measures")
     with progress_bar() as progress:
-        if measures or sweeps:
+        if is_measured or sweeps:
             options = Options(seconds, every, name, take, after or 0.0)
             written = write_measures(source, sweeps or [], options, path, progress)
         elif animation.is_asked_for(path, fps):
@@ -63,5 +67,5 @@ def simulate(
         else:
             written = data.simulate(source, seconds, path, every, progress, name, take)
     print(f"Wrote {written}")
-    if getattr(source, "measures", None) and path.suffix == ".csv" and not (measures or sweeps):
-        print("It has the particles and nodes. For the scene's measures, add --measures.")
+    if is_measured and not sweeps:
+        print("It has the scene's measures. For the particles and nodes, add --particles.")

@@ -257,6 +257,18 @@ def test_a_run_with_things_that_come_change_and_go(suffix, command, monkeypatch)
     assert widths == pytest.approx([0, 0, 1, 1, 5, 5, 0, 0], abs=TOLERANCE)
 
 
+@both
+def test_a_saved_state_is_frame_0_and_the_seconds_count_from_it(suffix, command):
+    world = sandbox.World(sandbox.load(written(emitters={"a": DOT})))
+    world.step(round(world.scene.simulation.step_rate / 2))
+    sandbox.save(world, "b.toml")
+    said = command("simulate", "b.toml", "--seconds", 0.3, "--fps", 10, "-o", f"a{suffix}")[1]
+    assert "4 frames" in said
+    frames = map(READERS[suffix](f"a{suffix}", 10).shapes, range(4))
+    dots = [centres(each["a"], 1)[0, 0] for each in frames]
+    assert dots == pytest.approx(-3 + 5 * (0.5 + np.arange(4) / 10), abs=TOLERANCE)
+
+
 def test_many_pieces_are_instances_and_as_exact(tmp_path, monkeypatch, exported):
     monkeypatch.setattr(usd, "MOST_PIECE_PRIMS", 1)
     animate(studio(), 3 / FPS, tmp_path / "a.usdc", FPS)

@@ -37,6 +37,16 @@ def test_bad_options_are_refused(arguments, words, command):
     assert [path.name for path in Path().iterdir()] == ["a.toml"]
 
 
+@pytest.mark.filterwarnings("default")
+@pytest.mark.parametrize("suffix", [".glb", ".npz", ".csv"])
+def test_the_worlds_messages_are_passed_on_once(suffix, command):
+    scene = written(bodies={"a": CLOTH}, measures={"e": {"quantity": "energy"}})
+    sandbox.save(sandbox.World(sandbox.load(scene)), "b.toml")
+    finer = "--set", "bodies.a.resolution=[5,3]"
+    status, _, said = command("simulate", "b.toml", *finer, "--seconds", 0.05, "-o", f"a{suffix}")
+    assert (status, said.count('"a" starts afresh')) == (0, 1)
+
+
 def test_without_usd_core_it_says_how_to_get_it(command, monkeypatch):
     monkeypatch.setitem(sys.modules, "pxr", None)
     status, _, error = command("simulate", written(), "--seconds", 1, "-o", "a.usdc")

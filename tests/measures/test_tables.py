@@ -1,4 +1,4 @@
-"""`simulate --measures` and `--sweep`."""
+"""A CSV of measures, and `--sweep`."""
 
 import csv
 import math
@@ -38,21 +38,33 @@ def table(path="a.csv"):
 def test_a_row_for_each_step_with_units_and_names_that_stay_text(command):
     names = {'=SUM(A1);"x"': HEIGHT, "a": "acceleration", "nan": "count"}
     sandbox.save(thrown(**names), "a.toml")
-    assert command("simulate", "a.toml", "--seconds", 0.5, "--measures", "-o", "a.csv")[0] == 0
+    assert command("simulate", "a.toml", "--seconds", 0.5, "-o", "a.csv")[0] == 0
     header, rows = table()
     assert header == ["time (s)", '\'=SUM(A1);"x" (m)', *(f"a {k} (m/s^2)" for k in "xyz"), "nan"]
     t, y, _, down, _, _ = np.array(rows, float).T
     assert_allclose(t, np.arange(1, len(t) + 1) * 0.5 / len(t))
     assert_allclose([y, down], [4 * t - G * t**2 / 2, 0 * t - G], atol=1e-9)
     few = "--every", 7, "--after", t[9]
-    command("simulate", "a.toml", "--seconds", 0.5, "--measures", *few, "-o", "b.csv")
+    command("simulate", "a.toml", "--seconds", 0.5, *few, "-o", "b.csv")
     assert table("b.csv")[1] == [*rows[16:-1:7], rows[-1]]
 
 
-def test_without_the_flag_a_csv_has_the_state(command):
+@pytest.mark.parametrize("option", ["--particles", "--set=measures.y.enabled=false"])
+def test_a_csv_can_still_have_the_state(command, option):
     sandbox.save(thrown(y=HEIGHT), "a.toml")
-    assert "--measures" in command("simulate", "a.toml", "--seconds", 0.1, "-o", "a.csv")[1]
+    arguments = "simulate", "a.toml", "--seconds", 0.1, "-o", "a.csv"
+    assert "--particles" in command(*arguments)[1]
+    assert "--particles" not in command(*arguments, option)[1]
     assert table()[0][:4] == ["time", "name", "id", "x"]
+
+
+def test_the_rows_of_a_saved_state_count_from_its_time(command):
+    (world := sandbox.World(thrown(y=HEIGHT))).step(round(world.scene.simulation.step_rate))
+    sandbox.save(world, "a.toml")
+    command("simulate", "a.toml", "--seconds", 0.5, "--after", 0.25, "-o", "a.csv")
+    t, y = np.array(table()[1], float).T
+    assert_allclose(t[[0, -1]], [1.25 + t[1] - t[0], 1.5])
+    assert_allclose(y, 4 * t - G * t**2 / 2, atol=1e-4)
 
 
 def test_a_measure_that_a_run_adds_is_empty_until_then(command):
@@ -61,7 +73,7 @@ def test_a_measure_that_a_run_adds_is_empty_until_then(command):
     world.add("measures.y", HEIGHT)
     world.step(2)
     save_run(Run((Take(scene, world.log, (), 0, world.time),)), Path("a.run"))
-    assert command("simulate", "a.run", "--measures", "-o", "a.csv")[0] == 0
+    assert command("simulate", "a.run", "-o", "a.csv")[0] == 0
     assert [row[1] for row in table()[1]] == [
         "",
         "",
@@ -88,6 +100,14 @@ def test_a_sweep_finds_the_period_of_each_spring(command, monkeypatch):
     assert_allclose(period, math.tau / np.sqrt(np.arange(30, 51, 10)), rtol=0.01)
     assert_allclose([low, high], [[-1.2] * 3, [-0.8] * 3], atol=0.02)
     assert sorted(each.name for each in Path().iterdir()) == ["a.csv", "a.toml"]
+
+
+def test_a_sweep_has_round_values_between_its_exact_ends(command, monkeypatch):
+    monkeypatch.setattr(sweep, "usable_cores", lambda: 1)
+    sandbox.save(thrown(y=HEIGHT), "a.toml")
+    swept = "bodies.ball.velocity[0]=1e-15:0.4:5"
+    command("simulate", "a.toml", "--seconds", 0.02, "--sweep", swept, "-o", "a.csv")
+    assert [row[0] for row in table()[1]] == ["1e-15", "0.1", "0.2", "0.3", "0.4"]
 
 
 def test_the_commands_of_the_manual(command, monkeypatch):
@@ -129,10 +149,12 @@ def test_a_sweep_gives_the_same_bytes_on_any_number_of_cores(tmp_path):
         ("--sweep measures.y.quantity=[position,velocity]", "one table cannot hold them"),
         ("--sweep seed=1:200:200 --sweep bodies.ball.mass=1:2:200", "40,000 runs, and the limit"),
         ("--sweep seed=[1] --sweep seed=[2]", "swept already"),
-        ("--measures --after 1", "--after 1: expected seconds from 0 to under 1"),
-        ("--after 0.5", "--after is for --measures"),
-        ("--measures --set measures.y.enabled=false", "no measures to write"),
-        ("--measures -o a.npz", "ends in .csv"),
+        ("--after 1", "--after 1: expected seconds from 0 to under 1"),
+        ("--after 0.5 --particles", "--after is for a CSV of a scene's measures"),
+        ("--sweep seed=[1] --particles", "leave out --particles"),
+        ("--sweep seed=[1] --set measures.y.enabled=false", "no measures to write"),
+        ("--sweep seed=[1] -o a.npz", "ends in .csv"),
+        ("--fps 10", "other files take --every"),
     ],
 )
 def test_a_mistake_is_refused_and_the_old_file_kept(command, options, error):

@@ -3,7 +3,6 @@
 import math
 import sys
 import tempfile
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from importlib.util import find_spec
@@ -23,7 +22,7 @@ from sandbox.files.access import replacing, writable
 from sandbox.history.run import Run
 from sandbox.scene.document import Scene
 from sandbox.simulation.devices import DeviceName
-from sandbox.world import Instant, devices_of, instant_at
+from sandbox.world import Instant, instant_at
 
 SUFFIXES = ".glb", ".usdc", ".vdb"
 DEFAULT_FPS = 30
@@ -54,7 +53,9 @@ def animate(
     _check(output, fps, every)
     write = _usd_writer() if suffix == ".usdc" else glb.write
     span = span_of(source, seconds, None, device, take)
-    timeline = _timeline(max((span.end if seconds is None else seconds) - span.start, 0), fps)
+    if seconds is None or isinstance(source, Run):  # A scene's span is rounded to whole steps.
+        seconds = max(span.end - span.start, 0)
+    timeline = _timeline(seconds, fps)
     instants = _instants(span, timeline, progress)
     if suffix == ".vdb":
         written = _write_volumes(instants, span, output)
@@ -68,8 +69,7 @@ def animate(
         ):
             write(frames, timeline, draft, Path(scratch), output)
         written = str(output)
-    if message := devices_of(span.world).message:
-        warnings.warn(message, stacklevel=1)
+    span.warn()
     return f"{written}: {timeline.length} frames at {fps:g} a second"
 
 

@@ -63,6 +63,7 @@ def simulate(
             if suffix == ".obj":
                 _expect_meshes(world, output)
         written = str(output)
+    span.warn()
     _warn_of_missing_gases(world, suffix)
     return written
 

@@ -1,6 +1,5 @@
 """A scene's measures as one CSV table, with a row for each step."""
 
-import warnings
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -10,7 +9,7 @@ import numpy as np
 
 from sandbox.compute.arrays import Array
 from sandbox.errors import SandboxError
-from sandbox.export.data.span import Span, span_of
+from sandbox.export.data.span import Span, span_of, take_of
 from sandbox.export.progress import Progress, no_progress
 from sandbox.files.access import replacing, writable
 from sandbox.files.escaping import as_cell
@@ -66,8 +65,13 @@ def write(
     with replacing(output) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         file.write(",".join(each.cell for each in (TIME, *columns)) + "\n")
         write_rows(file, "", batches(span, columns, options.every or 1, progress))
-    for message in span.world.messages:
-        warnings.warn(message, stacklevel=1)
+    span.warn()
+
+
+def has_measures(source: Scene | Run, take: int | None = None) -> bool:
+    """Whether any is ever on."""
+    scenes = _scenes_of(source, take)
+    return any(each.enabled for scene in scenes for each in scene.measures.values())
 
 
 def columns_in(source: Scene | Run, take: int | None = None) -> list[Column]:
@@ -106,7 +110,7 @@ def _scenes_of(source: Scene | Run, number: int | None) -> Iterator[Scene]:
     if isinstance(source, Scene):
         yield source
         return
-    take = source.takes[(number or 0) - 1]
+    take = take_of(source, number)
     scene = take.scene
     yield scene
     for _, change in take.log:

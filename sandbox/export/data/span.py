@@ -12,7 +12,7 @@ from sandbox.history.run import Run, Take
 from sandbox.scene.document import Scene, first_time
 from sandbox.scene.view import View
 from sandbox.simulation.devices import DeviceName
-from sandbox.world import World, devices_of
+from sandbox.world import World
 
 
 class Span(NamedTuple):
@@ -32,9 +32,12 @@ class Span(NamedTuple):
                 taken += 1
             progress("Simulating", world.time / self.end)
             world.step()
-        if message := devices_of(world).message:
-            warnings.warn(message, stacklevel=1)
         yield world
+
+    def warn(self) -> None:
+        """Of what the window would show now, such as that a body has stopped."""
+        for message in self.world.messages:
+            warnings.warn(message, stacklevel=1)
 
     def _is_before(self, time: float) -> bool:
         """To the nearest step. A run may change their rate."""
@@ -51,7 +54,10 @@ def span_of(
 ) -> Span:
     """Raises for what is out of range, before a world is made."""
     if isinstance(source, Run):
-        take = _take_of(source, take_number)
+        take = take_of(source, take_number)
+        if take_number is None and (count := len(source.takes)) > 1:
+            advice = f"the run has {count} takes, and this is the last: --take chooses another"
+            warnings.warn(advice, stacklevel=1)
         first = first_time(take.scene)
         end = take.end if seconds is None else first + seconds
         _check(take.scene, end - first, every)
@@ -67,11 +73,9 @@ def span_of(
     return Span(world, start, end, False, Take(source, (), (), start, end).view_at)
 
 
-def _take_of(run: Run, number: int | None) -> Take:
+def take_of(run: Run, number: int | None) -> Take:
+    """They count from 1. None means the last."""
     count = len(run.takes)
-    if number is None and count > 1:
-        advice = f"the run has {count} takes, and this is the last: --take chooses another"
-        warnings.warn(advice, stacklevel=1)
     if number is not None and not 1 <= number <= count:
         raise SandboxError(f"--take {number}: expected a number from 1 to {count}")
     return run.takes[(number or count) - 1]
