@@ -69,7 +69,7 @@ class HomeScreen:
         imgui.set_cursor_screen_pos((0, top))
         imgui.dummy((1, 40))
         imgui.end()
-        _shade(shelves)
+        _shade(shelves, dims_all=self._editor.has_left_home)
 
     def _handle_keys(self, rows: list[list[Listing]]) -> None:
         row, place = self._focus
@@ -192,11 +192,13 @@ def _hints(left: float, top: float, right: float) -> float:
     return top + 44
 
 
-def _shade(shelves: float) -> None:
+def _shade(shelves: float, dims_all: bool) -> None:
     """Darken the scene behind the header's text, and from the height of the shelves down."""
     canvas, (width, height) = imgui.get_background_draw_list(), imgui.get_io().display_size
     clear, dim, dark = (theme.packed(_NIGHT, alpha) for alpha in (0, 0.72, 0.86))
     canvas.add_rect_filled_multi_color((0, 0), (0.75 * width, height), dim, clear, clear, dim)
+    if dims_all:  # The scene that was left may be in daylight.
+        canvas.add_rect_filled((0, 0), (width, height), theme.packed(_NIGHT, 0.5))
     edge = shelves + 60
     canvas.add_rect_filled_multi_color((0, edge - 180), (width, edge), clear, clear, dark, dark)
     canvas.add_rect_filled((0, edge), (width, max(height, edge)), dark)
