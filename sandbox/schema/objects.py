@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 from sandbox.schema.declarations import declare, param
 from sandbox.schema.values import Names, Switch
 
-MASSES = (1e-30, 1e32)
+MASSES = (1e-31, 1e32)  # kg, from under an electron to some tens of suns
 MOVING = ("emitters", "bodies", "gases")  # The sections whose objects share their names.
 
 
