@@ -21,7 +21,7 @@ SceneArgument = Annotated[
     str, typer.Argument(metavar="SCENE", help="A bundled name, or a TOML file.")
 ]
 OptionalSceneArgument = Annotated[
-    str | None, typer.Argument(metavar="[SCENE]", help="A bundled name, or a TOML file.")
+    str | None, typer.Argument(metavar="SCENE", help="A bundled name, or a TOML file.")
 ]
 SourceArgument = Annotated[
     str,
