@@ -17,8 +17,9 @@ from sandbox.scene.view import View
 from sandbox.simulation.actions import Action
 from sandbox.systems.bodies.actions import Cut, Pull, Settle
 from sandbox.systems.emitters.actions import Burst, Scatter
+from sandbox.systems.emitters.pouring import Pour
 from sandbox.systems.rigid.actions import Carry
-from sandbox.world.actions import Exert, LetGo
+from sandbox.world.actions import Erase, Exert, LetGo
 from sandbox.world.spawning import MoveEffect, Spawn, StopEffect
 from tests.editor.headless import editor_of, run_frame
 from tests.export.scenes import CAMERA, DOT, SMALL, SPRAY, frames_of, red_x
@@ -44,6 +45,8 @@ def played(folder):
         Add("bodies.r", {"type": "rigid", "touches": []}),
         Carry("r", 0, (0.1, 0.0, 0.0), (0.0, 1.0, 0.0)),
         LetGo(),
+        Pour("a", 9, (0.0, 1.0, 0.0), (1.0, 1.0, 0.0), 0.3, 0.1, 4),
+        Erase((0.0, 1.0, 0.0), (0.0, 2.0, 0.0), 0.5),
         Cut("b", (1, 2)),
         Settle("n"),
         Spawn(scene_of(emitters={"a": SPRAY}), (1.0, 0.0, 0.0), (0.0, 0.0, 30.0), 2.0),
