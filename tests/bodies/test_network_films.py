@@ -13,6 +13,7 @@ from sandbox.systems.bodies.actions import Cut, Pull
 from sandbox.world.actions import LetGo
 from tests.drawings import obj_text
 from tests.formfinding.meshes import disc, square, tube
+from tests.worlds import thorough
 
 
 @pytest.fixture
@@ -43,11 +44,12 @@ def test_a_catenoid_forms_rests_and_rewinds(world_of):
     assert (world.bodies["a"].position == position).all()
 
 
-def test_rings_too_far_apart_stop_it_and_it_says_so(world_of, caplog):
-    world = world_of(tube(16, 7, 1.6), film={})
+@pytest.mark.parametrize("rings", [(16, 7, 1.6), thorough((24, 4, 1.4))], ids=str)
+def test_rings_too_far_apart_stop_it_and_it_says_so(world_of, caplog, rings):
+    world = world_of(tube(*rings), film={})
     with pytest.raises(SandboxError, match="collapsed"):
         world.settle("a")
-    world.step(60)
+    world.step(120)
     assert 'The body "a" has stopped: the film collapsed' in caplog.text
     assert not world.bodies["a"].form.settled
 

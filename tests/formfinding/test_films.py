@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.optimize import brentq
 
 from sandbox.errors import SandboxError
 from sandbox.formfinding import CurveSlide, Film, PlaneSlide, SetForce, SetLength, relax
@@ -32,6 +33,20 @@ def test_two_rings_hold_a_catenoid_on_any_mesh(style, size):
     assert 0.75 < (shape.lengths / drawn).min() < (shape.lengths / drawn).max() < 1.25
 
 
+@pytest.mark.parametrize("size", [(24, 25), thorough((32, 33))], ids=str)
+def test_slivers_across_the_curvature_do_not_crinkle_it(size):
+    shape = relax(tube(*size, style="irregular"), "boundary", film=SOAP)
+    assert (norms(shape.nodes[:, :2]).min(), shape.area) == pytest.approx((NECK, AREA), rel=0.01)
+
+
+def test_rings_of_few_sides_hold_the_least_area_that_their_polygons_can():
+    """With n flat sides, it is the apothem, r cos(π / n), that follows a catenary."""
+    apothem = np.cos(np.pi / 12)
+    neck = brentq(lambda c: c * np.cosh(0.5 / c) - apothem, 0.5, 1) / apothem
+    shape = relax(tube(12, 33), "boundary", film=SOAP)
+    assert norms(shape.nodes[:, :2]).min() == pytest.approx(neck, rel=2e-4)
+
+
 def test_a_catenoid_far_from_the_origin_and_in_millimetres():
     net, site = tube(24, 9), np.array([4e8, 5e9, 0])
     shape = relax(replace(net, nodes=net.nodes * 1000 + site), "boundary", film=Film(tension=1e-3))
@@ -44,6 +59,13 @@ def test_none_exists_beyond_1_3255_apart(style):
     assert relax(tube(32, 13, 1.315, style), "boundary", film=SOAP).converged
     with pytest.raises(SandboxError, match="the film collapsed: none can span"):
         relax(tube(32, 13, 1.335, style), "boundary", film=SOAP)
+
+
+@pytest.mark.parametrize(("size", "style"), [((24, 4), "quads"), ((12, 3), "irregular")], ids=str)
+def test_nor_on_a_few_faces_that_could_balance_by_folding(size, style):
+    assert relax(tube(*size, 1.2, style), "boundary", film=SOAP).converged
+    with pytest.raises(SandboxError, match="the film collapsed: none can span"):
+        relax(tube(*size, 1.4, style), "boundary", film=SOAP)
 
 
 @pytest.mark.parametrize("pressure", [2, 5.4, -2])

@@ -4,6 +4,7 @@ That settles where the surface is, but not where on it the nodes are. Left to th
 creep along it until faces vanish. So only the forces across the film are balanced, and along it
 each node keeps the place among its neighbours that it was drawn at, by mean value weights (Floater,
 2003). A face of more than three corners is a fan about its centre, so no diagonal is favoured.
+Drawn triangles are flipped toward Delaunay's, as slivers make a film crinkle.
 """
 
 from typing import Any
@@ -16,7 +17,8 @@ from sandbox.formfinding.facing import facing_out, patches_of
 from sandbox.formfinding.relaxation.blocks import block_matrix, on_axes, outer, summed
 from sandbox.formfinding.shape import norms, units
 from sandbox.geometry.drawings.net import Faces, sides_of
-from sandbox.geometry.mesh import Mesh, pair_keys
+from sandbox.geometry.flipping import flipped
+from sandbox.geometry.mesh import Mesh, edge_keys, pair_keys
 
 _NEXT, _LAST = [1, 2, 0], [2, 0, 1]
 _TURNS = np.array([[0, -1, 1], [1, 0, -1], [-1, 1, 0]])  # ∂(side opposite i) / ∂(corner j)
@@ -24,21 +26,24 @@ _VANISHED = 1e-4  # Of the usual share of its drawn area that a triangle has.
 
 
 class FilmMesh:
-    def __init__(self, drawn: Array, faces: Faces, up: int) -> None:
+    def __init__(self, drawn: Array, faces: Faces, up: int, creases: Array) -> None:
+        """`creases` is (c, 2): the edges that a cable or a support may fold it along."""
         self._count = len(drawn)
-        self._to_points, triangles, _ = _fans(len(drawn), faces)
-        self._spread = on_axes(self._to_points)
-        points = self._to_points @ (drawn - drawn[0])
-        mesh = facing_out(Mesh(points, triangles), up)
-        self.triangles, self._patch = mesh.triangles, patches_of(mesh)
-        self._drawn_areas = norms(self.area_vectors(drawn))
-        self.weights = _mean_values(points, self.triangles)[: len(drawn)] @ self._to_points
-        self.is_in = np.bincount(sides_of(faces).ravel(), minlength=len(drawn)) > 0
+        self.to_points, triangles, _ = _fans(len(drawn), faces)
+        self._spread = on_axes(self.to_points)
+        points = self.to_points @ (drawn - drawn[0])
         keys, uses = np.unique(pair_keys(sides_of(faces)), return_counts=True)
         self.seam_keys = keys[uses != 2]  # Its boundary, and where three or more sheets meet.
+        self.crease_keys = np.r_[self.seam_keys, pair_keys(creases)]
+        of_fans = edge_keys(triangles[triangles.max(axis=1) >= len(drawn)]).ravel()
+        mesh = flipped(facing_out(Mesh(points, triangles), up), np.r_[self.crease_keys, of_fans])
+        self.triangles, self._patch = mesh.triangles, patches_of(mesh)
+        self._drawn_areas = norms(self.area_vectors(drawn))
+        self.weights = _mean_values(points, self.triangles)[: len(drawn)] @ self.to_points
+        self.is_in = np.bincount(sides_of(faces).ravel(), minlength=len(drawn)) > 0
 
     def area_vectors(self, nodes: Array) -> Array:
-        return Mesh(self._to_points @ (nodes - nodes[0]), self.triangles).area_vectors()
+        return Mesh(self.to_points @ (nodes - nodes[0]), self.triangles).area_vectors()
 
     def normals(self, nodes: Array) -> Array:
         """(n, 3), of unit length."""
@@ -63,6 +68,13 @@ class FilmMesh:
         of_points = block_matrix(len(self._patch), rows, columns, blocks)
         return self._spread.T @ of_points @ self._spread
 
+    def bend(self, nodes: Array) -> float:
+        """The largest angle between two triangles, in degrees, but for those at a crease."""
+        wings = Mesh(self.to_points @ nodes, self.triangles).wing_corners()
+        wings = wings[~np.isin(edge_keys(self.triangles).ravel()[wings[:, 0]], self.crease_keys)]
+        a, b = units(self.area_vectors(nodes))[wings.T // 3]
+        return float(np.degrees(np.arccos((a * b).sum(axis=1).min(initial=1).clip(-1))))
+
     def has_vanished(self, nodes: Array) -> bool:
         """Whether some triangle has, as when a neck closes or two cables meet."""
         shares = norms(self.area_vectors(nodes)) / self._drawn_areas
@@ -81,17 +93,17 @@ class FilmMesh:
         """2 area / 3 volume, which is pressure / tension where it is in balance."""
         own = self._patch[self.triangles[:, 0]] == self._patch[bubble[0]]
         areas = self.area_vectors(nodes)[own]
-        corners = (self._to_points @ (nodes - nodes[bubble[0]]))[self.triangles[own, 0]]
+        corners = (self.to_points @ (nodes - nodes[bubble[0]]))[self.triangles[own, 0]]
         return float(2 * norms(areas).sum() / max((areas * corners).sum(), 1e-300))
 
     def _sides(self, nodes: Array) -> Array:
         """(t, 3, 3): opposite each corner."""
-        corners = (self._to_points @ (nodes - nodes[0]))[self.triangles]
+        corners = (self.to_points @ (nodes - nodes[0]))[self.triangles]
         sides: Array = corners[:, _LAST] - corners[:, _NEXT]
         return sides
 
     def _at_nodes(self, at_corners: Array) -> Array:
-        sums: Array = self._to_points.T @ summed(len(self._patch), self.triangles, at_corners)
+        sums: Array = self.to_points.T @ summed(len(self._patch), self.triangles, at_corners)
         return sums
 
 

@@ -85,14 +85,15 @@ class Problem:
             if len(nodes)
         ]
 
-        self.film = self._film() if design.film and len(self.faces) else None
         is_held = self.is_sliding | np.isin(np.arange(self.count), anchors)
+        self.film = self._film(is_held) if design.film and len(self.faces) else None
         self.bubbles = self.film.bubbles(is_held) if self.film else []
 
-    def _film(self) -> FilmMesh:
+    def _film(self, is_held: Array) -> FilmMesh:
         """And which of its nodes nothing but the mesh can place, in a plane or along a line."""
-        film = FilmMesh(self.drawn, self.faces, self.design.up)
         is_stiff = (self.q > 0) | self.is_measured
+        is_crease = is_stiff | self.has_goal | is_held[self.edges].all(axis=1)
+        film = FilmMesh(self.drawn, self.faces, self.design.up, self.edges[is_crease])
         is_seam = (self.set_force > 0) | np.isin(pair_keys(self.edges), film.seam_keys)
         stiff, seams = (
             np.bincount(self.edges[each].ravel(), minlength=self.count)

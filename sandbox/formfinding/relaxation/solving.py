@@ -15,6 +15,7 @@ from sandbox.formfinding.relaxation.balance import Balance
 from sandbox.formfinding.relaxation.design import Design, EdgeGoal, Film, Slide
 from sandbox.formfinding.relaxation.newton import MOST_ROUNDS, advanced, started
 from sandbox.formfinding.relaxation.problem import Fabric, Loading, Problem
+from sandbox.formfinding.relaxation.refining import refuse_false_film
 from sandbox.formfinding.relaxation.result import Relaxed, result_of
 from sandbox.geometry.drawings.net import Net, sides_of
 from sandbox.schema import paths
@@ -86,6 +87,7 @@ def relaxed(
     while not state.is_done:
         state = advanced(problem, loading, state)
         progress(state.rounds / MOST_ROUNDS)
+    refuse_false_film(problem, loading, state.trial.nodes)
     shape = result_of(Balance(problem, loading, state.trial), anchors, state.flatness)
     return shape.turned_over() if is_vault else shape
 

@@ -14,6 +14,7 @@ from sandbox.formfinding.arguments import refuse_loose
 from sandbox.formfinding.relaxation.balance import Balance
 from sandbox.formfinding.relaxation.newton import NoFormError, Progress, advanced, started
 from sandbox.formfinding.relaxation.problem import Loading
+from sandbox.formfinding.relaxation.refining import refuse_false_film
 from sandbox.formfinding.relaxation.result import Relaxed, result_of
 from sandbox.simulation.clock import Tick
 from sandbox.systems.bodies.networks.solver_data import network_data_of
@@ -57,6 +58,8 @@ def _after_a_round(actor: SoftBody, forming: Forming, tick: Tick) -> Forming:
     reach = max(_SPEED * size, lag / _EASING) * tick.length
     try:
         progress = advanced(problem, loading, progress, reach)
+        if progress.is_done and not actor.state.grab:
+            refuse_false_film(problem, loading, progress.trial.nodes)
     except NoFormError:
         if actor.state.grab:
             return forming._replace(has_stuck=True)
@@ -84,6 +87,7 @@ def settle_form(actor: SoftBody) -> None:
     try:
         while not progress.is_done:
             progress = advanced(network.problem, loading, progress)
+        refuse_false_film(network.problem, loading, progress.trial.nodes)
     except NoFormError as error:
         raise SandboxError(f'settle: "{actor.name}" has no form: {error}') from error
     position = network.body.from_drawing(progress.trial.nodes).T.copy()
