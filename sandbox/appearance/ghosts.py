@@ -87,13 +87,15 @@ def _particles(item: Points) -> Array:
 def _outlined(item: Instances) -> Array:
     vertices, _, triangles = item.mesh
     tints = np.broadcast_to(item.color, item.position.shape)
-    radii = np.linalg.norm(vertices, axis=1)
-    if radii.min() > 0.99 * radii.max():
+    # A cube's corners are on a sphere too, but the centres of its faces are not.
+    radii = np.linalg.norm(np.r_[vertices, vertices[triangles].mean(axis=1)], axis=1)
+    if radii.min() > 0.95 * radii.max():
         return _balls(item.position, 2 * radii.max(), tints)
-    edges = _creases(Mesh(vertices, triangles))
+    mesh = Mesh(vertices, triangles).welded()  # Flat shading repeats its vertices.
+    edges = _creases(mesh)
     edges = edges[_few(len(edges))]
     chosen = _few(len(item.position), MOST_PARTS // max(len(edges), 1))
-    ends = quaternions.rotated(item.orientation[chosen, None, None], vertices[edges])
+    ends = quaternions.rotated(item.orientation[chosen, None, None], mesh.vertices[edges])
     ends += item.position[chosen, None, None]
     return _lines(ends.reshape(-1, 2, 3), tints[chosen].repeat(len(edges), axis=0))
 

@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from scipy.spatial import ConvexHull
 
 import sandbox
 from sandbox.appearance.items import Lines
 from sandbox.world import ghost_places, instant_of
+from tests.drawings import obj_text
 from tests.worlds import GRAVITY, G, bits, run, world_of
 
 THROWN = {
@@ -70,6 +72,22 @@ def test_a_sheets_ghost_is_its_rim():
     (lines,) = instant_of(world).ghosts()
     assert isinstance(lines, Lines)
     assert np.linalg.norm(np.diff(lines.ends, axis=1), axis=2).sum() == pytest.approx(6, rel=1e-3)
+
+
+def test_a_piece_leaves_a_ball_only_if_it_is_round(tmp_path):
+    corners = np.r_[np.eye(3), -np.eye(3)]
+    (path := tmp_path / "a.obj").write_text(
+        obj_text(corners, ("a", "f", ConvexHull(corners).simplices))
+    )
+    shapes = {"gem": {"type": "mesh", "file": str(path)}, "ball": {"type": "sphere"}}
+    bodies = {name: {"type": "rigid", "shape": shape} for name, shape in shapes.items()}
+    world = world_of(stroboscope={}, bodies=bodies)
+    world.step()
+    balls, lines = instant_of(world).ghosts()
+    assert balls.buffers.count == 1
+    assert np.linalg.norm(np.diff(lines.ends, axis=1), axis=2).ravel() == pytest.approx(
+        [2**0.5] * 12
+    )
 
 
 @pytest.mark.usefixtures("shared_context")
