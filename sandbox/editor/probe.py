@@ -16,6 +16,7 @@ from sandbox.editor.gas_picking import plane_of
 from sandbox.editor.late_reads import LateReads
 from sandbox.editor.particle_samples import ALL_BITS, by_id
 from sandbox.editor.pointer import Pick
+from sandbox.forces.electric import Electric
 from sandbox.forces.force import RATE, Force, Matter, Mutual, Sample
 from sandbox.forces.net_force import NetForce
 from sandbox.scene.gas_grids import coarsened
@@ -105,9 +106,8 @@ def field(world: World, points: Array, section: str, name: str) -> Array:
         forces = [f for net in runtime_of(world).shared.fields.on_air(name) for f in net.forces]
     names = [*scene.emitters, *scene.bodies, *scene.gases, ""]
     if section not in MOVING:
-        name = max(names, key=lambda each: sum(force.acts_on(each) for force in forces))
-    emitter = scene.emitters.get(name)
-    matter = _matter_of(emitter) if emitter else Matter(1.0, 0.0, 0.0)
+        name = max(names, key=lambda each: _count_felt(forces, each, _matter_in(world, each)))
+    matter = _matter_in(world, name)
     resolved = runtime_of(world).shared.fields.resolved
     felt = [resolved(force) for force in forces if force.acts_on(name)]
     return _acceleration(world, felt, matter, *at_rest)
@@ -157,6 +157,24 @@ def _air_reading(world: World, pick: Pick) -> Reading | None:
 
 def _matter_of(emitter: Emitter) -> Matter:
     return Matter(emitter.mass, emitter.radius, emitter.charge)
+
+
+def _matter_in(world: World, name: str) -> Matter:
+    """Of a particle, a piece, or the most highly charged node. Anything else is 1 kg."""
+    if emitter := instant_of(world).scene.emitters.get(name):
+        return _matter_of(emitter)
+    body = soft_bodies(world).get(name) or rigid_bodies(world).get(name)
+    if not (body and np.any(body.forces.matter.charge)):
+        return Matter(1.0, 0.0, 0.0)
+    mass, _, charge = np.broadcast_arrays(*map(np.atleast_1d, body.forces.matter))
+    most = abs(charge).argmax()
+    return Matter(float(mass[most]), 0.0, float(charge[most]))
+
+
+def _count_felt(forces: list[Force], name: str, matter: Matter) -> int:
+    return sum(
+        f.acts_on(name) and bool(matter.charge or not isinstance(f, Electric)) for f in forces
+    )
 
 
 def _felt_by(world: World, name: str) -> Mapping[str, Force]:

@@ -5,10 +5,11 @@ import math
 import numpy as np
 import pytest
 
+from sandbox.editor import probe
 from sandbox.editor.document import Document
 from sandbox.editor.pointer import Pick
 from tests.editor.headless import HeadlessEditor, editor_of, run_frame
-from tests.worlds import GRAVITY, G, scene_of
+from tests.worlds import GRAVITY, G, scene_of, world_of
 
 CUBE = {"type": "rigid", "shape": {"type": "box", "size": [1, 1, 1]}, "density": 2, "friction": 1}
 CAMERA = {"position": [0, 0, 10], "target": [0, 0, 0]}
@@ -24,6 +25,14 @@ def forces_on(name, number=0, seconds=0.5, forces=GRAVITY, **tables):
 
 def near(**forces):
     return {label: pytest.approx(force, abs=0.1) for label, force in forces.items()}
+
+
+@pytest.mark.parametrize("ion", [{"type": "points", "mass": 2}, CUBE], ids=["node", "piece"])
+@pytest.mark.parametrize("selected", [("", ""), ("forces", "gap"), ("bodies", "ion")])
+def test_the_field_arrows_show_an_electric_field_that_only_a_body_feels(ion, selected):
+    forces = {"gap": {"type": "electric", "field": [0, 4, 0]}}
+    world = world_of(forces=forces, emitters={"dust": {}}, bodies={"ion": ion | {"charge": -3}})
+    assert probe.field(world, np.zeros((1, 3)), *selected)[0] == pytest.approx([0, -6, 0])
 
 
 def test_a_crate_on_a_slope_has_its_weight_a_normal_force_and_friction():
