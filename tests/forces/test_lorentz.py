@@ -48,6 +48,13 @@ def test_a_charge_circles_with_the_radius_and_the_period_of_a_cyclotron(carrier)
         assert it.position[0] == pytest.approx(expected, abs=2e-3 * radius)
 
 
+def test_a_long_step_turns_it_by_boriss_angle():
+    world, it = launched("particle", {"b": ALONG_Z}, [3, 0, 0], step_rate=6)
+    world.step()
+    angle = 2 * math.atan(TURNING / 6 / 2)  # Short of the true one by a share θ² / 12.
+    assert it.velocity[0] == pytest.approx([3 * math.cos(angle), -3 * math.sin(angle), 0], abs=1e-5)
+
+
 @pytest.mark.parametrize("step_rate", [2, thorough(120)])
 @pytest.mark.parametrize("carrier", ["particle", "verlet", thorough("euler"), thorough("rk4")])
 def test_after_100_turns_the_speed_is_the_same_however_long_the_step(carrier, step_rate):

@@ -59,8 +59,10 @@ def test_a_mixture_keeps_its_energy_shares_it_evenly_and_rewinds():
     assert bits(world) == first
 
 
-def test_a_burst_in_one_place_stays_as_it_is():
-    world = world_of(emitters={"a": {"speed": 0}}, forces={"hits": {"type": "hard_spheres"}})
+@pytest.mark.parametrize("size", [0.1, 0])
+def test_a_burst_in_one_place_stays_as_it_is(size):
+    emitters = {"a": {"speed": 0, "size": size}}
+    world = world_of(emitters=emitters, forces={"hits": {"type": "hard_spheres"}})
     world.burst("a", 5000)
     world.step(2)
     assert not world.emitters["a"].velocity.any()

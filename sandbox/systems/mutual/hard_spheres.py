@@ -100,6 +100,8 @@ class HardSpheres(Mutual):
         self, position: Array, velocity: Array, radius: Array, mass: Array, step: float
     ) -> None:
         """Change `velocity`, (3, n), in place, for the collisions of the next `step` seconds."""
+        if not radius.any():  # Points never meet, and a burst of them would be slow to search.
+            return
         fastest = np.linalg.norm(velocity - velocity.mean(axis=1, keepdims=True), axis=0).max()
         middle = position + velocity * (step / 2)
         first, second = _near_pairs(middle.T, 2 * radius.max() + fastest * step)
