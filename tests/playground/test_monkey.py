@@ -10,9 +10,10 @@ import sandbox
 from sandbox.editor.document import Document
 from sandbox.history.run_file import load_run, save_run
 from sandbox.maths.vec import Vec
+from sandbox.playground.erasing import cleared
 from sandbox.playground.library import bundled_materials
 from sandbox.playground.strokes import Stroke
-from sandbox.scene.edits import Set
+from sandbox.scene.edits import Replace, Set
 from tests import worlds
 from tests.editor.headless import editor_of, run_frame
 from tests.playground.playing import brush_of
@@ -23,7 +24,9 @@ MEGABYTE = 2**20
 
 
 class Monkey:
-    def __init__(self, seed, cells):
+    def __init__(self, seed, cells, clearing=0.0):
+        """`clearing` is the share of its acts that press Clear."""
+        self.clearing = clearing
         scene = sandbox.load("playground")
         if cells:
             scene = Set("gases.air.resolution", cells).applied_to(scene)
@@ -50,8 +53,10 @@ class Monkey:
             playback.paused = False
         elif choice < 0.14:
             playback.submit("undo")
+        elif choice < 0.14 + self.clearing:
+            playback.submit(Replace(cleared(world.scene)))
         else:
-            self.stroke("eraser" if choice < 0.3 else self.next_name(), seconds)
+            self.stroke("eraser" if choice < 0.35 else self.next_name(), seconds)
         list(self.frames(seconds / 2))
         for each in (*world.emitters.values(), *world.bodies.values()):
             assert np.isfinite([each.position, each.velocity]).all()
@@ -102,7 +107,7 @@ def test_a_quick_one_uses_every_material_and_its_run_replays(seed, tmp_path):
 @pytest.mark.both_devices
 def test_ten_minutes_keep_memory_flat_and_replay_to_the_same_bits(tmp_path):
     # A software GPU takes most of a second for each step of the playground's own air.
-    monkey, memory = Monkey(7, cells=worlds.DEVICE == "gpu" and [12, 8, 10]), []
+    monkey, memory = Monkey(7, cells=worlds.DEVICE == "gpu" and [12, 8, 10], clearing=0.08), []
     for minute in range(1, 11):
         while monkey.played < 60 * minute:
             monkey.act(longest=3)
