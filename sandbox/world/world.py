@@ -25,7 +25,7 @@ from sandbox.simulation.energy import Energy
 from sandbox.simulation.handles import Handles
 from sandbox.simulation.loads import Load
 from sandbox.systems.registry import Air, Burst, Cut, JointStates, Particles, Settle
-from sandbox.world import stroboscope, sweeps
+from sandbox.world import gyration, stroboscope, sweeps
 from sandbox.world.devices import AnyDevice, choose_device
 from sandbox.world.measures.sampler import Sampler, SamplerState
 from sandbox.world.measures.series import Samples, Series
@@ -157,6 +157,7 @@ class World:
         of_actors += (system.message for system in self._runtime.systems)
         of_actors += self._sampler.messages()
         of_actors += self._misfits
+        of_actors += gyration.messages(self.scene, self._runtime.all_actors())
         lines = *of_actors, *self._runtime.delays.messages(self.scene), self._shared.devices.message
         return tuple(filter(None, lines))
 
