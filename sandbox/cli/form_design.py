@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from sandbox.compute.arrays import Array
 from sandbox.errors import InvalidValueError, SandboxError, SceneError
 from sandbox.formfinding.anchors import Choice
 from sandbox.formfinding.relaxation.design import (
@@ -20,10 +21,12 @@ from sandbox.formfinding.relaxation.design import (
     Slide,
 )
 from sandbox.formfinding.relaxation.result import LENGTH_TOLERANCE, Relaxed
+from sandbox.formfinding.units import conversion, unit_name
 from sandbox.geometry.drawings.net import Net
 
 GUIDES = "line:X,Y,Z, plane:X,Y,Z (each may end in @X,Y,Z), curve, curve:FILE, mesh or mesh:FILE"
 _SLIDE = re.compile(r"(.+?)=\s*(line|plane|curve|mesh)(?::(.*))?", re.IGNORECASE | re.DOTALL)
+_KEPT = 0.75  # Of its rise. With less, it is another form.
 _DIRECTIONS = {"line": "direction", "plane": "normal"}
 _OPTIONS = {"film": "--tension", "slides": "--slide", "planarize": "--planarize"}
 _OPTIONS |= {"fairness": "--fairness", "edge_goals": "--equal-lengths, --length or --force"}
@@ -92,7 +95,31 @@ def outcome(design: Design, shape: Relaxed) -> list[str]:
         missed = f", NOT within {design.flat:g}" * bool(shape.warp.max() > max(design.flat, 1e-9))
         moved = f"no node moved more than {shape.shift:.3g}"
         said.append(f"warp at most {shape.warp.max():.3g}{missed}; {moved}")
+        said += lost_form(shape.unflattened, shape.nodes)
     return said
+
+
+def lost_form(before: Array, after: Array) -> list[str]:
+    """A line, if making the faces flat took much of the form's depth across its mean plane."""
+    arms = before - before.mean(axis=0)
+    normal = np.linalg.eigh(arms.T @ arms)[1][:, 0]
+    was, left = np.ptp(arms @ normal), np.ptp((after - after[0]) @ normal)
+    if left >= _KEPT * was or was < 1e-6 * np.ptp(arms):
+        return []
+    return [
+        f"the form was LOST: making its faces flat took its rise from {was:.3g} to {left:.3g}. "
+        "Allow more warp, hold less of its boundary, or draw triangles"
+    ]
+
+
+def conversions(design: Design, net: Net) -> list[str]:
+    """A line for each guide that is drawn in other units than `net`."""
+    files = [file for slide in design.slides if (file := getattr(slide, "file", None))]
+    return [
+        f"{file.path.name} was converted from {unit_name(code)} to {unit_name(net.unit_code)}"
+        for file in files
+        if conversion(code := file.content.unit_code, net.unit_code) != 1
+    ]
 
 
 @contextmanager

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from pathlib import Path
@@ -22,7 +23,7 @@ from sandbox.formfinding.relaxation.design import Design, Slide
 from sandbox.formfinding.relaxation.result import Relaxed
 from sandbox.formfinding.relaxation.solving import relaxed
 from sandbox.formfinding.shape import Shape, anchored_at, incidence, norms, shape_of
-from sandbox.formfinding.units import UNITS
+from sandbox.formfinding.units import UNITS, unit_code
 from sandbox.formfinding.writing import Outputs, write_files
 from sandbox.geometry.drawings.net import Net
 
@@ -86,7 +87,8 @@ def formfind(
         raise SandboxError(f"--anchors is missing: expected one of {_CHOICES}")
     with progress_bar(quiet=2) as progress:
         progress(f"Reading {drawing.name}", 0)
-        net = formfinding.read(drawing, weld)
+        net = as_read = formfinding.read(drawing, weld)
+        net = replace(net, unit_code=unit_code(units, 0)) if units else net
 
         select = partial(formfinding.select, net, tolerance=tolerance, up=vertical)
 
@@ -119,9 +121,9 @@ def formfind(
             progress(stage := f"Flattening {len(net.faces):,} faces", 0)
             shape, cost = _flattened(net, shape, planarize, fairness, partial(progress, stage))
         progress(stage := f"Writing {output.name}", 0)
-        written = write_files(outputs, net, shape, partial(progress, stage))
+        written = write_files(outputs, as_read, shape, partial(progress, stage))
     counts = f"{len(net.nodes)} nodes, {len(net.edges)} edges, {len(net.faces)} faces"
-    summary = [f"{counts}, {len(held)} anchors", *net.notes]
+    summary = [f"{counts}, {len(held)} anchors", *net.notes, *form_design.conversions(design, net)]
     summary += [] if as_drawn else _forces(shape)
     if not as_drawn and np.isin(net.edges, held).all():
         summary.append("NO node is free to move: split the lines where they cross")
@@ -182,4 +184,4 @@ def _flattened(
             f"which is {100 * moved.residual / abs(moved.forces).max():.3g}% of the largest force, "
             f"and changed forces by up to {abs(moved.forces - shape.forces).max():.3g}"
         )
-    return moved, cost
+    return moved, cost + form_design.lost_form(shape.nodes, flat.nodes)

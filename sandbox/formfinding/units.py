@@ -1,4 +1,4 @@
-"""The unit of length that a written file declares. No number is ever converted."""
+"""The unit of length that a file declares. Only a guide's numbers are ever converted."""
 
 import math
 
@@ -21,6 +21,12 @@ def unit_code(name: str | None, drawn: int) -> int:
 def code_of_scale(metres: float) -> int:
     """Of the unit that is that long, or 0."""
     return next((code for code, size in UNITS.values() if math.isclose(size, metres)), 0)
+
+
+def conversion(source: int, target: int) -> float:
+    """What takes lengths from one unit to the other. It is 1 unless both are known."""
+    metres = dict(UNITS.values())
+    return metres[source] / metres[target] if source in metres and target in metres else 1.0
 
 
 def unit_name(code: int) -> str:

@@ -11,6 +11,7 @@ import numpy as np
 from sandbox.compute.arrays import Array
 from sandbox.errors import SandboxError
 from sandbox.files.escaping import as_cell
+from sandbox.files.spreadsheets import encoding_for
 from sandbox.formfinding.dxf import NUMBERS, PANELS, Document, attach
 from sandbox.formfinding.facing import facing_out
 from sandbox.formfinding.relaxation.blocks import summed
@@ -22,13 +23,17 @@ from sandbox.geometry.drawings.net import Net, sides_of
 from sandbox.geometry.mesh import Mesh
 
 _CORNERS = "corners"  # A layer.
+_MOST_STRAIN = 0.05  # Steel works below 0.01, and a fibre rope below this.
 _GAP = 0.1  # Of a usual panel.
 
 
 def write_cutting_list(
     path: Path, net: Net, shape: Shape, layers: list[str], ea: float | None = None
-) -> None:
-    """With `ea`, the members' axial stiffness, each is cut to the length that it has unloaded."""
+) -> list[str]:
+    """With `ea`, the members' axial stiffness, each is cut to the length that it has unloaded.
+
+    Returns a warning if the list is not one to cut from.
+    """
     strains = shape.forces / ea if ea else 0 * shape.forces
     if strains.min(initial=0) <= -1:
         raise SandboxError(f"ea: {ea:g} is less than the force in a strut, {-shape.forces.min():g}")
@@ -37,8 +42,16 @@ def write_cutting_list(
     numbers = (*shape.edges.T, shape.lengths, shape.lengths / (1 + strains), shape.forces)
     rows = list(zip(map(as_cell, layers), *(each.tolist() for each in numbers), strict=True))
     members = np.flatnonzero(~shape.in_film) if isinstance(shape, Relaxed) else range(len(rows))
-    with path.open("w", encoding="utf-8", newline="") as file:
+    with path.open("w", encoding=encoding_for(layers[k] for k in members), newline="") as file:
         csv.writer(file).writerows([header, *((k + 1, *rows[k]) for k in members)])
+    if not len(members):
+        return ["the cutting list is EMPTY: the form has no cable or bar, and a film is not cut"]
+    if (strain := abs(strains[members]).max()) > _MOST_STRAIN:
+        return [
+            f"the cut lengths are NOT to be trusted: an ea of {ea:g} strains a member by "
+            f"{100 * strain:.3g}%. It is modulus times area, in the unit of the forces"
+        ]
+    return []
 
 
 def write_panels(path: Path, net: Net, shape: Shape, up: int) -> str:

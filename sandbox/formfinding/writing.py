@@ -21,7 +21,7 @@ from sandbox.formfinding.anchors import Axis
 from sandbox.formfinding.dxf import ANCHORS, COMPRESSION, PANELS, TENSION, write_dxf
 from sandbox.formfinding.layers import written_names
 from sandbox.formfinding.shape import Shape, incidence, norms
-from sandbox.formfinding.units import unit_code
+from sandbox.formfinding.units import unit_code, unit_name
 from sandbox.formfinding.workshop import write_cutting_list, write_panels
 from sandbox.geometry.drawings.net import Net, sides_of
 from sandbox.geometry.mesh import pair_keys
@@ -44,10 +44,11 @@ class Written(NamedTuple):
     renamed: list[str]  # A sentence for each layer whose name the format cannot hold.
     left_out: list[str]  # Layers that the file does not keep.
     remarks: list[str]
+    doubts: list[str]  # Of whether the files say what was meant.
 
     def notes(self) -> list[str]:
         lost = f"layers that this format does not keep: {listed(self.left_out)}"
-        return self.renamed + [lost] * bool(self.left_out) + self.remarks
+        return self.renamed + [lost] * bool(self.left_out) + self.remarks + self.doubts
 
 
 class Outputs(NamedTuple):
@@ -90,8 +91,8 @@ def write(
     """Write `shape`, with the faces and layers of its `net`, and return the files.
 
     A CSV has a row for each edge, and `NAME-nodes.csv` beside it a row for each node. If anything
-    fails, existing files are left as they were. It warns of a layer that has to be renamed, and of
-    nodes that were replaced without `Shape.moved_to`.
+    fails, existing files are left as they were. It warns of a layer that has to be renamed, of
+    doubtful units or cut lengths, and of nodes that were replaced without `Shape.moved_to`.
 
     `cutting_list` is a CSV of members, less their stretch if `ea` gives their axial stiffness.
     `panels` is a DXF of the faces laid flat, as seen from `up`. `units`, such as "mm", is what
@@ -100,7 +101,7 @@ def write(
     written = write_files(Outputs(path, cutting_list, panels, units, ea, up), net, shape)
     lengths = norms(incidence(len(shape.nodes), shape.edges) @ shape.nodes)
     is_stale = not np.allclose(lengths, shape.lengths, rtol=1e-6, atol=0)
-    for note in written.renamed + [_STALE] * is_stale:
+    for note in written.renamed + written.doubts + [_STALE] * is_stale:
         warnings.warn(note, stacklevel=2)
     return written.files
 
@@ -109,14 +110,19 @@ def write_files(
     outputs: Outputs, net: Net, shape: Shape, progress: _Progress = lambda _: None
 ) -> Written:
     """`progress` gets the fraction that is done, where that is known."""
-    written = Written(outputs.files(), [], [], [])
+    written = Written(outputs.files(), [], [], [], [])
     if len(shape.nodes) != len(net.nodes):
         raise SandboxError(f"the shape has {len(shape.nodes)} nodes, and the net {len(net.nodes)}")
     suffix = written.files[0].suffix.lower()
     has_units = outputs.cutting_list or suffix == ".dxf" or outputs.panels
     if has_units and not (outputs.units or net.unit_code):
         written.remarks.append("the drawing does not give its units, so they are written as metres")
-    net = replace(net, unit_code=unit_code(outputs.units, net.unit_code))
+    drawn_in, net = net.unit_code, replace(net, unit_code=unit_code(outputs.units, net.unit_code))
+    if has_units and drawn_in and net.unit_code not in (0, drawn_in):
+        written.doubts.append(
+            f"the drawing is in {unit_name(drawn_in) or 'another unit'}, and the files say "
+            f"{unit_name(net.unit_code)}: NO number was converted"
+        )
     with ExitStack() as stack:
         drafts = (stack.enter_context(replacing(file)) for file in written.files)
         if outputs.form is not None:
@@ -129,7 +135,8 @@ def write_files(
                 _write_edges(next(drafts), shape, lines)
                 _write_nodes(next(drafts), shape)
         if outputs.cutting_list is not None:
-            write_cutting_list(next(drafts), net, shape, _layers(net, shape.edges), outputs.ea)
+            layers = _layers(net, shape.edges)
+            written.doubts.extend(write_cutting_list(next(drafts), net, shape, layers, outputs.ea))
         if outputs.panels is not None:
             written.remarks.append(write_panels(next(drafts), net, shape, "xyz".index(outputs.up)))
     return written

@@ -41,10 +41,19 @@ class Balance:
         self.largest = max(abs(self.forces).max(initial=0), least * problem.spacing)
 
     def is_within(self, tolerance: float = _TOLERANCE) -> bool:
-        rounding = 1e-15 * (abs(self.nodes).max() + self.problem.size)
-        noise = 4 * rounding * max(self.axial.max(initial=0), self.usual)
+        rounding, noise = self._rounding()
         is_placed = abs(self.gaps).max() <= tolerance * self.problem.size + rounding
         return bool(is_placed and self.residual <= tolerance * self.largest + noise)
+
+    @property
+    def is_unstressed(self) -> bool:
+        """Whether its forces are only what rounding and the solver's tolerance leave."""
+        return bool(abs(self.forces).max(initial=0) <= 1e-7 * self.largest + self._rounding()[1])
+
+    def _rounding(self) -> tuple[float, float]:
+        """In a place, and in a force."""
+        rounding = 1e-15 * (abs(self.nodes).max() + self.problem.size)
+        return rounding, 4 * rounding * max(self.axial.max(initial=0), self.usual)
 
     def _members(self, trial: Trial) -> None:
         problem = self.problem

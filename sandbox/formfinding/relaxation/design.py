@@ -4,6 +4,7 @@ import math
 import numbers
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -21,6 +22,7 @@ from sandbox.formfinding.choices import (
 )
 from sandbox.formfinding.relaxation.film import refuse_flat_faces
 from sandbox.formfinding.relaxation.guides import FacetedGuide, FlatGuide, Guide
+from sandbox.formfinding.units import conversion
 from sandbox.geometry.drawings.net import Net, sides_of
 from sandbox.geometry.drawings.welding import welded
 from sandbox.geometry.mesh import pair_keys
@@ -113,7 +115,7 @@ class CurveSlide(Slide):
             points, path = np.unique(self.points, axis=0, return_inverse=True)
             segments = np.c_[path.ravel()[:-1], path.ravel()[1:]]
             return points, segments[segments[:, 0] != segments[:, 1]]
-        drawn = _net_of(self.file) if self.file else net
+        drawn = _net_of(self.file, net) if self.file else net
         is_all = bool(self.file) and not drawn.faces
         return drawn.nodes, drawn.edges if is_all else drawn.edges[drawn.on_boundary]
 
@@ -126,11 +128,11 @@ class MeshSlide(Slide):
     file: DrawingFile | None = param(None, "Its faces; absent means the net's own, as drawn")
 
     def guide(self, net: Net, nodes: Array) -> Guide:
-        drawn = _net_of(self.file) if self.file else net
+        drawn = _net_of(self.file, net) if self.file else net
         return FacetedGuide(drawn.nodes, drawn.triangles[0])
 
     def check(self, net: Net) -> None:
-        if not (_net_of(self.file) if self.file else net).faces:
+        if not (_net_of(self.file, net) if self.file else net).faces:
             name = self.file.path.name if self.file else "this drawing"
             raise SandboxError(f"{name} has no faces to slide over")
 
@@ -247,10 +249,14 @@ def _onto(direction: Vector) -> Array:
     return projector
 
 
-def _net_of(file: DrawingFile) -> Net:
-    """Welded as finely as its size suggests: a guide is not the net that `weld` was chosen for."""
+def _net_of(file: DrawingFile, sliding: Net) -> Net:
+    """In the units of the net that slides on it.
+
+    It is welded as finely as its size suggests, as `weld` was not chosen for it.
+    """
     extent = np.ptp(np.array(file.content.coordinates).reshape(-1, 3), axis=0).max()
     try:
-        return welded(file.content, 1e-6 * float(extent))
+        guide = welded(file.content, 1e-6 * float(extent))
     except ValueError as error:
         raise SandboxError(f"{file.path.name}: {error}") from error
+    return replace(guide, nodes=guide.nodes * conversion(guide.unit_code, sliding.unit_code))

@@ -13,6 +13,7 @@ from sandbox.compute.arrays import Array
 from sandbox.errors import SandboxError
 from sandbox.formfinding.relaxation.balance import Balance, Trial
 from sandbox.formfinding.relaxation.blocks import applied
+from sandbox.formfinding.relaxation.failures import far_guide, why_it_collapsed, why_it_ran_away
 from sandbox.formfinding.relaxation.flat import Flatness, flatter
 from sandbox.formfinding.relaxation.problem import Loading, Problem
 from sandbox.formfinding.shape import factorised, norms
@@ -208,12 +209,13 @@ def _refuse_failure(problem: Problem, loading: Loading, nodes: Array) -> None:
     supports = np.ptp(np.r_[loading.places, problem.drawn], axis=0).max()
     growth = np.ptp(nodes, axis=0).max() / supports
     has_fled = abs(nodes - problem.drawn).max() > _RUNAWAY * supports and not problem.bubbles
+    if has_fled and (cause := far_guide(problem)):
+        raise NoFormError(cause)
     if problem.film and (has_fled or problem.film.has_vanished(nodes)):
         if problem.pressure and growth > 1.5:
             cause = "it burst, as its tension cannot hold that pressure over that span"
         else:
-            also = ", or use less pressure" * bool(problem.pressure)
-            cause = f"none can span these supports. Bring them nearer, or tighten its cables{also}"
+            cause = why_it_collapsed(problem, loading)
         raise NoFormError(f"the film collapsed: {cause}")
     if has_fled or not np.isfinite(nodes).all():
-        raise NoFormError("the net runs away, as its loads are more than its forces or guides hold")
+        raise NoFormError(f"the net runs away, as {why_it_ran_away(loading)}")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from sandbox.compute.arrays import Array
@@ -23,6 +24,7 @@ class Relaxed(Shape):
     miss: float  # The largest error in a length that is a goal, as a share of it.
     warp: Array  # One for each face.
     shift: float  # The furthest that making the faces flat has moved a node.
+    unflattened: Array  # (n, 3): the nodes before that
     in_film: Array  # (m,), bool: the edges that are only a film's mesh, and no member
     is_balanced: bool
     converged: bool  # Whether it is in balance, with every goal met.
@@ -40,12 +42,13 @@ def result_of(balance: Balance, anchors: Array, flatness: Flatness) -> Relaxed:
     miss, warp = float(abs(balance.misses).max(initial=0)), problem.panels.warp(nodes)
     is_flat = problem.design.flat is None or warp.max(initial=0) <= max(problem.design.flat, 1e-9)
     is_balanced = balance.is_within(1e-6)
+    before = nodes if flatness.before is None else flatness.before
     return Relaxed(
         nodes.copy(),
         problem.edges.copy(),
         anchors.copy(),
         balance.lengths,
-        balance.forces,
+        np.zeros_like(balance.forces) if balance.is_unstressed else balance.forces,
         blocked[anchors],
         balance.residual,
         guide_forces=blocked * problem.is_sliding[:, None],
@@ -53,7 +56,8 @@ def result_of(balance: Balance, anchors: Array, flatness: Flatness) -> Relaxed:
         shear=float(norms(applied(balance.slack, balance.pulls)).max()),
         miss=miss,
         warp=warp,
-        shift=0.0 if flatness.before is None else float(norms(nodes - flatness.before).max()),
+        shift=float(norms(nodes - before).max()),
+        unflattened=before.copy(),
         in_film=(problem.q == 0) & ~problem.has_goal & bool(problem.film),
         is_balanced=is_balanced,
         converged=bool(is_balanced and is_flat and miss <= LENGTH_TOLERANCE),
