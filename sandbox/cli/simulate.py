@@ -18,7 +18,7 @@ from sandbox.files.access import as_typed
 def simulate(
     scene: SourceArgument,
     output: Annotated[
-        Path, option("OUT", "An NPZ, CSV, PLY, OBJ, GLB, USDC or VDB file.", "--output", "-o")
+        Path, option("OUT", "An NPZ, CSV, PLY, OBJ, GLB, USD(C) or VDB file.", "--output", "-o")
     ],
     seconds: Annotated[
         float | None, option("S", "Simulated seconds, to the nearest step. A run ends by itself.")
@@ -53,12 +53,13 @@ def simulate(
     from sandbox.cli.progress_bar import progress_bar
     from sandbox.export import animation, data
     from sandbox.export.data.measures import Options, has_measures
+    from sandbox.export.data.span import unlogged
 
     is_table = path.suffix.lower() == ".csv" and fps is None
     is_measured = is_table and not particles and has_measures(source, take)
     if after is not None and not (is_measured or sweeps):
         raise SandboxError("--after is for a CSV of a scene's measures")
-    with progress_bar() as progress:
+    with progress_bar() as progress, unlogged():
         if is_measured or sweeps:
             options = Options(seconds, every, name, take, after or 0.0)
             written = write_measures(source, sweeps or [], options, path, progress)

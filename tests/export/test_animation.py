@@ -279,8 +279,8 @@ def test_many_pieces_are_instances_and_as_exact(tmp_path, monkeypatch, exported)
 
 def test_what_rests_and_then_moves_does_not_set_out_early(tmp_path):
     track = {"path": "colliders.c.position[0]", "keys": [[0, 0], [0.5, 1]], "easing": "step"}
-    animate(scene_of(colliders={"c": CUBE}, tracks={"t": track}), 1, tmp_path / "a.usdc", 4)
-    stage = Stage(tmp_path / "a.usdc", 4)
+    animate(scene_of(colliders={"c": CUBE}, tracks={"t": track}), 1, tmp_path / "a.usd", 4)
+    stage = Stage(tmp_path / "a.usd", 4)
     assert [stage.value("c.xformOp:translate", k)[0] for k in range(5)] == [0, 0, 1, 1, 1]
     assert not stage.usd.GetAttributeAtPath("/World/c.points").GetNumTimeSamples()
 

@@ -20,7 +20,7 @@ both = pytest.mark.parametrize("suffix", [".glb", ".usdc"])
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        ("--fps 24 -o a.npz", "--fps is for .glb, .usdc, .vdb"),
+        ("--fps 24 -o a.npz", "--fps is for .glb, .usdc, .usd, .vdb"),
         ("--every 2 -o a.glb", "takes only --fps"),
         ("--fps 0 -o a.glb", "--fps 0: expected"),
         ("--fps nan -o a.usdc", "--fps nan: expected"),

@@ -24,7 +24,8 @@ from sandbox.scene.document import Scene
 from sandbox.simulation.devices import DeviceName
 from sandbox.world import Instant, instant_at
 
-SUFFIXES = ".glb", ".usdc", ".vdb"
+_USD = ".usdc", ".usd"  # The second may hold either of USD's forms, and here is binary too.
+SUFFIXES = ".glb", *_USD, ".vdb"
 DEFAULT_FPS = 30
 _FPS_RANGE = 1e-3, 1000
 _FRAME_TOLERANCE = 1e-6  # Of a frame.
@@ -35,7 +36,7 @@ _Write = Callable[[Iterable[Frame], Timeline, Path, Path, Path], None]
 
 def is_asked_for(output: Path, fps: float | None) -> bool:
     """With no `fps`, a VDB is a file of numbers like any other."""
-    return fps is not None or output.suffix.lower() in (".glb", ".usdc")
+    return fps is not None or output.suffix.lower() in (".glb", *_USD)
 
 
 def animate(
@@ -51,7 +52,7 @@ def animate(
     """Write a frame at the start, and `fps` more in each simulated second. Says what it wrote."""
     suffix, fps = output.suffix.lower(), DEFAULT_FPS if fps is None else fps
     _check(output, fps, every)
-    write = _usd_writer() if suffix == ".usdc" else glb.write
+    write = _usd_writer() if suffix in _USD else glb.write
     span = span_of(source, seconds, None, device, take)
     if seconds is None or isinstance(source, Run):  # A scene's span is rounded to whole steps.
         seconds = max(span.end - span.start, 0)

@@ -47,7 +47,7 @@ def simulate(
         vdb.expect_gases(world, output)
     if is_sequence:
         sequences.make_folder_for(output := sequences.with_numbers(output), _STATES)
-    writable(output, [*_STATES, ".glb", ".usdc"])  # Those go to `animation`.
+    writable(output, [*_STATES, ".glb", ".usdc", ".usd"])  # Those go to `animation`.
     states = span.states(every, progress)
     if is_sequence:
         with sequences.numbering(output) as add:

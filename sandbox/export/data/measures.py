@@ -13,6 +13,7 @@ from sandbox.export.data.span import Span, span_of, take_of
 from sandbox.export.progress import Progress, no_progress
 from sandbox.files.access import replacing, writable
 from sandbox.files.escaping import as_cell
+from sandbox.files.spreadsheets import encoding_for
 from sandbox.history.run import Run
 from sandbox.scene.document import Scene
 from sandbox.scene.measures.measure import Measure
@@ -22,7 +23,7 @@ from sandbox.world import series_of
 from sandbox.world.measures.columns import per, titles_of, with_unit
 
 _BATCH = 512  # rows
-_ASCII = str.maketrans({"²": "^2", "°": "deg"})  # A spreadsheet has to guess the encoding.
+_ASCII = str.maketrans({"²": "^2", "°": "deg"})  # So that most tables need no byte-order mark.
 
 
 class Column(NamedTuple):
@@ -62,9 +63,11 @@ def write(
 ) -> None:
     writable(output, (".csv",))
     span, columns = options.span(source), columns_in(source, options.take)
-    with replacing(output) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        file.write(",".join(each.cell for each in (TIME, *columns)) + "\n")
-        write_rows(file, "", batches(span, columns, options.every or 1, progress))
+    header = ",".join(each.cell for each in (TIME, *columns)) + "\n"
+    encoding = encoding_for([header])
+    with replacing(output) as draft, draft.open("w", encoding=encoding, newline="") as file:
+        file.write(header)
+        write_rows(file, batches(span, columns, options.every or 1, progress))
     span.warn()
 
 
@@ -93,11 +96,11 @@ def batches(span: Span, columns: list[Column], every: int, progress: Progress) -
         yield np.array(batch)
 
 
-def write_rows(file: TextIO, prefix: str, tables: Iterable[Array]) -> None:
+def write_rows(file: TextIO, tables: Iterable[Array]) -> None:
     """Numbers have all their digits. One that is not finite is an empty cell."""
     for table in tables:
         rows = np.where(np.isfinite(table), table, np.nan).tolist()
-        file.writelines(prefix + ",".join(map(repr, row)).replace("nan", "") + "\n" for row in rows)
+        file.writelines(",".join(map(repr, row)).replace("nan", "") + "\n" for row in rows)
 
 
 def quoted(text: str) -> str:

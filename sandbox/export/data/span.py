@@ -1,7 +1,9 @@
 """Which states of a scene or a run a file of numbers holds."""
 
+import logging
 import warnings
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -42,6 +44,17 @@ class Span(NamedTuple):
     def _is_before(self, time: float) -> bool:
         """To the nearest step. A run may change their rate."""
         return (time - self.world.time) * self.world.scene.simulation.step_rate > 0.5
+
+
+@contextmanager
+def unlogged() -> Iterator[None]:
+    """For those who report a world's messages: Python would print the logged ones as well."""
+    log, handler = logging.getLogger("sandbox"), logging.NullHandler()
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
 
 
 def span_of(
