@@ -23,6 +23,8 @@ def label_of(scene: Scene, values: Values) -> str:
         keys = paths.parse(path)
         node = tree.descend(tree.root(scene), keys)
         value = node.value if node.keys == keys else _part_of(node, keys)
+        if value is None and len(keys) == 3 and (keys[0], keys[2]) == ("bodies", "solver"):
+            value = getattr(scene.bodies.get(str(keys[1])), "chosen_solver", None)
         unit = f" {node.about.unit}" if node.about and node.about.unit and value is not None else ""
         name = paths.text(keys[1:] if len(keys) > 2 else keys)
         lines.append(f"{name} = {_text(value)[:_LONGEST_VALUE]}{unit}")

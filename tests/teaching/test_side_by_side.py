@@ -153,3 +153,8 @@ def test_render_draws_each_side_as_it_would_alone(command):
 def test_a_bad_comparison_is_refused_and_writes_nothing(command, options, words):
     status, _, error = command("render", "cyclotron", "-o", "a.png", *options)
     assert (status, words in error, Path("a.png").exists()) == (2, True, False), error
+
+
+def test_a_solver_that_is_left_out_is_labelled_with_the_one_that_runs():
+    scene = comparing()[0].world.scene
+    assert label_of(scene, [("bodies.ball.solver", "euler")]) == "ball.solver = verlet"
