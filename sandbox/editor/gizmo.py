@@ -40,6 +40,7 @@ def manipulate(editor: EditorState, viewport: Viewport, rotates: bool) -> bool:
     im_guizmo.set_orthographic(view.is_orthographic)
     im_guizmo.set_rect(0, 0, *viewport.size)
     im_guizmo.set_gizmo_size_clip_space(0.13)
+    _set_style(is_faint=editor.picked is not None)
     im_guizmo.allow_axis_flip(False)
     operation = im_guizmo.OPERATION.rotate if rotates else im_guizmo.OPERATION.translate
     if im_guizmo.manipulate(
@@ -61,3 +62,15 @@ def manipulate(editor: EditorState, viewport: Viewport, rotates: bool) -> bool:
             path = paths.text((*editor.selection, *inner, changed))
             editor.playback.submit(edit(path, rounded(value)))
     return bool(im_guizmo.is_using() or im_guizmo.is_over())
+
+
+def _set_style(is_faint: bool) -> None:
+    """Hairlines with no heads, beside a picked thing's arrows, are not taken for forces."""
+    style = im_guizmo.get_style()
+    style.translation_line_thickness, style.translation_line_arrow_size = (
+        (1, 0) if is_faint else (3, 6)
+    )
+    style.rotation_line_thickness, style.rotation_outer_line_thickness = (
+        (1, 1) if is_faint else (2, 3)
+    )
+    style.center_circle_size = 0 if is_faint else 6

@@ -22,7 +22,7 @@ def on_node(body: SoftBody, node: int) -> dict[str, Array]:
     lines = state.position.T[others] - state.position[:, node]
     along = lines / (np.linalg.norm(lines, axis=1, keepdims=True) + 1e-30)
     pulls = body.tension()[joined, None] * along
-    forces = _summed_if_many([f"spring to {other}" for other in others], pulls, "springs")
+    forces = _summed_if_many([f"spring to node {other}" for other in others], pulls, "springs")
     if (damping := springs.damping[joined]).any():
         parting = ((state.velocity.T[others] - state.velocity[:, node]) * along).sum(axis=1)
         forces["damping"] = damping * parting @ along

@@ -65,8 +65,8 @@ def test_a_piece_between_two_joints_feels_both():
 @pytest.mark.parametrize(
     ("node", "expected"),
     [
-        (1, {"spring to 0": [0, 2 * G, 0], "spring to 2": [0, -G, 0]}),
-        (0, {"spring to 1": [0, -2 * G, 0], "pin": [0, 3 * G, 0]}),
+        (1, {"spring to node 0": [0, 2 * G, 0], "spring to node 2": [0, -G, 0]}),
+        (0, {"spring to node 1": [0, -2 * G, 0], "pin": [0, 3 * G, 0]}),
     ],
 )
 def test_a_node_has_each_spring_and_its_pin(node, expected):

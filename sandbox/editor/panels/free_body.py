@@ -36,7 +36,7 @@ class FreeBody:
         start = reading.position - reading.velocity * instant_of(editor.world).when.lag
         arrows = [
             (
-                f"{label} {sizes[label]:.3g} N",
+                f"{label} = {sizes[label]:.3g} N",
                 force * (_FORCE_LENGTH / (self._peaks[1] or 1)),
                 color,
             )
@@ -46,7 +46,7 @@ class FreeBody:
         ]
         if speed > 1e-3:
             velocity = reading.velocity * (_VELOCITY_LENGTH / self._peaks[0])
-            arrows.append((f"velocity {speed:.3g} m/s", velocity, guides.VELOCITY_COLOR))
+            arrows.append((f"velocity = {speed:.3g} m/s", velocity, guides.VELOCITY_COLOR))
         tail, taken = viewport.project(start)[0][0], list[Array]()
         for label, vector, color in arrows:
             seen = viewport.axes[:2] @ vector * (1, -1)

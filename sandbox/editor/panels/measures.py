@@ -95,11 +95,14 @@ class MeasurePlots:
         latest = [
             f"{line.y[-1]:.4g}" for line in figure.lines if len(line.y) and not line.bar_width
         ]
-        reading = ", ".join(latest) * (len(latest) <= 3)
+        title, free = plot.title or name, room - 2 * side - 8
+        # The title comes first. By a width that is fixed, or the numbers would flicker.
+        has_room = len(latest) <= 3 and imgui.calc_text_size(title).x + 62 * len(latest) <= free
+        reading = ", ".join(latest) * has_room
         imgui.align_text_to_frame_padding()
-        imgui.text_unformatted(
-            theme.fitted(plot.title or name, room - 2 * side - 62 * len(latest[:3]))
-        )
+        imgui.text_unformatted(shown := theme.fitted(title, free))
+        if shown != title:
+            imgui.set_item_tooltip(title)
         imgui.same_line(room - 2 * side - 10 - imgui.calc_text_size(reading).x)
         imgui.text_disabled(reading)
         imgui.same_line(room - 2 * side - 2)
