@@ -192,3 +192,10 @@ def test_the_editor_adds_them_on_the_ground(kind):
     for edit in additions.new_object(world.scene, View.of(world.scene.camera), "bodies", kind):
         world.apply(edit)
     assert world.scene.bodies[kind].position[1] == -2
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_no_one_in_the_bundled_crowd_starts_inside_a_wall(seed):
+    world = sandbox.World(Set("seed", seed).applied_to(sandbox.load("crowd")))
+    world.step(3)
+    assert world.messages == ()
