@@ -63,13 +63,16 @@ class Remove:
     """Remove an object, an item of a list, or a key, which then has its default.
 
     A removed object also leaves all `targets`, `children` and controls, and takes with it its
-    joints, its tracks, its measures and the sources that are `on` it.
+    joints, its tracks, its measures, and the sources and blasts that are `on` it.
     """
 
     path: str
 
     def applied_to(self, scene: Scene) -> Scene:
         keys = paths.parse(self.path)
+        if len(keys) == 2 and keys[0] == "emitters":  # With no `on`, a blast would go off.
+            for name in [n for n, f in scene.forces.items() if getattr(f, "on", None) == keys[1]]:
+                scene = Remove(paths.text(("forces", name))).applied_to(scene)
         draft = Draft(scene, ROOT)
         if len(keys) == 2 and keys[0] in SECTIONS:
             section, name = _existing_object(scene, self.path)

@@ -68,6 +68,7 @@ _QUANTITIES: dict[str, dict[str, _Quantity]] = {
         "settled": _EACH,
         "stuck_to": _Quantity("n", "iu", -1),
         "colliders": _Quantity("c", "U"),
+        "died_at": _Quantity("d 3"),
         "born": _COUNT,
         "dropped": _COUNT,
         "wait": _Quantity("", low=-1, high=2),

@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from sandbox.forces.blast import MOST_AT_ONCE, Blast
 from sandbox.maths import rotations
 from sandbox.scene.document import Scene
 from sandbox.scene.saved_state import SavedState
 from sandbox.schema.objects import Timed
 from sandbox.simulation.clock import ObjectId
+from sandbox.simulation.events import Recorded, blank_events, joined
 from sandbox.simulation.stored import MisfitError, Storage
 from sandbox.simulation.system import Actor, System
 from sandbox.systems.registry import STORAGE
@@ -24,6 +26,10 @@ def state_of(runtime: Runtime) -> SavedState:
     objects = defaultdict[ObjectId, dict[str, Any]](dict)
     for system, actor, storage in _stored(runtime):
         objects[system.section, actor.name] |= storage.quantities(actor)
+    for name in {each.on for each in runtime.scene.forces.values() if isinstance(each, Blast)}:
+        deaths = joined(each.events for each in runtime.shared.events.read("death", name or ""))
+        if name and len(deaths):  # The next step's blasts are there.
+            objects["emitters", name]["died_at"] = deaths["position"][:MOST_AT_ONCE]
     for key, seconds in whole.delays.seconds.items():
         objects[key]["delay"] = seconds
     for name, phase in whole.spins.items():
@@ -51,6 +57,10 @@ def take_state(runtime: Runtime, state: SavedState) -> list[str]:
             system.edited(actor)
         except MisfitError as error:
             misfits.append(f'"{actor.name}" starts afresh. Its saved state does not fit: {error}.')
+    for (_, name), places in _values(scene, state, "died_at"):
+        deaths = blank_events(len(places))
+        deaths["position"] = places
+        runtime.shared.events.report("death", name, Recorded(deaths, state.time))
     return misfits
 
 

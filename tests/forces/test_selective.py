@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import sandbox
 from sandbox.forces.blast import MOST_AT_ONCE
 from tests.worlds import bits, spray, world_of
 
@@ -72,3 +73,21 @@ def test_it_rewinds_from_any_step_around_the_death(steps):
     world.restore(mark)
     world.step(20 - steps)
     assert bits(world) == first
+
+
+@pytest.mark.parametrize("steps", [11, 12, 13, 14])
+def test_it_goes_off_once_whichever_step_it_is_saved_in(steps, tmp_path):
+    world = bombs()
+    world.step(steps)
+    sandbox.save(world, tmp_path / "lit.toml")
+    again = sandbox.World(sandbox.load(tmp_path / "lit.toml"))
+    again.step(15 - steps)
+    np.testing.assert_allclose(again.emitters["dust"].velocity, [[0, 2, 0]], atol=0.02)
+
+
+def test_it_goes_with_its_emitter_and_does_not_go_off():
+    world = bombs()
+    world.remove("emitters.bomb")
+    world.step(15)
+    assert not world.scene.forces
+    assert not world.emitters["dust"].velocity.any()

@@ -31,6 +31,16 @@ def test_a_drop_quenches_what_is_above_boiling(temperature, wet, left):
     assert len(world.emitters["spark"]) == left
 
 
+@pytest.mark.parametrize(("temperature", "left"), [(900, 1), (0, 0)])
+def test_a_hot_liquid_quenches_nothing(temperature, left):
+    spark = still([0, 0, 0], temperature=900)
+    drop = still([0.05, 0, 0], temperature=temperature, radius=0.02)
+    liquid = {"type": "fluid", "targets": ["drop"]}
+    world = world_of(emitters={"spark": spark, "drop": drop}, forces={"liquid": liquid})
+    world.step(3)
+    assert len(world.emitters["spark"]) == left
+
+
 @pytest.mark.parametrize("temperature", [0, 900])
 def test_a_spark_pops_a_balloon(temperature):
     skin = {"type": "balloon", "resolution": 2, "flammable": {"spread": 0, "seconds": 100}}

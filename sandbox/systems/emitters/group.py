@@ -19,6 +19,7 @@ from sandbox.simulation.clock import Tick
 from sandbox.simulation.collider_set import ColliderSet
 from sandbox.simulation.colliders import Filter
 from sandbox.simulation.events import EVENT, NO_EVENTS, Recorded, blank_events
+from sandbox.simulation.gases import BOILING
 from sandbox.simulation.groups import (
     EmittedGroup,
     GpuGroupState,
@@ -45,8 +46,9 @@ class EmitterGroup(EmittedGroup):
 
     @property
     def drop_radius(self) -> float:
-        wet = self._actor.settings.wet
-        return self.solver_matter.radius * (self._actor.forces.is_liquid if wet is None else wet)
+        if (wet := self._actor.settings.wet) is None:  # Lava lights things, and quenches none.
+            wet = self._actor.forces.is_liquid and self.temperature <= BOILING
+        return self.solver_matter.radius * wet
 
     def state(self) -> GroupState | None:
         actor = self._actor
