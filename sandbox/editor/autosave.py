@@ -10,9 +10,11 @@ from typing import NamedTuple
 from sandbox.editor.document import Document
 from sandbox.errors import SandboxError
 from sandbox.files.access import replacing
-from sandbox.scene.document import Origin, Scene, origin_of, with_origin
+from sandbox.scene.document import Origin, Scene, origin_of, with_origin, with_state
 from sandbox.scene.loading import bundled, load
+from sandbox.scene.saved_state import SavedState
 from sandbox.scene.saving import plain_text
+from sandbox.schema.assets import Asset
 
 _WORK_SLICE, _PAUSE = 0.0003, 0.001  # s
 
@@ -28,23 +30,24 @@ class Autosave(NamedTuple):
 
     scene: Scene
     metadata: Metadata
+    state: Asset[SavedState] | None  # In place of the scene's.
 
     @classmethod
     def of(cls, document: Document) -> "Autosave":
         path = None if document.path is None else str(document.path)
-        return cls(
-            document.scene_to_keep, Metadata(document.name, path, origin_of(document.saved).text)
-        )
+        metadata = Metadata(document.name, path, origin_of(document.saved).text)
+        return cls(document.scene_to_keep, metadata, document.state)
 
     def is_same_as(self, other: "Autosave | None") -> bool:
-        return other is not None and self.scene is other.scene and self.metadata == other.metadata
+        return other is not None and self.scene is other.scene and self[1:] == other[1:]
 
 
 def write(save: Autosave, file: Path, previous: Autosave | None, is_awaited: Event) -> None:
     """Replace the `previous` autosave, yielding to other threads until `is_awaited` is set."""
     file.parent.mkdir(parents=True, exist_ok=True)
+    scene = with_state(save.scene, save.state)
     with replacing(file) as draft, draft.open("w", encoding="utf-8", newline="\n") as stream:
-        stream.writelines(_yielding_gil(plain_text(save.scene, file.parent.resolve()), is_awaited))
+        stream.writelines(_yielding_gil(plain_text(scene, file.parent.resolve()), is_awaited))
     metadata_file = file.with_suffix(".json")
     if previous is None or previous.metadata != save.metadata or not metadata_file.exists():
         with replacing(metadata_file) as draft:
@@ -62,8 +65,9 @@ def read(file: Path) -> Document:
     path = Path(metadata.path) if metadata.path else None
     # The origin keeps the comments, in case the scene's file can no longer be read.
     origin = Origin(metadata.base, path and path.parent)
-    document = Document(with_origin(Scene(), origin), metadata.name, path)
-    document.scene = with_origin(load(file), origin)
+    scene = with_origin(load(file), origin)
+    document = Document(scene, metadata.name, path)
+    document.mark_saved(with_origin(Scene(), origin))
     if path or metadata.name in bundled():
         try:
             base = load(path or metadata.name)

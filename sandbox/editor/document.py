@@ -6,7 +6,7 @@ from sandbox.errors import SandboxError
 from sandbox.files.access import read_text
 from sandbox.history.rewind import RewindHistory
 from sandbox.history.undo import Undo
-from sandbox.scene.document import SECTIONS, Origin, Scene, origin_of, with_origin
+from sandbox.scene.document import SECTIONS, Origin, Scene, origin_of, with_origin, with_state
 from sandbox.scene.effects import files_of
 from sandbox.scene.loading import BUNDLED_FOLDER, load
 from sandbox.scene.saved_state import SavedState
@@ -18,6 +18,8 @@ _Stamp = list[tuple[int, int] | None]
 
 
 class Document:
+    saved: Scene  # What its file holds, but for the state.
+
     def __init__(self, scene: Scene, name: str, path: Path | None = None) -> None:
         """A bundled or new scene has no `path`."""
         self.name, self.scene, self.undo = name, scene, Undo()
@@ -32,6 +34,8 @@ class Document:
         self.dropped_edits: Scene | None = None  # Unsaved edits undone by branching off.
         # Whether it is saved as it stands. The brush turns this on.
         self.keeps_state = bool(scene.state) or scene.play.tool == "brush"
+        # Its scenes name the state that their world began from, though a save has replaced that.
+        self._first_state = self._file_state = scene.state
         self.has_unsaved_state = False  # Something has been poured or moved since it last was.
         self.waiting: RewindHistory | None = None  # Its world, while another is played.
         self.mark_saved(scene)
@@ -50,6 +54,31 @@ class Document:
     @property
     def is_edited(self) -> bool:
         return self.has_unsaved_state or self.scene_to_keep is not self.saved
+
+    @property
+    def state(self) -> Asset[SavedState] | None:
+        """What its next world starts from: the file's, unless an edit has named another."""
+        return self._file_state if self.scene.state == self._first_state else self.scene.state
+
+    @property
+    def needs_its_world(self) -> bool:
+        """Whether its next save should have things as they stand now."""
+        return self.keeps_state and self.is_edited
+
+    def start_from_state(self) -> Scene:
+        """The scene for a new world. Undo then leads only to scenes that start as it does."""
+        first, state = self._first_state, self.state
+
+        def updated(scene: Scene) -> Scene:
+            return with_state(scene, state) if scene.state == first else scene
+
+        if self.scene.state == first != state:
+            self.scene, self.saved = updated(self.scene), updated(self.saved)
+            self.conflicting = self.conflicting and updated(self.conflicting)
+            self.dropped_edits = self.dropped_edits and updated(self.dropped_edits)
+            self.undo.revise(updated)
+            self._first_state = state
+        return self.scene
 
     @property
     def scene_to_keep(self) -> Scene:
@@ -73,13 +102,13 @@ class Document:
             if path.resolve() in (asset.path for asset in files_of(effect.file)):
                 raise SandboxError(f'cannot save as {path}: the effect "{name}" plays that file')
         # Undo may have restored a scene that has an older version of the file's comments.
-        written = tree.altered(scene, state=None) if scene.state else scene
-        written = with_origin(written, origin_of(self.conflicting or self.saved))
+        written = with_origin(with_state(scene, None), origin_of(self.conflicting or self.saved))
         if state:
-            save_with_state(written, state, path)
+            self._file_state = save_with_state(written, state, path)
         else:
             save(written, path)
-        self.has_unsaved_state = False
+            self._file_state = None
+        self._first_state, self.has_unsaved_state = scene.state, False
         self.path, self.name = path.resolve(), path.stem
         self.mark_saved(with_origin(scene, Origin(read_text(path), path.absolute().parent)))
 
@@ -108,6 +137,8 @@ class Document:
         except SandboxError as error:
             self.error = str(error)
             return None
+        self.keeps_state |= bool(scene.state) and scene.state != self._file_state
+        self._file_state, scene = scene.state, with_state(scene, self._first_state)
         if self.is_edited and scene not in (self.saved, self.scene):
             self.conflicting, self.error = scene, ""
             return None

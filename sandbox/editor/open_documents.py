@@ -9,9 +9,11 @@ from sandbox.editor.document import Document
 from sandbox.editor.playback import Playback
 from sandbox.editor.preferences import Preferences
 from sandbox.editor.recovery import Recovery
+from sandbox.scene.document import Scene
 from sandbox.scene.edits import Replace
 from sandbox.scene.merging import free_name
-from sandbox.world import runtime_of
+from sandbox.scene.saved_state import SavedState
+from sandbox.world import World, runtime_of
 from sandbox.world.standing import state_of
 
 _POLL_INTERVAL = 0.2  # s
@@ -59,9 +61,9 @@ class OpenDocuments:
         """Save every edit, even while rewound. Raises `SandboxError`."""
         is_shown = document in self._current()
         history = self._playback.history if is_shown else document.waiting
-        state = document.scene.state.content if document.scene.state else None
+        state = document.state.content if document.state else None
         if history and document.keeps_state:
-            state = state_of(runtime_of(history.world))
+            state = _state_under(document.scene, history.world)
         document.save(document.scene, path, state if document.keeps_state else None)
         self._preferences.add_recent(path.resolve())
         self._notify(f"Saved {path.resolve()}" + ", as it stands" * document.keeps_state)
@@ -113,3 +115,15 @@ class OpenDocuments:
             cause = str(failure) or type(failure).__name__
             self._notify(f"Unsaved edits could not be recovered after a crash: {cause}")
         self._has_warned = failure is not None
+
+
+def _state_under(scene: Scene, world: World) -> SavedState:
+    """One that fits `scene`, whose last edits a rewound world has yet to meet."""
+    if scene is world.scene:
+        return state_of(runtime_of(world))
+    mark = world.snapshot()
+    try:
+        world.apply(Replace(scene))
+        return state_of(runtime_of(world))
+    finally:
+        world.restore(mark)

@@ -277,14 +277,14 @@ class Playback:
     def _switch_to(self, document: Document) -> None:
         """A world that is to be saved as it stands waits with its document until that is back."""
         left = (self.document, self.history) if self.world else None
-        if left and left[0] is document and document.has_unsaved_state:
+        if left and left[0] is document and document.needs_its_world:
             return
         if document.waiting:
             self._resume(document.waiting)
         else:
-            self._start(document.scene)
+            self._start(document.start_from_state())
         document.waiting = None
-        if left and left[0].has_unsaved_state:
+        if left and left[0].needs_its_world:
             left[0].waiting = left[1]
             left[1].forget_past()
 
@@ -309,7 +309,7 @@ class Playback:
         history, document = self.history, self.document
         shown, latest = history.world.scene, document.scene
         if change == "reset":
-            self._start(latest)
+            self._start(document.start_from_state())
             return True
         if isinstance(change, str):
             undo = document.undo

@@ -1,6 +1,7 @@
 """Undo and redo. Scenes share all that an edit left alone, so keeping many is cheap."""
 
 from collections import deque
+from collections.abc import Callable
 
 from sandbox.scene.document import Scene
 
@@ -19,6 +20,11 @@ class Undo:
             self.past.append(before)
         self.future.clear()
         self._is_group_open = True
+
+    def revise(self, change: Callable[[Scene], Scene]) -> None:
+        """Make a change to every scene, which is thus never undone."""
+        self.past = deque(map(change, self.past), _MAX_DEPTH)
+        self.future = [*map(change, self.future)]
 
     def end_group(self) -> None:
         self._is_group_open = False

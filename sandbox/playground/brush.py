@@ -1,10 +1,12 @@
 """A material in the hand. It turns a stroke into edits and actions, and applies none."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from sandbox import limits
 from sandbox.maths.vec import Vec
-from sandbox.playground.copies import Copy, copies_in
+from sandbox.playground.copies import Copy, copies_in, copy_of
 from sandbox.playground.erasing import erased, within_budget
 from sandbox.playground.library import material_of
 from sandbox.playground.pooling import pooled
@@ -14,6 +16,7 @@ from sandbox.playground.supplying import supplied
 from sandbox.scene.document import Scene
 from sandbox.scene.edits import Edit, Replace
 from sandbox.simulation.actions import Action
+from sandbox.simulation.clock import ObjectId
 from sandbox.systems.emitters.pouring import Pour
 from sandbox.systems.emitters.system import EmitterSystem
 from sandbox.world import World, runtime_of
@@ -41,8 +44,10 @@ class Brush:
     def layout(self, stroke: Stroke) -> Layout:
         return layout_of(self.material, stroke, self.scale * self.size)
 
-    def build(self, scene: Scene, stroke: Stroke) -> list[Edit]:
-        numbers = (copy.number for copy in copies_in(scene) if copy.material == self.name)
+    def build(self, scene: Scene, stroke: Stroke, saved: Iterable[ObjectId] = ()) -> list[Edit]:
+        """It takes no name of the `saved` objects, or it would start again where that one stood."""
+        copies = *copies_in(scene), *filter(None, (copy_of(name) for _, name in saved))
+        numbers = (copy.number for copy in copies if copy.material == self.name)
         copy, layout = Copy(self.name, max(numbers, default=0) + 1), self.layout(stroke)
         built = supplied(scene, posed(self.scene, layout, self.size), copy, layout.position)
         if self.material.use in ("stack", "row"):

@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 
 from sandbox.scene import relations
 from sandbox.scene.footprint import Footprint
+from sandbox.scene.saved_state import SavedState
 from sandbox.scene.tables import FORMAT, SECTIONS, SceneTables
 from sandbox.schema import tree
+from sandbox.schema.assets import Asset
 from sandbox.schema.declarations import Table, declare
 from sandbox.schema.validation_errors import raise_errors
 
@@ -22,6 +24,7 @@ __all__ = [
     "stored_footprint",
     "with_footprint",
     "with_origin",
+    "with_state",
 ]
 
 
@@ -50,6 +53,14 @@ ROOT = Table(Scene)
 def first_time(scene: Scene) -> float:
     """The simulated time at which its worlds begin, s. A saved state's clock goes on."""
     return scene.state.content.time if scene.state else 0.0
+
+
+def with_state(scene: Scene, state: Asset[SavedState] | None) -> Scene:
+    """The scene that starts from there. It is the same object if it does already."""
+    if scene.state == state:
+        return scene
+    other = with_origin(tree.altered(scene, state=state), origin_of(scene))
+    return with_footprint(other, stored_footprint(scene))
 
 
 def origin_of(scene: Scene) -> Origin:

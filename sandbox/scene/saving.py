@@ -3,16 +3,16 @@
 import os
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from sandbox import limits
 from sandbox.errors import SandboxError
-from sandbox.files.access import as_typed, replacing
+from sandbox.files.access import as_typed, replacing, writing_to
 from sandbox.scene import saved_state
 from sandbox.scene.counterparts import as_table, counterparts
-from sandbox.scene.document import SECTIONS, Scene, origin_of, with_origin
+from sandbox.scene.document import SECTIONS, Scene, origin_of, with_state
 from sandbox.scene.effects import bundled_name
 from sandbox.scene.loading import BUNDLED_FOLDER
 from sandbox.scene.rewriting import rewritten
@@ -43,11 +43,26 @@ def save(scene: Scene, path: str | os.PathLike[str]) -> None:
         draft.write_bytes(content)
 
 
-def save_with_state(scene: Scene, state: SavedState, path: Path) -> None:
-    """Write a scene that starts from `state`. Neither file is replaced until both are written."""
+def save_with_state(scene: Scene, state: SavedState, path: Path) -> Asset[SavedState]:
+    """Write a scene that starts from `state`. If either file fails, both are left as they were."""
     _check_not_bundled(path)
-    with storing(state, path) as file:
-        save(with_origin(tree.altered(scene, state=file), origin_of(scene)), path)
+    with ExitStack() as on_failure:
+        with storing(state, path) as file:
+            with writing_to(path):
+                before = path.read_bytes() if path.is_file() else None
+            save(with_state(scene, file), path)
+            on_failure.callback(_put_back, path, before)
+        on_failure.pop_all()
+    return file
+
+
+def _put_back(path: Path, content: bytes | None) -> None:
+    if content is None:
+        with writing_to(path):
+            path.resolve().unlink()
+    else:
+        with replacing(path) as draft:
+            draft.write_bytes(content)
 
 
 @contextmanager

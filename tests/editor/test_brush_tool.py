@@ -57,6 +57,19 @@ def test_a_click_on_a_piece_stacks_on_it_and_the_eraser_takes_both(app):
     assert not copies_in(app.editor.world.scene)
 
 
+def test_a_new_crate_does_not_take_the_saved_place_of_an_erased_one(app, tmp_path):
+    editor = app.editor
+    take(app, "crate")
+    app.drag(app.to_screen((0.5, 0, 1)))
+    editor.documents.save(editor.playback.document, tmp_path / "yard.toml")
+    editor.playback.submit(Remove("bodies.crate#1"))
+    app.drag(app.to_screen((-1, 0, 1)))
+    editor.playback.submit("reset")
+    app.frame()
+    (((_, name),),) = copies_in(editor.world.scene).values()
+    assert editor.world.bodies[name].position[0, 0] == pytest.approx(-1, abs=NEAR)
+
+
 def test_the_wheel_sets_the_size_and_with_ctrl_zooms(app):
     io, editor = imgui.get_io(), app.editor
     distance = editor.playback.view.distance

@@ -89,7 +89,9 @@ class BrushTool(Tool):
     def release(self, pointer: Pointer) -> None:
         stroke, self._stroke = self._stroke, None
         if stroke and self._may_edit and self._brush.material.use not in ("pour", "erase"):
-            self.editor.playback.submit(*self._brush.build(self.editor.world.scene, stroke))
+            playback = self.editor.playback
+            saved = state.content.objects if (state := playback.document.state) else ()
+            playback.submit(*self._brush.build(self.editor.world.scene, stroke, saved))
             self._pass_on_note()
 
     def cursor(self, pointer: Pointer) -> Cursor:
