@@ -1,5 +1,6 @@
 // Two beating wings along the velocity: a strip of tip, nose, tail and tip.
 #include "frame.glsl"
+#include "ground_clip.glsl"
 #include "lighting.glsl"
 #include "instance.glsl"
 
@@ -24,6 +25,6 @@ void main() {
     vec3 normal = above * cos(beat) - side * wing * sin(beat);
     normal *= sign(dot(normal, toward_eye(point)));
     tint = vec4(apply_fog(albedo * diffuse_lighting(point, normal, 0.4), point), 1.0);
-    gl_Position = project(point);
+    place_vertex(point);
 #endif
 }

@@ -41,6 +41,8 @@ void main() {
     float depth_per_cell = cell / length(ray), reach = ray_reach();
     vec2 span = crossing(place_of(start), in_box(direction));
     span = vec2(max(span.x, 0.0), min(span.y, (reach - near_plane) / depth_per_cell));
+    // A mirrored ray begins where it comes up through the ground.
+    if (is_reflection > 0.0) span.x = max(span.x, min((ground_height - start.y) / (max(direction.y, 1e-6) * cell), span.y));
     // Lengths count from where it enters, so that they are as precise from far away.
     vec3 entry = start + direction * cell * span.x, origin = place_of(entry), per_cell = in_box(direction);
     float end = span.y - span.x;

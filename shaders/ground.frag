@@ -28,7 +28,8 @@ vec3 mirroring(vec3 surface, vec3 diffuse, vec3 point, vec3 normal, vec3 waves) 
     vec3 base = mix(vec3(reflection), surface, pbr.y), back = toward_eye(point);
     vec3 share = schlick(base, max(base, 1.0 - pbr.x), dot(normal, back));
     vec3 own = apply_fog(surface * diffuse * (1.0 - pbr.y), point);
-    vec3 light = mix(own, reflection_at(back, waves.xy, deviation), share);
+    // A GPU's half floats overflow to infinity, of which a mix is not a number.
+    vec3 light = mix(own, min(reflection_at(back, waves.xy, deviation), 6e4), share);
 #ifdef SUNNY
     light += sun_highlight(base, sqrt(1.414 * deviation), point, normal) * fog_transmittance(point);
 #endif

@@ -91,7 +91,7 @@ vec3 diffuse_lighting(vec3 point, vec3 normal, float wrap) {
 vec3 specular(vec3 point, vec3 normal, float shine) {
     if (shine == 0.0) return vec3(0.0);
     vec3 back = toward_eye(point);
-    float highlight = pow(max(dot(normal, normalize(sun_direction + back)), 0.0), 8.0 + 80.0 * shine);
+    float highlight = pow(max(dot(normal, normalize(sun_direction + back + 1e-9)), 0.0), 8.0 + 80.0 * shine);
     float rim = 1.0 - max(dot(normal, back), 0.0);
     return (sun_light * highlight * sun_visibility(point, normal) + sky_light * rim * rim * rim) * shine;
 }

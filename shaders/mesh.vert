@@ -1,5 +1,6 @@
 // A mesh for each particle. Mirrors render/mesh_textures.py.
 #include "frame.glsl"
+#include "ground_clip.glsl"
 #include "instance.glsl"
 #include "pose.glsl"
 
@@ -52,7 +53,7 @@ void main() {
 #ifdef BURN
     finish.yz = record_texel(record, 3 + POSE_TEXELS).xy;
 #endif
-    gl_Position = project(corner);
+    place_vertex(corner);
 #endif
     if (tint.a <= 0.0) gl_Position = CULLED;
 }

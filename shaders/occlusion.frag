@@ -21,8 +21,8 @@ vec3 tangent_along(ivec2 pixel, ivec2 step, vec3 here) {
 void main() {
     ivec2 texel = ivec2(gl_FragCoord.xy), pixel = min(texel * coarseness, ivec2(viewport) - 1);
     vec3 here = solid_in_view(pixel);
-    vec3 across = normalize(tangent_along(pixel, ivec2(1, 0), here) + 1e-20);
-    vec3 normal = normalize(cross(normalize(tangent_along(pixel, ivec2(0, 1), here) + 1e-20), across) + 1e-9);
+    vec3 across = normalize(tangent_along(pixel, ivec2(1, 0), here) + 1e-15);
+    vec3 normal = normalize(cross(normalize(tangent_along(pixel, ivec2(0, 1), here) + 1e-15), across) + 1e-9);
     mat3 axes = mat3(across, cross(normal, across), normal);
 
     // Any four by four texels take a whole set between them, so a blur of that size leaves no noise.

@@ -26,7 +26,8 @@ flat out vec3 sunlit;
 
 // The share of the sun that gets past solids and liquid, as a mean over its width.
 vec3 sun_across(vec3 centre, float radius) {
-    vec3 side = 0.5 * radius * normalize(cross(sun_direction, vec3(1e-3, 1.0, 0.0))), over = cross(sun_direction, side);
+    vec3 upward = abs(sun_direction.y) > 0.99 ? vec3(0.0, 0.0, 1.0) : vec3(0.0, 1.0, 0.0);
+    vec3 side = 0.5 * radius * normalize(cross(sun_direction, upward)), over = cross(sun_direction, side);
     float open = 0.0;
     for (int k = 0; k < 4; k++) open += solid_shadow(centre + (k < 2 ? side : over) * float(2 * (k & 1) - 1), sun_direction);
     return 0.25 * open * liquid_shadow(centre);

@@ -1,6 +1,7 @@
 // A particle's whole flight as a blade. Looks over life run from its root to its tip.
 // It is solid, so opacity thins it.
 #include "frame.glsl"
+#include "ground_clip.glsl"
 #include "lighting.glsl"
 #include "instance.glsl"
 
@@ -53,7 +54,7 @@ void main() {
     vec3 to_eye = toward_eye(point), sideways = normalize(cross(tangent, to_eye) + 1e-9);
     float min_radius = 0.4 * project(point).w / focal * sign(radius);
     point += sideways * quad_corner().x * max(radius, min_radius) * color.a * taper;
-    gl_Position = project(point);
+    place_vertex(point);
 
     // Each blade faces its own way, and turns its face to the sky as it bends over.
     float angle = 6.2832 * p.seed;

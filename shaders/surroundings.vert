@@ -25,4 +25,6 @@ void main() {
     window_factors = look.yz;
 #endif
     gl_Position = project(point);
+    // An orthographic view reaches behind its eye, where the ring would hide the scene.
+    gl_ClipDistance[0] = is_orthographic > 0.0 ? view_depth_of(point) : 1.0;
 }

@@ -1,5 +1,7 @@
 """Programs, and ownership of OpenGL objects, which leak unless they are released."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import moderngl
@@ -132,6 +134,17 @@ def veil_defines(has_liquid: bool, has_gas: bool) -> tuple[str, ...]:
 def pbr_defines(pbr: Pbr | None) -> tuple[str, ...]:
     """For a shader that includes `material.glsl`. Without one it has no uniform `pbr`."""
     return ("PBR",) * (pbr is not None)
+
+
+@contextmanager
+def clipping(context: moderngl.Context, is_on: bool) -> Iterator[None]:
+    """Every vertex shader that is run within this must write `gl_ClipDistance[0]`."""
+    if is_on:
+        context.enable_direct(CLIP_DISTANCE)
+    try:
+        yield
+    finally:
+        context.disable_direct(CLIP_DISTANCE)
 
 
 def release(resource: Releasable) -> None:

@@ -1,5 +1,7 @@
 """The ground's planar reflection: the scene again, as a camera under the ground sees it."""
 
+from functools import cached_property
+
 import moderngl
 
 from sandbox.render.frame import RenderRequest
@@ -13,10 +15,12 @@ def mirrored_request(request: RenderRequest) -> RenderRequest | None:
     ground, quality = request.instant.scene.ground, request.quality
     if request.transparent or not (ground and ground.reflection):
         return None
-    if request.camera.eye[1] <= ground.height:
+    camera = request.camera
+    # An orthographic view sees the ground whenever it looks down, wherever its eye is.
+    if not (request.forward.y < 0 if camera.is_orthographic else camera.eye[1] > ground.height):
         return None
     return request._replace(
-        camera=request.camera.mirrored_in(ground.height),
+        camera=camera.mirrored_in(ground.height),
         quality=quality._replace(scale=quality.scale * quality.reflection_scale),
         is_reflection=True,
     )
@@ -27,7 +31,6 @@ class Reflection(ResourceOwner):
 
     def __init__(self, context: moderngl.Context) -> None:
         super().__init__(context)
-        self._measure = self.screen_pass("reflection_leverage.frag")
         self._targets: Targets | None = None
 
     def targets_for(self, request: RenderRequest) -> Targets:
@@ -36,6 +39,11 @@ class Reflection(ResourceOwner):
             self.discard(targets)
             targets = self._targets = self.own(Targets(self.context, size, quality))
         return targets
+
+    def discard_targets(self) -> None:
+        """While nothing is mirrored. They can be as large as those of the picture itself."""
+        self.discard(self._targets)
+        self._targets = None
 
     def finish(self) -> None:
         """Once it is drawn, and its camera is still in use."""
@@ -56,6 +64,10 @@ class Reflection(ResourceOwner):
         self._targets.hdr.use(UNITS["reflection_map"])
         if self._targets.quality.reflection_taps > 1:
             self._targets.leverage[0].use(UNITS["leverage_map"])
+
+    @cached_property
+    def _measure(self) -> moderngl.VertexArray:
+        return self.screen_pass("reflection_leverage.frag")
 
 
 def _blur(texture: moderngl.Texture, quality: Quality) -> None:

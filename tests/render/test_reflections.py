@@ -1,5 +1,6 @@
 """The ground as a mirror."""
 
+import moderngl
 import numpy as np
 import pytest
 import tomlkit
@@ -7,9 +8,11 @@ from PIL import Image
 
 from sandbox.appearance.items import Surface
 from sandbox.appearance.materials import Matte
+from sandbox.errors import GpuError
 from sandbox.geometry import primitives
 from sandbox.maths import colors
 from sandbox.render.camera import matrices_of
+from sandbox.render.particles import ParticleRenderer
 from sandbox.schema.materials import Pbr
 from tests.render.gases import gas
 from tests.render.stagings import lattice, picture, points
@@ -71,9 +74,56 @@ def test_an_image_is_as_far_under_the_ground_as_its_object_is_over(
     assert moments(image)[0] == pytest.approx(pixel_of(under, camera), abs=1)
 
 
-@pytest.mark.parametrize("item", ["spark", "solid"])
+@pytest.mark.parametrize("item", ["spark", "solid", thorough("gas")])
 def test_what_is_under_the_ground_has_no_image(offscreen, item):
     assert image_in(offscreen, ITEMS[item](), ground={"height": 3.5}).max() == 0
+
+
+@pytest.mark.parametrize("draw", ["mesh", "bird"])
+def test_a_solid_particle_is_cut_off_at_the_ground(offscreen, draw):
+    """Its centre is less than its radius under the ground, but all of its corners are under."""
+    drawing = {"type": "mesh", "shape": "leaf", "align": "normal"} if draw == "mesh" else draw
+    sunk = points([0, LEVEL - 1.9, 4], size=4, draw=drawing)
+    assert image_in(offscreen, sunk).max() == 0
+
+
+def test_an_orthographic_view_that_looks_down_has_images_though_its_eye_is_under(offscreen):
+    camera = {"position": [0, 0.9, 12], "target": [0, -4, 0], "fov": 90}
+    camera |= {"projection": "orthographic"}
+    under = LAMP * [1, -1, 1] + [0, 2 * LEVEL, 0]
+    image = image_in(offscreen, ITEMS["spark"](), camera)
+    assert image.any()
+    assert moments(image)[0] == pytest.approx(pixel_of(under, camera), abs=1)
+
+
+@pytest.mark.parametrize("ring", ["hills", "skyline"])
+def test_surroundings_behind_an_orthographic_camera_hide_nothing(offscreen, ring):
+    ground = {"height": -1, ring: {"distance": 100, "height": 60, "color": "black"}}
+    spark = points([0, 0, 0], size=4, blend="add", intensity=100)
+    assert (picture(offscreen, spark, ground=ground)[85:95, 155:165, :3] == 255).all()
+
+
+def test_a_picture_that_fails_in_the_reflection_does_not_spoil_the_next(offscreen, monkeypatch):
+    def refuse(*_):
+        raise GpuError("no")
+
+    def shot(place):
+        ball = Surface(*primitives.geodesic_sphere(1, 2), GLOWING, offset=place)
+        return picture(offscreen, ball, camera=EYE, ground=MIRROR, sky={})
+
+    expected = shot((2, 3, 0))
+    with monkeypatch.context() as broken:
+        broken.setattr(ParticleRenderer, "draw_additive", refuse)
+        with pytest.raises(GpuError):
+            shot((-2, 3, 0))
+    assert (shot((2, 3, 0)) == expected).all()
+
+
+def test_its_targets_are_freed_once_nothing_is_mirrored(offscreen):
+    picture(offscreen, camera=EYE, ground=MIRROR)
+    mirrored = offscreen._pipeline._passes._reflection._targets.hdr
+    picture(offscreen, camera=EYE)
+    assert isinstance(mirrored.mglo, moderngl.InvalidObject)
 
 
 @pytest.mark.parametrize("degrees", [0.1, 60, 80])

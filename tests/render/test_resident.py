@@ -245,7 +245,7 @@ def test_after_a_failure_it_reads_back(gpu, monkeypatch, failing):
     expected, pipeline, instant = picture(world, "a"), render_thread()._pipeline, instant_of(world)
     instant = instant._replace(items={"a": [uploaded(instant.items["a"][0])]})
     with monkeypatch.context() as broken:
-        broken.setattr(pipeline._particles, "_resident", None)
+        broken.setattr(pipeline._passes._particles, "_resident", None)
         if failing == "memory":
             broken.setattr(gpu.allocator, "budget", 0)
         elif failing == "compute shader":
