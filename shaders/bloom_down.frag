@@ -1,4 +1,4 @@
-// Halve the picture through a 4 by 4 box. The first halving keeps only what is bright.
+// Shrink the picture to a half or a quarter through a 4 by 4 box. The first time keeps only what is bright.
 uniform sampler2D source;
 uniform float threshold;
 in vec2 uv;

@@ -1,10 +1,9 @@
 // A still layer of cloud, high above.
 #include "frame.glsl"
-#include "sky.glsl"
 
 uniform sampler2D noise_map;
 uniform float cloud_level;  // In deviations of the noise. There is cloud where it is higher.
-in vec2 uv;
+in vec3 line_of_sight;
 out vec4 color;
 
 // About normal, with a deviation of 1.
@@ -15,7 +14,7 @@ float cloud_noise(vec2 at) {
 }
 
 void main() {
-    vec3 ray = ray_through(uv);
+    vec3 ray = normalize(line_of_sight);
     vec2 at = 0.07 * ray.xz / (max(ray.y, 0.0) + 0.16) + 0.31;
     float thickness = cloud_noise(at) - cloud_level;
     float toward_sun = cloud_noise(at + 0.007 * (sun_direction.xz - 0.6 * ray.xz)) - cloud_level;

@@ -1,11 +1,11 @@
 #include "frame.glsl"
 #include "sky.glsl"
 
-in vec2 uv;
+in vec3 line_of_sight;
 out vec4 color;
 
 void main() {
-    vec3 ray = ray_through(uv);
+    vec3 ray = normalize(line_of_sight);
     vec3 light = sky_color(ray.y);
 #ifdef SUN
     float apart = 1.0 - dot(ray, sun_direction);

@@ -73,6 +73,14 @@ class RenderRequest(NamedTuple):
     def forward(self) -> Vec:
         return Vec.of(self.camera.axes[2])
 
+    @property
+    def sees_ground(self) -> bool:
+        """It is seen only from above: by an orthographic view, whenever that looks down."""
+        ground, camera = self.instant.scene.ground, self.camera
+        if self.transparent or not ground:
+            return False
+        return bool(self.forward.y < 0 if camera.is_orthographic else camera.eye[1] > ground.height)
+
 
 class FrameBlock(ResourceOwner):
     def __init__(self, context: moderngl.Context) -> None:

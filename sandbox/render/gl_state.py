@@ -82,6 +82,7 @@ _UNIFORM_RANGE = 0x8A28, 0x8A29, 0x8A2A  # The buffer, the start and the size.
 # The arguments of glBindImageTexture: the texture, level, layering, layer, access and format.
 _IMAGE = 0x8F3A, 0x8F3B, 0x8F3C, 0x8F3D, 0x8F3E, 0x906E
 _MAX_TEXTURE_SIZE, _MAX_3D_TEXTURE_SIZE = 0x0D33, 0x8073
+_TEXTURE_2D, _RGBA, _BGRA, _UNSIGNED_BYTE = 0x0DE1, 0x1908, 0x80E1, 0x1401
 _DRAW_FRAMEBUFFER, _COLOR_ATTACHMENT0 = 0x8CA9, 0x8CE0
 
 
@@ -164,6 +165,18 @@ def attach_all_layers(context: moderngl.Context, textures: Sequence[moderngl.Tex
     for number, texture in enumerate(textures):
         arguments = _DRAW_FRAMEBUFFER, _COLOR_ATTACHMENT0 + number, texture.glo, 0
         GlState(context)._call("glFramebufferTexture", *map(_INT, arguments))
+
+
+def store_as_bgra(texture: moderngl.Texture) -> None:
+    """Hint that an empty 8-bit texture is best kept in a window's order. It reads as before."""
+    texture.use(texture.ctx.default_texture_unit)
+    arguments = _TEXTURE_2D, 0, _RGBA, *texture.size, 0, _BGRA, _UNSIGNED_BYTE
+    GlState(texture.ctx)._call("glTexImage2D", *map(_INT, arguments), ctypes.c_void_p())
+
+
+def flush(context: moderngl.Context) -> None:
+    """Start what is queued, without waiting for it."""
+    GlState(context)._call("glFlush")
 
 
 def max_texture_size(context: moderngl.Context) -> int:

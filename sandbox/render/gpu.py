@@ -114,8 +114,10 @@ class ResourceOwner:
         """For a vertex shader that works from `gl_VertexID` alone."""
         return self.own(self.context.vertex_array(program, []))
 
-    def screen_pass(self, fragment: str, *defines: str) -> moderngl.VertexArray:
-        triangle = self.bufferless(self.program("fullscreen.vert", fragment, *defines))
+    def screen_pass(
+        self, fragment: str, *defines: str, vertex: str = "fullscreen.vert"
+    ) -> moderngl.VertexArray:
+        triangle = self.bufferless(self.program(vertex, fragment, *defines))
         triangle.vertices = 3
         return triangle
 

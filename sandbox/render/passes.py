@@ -188,9 +188,7 @@ class ScenePasses(ResourceOwner):
         if not request.is_reflection:
             self._ground.draw(request, self._shadows.defines, mirrors)
         if sky := request.instant.scene.sky:
-            # Stars are lost in a coarse reflection, and cost as much there.
-            is_fine = not request.is_reflection or request.quality.reflection_scale == 1
-            self._sky.draw(sky, has_stars=is_fine)
+            self._sky.draw(sky, request)
         self.context.enable_only(moderngl.DEPTH_TEST)
 
     def _draw_occluders(self, depth: moderngl.Texture, viewport: tuple[int, ...]) -> None:

@@ -5,6 +5,7 @@ from typing import Literal
 
 import moderngl
 
+from sandbox.render.gl_state import flush
 from sandbox.render.gpu import UNITS, ResourceOwner, assign
 from sandbox.render.targets import Targets
 from sandbox.scene.settings import Render
@@ -55,16 +56,18 @@ class PostProcessor(ResourceOwner):
             last, source = self._upscale, targets.ldr[0]
         self.context.enable_only(moderngl.BLEND if alpha_mode == "over" else moderngl.NOTHING)
         _run(last, source, output)
+        if last is self._upscale:
+            flush(self.context)  # llvmpipe's quick scaling is lost under panels in the same batch.
 
     def _bloom(self, targets: Targets) -> int:
         """Sum blurs of every width into `bloom_map`, and return how many."""
         self.context.enable_only(moderngl.NOTHING)
+        levels = targets.bloom[min(targets.quality.bloom_skip, len(targets.bloom) - 1) :]
         source = targets.hdr
-        for texture, framebuffer in targets.bloom:
+        for texture, framebuffer in levels:
             assign(self._down.program, threshold=float(source is targets.hdr))
             _run(self._down, source, framebuffer)
             source = texture
-        levels = targets.bloom[min(targets.quality.bloom_skip, len(targets.bloom) - 1) :]
         self.context.enable_only(moderngl.BLEND)  # Levels have no alpha, so they add.
         for (smaller, _), (_, larger) in pairwise(reversed(levels)):
             _run(self._up, smaller, larger)

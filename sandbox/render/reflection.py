@@ -13,14 +13,10 @@ from sandbox.render.targets import Targets
 def mirrored_request(request: RenderRequest) -> RenderRequest | None:
     """The picture that the ground mirrors, pixel for pixel, if it is seen and mirrors any."""
     ground, quality = request.instant.scene.ground, request.quality
-    if request.transparent or not (ground and ground.reflection):
-        return None
-    camera = request.camera
-    # An orthographic view sees the ground whenever it looks down, wherever its eye is.
-    if not (request.forward.y < 0 if camera.is_orthographic else camera.eye[1] > ground.height):
+    if not (ground and ground.reflection and request.sees_ground):
         return None
     return request._replace(
-        camera=camera.mirrored_in(ground.height),
+        camera=request.camera.mirrored_in(ground.height),
         quality=quality._replace(scale=quality.scale * quality.reflection_scale),
         is_reflection=True,
     )

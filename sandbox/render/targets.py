@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import moderngl
 
+from sandbox.render.gl_state import store_as_bgra
 from sandbox.render.gpu import UNITS, ResourceOwner
 from sandbox.render.quality import Quality
 
@@ -81,7 +82,10 @@ class Targets(ResourceOwner):
 
     @cached_property
     def ldr(self) -> Target:
-        return self._color_target(self.size, "f1")
+        """The finished picture, before it is upscaled."""
+        texture = self._texture(self.size, "f1")
+        store_as_bgra(texture)  # llvmpipe then scales it to a window in half the time.
+        return texture, self.own(self.context.framebuffer([texture]))
 
     @cached_property
     def occlusion(self) -> list[Target]:
