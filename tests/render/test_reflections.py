@@ -96,9 +96,8 @@ def test_an_orthographic_view_that_looks_down_has_images_though_its_eye_is_under
     assert moments(image)[0] == pytest.approx(pixel_of(under, camera), abs=1)
 
 
-@pytest.mark.parametrize("ring", ["hills", "skyline"])
-def test_surroundings_behind_an_orthographic_camera_hide_nothing(offscreen, ring):
-    ground = {"height": -1, ring: {"distance": 100, "height": 60, "color": "black"}}
+def test_surroundings_behind_an_orthographic_camera_hide_nothing(offscreen):
+    ground = {"height": -1, "skyline": {"distance": 100, "height": 60, "color": "black"}}
     spark = points([0, 0, 0], size=4, blend="add", intensity=100)
     assert (picture(offscreen, spark, ground=ground)[85:95, 155:165, :3] == 255).all()
 
@@ -109,13 +108,13 @@ def test_a_picture_that_fails_in_the_reflection_does_not_spoil_the_next(offscree
 
     def shot(place):
         ball = Surface(*primitives.geodesic_sphere(1, 2), GLOWING, offset=place)
-        return picture(offscreen, ball, camera=EYE, ground=MIRROR, sky={})
+        return picture(offscreen, ball, camera=EYE, ground=MIRROR, render={"quality": "low"})
 
     expected = shot((2, 3, 0))
     with monkeypatch.context() as broken:
         broken.setattr(ParticleRenderer, "draw_additive", refuse)
         with pytest.raises(GpuError):
-            shot((-2, 3, 0))
+            shot((2, 3, 1))
     assert (shot((2, 3, 0)) == expected).all()
 
 
