@@ -13,7 +13,7 @@ from pathlib import Path
 from tests import desktop
 from tests.benchmarks.timing import Result
 
-_UNSTAGED = "30d85a6"  # A commit in which `fireworks` had bare ground: no lake and no skyline.
+_UNSTAGED = "c5613c9"  # A commit in which `fireworks` had bare ground: no lake and no skyline.
 
 
 def _run(argument, folder=None, **variables):

@@ -40,7 +40,7 @@ _MOUSE = {
     "Use the tool": "Click or drag",
     "Orbit": "Right-drag, Alt-drag",
     "Pan": "Shift-drag, middle-drag",
-    "Zoom": "Scroll",
+    "Zoom": "Scroll, or with the brush Ctrl+scroll",
     "Type a value": "Ctrl-click a slider",
     "Reset a value": "Click its label",
 }

@@ -9,6 +9,7 @@ from imgui_bundle import imgui
 from sandbox.editor import catalogue, theme
 from sandbox.editor.catalogue import Listing
 from sandbox.editor.commands import COMMANDS
+from sandbox.editor.document import Document
 from sandbox.editor.state import EditorState
 from sandbox.editor.thumbnails import Point, Thumbnails
 
@@ -101,7 +102,7 @@ class HomeScreen:
             self._open(first.name)
         if editor.playback.world and editor.has_left_home:
             imgui.same_line(0, 10)
-            title = editor.playback.document.title[:24]
+            title = _name_of(editor.playback.document)
             if _button(f"Back to {title}###go back", (0, 48), 17):
                 editor.leave_home()
         return _hints(left, bottom + 20, width - left)
@@ -116,7 +117,7 @@ class HomeScreen:
             f"{theme.FOLDER}  Open…###open file": lambda: setattr(editor, "dialog", "open"),
         }
         for number, document in enumerate(edited := documents.edited):
-            label = f"{theme.PEN}  {document.title[:24]}, unsaved###edited {number}"
+            label = f"{theme.PEN}  {_name_of(document)}, unsaved###edited {number}"
             choices[label] = partial(documents.show, document)
         for number, path in enumerate(map(Path, editor.preferences.recent[:_MOST_RECENT])):
             if all(document.path != path for document in edited):
@@ -238,3 +239,8 @@ def _button(label: str, size: Point, text_size: float, is_main: bool = False) ->
     imgui.pop_style_var(2)
     imgui.pop_style_color(4)
     return is_pressed
+
+
+def _name_of(document: Document) -> str:
+    """A saved copy of a bundled scene keeps that one's title, so its file tells them apart."""
+    return (document.path.stem if document.path else document.title)[:24]

@@ -15,8 +15,8 @@ from sandbox.playground.ghosts import ghost_of
 from sandbox.playground.strokes import Stroke
 
 _HELP = {
-    "pour": "Hold to pour.",
-    "place": "Click to put one there. Drag to aim it.",
+    "pour": "Click for a little, or hold for more.",
+    "place": "Click to put one there. Drag to turn it as well.",
     "stack": "Click for one. Drag up for a tower, and across for a wall.",
     "row": "Click for one. Drag for a row.",
     "span": "Click for one. Drag along the ground from end to end.",
