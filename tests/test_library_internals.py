@@ -57,7 +57,7 @@ def test_escape_closes_a_menu(context):
     """`editor/overlay.py` does this through `imgui.internal`."""
     app = HeadlessEditor(context, "box")
     app.frame()
-    app.drag((30, 26))  # The File menu.
+    app.drag((110, 26))  # A menu.
     assert imgui.is_popup_open("", imgui.PopupFlags_.any_popup.value)
     imgui.get_io().add_key_event(imgui.Key.escape, True)
     app.frame()
