@@ -47,7 +47,7 @@ def main():
         if name == "fireworks":
             print(render_job(Job(sandbox.load(name), FOLDER / f"{name}.webp", **MOVING)).summary)
         elif name == "playground":
-            job = Job(showcase.run(), FOLDER / f"{name}.webp", fps=20, size=MOVING["size"])
+            job = Job(showcase.run(), FOLDER / f"{name}.webp", fps=15, size=(720, 405))
             print(render_job(job).summary)
 
 
